@@ -1,0 +1,1 @@
+"""ctxbench. Only `benchmark_assets.api` is public."""

@@ -1,0 +1,16 @@
+"""The strategies, by suite kind and name."""
+
+from benchmark_assets.strategies.protocol import Strategy
+from benchmark_tasks.catalog import Catalog
+
+STRATEGIES = {
+    "records": Catalog[type[Strategy]](
+        "strategy",
+        {
+            "none": "benchmark_assets.strategies.none:Nothing",
+            "full": "benchmark_assets.strategies.full:Full",
+            "keyword": "benchmark_assets.strategies.keyword:Keyword",
+            "oracle": "benchmark_assets.strategies.oracle:Oracle",
+        },
+    ),
+}

@@ -1,0 +1,59 @@
+"""What a strategy is given, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from benchmark_tasks.record import Record, Store
+from benchmark_tasks.tokens import count_tokens
+
+
+@dataclass(frozen=True)
+class Query:
+    """All that a strategy knows of a task. `asked_at` is an ISO date; None means after every record."""
+
+    question: str
+    token_limit: int
+    asked_at: str | None = None
+    evidence: tuple[str, ...] = ()  # empty for every strategy but `oracle`
+
+
+@dataclass(frozen=True)
+class Context:
+    """What reaches the model. `examined` counts the records that were read or scored, where known."""
+
+    text: str
+    record_ids: tuple[str, ...] = ()
+    examined: int | None = None
+    tools: tuple[Mapping[str, Any], ...] = ()
+    files: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, records: Iterable[Record], token_limit: int | None = None, examined: int | None = None) -> "Context":
+        """Whole records, one a line, up to the first that would pass the limit."""
+        ids, lines, spent = [], [], 0
+        for record in records:
+            line = record.text
+            if token_limit is not None and (spent := spent + count_tokens(line + "\n")) > token_limit:
+                break
+            ids.append(record.id)
+            lines.append(line)
+        return cls("\n".join(lines), tuple(ids), examined)
+
+
+class Strategy(ABC):
+    """Decides what reaches the model. One instance prepares, and another, maybe much later, selects."""
+
+    needs: ClassVar[frozenset[str]] = frozenset()
+    lifetime: ClassVar[Literal["attempt", "suite"]] = "attempt"  # of what a harness keeps in its workspace
+
+    def prepare(self, store: Store, folder: Path) -> None:  # noqa: B027
+        """Writes reusable files into the folder. It runs once for each store."""
+
+    def open(self, store: Store, folder: Path) -> None:  # noqa: B027
+        """Gets ready to select, from the files that `prepare` wrote."""
+
+    @abstractmethod
+    def select(self, query: Query) -> Context: ...

@@ -1,0 +1,1 @@
+"""The outside world: model endpoints, the gateway to them, and the ledger."""

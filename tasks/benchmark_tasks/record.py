@@ -1,0 +1,50 @@
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One named thing, as it stood from `updated` (an ISO date) on.
+
+    Records of one kind and name are versions of each other: on any day, those with the latest
+    `updated` up to that day hold. `refs` lists other records by ID, under a label such as `routes`.
+    """
+
+    id: str
+    kind: str
+    name: str
+    updated: str
+    fields: Mapping[str, str] = field(default_factory=dict)
+    refs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        """The line that a model is shown."""
+        parts = [f"id: {self.id}", f"name: {self.name}"]
+        parts += [f"{label}: {', '.join(ids) or 'none'}" for label, ids in self.refs.items()]
+        parts += [f"{key}: {value}" for key, value in self.fields.items()]
+        return " | ".join([*parts, f"updated: {self.updated}"])
+
+    def to_json(self) -> str:
+        return json.dumps({slot: getattr(self, slot) for slot in self.__slots__}, ensure_ascii=False)
+
+    @classmethod
+    def from_json(cls, line: str | bytes) -> "Record":
+        values = json.loads(line)
+        values["refs"] = {label: tuple(ids) for label, ids in values["refs"].items()}
+        return cls(**values)
+
+
+@dataclass(frozen=True)
+class Store:
+    """The data that a strategy works on: a file with one record a line, and no labels."""
+
+    path: Path
+    sha256: str
+    size: int
+
+    def records(self) -> Iterator[Record]:
+        with self.path.open("rb") as file:
+            yield from map(Record.from_json, file)

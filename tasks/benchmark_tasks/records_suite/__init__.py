@@ -1,0 +1,1 @@
+"""The `records` suite kind: named, dated records that list each other."""

@@ -1,0 +1,188 @@
+"""Tasks for six behaviours, with the records that each one needs planted in the padding."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from random import Random
+
+from benchmark_tasks.record import Record
+from benchmark_tasks.records_suite.guard import Guard
+from benchmark_tasks.records_suite.padding import Padding, shifted
+from benchmark_tasks.records_suite.phrasing import reworded, verbatim
+from benchmark_tasks.records_suite.words import words
+from benchmark_tasks.task import Ask, Shape, Task
+
+BEHAVIOURS: dict[str, tuple[Shape, ...]] = {
+    "single_record": ("id", "refs"),
+    "several_records": ("id_pair", "shared", "follow", "shared"),
+    "change_over_time": ("refs_on", "added", "id_on", "refs_on"),
+    "stale_vs_current": ("refs_now", "id_now"),
+    "near_match": ("id", "refs"),
+    "absence": ("id", "refs"),
+}
+LONGEST_ANSWER = 12
+MOST_FOLLOWED = 3
+
+
+@dataclass(frozen=True)
+class _Draft:
+    behaviour: str
+    ask: Ask
+    about: tuple[Record, ...]
+    questions: tuple[str, str]
+
+
+class Generator:
+    """Words every question first, so that the guard knows them all before any padding is named."""
+
+    def __init__(self, padding: Padding, guard: Guard, rng: Random) -> None:
+        self._padding, self._guard, self._rng = padding, guard, rng
+        self._by_id = {record.id: record for record in padding.real}
+        self._names = [record.name for record in padding.real]
+        # A name that two real records share has no single answer.
+        uses = Counter(words(name) for name in self._names)
+        self._anchors = [record for record in padding.real if uses[words(record.name)] == 1 and words(record.name)]
+        self._anchor_ids = {record.id for record in self._anchors}
+        self._used: Counter[str] = Counter()
+        self._pasts: dict[str, tuple[str, str]] = {}
+        self._versions: dict[str, tuple[Record, Record]] = {}
+        self._today = shifted(max(record.updated for record in padding.real), rng.randint(1, 30))
+
+    def _past_days(self, record: Record) -> tuple[str, str]:
+        """The dates of the two older versions that the record will be given."""
+        if record.id not in self._pasts:
+            later = shifted(record.updated, -self._rng.randint(120, 400))
+            self._pasts[record.id] = (shifted(later, -self._rng.randint(120, 400)), later)
+        return self._pasts[record.id]
+
+    def _partner(self, record: Record, label: str, sharing: bool) -> Record | None:
+        pool = self._anchors
+        if sharing:
+            around = (self._by_id[key] for key in record.refs[label])
+            near = {key for other in around for keys in other.refs.values() for key in keys}
+            pool = [self._by_id[key] for key in sorted(near & self._anchor_ids)]
+            # Neither record alone may give the answer away.
+            own = set(record.refs[label])
+            pool = [other for other in pool if own & set(other.refs.get(label, ())) not in (set(), own)]
+        pool = [other for other in pool if other.kind == record.kind and other is not record]
+        return self._rng.choice(pool) if pool else None
+
+    def _onward(self, record: Record, label: str) -> str | None:
+        followed = [self._by_id[key] for key in record.refs[label]]
+        onward = next(iter(followed[0].refs), "")
+        reached = {key for other in followed for key in other.refs.get(onward, ())}
+        return onward if len(followed) <= MOST_FOLLOWED and 0 < len(reached) <= LONGEST_ANSWER else None
+
+    def _ask(self, behaviour: str, shape: Shape, record: Record) -> tuple[Ask, tuple[Record, ...]] | None:
+        label, onward = "", ""
+        about: tuple[Record, ...] = (record,)
+        dates: tuple[str, ...] = ()
+        if not shape.startswith("id"):
+            label = next((ref for ref, keys in record.refs.items() if 0 < len(keys) <= LONGEST_ANSWER), "")
+            if not label:
+                return None
+        if shape in ("id_pair", "shared"):
+            if (partner := self._partner(record, label, shape == "shared")) is None:
+                return None
+            about = (record, partner)
+        if shape == "follow" and not (onward := self._onward(record, label) or ""):
+            return None
+        if behaviour == "change_over_time":
+            dates = tuple(shifted(day, self._rng.randint(1, 100)) for day in self._past_days(record))
+            dates = dates if shape == "added" else (self._rng.choice(dates),)
+        names = tuple(each.name for each in about)
+        if behaviour == "absence":
+            names = (self._padding.inventor.look_alike(record.name),)
+            self._guard.reserve(frozenset(words(names[0])))
+        return Ask(shape=shape, kind=record.kind, names=names, label=label, onward=onward, dates=dates), about
+
+    def _drafts(self, behaviour: str, wanted: int) -> Iterator[_Draft]:
+        """Takes the least used records first. A shape that no record supports gives way to the next."""
+        shapes = BEHAVIOURS[behaviour]
+        order = sorted(self._rng.sample(self._anchors, len(self._anchors)), key=lambda each: self._used[each.id])
+        unasked = {shape: iter(list(order)) for shape in shapes}
+        taken: set[tuple[Shape, frozenset[str]]] = set()
+        anchored: set[str] = set()
+        misses = 0
+        for shape in cycle(shapes):
+            if len(taken) == wanted or misses > len(shapes):
+                return
+            misses += 1
+            for record in unasked[shape]:
+                if record.id in anchored and wanted <= len(order) // 2:
+                    continue
+                found = self._ask(behaviour, shape, record)
+                if found is None or (key := (shape, frozenset(each.id for each in found[1]))) in taken:
+                    continue
+                ask, about = found
+                taken.add(key)
+                anchored.add(record.id)
+                self._used[record.id] += 1
+                misses = 0
+                yield _Draft(behaviour, ask, about, (verbatim(ask, self._rng), reworded(ask, self._names, self._rng)))
+                break
+
+    def _history(self, record: Record) -> tuple[Record, Record]:
+        if record.id not in self._versions:
+            first_day, second_day = self._past_days(record)
+            second = self._padding.version(record, "older_version", second_day)
+            self._padding.close(record, second_day, shifted(second_day, 100), second)
+            first = self._padding.version(record, "older_version", first_day, before=second)
+            self._padding.close(record, first_day, shifted(first_day, 100), first)
+            self._versions[record.id] = (first, second)
+        return self._versions[record.id]
+
+    def _plant(self, draft: _Draft) -> tuple[Sequence[Record], Sequence[Record]]:
+        """Returns the evidence and the traps."""
+        record = draft.about[0]
+        if draft.behaviour == "change_over_time":
+            first, second = self._history(record)
+            evidence = [second if day >= second.updated else first for day in draft.ask.dates]
+            return evidence, [each for each in (first, second, record) if each not in evidence]
+        if draft.behaviour == "stale_vs_current":
+            days = (self._padding.free_day(record, "stale_conflict") for _ in range(2))
+            return draft.about, [self._padding.version(record, "stale_conflict", day) for day in days if day]
+        if draft.behaviour == "near_match":
+            return draft.about, [self._padding.near_match(record) for _ in range(3)]
+        if draft.behaviour == "absence":
+            return (), [record, self._padding.near_match(record)]
+        followed = [self._by_id[key] for key in record.refs[draft.ask.label]] if draft.ask.onward else []
+        return [*draft.about, *followed], ()
+
+    @staticmethod
+    def _answer(ask: Ask, evidence: Sequence[Record]) -> set[str]:
+        if not ask.label or not evidence:
+            return {record.id for record in evidence}
+        if ask.shape == "follow":
+            return {key for record in evidence[1:] for key in record.refs.get(ask.onward, ())}
+        first, last = set(evidence[0].refs[ask.label]), set(evidence[-1].refs[ask.label])
+        return last - first if ask.shape == "added" else first & last
+
+    def tasks(self, per_behaviour: int) -> list[tuple[Task, Task]]:
+        """Each task verbatim and reworded. Behaviours take turns, so any first few tasks are a fair sample."""
+        groups = [list(self._drafts(behaviour, per_behaviour)) for behaviour in BEHAVIOURS]
+        drafts = [(turn, group[turn]) for turn in range(per_behaviour) for group in groups if turn < len(group)]
+        for _, draft in drafts:
+            for question in draft.questions:
+                self._guard.protect(question, draft.ask.names)
+        self._padding.found()
+        tasks = []
+        for turn, draft in drafts:
+            evidence, traps = self._plant(draft)
+            task = Task(
+                id=f"{draft.behaviour}-{turn + 1}",
+                type="ids",
+                question=draft.questions[0],
+                answer=tuple(sorted(self._answer(draft.ask, evidence))),
+                cluster=draft.about[0].id,
+                evidence=tuple(record.id for record in evidence),
+                asked_at=self._today,
+                behaviour=draft.behaviour,
+                wording="verbatim",
+                traps=tuple(record.id for record in traps),
+                ask=draft.ask,
+            )
+            typed = {"id": f"{task.id}-reworded", "question": draft.questions[1], "wording": "reworded"}
+            tasks.append((task, task.model_copy(update=typed)))
+        return tasks

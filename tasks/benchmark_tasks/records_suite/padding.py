@@ -1,0 +1,148 @@
+"""Seeded synthetic records. Padding only ever grows, so a smaller store is part of every larger one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from itertools import count
+from random import Random
+
+from benchmark_tasks.record import Record
+from benchmark_tasks.records_suite.guard import Guard
+from benchmark_tasks.records_suite.invent import Inventor
+
+MIX = {"distractor": 60, "near_match": 20, "older_version": 12, "stale_conflict": 8}
+AGE_IN_DAYS = {"older_version": (120, 1500), "stale_conflict": (1, 90)}
+FOUNDERS_PER_KIND = 4
+
+Refs = Mapping[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    synthetic_kind: str
+    derived_from: str | None = None
+    superseded_by: str | None = None
+
+
+def shifted(day: str, days: int) -> str:
+    return (date.fromisoformat(day) + timedelta(days)).isoformat()
+
+
+class Padding:
+    """A new thing lists only other new things, so that it never joins the answer to a real question."""
+
+    def __init__(self, real: Sequence[Record], guard: Guard, rng: Random, reserved_ids: Iterable[str] = ()) -> None:
+        self.real = real
+        self.records: list[Record] = []
+        self.labels: dict[str, Label] = {}
+        self.inventor = Inventor(real, guard, rng, reserved_ids)
+        self._rng = rng
+        self._counts: Counter[str] = Counter()
+        self._kind_of = {record.id: record.kind for record in real}
+        self._targets = {
+            (record.kind, label): self._kind_of[keys[0]] for record in real for label, keys in record.refs.items() if keys
+        }
+        self._real_of: dict[str, list[Record]] = defaultdict(list)
+        for record in real:
+            self._real_of[record.kind].append(record)
+        self._new_ids: dict[str, list[str]] = defaultdict(list)
+        self._new: list[Record] = []
+        self._closed: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self._days: set[tuple[str, str]] = set()
+        self._gold: dict[str, list[Refs]] = defaultdict(list)
+
+    def _add(self, record: Record, label: Label) -> Record:
+        self.records.append(record)
+        self.labels[record.id] = label
+        self._counts[label.synthetic_kind] += 1
+        return record
+
+    def _thing(self, like: Record, name: str, label: Label, key: str | None = None) -> Record:
+        refs = {}
+        for ref, keys in like.refs.items():
+            pool = self._new_ids[self._targets[like.kind, ref]] if keys else []
+            refs[ref] = tuple(sorted(self._rng.sample(pool, min(len(keys), len(pool)))))
+        if key is None:
+            key = self.inventor.id_like(self._rng.choice(self._real_of[like.kind]))
+            self._new_ids[like.kind].append(key)
+        record = Record(key, like.kind, name, like.updated, self.inventor.fields_like(like), refs)
+        self._new.append(record)
+        return self._add(record, label)
+
+    def found(self) -> None:
+        """Adds the first few things together, so that each has others to list."""
+        likes = [self._rng.choice(group) for group in self._real_of.values() for _ in range(FOUNDERS_PER_KIND)]
+        keys = [self.inventor.id_like(like) for like in likes]
+        for like, key in zip(likes, keys, strict=True):
+            self._new_ids[like.kind].append(key)
+        for like, key in zip(likes, keys, strict=True):
+            self._thing(like, self.inventor.recombined(like), Label("distractor"), key)
+
+    def near_match(self, of: Record) -> Record:
+        return self._thing(of, self.inventor.look_alike(of.name), Label("near_match", of.id))
+
+    def _changed(self, record: Record, refs: Refs, changes: int) -> Refs:
+        """Lists that differ from the given ones, from the record's own and from any that answer a task."""
+        changed = dict(refs)
+        for label, keys in refs.items():
+            if (target := self._targets.get((record.kind, label))) is None:
+                continue
+            taken = [set(other[label]) for other in (refs, record.refs, *self._gold.get(record.id, ()))]
+            listed = list(keys)
+            for made in range(1, 100):
+                if listed:
+                    listed.pop(self._rng.randrange(len(listed)))
+                if not listed or made > 3 or self._rng.random() < 0.6:
+                    real = record.id in self._kind_of and self._rng.random() < 0.7
+                    listed.append(
+                        self._rng.choice(self._real_of[target]).id if real else self._rng.choice(self._new_ids[target])
+                    )
+                if made % 10 == 0:
+                    listed.append(self._rng.choice(self._new_ids[target]))
+                if made >= changes and set(listed) not in taken:
+                    break
+            changed[label] = tuple(sorted(set(listed)))
+        return changed
+
+    def free_day(self, of: Record, kind: str) -> str | None:
+        """A day on which the record has no version yet, and which no task's answer depends on."""
+        for _ in range(8):
+            day = shifted(of.updated, -self._rng.randint(*AGE_IN_DAYS[kind]))
+            closed = any(first <= day <= last for first, last in self._closed.get(of.id, ()))
+            if not closed and (of.id, day) not in self._days:
+                return day
+        return None
+
+    def version(self, of: Record, kind: str, day: str, before: Record | None = None) -> Record:
+        """An older version differs a little from the one after it. A stale conflict differs more."""
+        self._days.add((of.id, day))
+        refs = self._changed(of, (before or of).refs, 1 if kind == "older_version" else 3)
+        key = self.inventor.id_like(self._rng.choice(self._real_of[of.kind]))
+        return self._add(replace(of, id=key, updated=day, refs=refs), Label(kind, of.id, of.id))
+
+    def close(self, of: Record, first: str, last: str, holding: Record | None = None) -> None:
+        """Keeps further versions out of these days, and from repeating the one that holds on them."""
+        self._closed[of.id].append((first, last))
+        if holding:
+            self._gold[of.id].append(holding.refs)
+
+    def _next(self, kind: str) -> None:
+        real = self._rng.choice(self.real)
+        if kind == "distractor":
+            self._thing(real, self.inventor.recombined(real), Label(kind))
+        elif kind == "near_match":
+            self.near_match(real)
+        else:
+            # New things have pasts too, or having one would mark a record as real.
+            for tries in count():
+                of = real if tries == 0 and self._rng.random() < 0.5 else self._rng.choice(self._new)
+                if day := self.free_day(of, kind):
+                    self.version(of, kind, day)
+                    return
+
+    def grow(self, scale: int) -> None:
+        """Adds whichever kind is furthest behind its share, counting what the tasks planted."""
+        while len(self.real) + len(self.records) < scale:
+            total = len(self.records) + 1
+            self._next(max(MIX, key=lambda kind: MIX[kind] * total - 100 * self._counts[kind]))

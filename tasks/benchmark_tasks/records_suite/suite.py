@@ -1,0 +1,129 @@
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from datetime import date
+from random import Random
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from benchmark_tasks import snapshot as checks
+from benchmark_tasks.errors import CtxbenchError, some
+from benchmark_tasks.grading import is_correct
+from benchmark_tasks.record import Record, Store
+from benchmark_tasks.records_suite.generate import BEHAVIOURS, Generator
+from benchmark_tasks.records_suite.guard import Guard
+from benchmark_tasks.records_suite.padding import Padding
+from benchmark_tasks.records_suite.verify import disagreements
+from benchmark_tasks.settings import Distinct, Listed
+from benchmark_tasks.snapshot import Bounds, Check, Snapshot
+from benchmark_tasks.sources import Capture, capture
+from benchmark_tasks.suite import Built, Scaled, Suite
+from benchmark_tasks.task import Task
+from benchmark_tasks.task_file import read_task_file
+
+SCALES = (250, 1000, 5000)
+MAX_SCALE = 2_000_000
+REAL = {"synthetic": False, "synthetic_kind": None, "derived_from": None, "superseded_by": None}
+
+Scales = Annotated[tuple[Annotated[int, Field(gt=0, le=MAX_SCALE)], ...], Listed, Distinct, Field(min_length=1)]
+
+
+class RecordsSuite(Suite):
+    scales: Scales | None = None
+    answer_scales: Scales | None = None
+    tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = 4
+    reworded: bool = False
+    bounds: Bounds = Bounds()
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if stray := set(self.answer_scales or ()) - set(self._scales()):
+            raise ValueError(f"`answer_scales` has {min(stray)}, which is not in `scales`. Add it there")
+        if self.tasks and self.reworded:
+            raise ValueError("`reworded` applies to generated tasks. Remove it or `tasks`")
+        return self
+
+    def _scales(self) -> Sequence[int]:
+        return sorted(self.scales or (() if self.tasks else SCALES))
+
+    def capture(self) -> Capture:
+        return capture(self.data)
+
+    def checks(self) -> Mapping[str, Check]:
+        return {
+            "not_empty": checks.not_empty,
+            "unique_ids": checks.unique_ids,
+            "references_resolve": checks.references_resolve,
+            "coordinates_in_bounds": checks.inside(self.bounds),
+        }
+
+    def answers_at(self, scale: int) -> bool:
+        return self.answer_scales is None or scale in self.answer_scales
+
+    def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
+        return disagreements(store, tasks)
+
+    def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
+        return is_correct(task, reply, snapshot.counts)
+
+    def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
+        rng = Random(f"{seed}:{snapshot.sha256}")
+        guard = Guard(record.name for record in records)
+        tasks, padding, warnings = (self._own_tasks if self.tasks else self._generated)(records, guard, rng)
+        least = len(records) + len(padding.records)
+        if small := [f"{scale:,}" for scale in self._scales() if scale < least]:
+            warnings.append(
+                f"The real records and those that the tasks need come to {least:,}, "
+                f"so that is the size of the store at scale {some(small)}."
+            )
+        return Built(tasks, _stores(padding, self._scales() or [len(records)], seed), warnings)
+
+    def _generated(self, records: Sequence[Record], guard: Guard, rng: Random) -> tuple[list[Task], Padding, list[str]]:
+        padding = Padding(records, guard, rng)
+        pairs = Generator(padding, guard, rng).tasks(self.tasks_per_behaviour)
+        if not pairs:
+            raise CtxbenchError(f"No record in {self.data} has a name of its own to ask about. Give a task file.")
+        made = Counter(task.behaviour for task, _ in pairs)
+        short = [f"{name} ({made[name]})" for name in BEHAVIOURS if made[name] < self.tasks_per_behaviour]
+        warnings = [f"The data supports fewer tasks than asked for: {some(short, 6)}."] if short else []
+        return [task for pair in pairs for task in pair[: 1 + self.reworded]], padding, warnings
+
+    def _own_tasks(self, records: Sequence[Record], guard: Guard, rng: Random) -> tuple[list[Task], Padding, list[str]]:
+        assert self.tasks
+        file = read_task_file(self.tasks)
+        by_id = {record.id: record for record in records}
+        if lost := [f"{key} (task {task.id})" for task in file.tasks for key in task.evidence if key not in by_id]:
+            raise CtxbenchError(
+                f"{self.tasks}: this evidence names no record: {some(lost)}. Use IDs such as {records[-1].id}."
+            )
+        answers = [(task, key) for task in file.tasks if task.type == "ids" for key in task.answer]
+        warnings = list(file.warnings)
+        if unknown := [f"{key} (task {task.id})" for task, key in answers if key not in by_id]:
+            warnings.append(f"{self.tasks}: these answers name no record: {some(unknown)}.")
+        padding = Padding(records, guard, rng, reserved_ids=(key for _, key in answers))
+        for task in file.tasks if self.scales else ():
+            about = [by_id[key] for key in task.evidence or task.answer if key in by_id]
+            guard.protect(task.question, (record.name for record in about))
+            for record in about:
+                if task.asked_at and task.asked_at < record.updated:  # an invented past would be the answer
+                    padding.close(record, date.min.isoformat(), date.max.isoformat())
+        if self.scales and max(self.scales) > len(records):
+            padding.found()
+        return list(file.tasks), padding, warnings
+
+
+def _stores(padding: Padding, scales: Sequence[int], seed: int) -> Iterator[Scaled]:
+    def place(record: Record) -> bytes:
+        """Order says nothing about a record, and is the same at every scale."""
+        return hashlib.blake2b(f"{seed}:{record.id}".encode(), digest_size=8).digest()
+
+    def labels(record: Record) -> dict[str, object]:
+        label = padding.labels.get(record.id)
+        return {"id": record.id, **({"synthetic": True, **asdict(label)} if label else REAL)}
+
+    for scale in scales:
+        padding.grow(scale)
+        records = sorted([*padding.real, *padding.records], key=place)
+        yield Scaled(scale, records, map(labels, records))

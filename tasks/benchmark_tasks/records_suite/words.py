@@ -1,0 +1,32 @@
+"""When two spellings could be meant as one word. Padding uses this to keep questions unambiguous."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from rapidfuzz.distance import OSA
+
+_JOINING = frozenset({"a", "an", "and", "at", "for", "in", "of", "on", "the", "to"})
+
+
+@lru_cache(maxsize=65536)
+def words(text: str) -> tuple[str, ...]:
+    """The words that tell one name from another, without case, accents, punctuation or `the`."""
+    plain = unicodedata.normalize("NFKD", re.sub(r"['’]", "", text.casefold()))
+    found = re.findall(r"[^\W_]+", "".join(char for char in plain if not unicodedata.combining(char)))
+    return tuple(word for word in found if word not in _JOINING) or tuple(found)
+
+
+def alike(one: str, other: str) -> bool:
+    """Equal, a typo apart, or one an abbreviation of the other. Numbers must be equal."""
+    short, long = sorted((one, other), key=len)
+    if short == long or not (short.isalpha() and long.isalpha()):
+        return short == long
+    letters = iter(long)
+    abbreviated = len(short) >= 2 and short[0] == long[0] and all(letter in letters for letter in short)
+    return abbreviated or (len(short) >= 4 and OSA.distance(short, long) <= 1)
+
+
+def mentioned(name: str, text: str) -> frozenset[str]:
+    """The words of a name that a text could be using."""
+    return frozenset(word for word in words(name) if any(alike(word, typed) for typed in words(text)))

@@ -1,0 +1,37 @@
+"""The base of everything that a study file holds."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
+from pydantic_core import PydanticCustomError
+
+from benchmark_tasks.errors import nearest
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise PydanticCustomError(
+                    "unknown_key",
+                    "unknown key `{key}`. Did you mean `{nearest}`? The keys here are {valid}",
+                    {"key": key, "nearest": nearest(key, cls.model_fields), "valid": ", ".join(cls.model_fields)},
+                )
+        return given
+
+
+def beside_study(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path())
+    return (folder / path.expanduser()).resolve()
+
+
+StudyPath = Annotated[Path, AfterValidator(beside_study)]
+
+# `strategies: full` means `[full]`, and an item listed twice is not run twice.
+Listed = BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
+Distinct = AfterValidator(lambda items: tuple(dict.fromkeys(items)))

@@ -1,0 +1,164 @@
+"""A GTFS feed. Each route and each served stop becomes a record that lists the other."""
+
+import io
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from benchmark_tasks.errors import CtxbenchError, some
+from benchmark_tasks.reading.table import read_rows
+from benchmark_tasks.reading.text import ENCODING, explained, refuse_above
+from benchmark_tasks.reading.values import parse_date
+from benchmark_tasks.record import Record
+from benchmark_tasks.sources import Capture
+
+MAX_MEGABYTES = 4096
+MAX_LINE = 100_000
+REQUIRED = ("routes.txt", "stops.txt", "trips.txt", "stop_times.txt")
+DATED_BY = (("feed_info.txt", "feed_start_date"), ("calendar.txt", "start_date"), ("calendar_dates.txt", "date"))
+UNDATED = "2000-01-01"
+
+Row = dict[str, str]
+
+
+class _Feed:
+    """A feed's files by lower-case name, whether in a folder, a zip, or a folder inside either."""
+
+    def __init__(self, path: Path, stack: ExitStack) -> None:
+        self.path = path
+        self.archive = None if path.is_dir() else stack.enter_context(zipfile.ZipFile(path))
+        if self.archive:
+            names = [PurePosixPath(name) for name in self.archive.namelist()]
+        else:
+            names = [PurePosixPath(file.relative_to(path)) for deep in ("*", "*/*") for file in path.glob(deep)]
+        folders = sorted({name.parent for name in names if name.name.lower() in REQUIRED})
+        if len(folders) > 1 and folders[0].parts:
+            raise CtxbenchError(f"{path} holds several feeds: {some(map(str, folders))}. Give one of them.")
+        self.files = {name.name.lower(): str(name) for name in names if name.parent in folders[:1]}
+        if missing := [name for name in REQUIRED if name not in self.files]:
+            raise CtxbenchError(f"{path} is not a whole GTFS feed: it has no {some(missing)}. Get the whole feed.")
+
+    def where(self, name: str) -> Path:
+        return self.path / self.files[name]
+
+    def _open(self, name: str) -> IO[bytes]:
+        member, where = self.files[name], self.where(name)
+        size = self.archive.getinfo(member).file_size if self.archive else where.stat().st_size
+        refuse_above(size, MAX_MEGABYTES, where)
+        return self.archive.open(member) if self.archive else where.open("rb")
+
+    def _lines(self, name: str) -> Iterator[str]:
+        with explained(self.where(name)), io.TextIOWrapper(self._open(name), encoding=ENCODING) as text:
+            while line := text.readline(MAX_LINE):
+                if len(line) == MAX_LINE or "\0" in line:
+                    raise CtxbenchError(f"{self.where(name)} is not a table. Save it again as UTF-8 CSV.")
+                yield line
+
+    def rows(self, name: str, *required: str) -> Iterator[tuple[int, Row]]:
+        return read_rows(self._lines(name), required, self.where(name))
+
+    def optional(self, name: str, column: str) -> Iterator[tuple[int, str]]:
+        """The filled cells of a column that a feed need not have."""
+        if name in self.files:
+            head = "".join(islice(self._lines(name), 50)).casefold().replace(" ", "_")
+            if column in head:
+                yield from ((line, row[column]) for line, row in self.rows(name, column) if row[column])
+
+    def refusal(self, name: str, line: int, problem: object) -> CtxbenchError:
+        return CtxbenchError(f"{self.where(name)}, line {line}: {problem}.")
+
+
+def _feed_date(feed: _Feed) -> tuple[str, str]:
+    for name, column in DATED_BY:
+        days = []
+        for line, text in feed.optional(name, column):
+            try:
+                days.append(parse_date(text))
+            except ValueError as error:
+                raise feed.refusal(name, line, error) from None
+        if days:
+            return min(days).isoformat(), f"{column} in {name}"
+    return UNDATED, "nothing: the feed gives no date"
+
+
+def _served(feed: _Feed) -> set[tuple[str, str]]:
+    route_of: dict[str, str] = {}
+    for line, row in feed.rows("trips.txt", "route_id", "trip_id"):
+        if route_of.setdefault(row["trip_id"], row["route_id"]) != row["route_id"]:
+            raise feed.refusal("trips.txt", line, f"trip {row['trip_id']!r} is on two routes. Remove one")
+    pairs = set()
+    for line, row in feed.rows("stop_times.txt", "trip_id", "stop_id"):
+        if row["trip_id"] not in route_of:
+            problem = f"trip {row['trip_id']!r} is not in trips.txt. Add it there, or remove the row"
+            raise feed.refusal("stop_times.txt", line, problem)
+        if row["stop_id"]:
+            pairs.add((f"route:{route_of[row['trip_id']]}", f"stop:{row['stop_id']}"))
+        elif not (row.get("location_id") or row.get("location_group_id")):  # on-demand trips serve areas
+            raise feed.refusal("stop_times.txt", line, "stop_id is empty. Fill it in, or remove the row")
+    return pairs
+
+
+def _degrees(row: Row, column: str) -> str:
+    try:
+        return f"{float(row[column].replace(',', '.').replace('−', '-')):.5f}"
+    except ValueError:
+        raise ValueError(f"{column} is {row[column]!r}. Give it in degrees, such as 40.5036") from None
+
+
+def _name(*options: str) -> str:
+    for option in options:
+        if option:
+            return " ".join(option.split())
+    raise ValueError("the row has no name. Fill it in, or remove the row")
+
+
+def _route(row: Row, updated: str, listed: tuple[str, ...]) -> Record:
+    short = " ".join(row.get("route_short_name", "").split())
+    name = _name(row.get("route_long_name", ""), short)
+    fields = {"short_name": short} if short and short != name else {}
+    return Record(f"route:{row['route_id']}", "route", name, updated, fields, {"stops": listed})
+
+
+def _stop(row: Row, updated: str, listed: tuple[str, ...]) -> Record:
+    fields = {"lat": _degrees(row, "stop_lat"), "lon": _degrees(row, "stop_lon")}
+    return Record(f"stop:{row['stop_id']}", "stop", _name(row["stop_name"]), updated, fields, {"routes": listed})
+
+
+def _capture(feed: _Feed) -> Capture:
+    updated, dated_by = _feed_date(feed)
+    lists: dict[str, list[str]] = defaultdict(list)
+    for route, stop in sorted(_served(feed)):
+        lists[route].append(stop)
+        lists[stop].append(route)
+    records = []
+    for kind, make, columns in (("route", _route, ()), ("stop", _stop, ("stop_name", "stop_lat", "stop_lon"))):
+        for line, row in feed.rows(f"{kind}s.txt", f"{kind}_id", *columns):
+            listed = tuple(lists.get(f"{kind}:{row[f'{kind}_id']}", ()))
+            try:
+                if not row[f"{kind}_id"]:
+                    raise ValueError(f"{kind}_id is empty. Fill it in, or remove the row")
+                if listed or kind == "route":
+                    records.append(make(row, updated, listed))
+            except ValueError as error:
+                raise feed.refusal(f"{kind}s.txt", line, error) from None
+    publisher = some(name for _, name in feed.optional("agency.txt", "agency_name"))
+    return Capture(records, {"format": "GTFS", "publisher": publisher or "not given", "dated_by": dated_by})
+
+
+class Gtfs:
+    expects = "a GTFS feed (a folder or a .zip)"
+
+    def accepts(self, path: Path) -> bool:
+        return path.is_dir() or path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)
+
+    def read(self, path: Path) -> Capture:
+        try:
+            with explained(path), ExitStack() as stack:
+                return _capture(_Feed(path, stack))
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+            raise CtxbenchError(f"{path} cannot be unzipped ({error}). Download it again.") from None

@@ -1,0 +1,66 @@
+"""What every suite kind offers. A kind is its settings in the study file, with these methods."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import PositiveInt
+
+from benchmark_tasks.catalog import Catalog
+from benchmark_tasks.record import Record, Store
+from benchmark_tasks.settings import Distinct, Listed, Settings, StudyPath
+from benchmark_tasks.snapshot import Check, Snapshot
+from benchmark_tasks.sources import Capture
+from benchmark_tasks.task import Task
+
+CONTEXT_BUDGET = 1200
+
+
+@dataclass(frozen=True)
+class Scaled:
+    """One store's records, and the labels that are kept apart from them."""
+
+    scale: int
+    records: Sequence[Record]
+    labels: Iterable[Mapping[str, object]]
+
+
+@dataclass(frozen=True)
+class Built:
+    tasks: Sequence[Task]
+    stores: Iterable[Scaled]
+    warnings: Sequence[str]
+
+
+class Suite(Settings, ABC):
+    kind: str
+    data: StudyPath
+    tasks: StudyPath | None = None
+    strategies: Annotated[tuple[str, ...], Listed, Distinct] | None = None
+    context_budget: PositiveInt = CONTEXT_BUDGET
+    limit: PositiveInt | None = None
+
+    @abstractmethod
+    def capture(self) -> Capture: ...
+
+    @abstractmethod
+    def checks(self) -> Mapping[str, Check]:
+        """What a candidate must pass, by name."""
+
+    @abstractmethod
+    def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built: ...
+
+    @abstractmethod
+    def answers_at(self, scale: int) -> bool:
+        """Whether models answer at this scale. Retrieval is measured at all of them."""
+
+    @abstractmethod
+    def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
+        """Lists the tasks whose answer this store does not bear out."""
+
+    @abstractmethod
+    def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool: ...
+
+
+SUITE_KINDS = Catalog[type[Suite]]("suite kind", {"records": "benchmark_tasks.records_suite.suite:RecordsSuite"})

@@ -1,0 +1,42 @@
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+TaskType = Literal["ids", "boolean", "choice", "number", "text"]
+Shape = Literal["id", "id_now", "id_on", "id_pair", "refs", "refs_now", "refs_on", "shared", "added", "follow"]
+
+
+class Ask(BaseModel):
+    """A generated question as data, from which separate code works out the answer again."""
+
+    model_config = ConfigDict(frozen=True)
+
+    shape: Shape
+    kind: str
+    names: tuple[str, ...]
+    label: str = ""
+    onward: str = ""
+    dates: tuple[str, ...] = ()
+
+
+class Task(BaseModel):
+    """A question, its answer, and the evidence needed to reach it.
+
+    `answer` is a set of IDs for `ids`, and one value for the other types: `true` or `false`, a choice's
+    letter, a plain decimal, or text.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    type: TaskType
+    question: str
+    answer: tuple[str, ...]
+    cluster: str
+    choices: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
+    asked_at: str | None = None
+    behaviour: str = "own"
+    wording: Literal["verbatim", "reworded", "own"] = "own"
+    traps: tuple[str, ...] = ()
+    ask: Ask | None = None

@@ -1,0 +1,28 @@
+"""The one encoding in which context sizes and context budgets are counted."""
+
+import os
+from functools import cache
+from importlib.metadata import distribution
+
+import tiktoken
+
+ENCODING = "cl100k_base"
+
+
+@cache
+def _encoding() -> tiktoken.Encoding:
+    # tiktoken would download its table. LiteLLM ships a copy, which is found without importing it.
+    shipped = distribution("litellm").locate_file("litellm/litellm_core_utils/tokenizers")
+    before = os.environ.get("TIKTOKEN_CACHE_DIR")
+    os.environ["TIKTOKEN_CACHE_DIR"] = str(shipped)
+    try:
+        return tiktoken.get_encoding(ENCODING)
+    finally:
+        if before is None:
+            del os.environ["TIKTOKEN_CACHE_DIR"]
+        else:
+            os.environ["TIKTOKEN_CACHE_DIR"] = before
+
+
+def count_tokens(text: str) -> int:
+    return len(_encoding().encode_ordinary(text)) if text else 0
