@@ -31,7 +31,9 @@ class Context:
     files: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, records: Iterable[Record], token_limit: int | None = None, examined: int | None = None) -> "Context":
+    def of(
+        cls, records: Iterable[Record], token_limit: int | None = None, examined: int | None = None
+    ) -> "Context":
         """Whole records, one a line, up to the first that would pass the limit."""
         ids, lines, spent = [], [], 0
         for record in records:

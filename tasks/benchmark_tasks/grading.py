@@ -14,7 +14,9 @@ _THINKING = re.compile(r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)", re.S | re
 _STRUCTURED = re.compile(r'"answer"\s*:\s*', re.I)
 _MARKER = re.compile(r"\b(?:answer|correct (?:choice|option))\W{0,3}(?::|\bis\b:?)[\s*]*", re.I)
 _REASON = re.compile(r"\b(?:because|since)\b|\n\s*\n", re.I)
-_NEGATION = re.compile(r"(?:\bnot|\bnever|n['’]t|\bneither|\bnor|\brather than|\binstead of)(?: the| an?| be)?\W*$", re.I)
+_NEGATION = re.compile(
+    r"(?:\bnot|\bnever|n['’]t|\bneither|\bnor|\brather than|\binstead of)(?: the| an?| be)?\W*$", re.I
+)
 _DECLINE = re.compile(
     r"^\W*(?:none|nothing|unknown|n/a|null)\b|\[\s*\]|\bno (?:such|match|record|information|data|result|id)"
     r"|\b(?:there (?:is|are)|found|have|has|contains?|lists?) no\b|\bno \w+ (?:is |are |was )?"
@@ -23,7 +25,9 @@ _DECLINE = re.compile(
     r"|contain|include|available|present|determine|provide|specif|in the (?:records|data))",
     re.I,
 )
-_NUMBER = re.compile(r"(?<![\w.])(-?)[$€£]?((?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)([eE][-+]?\d{1,3}\b)?")
+_NUMBER = re.compile(
+    r"(?<![\w.])(-?)[$€£]?((?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)([eE][-+]?\d{1,3}\b)?"
+)
 _COUNTING = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
 
@@ -80,7 +84,9 @@ def _ids(task: Task, text: str, items: list[str] | None, kinds: Collection[str])
 
 
 def _boolean(task: Task, text: str) -> bool:
-    if re.search(r"\b(?:true|yes) (?:or|and) (?:false|no)\b|\b(?:false|no) (?:or|and) (?:true|yes)\b", text, re.I):
+    if re.search(
+        r"\b(?:true|yes) (?:or|and) (?:false|no)\b|\b(?:false|no) (?:or|and) (?:true|yes)\b", text, re.I
+    ):
         return False
     if lead := re.match(r"\W*(yes|no|true|false)\b\s*(?:[^\w\s]|\n|$)", text, re.I):
         said = {TRUTH[lead[1].casefold()]}
@@ -120,7 +126,9 @@ def _number(task: Task, text: str) -> bool:
 def _plain(text: str) -> str:
     folded = unicodedata.normalize("NFKC", text).casefold()
     tokens = re.findall(r"(?:(?<!\w)-(?=\d))?\w+(?:[.:]\d+)*[+#]*", folded)
-    return " ".join([token for token in tokens if token not in ("a", "an", "the")] or tokens) or folded.strip()
+    return (
+        " ".join([token for token in tokens if token not in ("a", "an", "the")] or tokens) or folded.strip()
+    )
 
 
 def _text(task: Task, text: str) -> bool:
@@ -128,7 +136,10 @@ def _text(task: Task, text: str) -> bool:
     gold, said = _plain(task.answer[0]), _plain(text)
     before, found, after = f" {said} ".partition(f" {gold} ")
     extra = set(f"{before} {after}".split()) - set(_plain(task.question).split())
-    hedged = extra & {"or", "not", "no", "never", "t", "maybe", "and"} or text.count(",") > task.answer[0].count(",") + 1
+    hedged = (
+        extra & {"or", "not", "no", "never", "t", "maybe", "and"}
+        or text.count(",") > task.answer[0].count(",") + 1
+    )
     return bool(found) and len(extra) <= 6 and not hedged
 
 

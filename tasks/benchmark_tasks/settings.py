@@ -20,7 +20,11 @@ class Settings(BaseModel):
                 raise PydanticCustomError(
                     "unknown_key",
                     "unknown key `{key}`. Did you mean `{nearest}`? The keys here are {valid}",
-                    {"key": key, "nearest": nearest(key, cls.model_fields), "valid": ", ".join(cls.model_fields)},
+                    {
+                        "key": key,
+                        "nearest": nearest(key, cls.model_fields),
+                        "valid": ", ".join(cls.model_fields),
+                    },
                 )
         return given
 

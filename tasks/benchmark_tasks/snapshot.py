@@ -85,6 +85,8 @@ def inside(bounds: Bounds) -> Check:
             for axis, (low, high) in (("lat", bounds.lat), ("lon", bounds.lon))
             if axis in record.fields and not low <= float(record.fields[axis]) <= high
         ]
-        return f"These lie outside the bounds: {some(outside)}. Correct them or `bounds`." if outside else None
+        return (
+            f"These lie outside the bounds: {some(outside)}. Correct them or `bounds`." if outside else None
+        )
 
     return check

@@ -63,4 +63,6 @@ class Suite(Settings, ABC):
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool: ...
 
 
-SUITE_KINDS = Catalog[type[Suite]]("suite kind", {"records": "benchmark_tasks.records_suite.suite:RecordsSuite"})
+SUITE_KINDS = Catalog[type[Suite]](
+    "suite kind", {"records": "benchmark_tasks.records_suite.suite:RecordsSuite"}
+)

@@ -43,10 +43,14 @@ class SuiteFolder:
         return Snapshot.model_validate_json(file.read_bytes()) if file.exists() else None
 
     def _missing(self, stage: str) -> CtxbenchError:
-        return CtxbenchError(f"There is no {stage} yet. Materialize {self.path.name}/{stage}, or use `ctxbench run`.")
+        return CtxbenchError(
+            f"There is no {stage} yet. Materialize {self.path.name}/{stage}, or use `ctxbench run`."
+        )
 
     def records(self, snapshot: Snapshot) -> list[Record]:
-        return list(Store(self.path / "data" / f"{snapshot.sha256}.jsonl", snapshot.sha256, snapshot.size).records())
+        return list(
+            Store(self.path / "data" / f"{snapshot.sha256}.jsonl", snapshot.sha256, snapshot.size).records()
+        )
 
     def capture(self, suite: Suite) -> Snapshot:
         candidate = write_capture(suite.capture(), suite.data, self.path / "data")

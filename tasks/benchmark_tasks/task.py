@@ -3,7 +3,9 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 TaskType = Literal["ids", "boolean", "choice", "number", "text"]
-Shape = Literal["id", "id_now", "id_on", "id_pair", "refs", "refs_now", "refs_on", "shared", "added", "follow"]
+Shape = Literal[
+    "id", "id_now", "id_on", "id_pair", "refs", "refs_now", "refs_on", "shared", "added", "follow"
+]
 
 
 class Ask(BaseModel):

@@ -123,7 +123,11 @@ def _task(row: dict[str, Any]) -> Task:
         if row.get(field) is None or not str(row[field]).strip():
             hint = ". For a question that the data does not answer, write []" if field == "answer" else ""
             raise ValueError(f"the task has no `{field}`{hint}")
-    text = {field: _text(row.get(field), field) for field in FIELDS if field not in ("answer", "choices", "evidence")}
+    text = {
+        field: _text(row.get(field), field)
+        for field in FIELDS
+        if field not in ("answer", "choices", "evidence")
+    }
     kind: Any = text["type"].casefold()
     if kind not in get_args(TaskType):
         raise ValueError(f"the type {kind!r} is not one of {', '.join(get_args(TaskType))}")

@@ -30,7 +30,9 @@ def _find_header(head: list[str], required: Collection[str], name: object) -> tu
     if missing := [column for column in required if column not in best[2]]:
         raise CtxbenchError(f"{name} has no column {some(missing)}. Add it to the header.")
     if twice := [column for column, count in Counter(best[2]).items() if column and count > 1]:
-        raise CtxbenchError(f"{name}, line {best[0] + 1}: the column {some(twice)} is there twice. Remove one.")
+        raise CtxbenchError(
+            f"{name}, line {best[0] + 1}: the column {some(twice)} is there twice. Remove one."
+        )
     return best
 
 
@@ -46,7 +48,9 @@ def read_rows(
         line = at + 1
         needed = max(header.index(column) for column in required) + 1
         unnamed = [place for place, column in enumerate(header) if not column and place > needed - 1]
-        reader = csv.reader(chain(head[at + 1 :], lines), delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            chain(head[at + 1 :], lines), delimiter=separator, skipinitialspace=True, strict=True
+        )
         for row in reader:
             start, line = line + 1, at + 1 + reader.line_num
             cells = [cell.strip() for cell in row]

@@ -42,7 +42,9 @@ class Generator:
         self._names = [record.name for record in padding.real]
         # A name that two real records share has no single answer.
         uses = Counter(words(name) for name in self._names)
-        self._anchors = [record for record in padding.real if uses[words(record.name)] == 1 and words(record.name)]
+        self._anchors = [
+            record for record in padding.real if uses[words(record.name)] == 1 and words(record.name)
+        ]
         self._anchor_ids = {record.id for record in self._anchors}
         self._used: Counter[str] = Counter()
         self._pasts: dict[str, tuple[str, str]] = {}
@@ -100,7 +102,9 @@ class Generator:
     def _drafts(self, behaviour: str, wanted: int) -> Iterator[_Draft]:
         """Takes the least used records first. A shape that no record supports gives way to the next."""
         shapes = BEHAVIOURS[behaviour]
-        order = sorted(self._rng.sample(self._anchors, len(self._anchors)), key=lambda each: self._used[each.id])
+        order = sorted(
+            self._rng.sample(self._anchors, len(self._anchors)), key=lambda each: self._used[each.id]
+        )
         unasked = {shape: iter(list(order)) for shape in shapes}
         taken: set[tuple[Shape, frozenset[str]]] = set()
         anchored: set[str] = set()
@@ -120,7 +124,9 @@ class Generator:
                 anchored.add(record.id)
                 self._used[record.id] += 1
                 misses = 0
-                yield _Draft(behaviour, ask, about, (verbatim(ask, self._rng), reworded(ask, self._names, self._rng)))
+                yield _Draft(
+                    behaviour, ask, about, (verbatim(ask, self._rng), reworded(ask, self._names, self._rng))
+                )
                 break
 
     def _history(self, record: Record) -> tuple[Record, Record]:
@@ -162,7 +168,9 @@ class Generator:
     def tasks(self, per_behaviour: int) -> list[tuple[Task, Task]]:
         """Each task verbatim and reworded. Behaviours take turns, so any first few tasks are a fair sample."""
         groups = [list(self._drafts(behaviour, per_behaviour)) for behaviour in BEHAVIOURS]
-        drafts = [(turn, group[turn]) for turn in range(per_behaviour) for group in groups if turn < len(group)]
+        drafts = [
+            (turn, group[turn]) for turn in range(per_behaviour) for group in groups if turn < len(group)
+        ]
         for _, draft in drafts:
             for question in draft.questions:
                 self._guard.protect(question, draft.ask.names)

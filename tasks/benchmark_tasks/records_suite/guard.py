@@ -44,7 +44,9 @@ class Guard:
 
     def _questions_using(self, word: str) -> set[int]:
         if word not in self._meant_in:
-            spellings = [typed for typed in self._typed_in if alike(word, typed)] if word.isalpha() else [word]
+            spellings = (
+                [typed for typed in self._typed_in if alike(word, typed)] if word.isalpha() else [word]
+            )
             self._meant_in[word] = set().union(*(self._typed_in.get(typed, ()) for typed in spellings))
         return self._meant_in[word]
 

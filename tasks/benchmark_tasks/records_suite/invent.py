@@ -20,7 +20,9 @@ def _pieces(name: str) -> list[str]:
 
 
 class Inventor:
-    def __init__(self, real: Sequence[Record], guard: Guard, rng: Random, reserved_ids: Iterable[str]) -> None:
+    def __init__(
+        self, real: Sequence[Record], guard: Guard, rng: Random, reserved_ids: Iterable[str]
+    ) -> None:
         self._guard, self._rng = guard, rng
         self._ids = {key.casefold() for key in (*reserved_ids, *(record.id for record in real))}
         self._names: set[str] = set()
@@ -30,7 +32,9 @@ class Inventor:
             for key, value in record.fields.items():
                 self._values[record.kind, key].append(value)
         self._decimal = {key for key, values in self._values.items() if all(map(_DECIMAL.fullmatch, values))}
-        self._codes = {key: set(values) for key, values in self._values.items() if len(set(values)) == len(values)}
+        self._codes = {
+            key: set(values) for key, values in self._values.items() if len(set(values)) == len(values)
+        }
 
     def _edited(self, name: str, edits: int) -> str:
         """Swaps or adds pieces, or changes a number. Many edits add a number, so names never run out."""
@@ -80,7 +84,9 @@ class Inventor:
         places = [at for at, char in enumerate(chars) if char.isdigit()]
         places = places or [at for at, char in enumerate(chars) if char.isalpha()]
         for at in places[-(2 + tries) :]:
-            pool = digits if chars[at].isdigit() else ascii_uppercase if chars[at].isupper() else ascii_lowercase
+            pool = (
+                digits if chars[at].isdigit() else ascii_uppercase if chars[at].isupper() else ascii_lowercase
+            )
             chars[at] = self._rng.choice(pool[1:] if at == places[0] and chars[at] in digits[1:] else pool)
         pool = ascii_uppercase if code[-1:].isupper() else ascii_lowercase if code[-1:].islower() else digits
         return "".join(chars + self._rng.choices(pool, k=max(0, tries - len(places))))

@@ -32,7 +32,9 @@ def shifted(day: str, days: int) -> str:
 class Padding:
     """A new thing lists only other new things, so that it never joins the answer to a real question."""
 
-    def __init__(self, real: Sequence[Record], guard: Guard, rng: Random, reserved_ids: Iterable[str] = ()) -> None:
+    def __init__(
+        self, real: Sequence[Record], guard: Guard, rng: Random, reserved_ids: Iterable[str] = ()
+    ) -> None:
         self.real = real
         self.records: list[Record] = []
         self.labels: dict[str, Label] = {}
@@ -41,7 +43,10 @@ class Padding:
         self._counts: Counter[str] = Counter()
         self._kind_of = {record.id: record.kind for record in real}
         self._targets = {
-            (record.kind, label): self._kind_of[keys[0]] for record in real for label, keys in record.refs.items() if keys
+            (record.kind, label): self._kind_of[keys[0]]
+            for record in real
+            for label, keys in record.refs.items()
+            if keys
         }
         self._real_of: dict[str, list[Record]] = defaultdict(list)
         for record in real:
@@ -72,7 +77,9 @@ class Padding:
 
     def found(self) -> None:
         """Adds the first few things together, so that each has others to list."""
-        likes = [self._rng.choice(group) for group in self._real_of.values() for _ in range(FOUNDERS_PER_KIND)]
+        likes = [
+            self._rng.choice(group) for group in self._real_of.values() for _ in range(FOUNDERS_PER_KIND)
+        ]
         keys = [self.inventor.id_like(like) for like in likes]
         for like, key in zip(likes, keys, strict=True):
             self._new_ids[like.kind].append(key)
@@ -96,7 +103,9 @@ class Padding:
                 if not listed or made > 3 or self._rng.random() < 0.6:
                     real = record.id in self._kind_of and self._rng.random() < 0.7
                     listed.append(
-                        self._rng.choice(self._real_of[target]).id if real else self._rng.choice(self._new_ids[target])
+                        self._rng.choice(self._real_of[target]).id
+                        if real
+                        else self._rng.choice(self._new_ids[target])
                     )
                 if made % 10 == 0:
                     listed.append(self._rng.choice(self._new_ids[target]))

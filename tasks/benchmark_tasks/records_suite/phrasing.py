@@ -31,7 +31,10 @@ CASUAL: dict[Shape, tuple[str, ...]] = {
     "refs_on": ("what {label} did {a} have on {first}", "As of {first}, which were the {label} of {a}?"),
     "shared": ("what {label} do {a} and {b} have in common", "{label} shared by {a} and {b}?"),
     "added": ("what {label} did {a} gain from {first} to {last}", "New {label} at {a}, {first} vs {last}?"),
-    "follow": ("all {onward} on the {label} that {a} has", "Take the {label} of {a}: what {onward} do they have?"),
+    "follow": (
+        "all {onward} on the {label} that {a} has",
+        "Take the {label} of {a}: what {onward} do they have?",
+    ),
 }
 
 _PAIRS = (
@@ -39,7 +42,9 @@ _PAIRS = (
     "theater theatre, station stn, northbound nb, southbound sb, eastbound eb, westbound wb, "
     "express exp, limited ltd, university univ, medical med, mount mt, square sq, and &"
 )
-_SPELLINGS = [(one, other) for pair in _PAIRS.split(", ") for one, other in (pair.split(), pair.split()[::-1])]
+_SPELLINGS = [
+    (one, other) for pair in _PAIRS.split(", ") for one, other in (pair.split(), pair.split()[::-1])
+]
 
 
 def _fill(frame: str, ask: Ask, names: Sequence[str], dates: Sequence[str]) -> str:
@@ -65,8 +70,12 @@ def _typo(parts: list[str], rng: Random) -> list[str]:
 
 
 def _respelt(parts: list[str], rng: Random) -> list[str]:
-    options = [(at, new) for at, part in enumerate(parts) for old, new in _SPELLINGS if part.casefold() == old]
-    options = options or [(at, part[:4]) for at, part in enumerate(parts) if len(part) >= 7 and len(parts) > 1]
+    options = [
+        (at, new) for at, part in enumerate(parts) for old, new in _SPELLINGS if part.casefold() == old
+    ]
+    options = options or [
+        (at, part[:4]) for at, part in enumerate(parts) if len(part) >= 7 and len(parts) > 1
+    ]
     if not options:
         return parts
     at, new = rng.choice(options)

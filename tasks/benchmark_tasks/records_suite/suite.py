@@ -27,7 +27,9 @@ SCALES = (250, 1000, 5000)
 MAX_SCALE = 2_000_000
 REAL = {"synthetic": False, "synthetic_kind": None, "derived_from": None, "superseded_by": None}
 
-Scales = Annotated[tuple[Annotated[int, Field(gt=0, le=MAX_SCALE)], ...], Listed, Distinct, Field(min_length=1)]
+Scales = Annotated[
+    tuple[Annotated[int, Field(gt=0, le=MAX_SCALE)], ...], Listed, Distinct, Field(min_length=1)
+]
 
 
 class RecordsSuite(Suite):
@@ -80,21 +82,29 @@ class RecordsSuite(Suite):
             )
         return Built(tasks, _stores(padding, self._scales() or [len(records)], seed), warnings)
 
-    def _generated(self, records: Sequence[Record], guard: Guard, rng: Random) -> tuple[list[Task], Padding, list[str]]:
+    def _generated(
+        self, records: Sequence[Record], guard: Guard, rng: Random
+    ) -> tuple[list[Task], Padding, list[str]]:
         padding = Padding(records, guard, rng)
         pairs = Generator(padding, guard, rng).tasks(self.tasks_per_behaviour)
         if not pairs:
-            raise CtxbenchError(f"No record in {self.data} has a name of its own to ask about. Give a task file.")
+            raise CtxbenchError(
+                f"No record in {self.data} has a name of its own to ask about. Give a task file."
+            )
         made = Counter(task.behaviour for task, _ in pairs)
         short = [f"{name} ({made[name]})" for name in BEHAVIOURS if made[name] < self.tasks_per_behaviour]
         warnings = [f"The data supports fewer tasks than asked for: {some(short, 6)}."] if short else []
         return [task for pair in pairs for task in pair[: 1 + self.reworded]], padding, warnings
 
-    def _own_tasks(self, records: Sequence[Record], guard: Guard, rng: Random) -> tuple[list[Task], Padding, list[str]]:
+    def _own_tasks(
+        self, records: Sequence[Record], guard: Guard, rng: Random
+    ) -> tuple[list[Task], Padding, list[str]]:
         assert self.tasks
         file = read_task_file(self.tasks)
         by_id = {record.id: record for record in records}
-        if lost := [f"{key} (task {task.id})" for task in file.tasks for key in task.evidence if key not in by_id]:
+        if lost := [
+            f"{key} (task {task.id})" for task in file.tasks for key in task.evidence if key not in by_id
+        ]:
             raise CtxbenchError(
                 f"{self.tasks}: this evidence names no record: {some(lost)}. Use IDs such as {records[-1].id}."
             )

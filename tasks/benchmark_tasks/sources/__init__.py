@@ -33,4 +33,6 @@ def capture(path: Path) -> Capture:
         if path.exists() and source.accepts(path):
             return source.read(path)
     problem = "is not data that ctxbench reads" if path.exists() else "does not exist"
-    raise CtxbenchError(f"{path} {problem}. Give the path of {' or '.join(each.expects for each in sources)}.")
+    raise CtxbenchError(
+        f"{path} {problem}. Give the path of {' or '.join(each.expects for each in sources)}."
+    )

@@ -20,7 +20,11 @@ from benchmark_tasks.sources import Capture
 MAX_MEGABYTES = 4096
 MAX_LINE = 100_000
 REQUIRED = ("routes.txt", "stops.txt", "trips.txt", "stop_times.txt")
-DATED_BY = (("feed_info.txt", "feed_start_date"), ("calendar.txt", "start_date"), ("calendar_dates.txt", "date"))
+DATED_BY = (
+    ("feed_info.txt", "feed_start_date"),
+    ("calendar.txt", "start_date"),
+    ("calendar_dates.txt", "date"),
+)
 UNDATED = "2000-01-01"
 
 Row = dict[str, str]
@@ -35,13 +39,17 @@ class _Feed:
         if self.archive:
             names = [PurePosixPath(name) for name in self.archive.namelist()]
         else:
-            names = [PurePosixPath(file.relative_to(path)) for deep in ("*", "*/*") for file in path.glob(deep)]
+            names = [
+                PurePosixPath(file.relative_to(path)) for deep in ("*", "*/*") for file in path.glob(deep)
+            ]
         folders = sorted({name.parent for name in names if name.name.lower() in REQUIRED})
         if len(folders) > 1 and folders[0].parts:
             raise CtxbenchError(f"{path} holds several feeds: {some(map(str, folders))}. Give one of them.")
         self.files = {name.name.lower(): str(name) for name in names if name.parent in folders[:1]}
         if missing := [name for name in REQUIRED if name not in self.files]:
-            raise CtxbenchError(f"{path} is not a whole GTFS feed: it has no {some(missing)}. Get the whole feed.")
+            raise CtxbenchError(
+                f"{path} is not a whole GTFS feed: it has no {some(missing)}. Get the whole feed."
+            )
 
     def where(self, name: str) -> Path:
         return self.path / self.files[name]
@@ -126,7 +134,9 @@ def _route(row: Row, updated: str, listed: tuple[str, ...]) -> Record:
 
 def _stop(row: Row, updated: str, listed: tuple[str, ...]) -> Record:
     fields = {"lat": _degrees(row, "stop_lat"), "lon": _degrees(row, "stop_lon")}
-    return Record(f"stop:{row['stop_id']}", "stop", _name(row["stop_name"]), updated, fields, {"routes": listed})
+    return Record(
+        f"stop:{row['stop_id']}", "stop", _name(row["stop_name"]), updated, fields, {"routes": listed}
+    )
 
 
 def _capture(feed: _Feed) -> Capture:
@@ -136,7 +146,10 @@ def _capture(feed: _Feed) -> Capture:
         lists[route].append(stop)
         lists[stop].append(route)
     records = []
-    for kind, make, columns in (("route", _route, ()), ("stop", _stop, ("stop_name", "stop_lat", "stop_lon"))):
+    for kind, make, columns in (
+        ("route", _route, ()),
+        ("stop", _stop, ("stop_name", "stop_lat", "stop_lon")),
+    ):
         for line, row in feed.rows(f"{kind}s.txt", f"{kind}_id", *columns):
             listed = tuple(lists.get(f"{kind}:{row[f'{kind}_id']}", ()))
             try:
