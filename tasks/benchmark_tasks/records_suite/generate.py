@@ -52,9 +52,9 @@ class Generator:
         self._today = shifted(max(record.updated for record in padding.real), rng.randint(1, 30))
 
     def _past_days(self, record: Record) -> tuple[str, str]:
-        """The dates of the two older versions that the record will be given."""
+        """The dates of the two older versions that the record will be given, well before any stale conflict."""
         if record.id not in self._pasts:
-            later = shifted(record.updated, -self._rng.randint(120, 400))
+            later = shifted(record.updated, -self._rng.randint(200, 400))
             self._pasts[record.id] = (shifted(later, -self._rng.randint(120, 400)), later)
         return self._pasts[record.id]
 
@@ -66,7 +66,8 @@ class Generator:
             pool = [self._by_id[key] for key in sorted(near & self._anchor_ids)]
             # Neither record alone may give the answer away.
             own = set(record.refs[label])
-            pool = [other for other in pool if own & set(other.refs.get(label, ())) not in (set(), own)]
+            lists = [(other, set(other.refs.get(label, ()))) for other in pool]
+            pool = [other for other, listed in lists if own & listed not in (set(), own, listed)]
         pool = [other for other in pool if other.kind == record.kind and other is not record]
         return self._rng.choice(pool) if pool else None
 
@@ -133,9 +134,9 @@ class Generator:
         if record.id not in self._versions:
             first_day, second_day = self._past_days(record)
             second = self._padding.version(record, "older_version", second_day)
-            self._padding.close(record, second_day, shifted(second_day, 100), second)
+            self._padding.close(record, second_day, shifted(second_day, 100))
             first = self._padding.version(record, "older_version", first_day, before=second)
-            self._padding.close(record, first_day, shifted(first_day, 100), first)
+            self._padding.close(record, first_day, shifted(first_day, 100))
             self._versions[record.id] = (first, second)
         return self._versions[record.id]
 

@@ -1,6 +1,6 @@
 """Decides which names padding may take, so that no question gains a second answer."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from benchmark_tasks.records_suite.words import alike, mentioned, words
@@ -12,22 +12,43 @@ def _common(holders: Iterable[set[int]]) -> bool:
 
 
 class Guard:
-    """Refuses a name when:
+    """Refuses a name when, allowing for typos and abbreviations:
 
     1. all its words are in one real name, so that it could be a short or reordered form of it;
-    2. one question could be using all its words, allowing for typos and abbreviations;
+    2. one question could be using all its words;
     3. it has all the words by which a question points at a thing without giving its whole name.
     """
 
     def __init__(self, real_names: Iterable[str]) -> None:
         self._names_with: dict[str, set[int]] = defaultdict(set)
-        for at, name in enumerate(real_names):
+        self._names = list(real_names)
+        for at, name in enumerate(self._names):
             for word in words(name):
                 self._names_with[word].add(at)
+        self._starting: dict[str, list[str]] = defaultdict(list)
+        for word in filter(str.isalpha, self._names_with):
+            self._starting[word[0]].append(word)
+        self._known: dict[str, tuple[frozenset[str], set[int]]] = {}
         self._questions = 0
         self._typed_in: dict[str, set[int]] = defaultdict(set)
         self._meant_in: dict[str, set[int]] = {}
         self._parts: dict[str, set[frozenset[str]]] = defaultdict(set)
+
+    def _real(self, word: str) -> tuple[frozenset[str], set[int]]:
+        """A word's spellings in real names, and the names that have one of them."""
+        if not word.isalpha():
+            return frozenset([word]), self._names_with.get(word, set())
+        if word not in self._known:
+            spellings = frozenset([word, *(real for real in self._starting[word[0]] if alike(word, real))])
+            names = set[int]().union(*(self._names_with.get(each, ()) for each in spellings))
+            self._known[word] = spellings, names
+        return self._known[word]
+
+    def likeliest(self, question: str) -> list[str]:
+        """The real names that have the most words in common with a question."""
+        shared = Counter(at for word in set(words(question)) for at in self._real(word)[1])
+        most = max(shared.values(), default=0)
+        return [self._names[at] for at in sorted(shared) if shared[at] == most]
 
     def protect(self, question: str, about: Iterable[str]) -> None:
         for word in words(question):
@@ -52,8 +73,10 @@ class Guard:
 
     def allows(self, name: str) -> bool:
         own = frozenset(words(name))
+        real = [self._real(word) for word in own]
+        spelt = own.union(*(spellings for spellings, _ in real))
         return bool(own) and not (
-            _common(self._names_with.get(word, set()) for word in own)
+            _common(names for _, names in real)
             or _common(map(self._questions_using, own))
-            or any(part <= own for word in own for part in self._parts.get(word, ()))
+            or any(part <= spelt for word in spelt for part in self._parts.get(word, ()))
         )

@@ -4,12 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
+from math import inf
 from random import Random
 from string import ascii_lowercase, ascii_uppercase, digits
 
 from benchmark_tasks.record import Record
 from benchmark_tasks.records_suite.guard import Guard
 from benchmark_tasks.records_suite.words import words
+
+HOPELESS_EDITS = 10
 
 _PIECE = re.compile(r"\([^()]*\)|\S+")
 _DECIMAL = re.compile(r"-?\d+\.(\d+)")
@@ -27,18 +30,26 @@ class Inventor:
         self._ids = {key.casefold() for key in (*reserved_ids, *(record.id for record in real))}
         self._names: set[str] = set()
         self._pieces = [piece for record in real for piece in _pieces(record.name) if words(piece)] or ["1"]
+        self._ends: dict[tuple[str, int], list[str]] = defaultdict(list)
+        for record in real:
+            for at in (0, -1):
+                self._ends[record.kind, at].append(_pieces(record.name)[at])
         self._values: dict[tuple[str, str], list[str]] = defaultdict(list)
         for record in real:
             for key, value in record.fields.items():
                 self._values[record.kind, key].append(value)
         self._decimal = {key for key, values in self._values.items() if all(map(_DECIMAL.fullmatch, values))}
         self._codes = {
-            key: set(values) for key, values in self._values.items() if len(set(values)) == len(values)
+            key: {value.casefold() for value in values}
+            for key, values in self._values.items()
+            if 2 * len(set(values)) >= len(values)
         }
 
     def _edited(self, name: str, edits: int) -> str:
         """Swaps or adds pieces, or changes a number. Many edits add a number, so names never run out."""
         pieces = _pieces(name)
+        if edits > HOPELESS_EDITS:  # questions can rule out every real word
+            return " ".join(self._code_like(piece, len(piece) + edits - HOPELESS_EDITS) for piece in pieces)
         for _ in range(min(edits, 3)):
             at = self._rng.randrange(len(pieces))
             if pieces[at].isdecimal():
@@ -66,13 +77,24 @@ class Inventor:
         """One edit away from a name, or more once those are used up."""
         return next(made for tries in count() if self._claim(made := self._edited(name, 1 + tries // 3)))
 
+    def _spliced(self, word: str) -> str:
+        other = self._rng.choice(self._pieces).strip("()")
+        tail = other[self._rng.randrange(len(other)) :]
+        head = word[: self._rng.randint(len(word) // 3, len(word) * 2 // 3) + 1]
+        return head + (tail[-2:].upper() if word.isupper() else tail.lower())
+
     def recombined(self, like: Record) -> str:
-        """As long as the given record's name and with one of its pieces; the others come from any name."""
+        """As long as the given record's name and with one of its ends; the rest comes from other names."""
         own = _pieces(like.name)
+        for _ in range(6 if len(own) == 1 else 0):  # or a name of one word would always be real
+            if self._claim(name := self._spliced(own[0])):
+                return name
         for tries in count():
             pieces = self._rng.choices(self._pieces, k=max(2, len(own)) + min(tries // 3, 2))
             at = self._rng.choice((0, -1))
             pieces[at] = own[at]
+            if tries < 2:
+                pieces[~at] = self._rng.choice(self._ends[like.kind, ~at])
             name = self._joined(pieces)
             if self._claim(name := self._edited(name, tries // 3 + 1) if tries >= 9 else name):
                 return name
@@ -99,15 +121,17 @@ class Inventor:
         return key
 
     def fields_like(self, like: Record) -> Mapping[str, str]:
-        """Decimals fall between real ones, a code that names one record is never reused, the rest is copied."""
+        """Decimals fall between real ones, a real code is never reused, the rest is copied."""
         fields = dict(like.fields)
         for key, value in like.fields.items():
             column = (like.kind, key)
             if column in self._decimal:
-                other = float(self._rng.choice(self._values[column]))
-                moved = float(value) + (other - float(value)) * self._rng.uniform(-0.1, 0.3)
+                # The nearer of two, so that new values stay in the clusters that real ones form.
+                gaps = [float(other) - float(value) for other in self._rng.choices(self._values[column], k=2)]
+                moved = float(value) + min(gaps, key=lambda gap: abs(gap) or inf) * self._rng.uniform(0, 0.3)
                 fields[key] = f"{moved:.{len(value.partition('.')[2])}f}"
             elif column in self._codes:
                 made = (self._code_like(value, tries) for tries in count())
-                fields[key] = next(code for code in made if code not in self._codes[column])
+                free = (code for code in made if code.casefold() not in self._codes[column])
+                fields[key] = next(filter(self._guard.allows, free))
         return fields

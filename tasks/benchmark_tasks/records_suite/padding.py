@@ -55,7 +55,7 @@ class Padding:
         self._new: list[Record] = []
         self._closed: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self._days: set[tuple[str, str]] = set()
-        self._gold: dict[str, list[Refs]] = defaultdict(list)
+        self._had: set[tuple[str, str, tuple[str, ...]]] = set()
 
     def _add(self, record: Record, label: Label) -> Record:
         self.records.append(record)
@@ -90,12 +90,12 @@ class Padding:
         return self._thing(of, self.inventor.look_alike(of.name), Label("near_match", of.id))
 
     def _changed(self, record: Record, refs: Refs, changes: int) -> Refs:
-        """Lists that differ from the given ones, from the record's own and from any that answer a task."""
+        """Lists that lack an item of the given ones, and that no version of the record has had."""
         changed = dict(refs)
         for label, keys in refs.items():
             if (target := self._targets.get((record.kind, label))) is None:
                 continue
-            taken = [set(other[label]) for other in (refs, record.refs, *self._gold.get(record.id, ()))]
+            self._had.add((record.id, label, tuple(sorted(set(record.refs[label])))))
             listed = list(keys)
             for made in range(1, 100):
                 if listed:
@@ -109,9 +109,11 @@ class Padding:
                     )
                 if made % 10 == 0:
                     listed.append(self._rng.choice(self._new_ids[target]))
-                if made >= changes and set(listed) not in taken:
+                changed[label] = tuple(sorted(set(listed)))
+                lost = not keys or not set(keys) <= set(listed)
+                if made >= changes and lost and (record.id, label, changed[label]) not in self._had:
                     break
-            changed[label] = tuple(sorted(set(listed)))
+            self._had.add((record.id, label, changed[label]))
         return changed
 
     def free_day(self, of: Record, kind: str) -> str | None:
@@ -130,11 +132,9 @@ class Padding:
         key = self.inventor.id_like(self._rng.choice(self._real_of[of.kind]))
         return self._add(replace(of, id=key, updated=day, refs=refs), Label(kind, of.id, of.id))
 
-    def close(self, of: Record, first: str, last: str, holding: Record | None = None) -> None:
-        """Keeps further versions out of these days, and from repeating the one that holds on them."""
+    def close(self, of: Record, first: str, last: str) -> None:
+        """Keeps further versions out of these days."""
         self._closed[of.id].append((first, last))
-        if holding:
-            self._gold[of.id].append(holding.refs)
 
     def _next(self, kind: str) -> None:
         real = self._rng.choice(self.real)
@@ -143,9 +143,12 @@ class Padding:
         elif kind == "near_match":
             self.near_match(real)
         else:
-            # New things have pasts too, or having one would mark a record as real.
+            # As many new things as real ones get long pasts, or having one would mark a name as real.
             for tries in count():
-                of = real if tries == 0 and self._rng.random() < 0.5 else self._rng.choice(self._new)
+                among = len(self._new) if tries else min(len(self._new), len(self.real))
+                of = (
+                    real if tries == 0 and self._rng.random() < 0.5 else self._new[self._rng.randrange(among)]
+                )
                 if day := self.free_day(of, kind):
                     self.version(of, kind, day)
                     return

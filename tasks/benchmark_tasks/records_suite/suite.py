@@ -1,4 +1,5 @@
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -112,16 +113,26 @@ class RecordsSuite(Suite):
         warnings = list(file.warnings)
         if unknown := [f"{key} (task {task.id})" for task, key in answers if key not in by_id]:
             warnings.append(f"{self.tasks}: these answers name no record: {some(unknown)}.")
-        padding = Padding(records, guard, rng, reserved_ids=(key for _, key in answers))
+        padding = Padding(records, guard, rng, reserved_ids=_typed_ids(file.tasks, records))
         for task in file.tasks if self.scales else ():
-            about = [by_id[key] for key in task.evidence or task.answer if key in by_id]
-            guard.protect(task.question, (record.name for record in about))
-            for record in about:
-                if task.asked_at and task.asked_at < record.updated:  # an invented past would be the answer
+            about = {by_id[key].name for key in task.evidence or task.answer if key in by_id}
+            about.update(() if task.evidence else guard.likeliest(task.question))
+            guard.protect(task.question, about)
+            for record in records if task.asked_at else ():
+                # An invented past would be the answer.
+                if record.name in about and task.asked_at and task.asked_at < record.updated:
                     padding.close(record, date.min.isoformat(), date.max.isoformat())
         if self.scales and max(self.scales) > len(records):
             padding.found()
         return list(file.tasks), padding, warnings
+
+
+def _typed_ids(tasks: Sequence[Task], records: Sequence[Record]) -> Iterator[str]:
+    """Whatever a task could mean as an ID, with or without its kind. Padding takes none of them."""
+    kinds = {record.kind for record in records}
+    for task in tasks:
+        for code in (*task.answer, *re.findall(r"\w+(?:[-./]\w+)*", task.question)):
+            yield from (code, *(f"{kind}:{code}" for kind in kinds))
 
 
 def _stores(padding: Padding, scales: Sequence[int], seed: int) -> Iterator[Scaled]:

@@ -1,5 +1,6 @@
 """Works out every answer again from a finished store. It shares no code with the generator, on purpose."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -8,7 +9,7 @@ from benchmark_tasks.task import Ask, Task
 
 
 def _key(name: str) -> str:
-    return "".join(filter(str.isalnum, name.lower()))
+    return " ".join(re.findall(r"\w+", name.lower()))
 
 
 class _Index:
