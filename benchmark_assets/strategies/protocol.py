@@ -1,10 +1,10 @@
 """What a strategy is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import ClassVar
 
 from benchmark_tasks.record import Record, Store
 from benchmark_tasks.tokens import count_tokens
@@ -27,8 +27,6 @@ class Context:
     text: str
     record_ids: tuple[str, ...] = ()
     examined: int | None = None
-    tools: tuple[Mapping[str, Any], ...] = ()
-    files: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -49,7 +47,6 @@ class Strategy(ABC):
     """Decides what reaches the model. One instance prepares, and another, maybe much later, selects."""
 
     needs: ClassVar[frozenset[str]] = frozenset()
-    lifetime: ClassVar[Literal["attempt", "suite"]] = "attempt"  # of what a harness keeps in its workspace
 
     def prepare(self, store: Store, folder: Path) -> None:  # noqa: B027
         """Writes reusable files into the folder. It runs once for each store."""

@@ -1,153 +1,222 @@
 """Rule graders. A reply is right only when it commits to the right answer: naming several is wrong."""
 
-import json
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Set
 from decimal import Decimal
+from itertools import takewhile
 from string import ascii_uppercase
 
 from benchmark_tasks.reading.values import TRUTH
+from benchmark_tasks.replies import DECLINE, NEGATION, affirmed, passages, sentences, spoken, structured
 from benchmark_tasks.task import Task
 
-_THINKING = re.compile(r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)", re.S | re.I)
-_STRUCTURED = re.compile(r'"answer"\s*:\s*', re.I)
-_MARKER = re.compile(r"\b(?:answer|correct (?:choice|option))\W{0,3}(?::|\bis\b:?)[\s*]*", re.I)
-_REASON = re.compile(r"\b(?:because|since)\b|\n\s*\n", re.I)
-_NEGATION = re.compile(
-    r"(?:\bnot|\bnever|n['’]t|\bneither|\bnor|\brather than|\binstead of)(?: the| an?| be)?\W*$", re.I
-)
-_DECLINE = re.compile(
-    r"^\W*(?:none|nothing|unknown|n/a|null)\b|\[\s*\]|\bno (?:such|match|record|information|data|result|id)"
-    r"|\b(?:there (?:is|are)|found|have|has|contains?|lists?) no\b|\bno \w+ (?:is |are |was )?"
-    r"(?:named|called|listed|found|match|exist|serve)|\bnone of\b"
-    r"|(?:\bnot|n['’]t|\bcannot|\bunable to)(?: \w+){0,2} (?:find|found|know|say|exist|appear|listed|mention"
-    r"|contain|include|available|present|determine|provide|specif|in the (?:records|data))",
-    re.I,
+_CITATION = re.compile(r"\[\d+(?:, ?\d+)*\]")
+_BULLET = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)]) +(?=\S)", re.M)
+_MARKUP = " \t\n`'\"*_.!:()[]{}$"
+_CODE = r"\w+(?:[-.:/]\w+)*"
+_NOT_A_QUANTITY = re.compile(
+    r"\b\d{4}-\d\d-\d\d\b|\b\w+:\w+|\b(?:(?:more|less|fewer) than|at (?:least|most)) [\w.,]+", re.I
 )
 _NUMBER = re.compile(
-    r"(?<![\w.])(-?)[$€£]?((?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)([eE][-+]?\d{1,3}\b)?"
+    r"(?<![\w.^])(-|minus |negative )?[$€£]?((?:\d{1,3}(?:[, ]\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)"
+    r"(e[-+]?\d{1,3}\b)?(?: (thousand|million|billion)\b)?"
 )
-_COUNTING = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_POWERS = {"": 0, "thousand": 3, "million": 6, "billion": 9}
+_UNITS = (
+    "zero one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORTH = {word: at for at, word in enumerate(_UNITS.split())} | {
+    word: 10 * at for at, word in enumerate(_TENS.split(), 2)
+}
+_IN_WORDS = re.compile(rf"\b(?:({_TENS.replace(' ', '|')})[- ])?({'|'.join(_WORTH)})\b( hundred)?")
+_LEADING_TRUTH = re.compile(
+    r"\W*(yes|no|true|false)\b(?= *(?:[^\w ]|$)| (?:it|that|the|they|there|this|I|he|she)\b)", re.I
+)
+_TRUTH_WORD = re.compile(
+    r"(?:(\bnot |n't )(?:\w+ly )?)?"
+    r"\b(?:(true|correct|yes|(?<='s |is )right)|false|incorrect|untrue|wrong|no(?=\W*$))\b",
+    re.I,
+)
+_BOTH_TRUTHS = re.compile(r"\b(?:true|yes|false|no)(?:,? (?:or|and) |/)(?:true|yes|false|no)\b", re.I)
+_ARTICLE = re.compile(r"^(?:an?|An|[Tt]he|A(?= [a-z])) ")
+_BREAKS = set(",.:;(\n")
+_HEDGES = {"or", "maybe", "perhaps", "and", "no"}
+_OPENERS = {"the", "a", "an", "it's", "its", "that's", "at", "in", "on", "by", "to", "from", "am", "pm", "i"}
+MOST_EXTRA_WORDS = 8
 
 
-def _structured(reply: str) -> list[str] | None:
-    """The value of the last `"answer"` in a JSON reply, as text."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str)
-    for start in reversed([match.end() for match in _STRUCTURED.finditer(reply)][-3:]):
-        try:
-            value, _ = decoder.raw_decode(reply, start)
-        except (ValueError, RecursionError):
-            continue
-        items = value if isinstance(value, list) else [] if value is None else [value]
-        return [item if isinstance(item, str) else json.dumps(item) for item in items]
-    return None
+def _listed_ids(task: Task, text: str) -> set[str]:
+    """The items of a plain list. One that lacks its kind stands for the ID that the task expects."""
+    bare = {key.casefold().partition(":")[2]: key.casefold() for key in task.answer if ":" in key}
+    items = (item.strip(_MARKUP).casefold() for item in re.split(r"[,;\n]|\band\b", _BULLET.sub("", text)))
+    return {bare.get(item, item) for item in items if item}
 
 
-def _final(reply: str) -> str:
-    """What follows the last `Answer:`, without the reasons given for it."""
-    *before, last = _MARKER.split(reply)
-    return (_REASON.split(last)[0] if before else last).strip()
-
-
-def _affirmed(pattern: str, text: str, flags: int = re.I) -> list[re.Match[str]]:
-    return [found for found in re.finditer(pattern, text, flags) if not _negated(text, found.start())]
-
-
-def _negated(text: str, at: int) -> bool:
-    return bool(_NEGATION.search(text[max(0, at - 24) : at]))
-
-
-def _ids(task: Task, text: str, items: list[str] | None, kinds: Collection[str]) -> bool:
-    gold = {key.casefold() for key in task.answer}
-    prefixes = "|".join(map(re.escape, {*kinds, *(key.partition(":")[0] for key in gold if ":" in key)}))
+def _named_ids(task: Task, text: str, kinds: Collection[str]) -> set[str]:
+    prefix = "|".join(map(re.escape, kinds)) or "(?!)"
+    text = re.sub(rf"\b({prefix}): (?=\d)", r"\1:", text.casefold().replace("\\_", "_"))
     # The gold IDs are tried first, since an ID may hold spaces or punctuation.
-    known = [rf"{re.escape(key)}(?![\w]|[-.:/]\w)" for key in sorted(gold, key=len, reverse=True)]
-    others = [rf"(?:{prefixes}):\w+(?:[-.:/]\w+)*" if prefixes else "(?!)"]
-    pattern = rf"(?<!\w)(?:{'|'.join(known + others)})"
-    bare = {key.partition(":")[2]: key for key in gold}
-
-    def named(part: str) -> set[str]:
-        return {found[0].casefold() for found in _affirmed(pattern, part)}
-
-    def listed(item: str) -> set[str]:
-        plain = item.strip(" \t`'\"*.[]").casefold()
-        return named(item) or ({bare.get(plain, plain)} if plain and not _DECLINE.search(item) else set())
-
-    if items is not None:
-        return set().union(*map(listed, items)) == gold
-    if found := named(text):
-        return found - (named(task.question) - gold) == gold
-    if not gold:
-        return bool(_DECLINE.search(text))
-    return set().union(*map(listed, re.split(r"[,;\n]|\band\b", text))) == gold
+    gold = sorted((key.casefold() for key in task.answer), key=len, reverse=True)
+    known = "".join(rf"{re.escape(key)}(?!\w|[-.:/]\w)|" for key in gold)
+    return set(re.findall(rf"(?<!\w)(?:{known}(?:{prefix}):(?!(?:{prefix}):){_CODE})", text))
 
 
-def _boolean(task: Task, text: str) -> bool:
-    if re.search(
-        r"\b(?:true|yes) (?:or|and) (?:false|no)\b|\b(?:false|no) (?:or|and) (?:true|yes)\b", text, re.I
-    ):
-        return False
-    if lead := re.match(r"\W*(yes|no|true|false)\b\s*(?:[^\w\s]|\n|$)", text, re.I):
-        said = {TRUTH[lead[1].casefold()]}
-    else:
-        found = re.finditer(r"\b(?:(true|correct|yes)|false|incorrect|untrue)\b", text, re.I)
-        said = {bool(word[1]) != _negated(text, word.start()) for word in found}
-    return said == {TRUTH[task.answer[0]]}
+def _bare_ids(task: Task, text: str, kinds: Collection[str]) -> set[str]:
+    """Codes in a sentence, as in `Routes 7 and 12 stop there`."""
+    counted = rf"\b\d+ (?:{'|'.join(map(re.escape, kinds))})s\b"
+    text = re.sub(counted, "", _BULLET.sub("", _CITATION.sub("", text.casefold())))
+    codes = {code for code in re.findall(_CODE, text) if any(map(str.isdigit, code))}
+    asked = _listed_ids(task, ",".join(re.findall(_CODE, task.question)))
+    return _listed_ids(task, ",".join(codes)) - (asked - {key.casefold() for key in task.answer})
 
 
-def _choice(task: Task, text: str) -> bool:
+def _ids_in_text(task: Task, text: str, kinds: Collection[str]) -> set[str] | None:
+    gold = {key.casefold() for key in task.answer}
+    if gold and _listed_ids(task, text) == gold:
+        return gold
+    said = affirmed(text, task.question)
+    found = _named_ids(task, said, kinds) - (_named_ids(task, task.question, kinds) - gold)
+    if gold and len(re.findall(r"(?<!\S)(?!and\b|or\b)[a-z]+(?!\S)", said)) >= 2:
+        # A sentence may name what was asked about: `stop:3 is served by route:7`.
+        wanted = {key.partition(":")[0] for key in gold}
+        found = {key for key in found if key.partition(":")[0] in wanted}
+    if found:
+        return found
+    return set() if DECLINE.search(text) else _bare_ids(task, said, kinds) or None
+
+
+def _ids(task: Task, reply: str, items: list[str] | None, kinds: Collection[str]) -> bool:
+    gold = {key.casefold() for key in task.answer}
+    kinds = {*map(str.casefold, kinds), *(key.partition(":")[0] for key in gold if ":" in key)}
+    if items is None:
+        readings = (_ids_in_text(task, passage, kinds) for passage, _ in passages(reply))
+        return next((said for said in readings if said is not None), None) == gold
+    said: set[str] = set()
+    for item in items:
+        named = _named_ids(task, affirmed(item, task.question), kinds)
+        listed = _listed_ids(task, item)
+        said |= listed if listed <= gold else named or (set() if DECLINE.search(item) else listed)
+    return said == gold
+
+
+def _truths(task: Task, text: str) -> set[str]:
+    if _BOTH_TRUTHS.search(text):
+        return {"true", "false"}
+    if lead := _LEADING_TRUTH.match(text):
+        return {str(TRUTH[lead[1].casefold()]).lower()}
+    if DECLINE.search(text):
+        return set()
+    return {str(bool(word[2]) != bool(word[1])).lower() for word in _TRUTH_WORD.finditer(text)}
+
+
+def _letters(task: Task, text: str) -> set[str]:
     letters = ascii_uppercase[: len(task.choices)]
-    if (alone := text.strip(" \n*`'\"().:[]").upper()) in set(letters):
-        return alone == task.answer[0]
+    if (alone := text.strip(_MARKUP).upper()) in set(letters):
+        return {alone}
+    # A choice's own words become its letter in angle brackets, since they may hold a capital or a `not`.
+    options = [_ARTICLE.sub("", choice.replace("’", "'")).rstrip(".") for choice in task.choices]
+    longest_first = sorted(zip(letters, options, strict=True), key=lambda pair: -len(pair[1]))
+    groups = [f"(?P<{at}>{re.escape(words)})" for at, words in longest_first if words not in letters]
+    pattern = "|".join(groups) or "(?!)"
+    text = re.sub(rf"(?<!\w)(?:{pattern})(?!\w|\.\d)", lambda found: f"<{found.lastgroup}>", text, flags=re.I)
+    text = re.sub(
+        r"(?:^\(?|\(|\b[Oo]ption |\b[Cc]hoice )([a-z])(?=[).:]|$| is\b)", lambda m: m[0].upper(), text
+    )
+    text = re.sub(r"\(([A-Z])\)", r"\1:", text)
+    if any(one != other for one, other in re.findall(r"\b([A-Z])[).:*]{1,3} <([A-Z])>", text)):
+        return set(letters)
+    text = affirmed(text, task.question)
     # `A valve` and `I think` start with a word, not with a choice.
-    letter = rf"(?<![\w'’-])(?![AI] (?!(?:or|and|is|because)\b)[a-z])[{letters}](?![\w'’-])"
-    said = {found[0] for found in _affirmed(letter, text, 0)}
-    if not said:
-        options = dict(zip((choice.casefold() for choice in task.choices), letters, strict=True))
-        pattern = "|".join(map(re.escape, sorted(options, key=len, reverse=True)))
-        said = {options[found[0]] for found in _affirmed(rf"(?<!\w)(?:{pattern})(?!\w)", text.casefold())}
-    return said == {task.answer[0]}
+    article = r"[AI] (?!(?:or|and|is|was|seems|because)\b)[a-z<]"
+    said = re.findall(rf"(?<![\w'<°-])(?!{article})[{letters}](?![\w'-])", text)
+    return set(said or re.findall(r"<([A-Z])>", text))
 
 
-def _numbers(text: str) -> set[Decimal]:
-    text = re.sub(r"\[\d+\]", "", text.replace("−", "-"))  # a citation mark is not an answer
-    found = {Decimal("".join(parts).replace(",", "")) for parts in _NUMBER.findall(text)}
-    return found or {Decimal(_COUNTING.index(word)) for word in _plain(text).split() if word in _COUNTING}
+def _quantities(text: str) -> set[Decimal]:
+    text = _NOT_A_QUANTITY.sub("", unicodedata.normalize("NFKC", re.sub("[−–]", "-", text)).casefold())
+    found = set()
+    for minus, digits, exponent, power in _NUMBER.findall(text):
+        number = Decimal(("-" if minus else "") + re.sub("[, ]", "", digits) + exponent)
+        found.add(number * 10 ** _POWERS[power] if power and len(digits) < 30 else number)
+    return found or {
+        Decimal((_WORTH.get(tens, 0) + _WORTH[unit]) * (100 if hundred else 1))
+        for tens, unit, hundred in _IN_WORDS.findall(text)
+    }
 
 
-def _number(task: Task, text: str) -> bool:
-    said = _numbers(text.rpartition("=")[2])
-    if len(said) > 1:
-        said -= _numbers(task.question)
-    return said == {Decimal(task.answer[0])}
+def _numbers(task: Task, text: str) -> set[Decimal]:
+    text = affirmed(text.rpartition("=")[2], task.question)
+    said = _quantities(_CITATION.sub("", text)) or _quantities(text if len(text.split()) == 1 else "")
+    return said - _quantities(task.question) if len(said) > 1 else said
 
 
-def _plain(text: str) -> str:
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    tokens = re.findall(r"(?:(?<!\w)-(?=\d))?\w+(?:[.:]\d+)*[+#]*", folded)
-    return (
-        " ".join([token for token in tokens if token not in ("a", "an", "the")] or tokens) or folded.strip()
-    )
+def _tokens(text: str) -> list[str]:
+    """Words as typed, without accents or `the`, and the commas and stops between them."""
+    text = unicodedata.normalize("NFKD", text.replace("’", "'").replace("&", " and "))
+    text = "".join(char for char in text if not "\u0300" <= char <= "\u036f")
+    found = re.findall(r"(?:(?<!\w)-(?=\d))?\w+(?:[.:]\d+|'\w+)*[+#]*|[,.:;(\n]", text)
+    return [token for token in found if token.casefold() != "the"]
 
 
-def _text(task: Task, text: str) -> bool:
+def _texts(task: Task, text: str) -> set[str]:
     """The answer alone, or inside one short sentence that neither denies it nor offers another."""
-    gold, said = _plain(task.answer[0]), _plain(text)
-    before, found, after = f" {said} ".partition(f" {gold} ")
-    extra = set(f"{before} {after}".split()) - set(_plain(task.question).split())
-    hedged = (
-        extra & {"or", "not", "no", "never", "t", "maybe", "and"}
-        or text.count(",") > task.answer[0].count(",") + 1
+    gold = [token.casefold() for token in _tokens(_ARTICLE.sub("", task.answer[0])) if token not in _BREAKS]
+    if not gold:
+        return {task.answer[0] if text.casefold() == task.answer[0].casefold() else ""}
+    tokens = _tokens(text if NEGATION.search(task.answer[0]) else affirmed(text, task.question))
+    places = [at for at, token in enumerate(tokens) if token not in _BREAKS]
+    said = [tokens[at].casefold() for at in places]
+    start = next((at for at in range(len(said)) if said[at : at + len(gold)] == gold), None)
+    if start is None:
+        return {""} if said else set()
+    asked = {token.casefold() for token in _tokens(task.question)}
+    extra = set(said[:start] + said[start + len(gold) :]) - (asked - {"or"})
+    first, last = places[start], places[start + len(gold) - 1]
+    # `Hill Center Annex` is another name than `Hill Center`.
+    beside = tokens[max(first - 1, 0) : first] + tokens[last + 1 : last + 2]
+    longer = any(
+        (each[0].isupper() or each[0].isdigit()) and each.casefold() in extra - _OPENERS for each in beside
     )
-    return bool(found) and len(extra) <= 6 and not hedged
+    listing = tokens[:first].count(",") + tokens[last:].count(",") > 1
+    right = len(extra) <= MOST_EXTRA_WORDS and not (longer or listing or extra & _HEDGES)
+    return {task.answer[0] if right else ""}
+
+
+Reader = Callable[[Task, str], Set[object]]
+_READERS: dict[str, Reader] = {"boolean": _truths, "choice": _letters, "number": _numbers, "text": _texts}
+
+
+def _is_bare(task: Task, sentence: str) -> bool:
+    return len(sentence.split()) <= (1 if task.type == "boolean" else 2) and not sentence.endswith(":")
+
+
+def _one_value(task: Task, reply: str) -> Set[object]:
+    """What a reply commits to. After a plain answer, further bare answers count and explanations do not."""
+    read = _READERS[task.type]
+    for passage, pointed_at in passages(reply):
+        first, *others = sentences(passage) or [""]
+        opening = read(task, first)
+        plain = task.answer[0] in opening if task.type == "text" else pointed_at or len(first.split()) <= 4
+        if plain and opening:
+            bare = takewhile(lambda sentence: _is_bare(task, sentence), others[:5])
+            return set(opening).union(*(read(task, sentence) for sentence in bare))
+        if said := read(task, passage):
+            return said
+        if pointed_at and DECLINE.search(first):
+            break
+    return set()
 
 
 def is_correct(task: Task, reply: str, kinds: Collection[str] = ()) -> bool:
     """`kinds` are the prefixes by which record IDs are known in free text."""
-    reply = _THINKING.sub("", reply).rpartition("</think>")[2]
-    items = _structured(reply)
-    text = _final(reply) if items is None else " or ".join(items)
+    reply = spoken(reply)
+    items = structured(reply)
     if task.type == "ids":
-        return _ids(task, text, items, kinds)
-    return {"boolean": _boolean, "choice": _choice, "number": _number, "text": _text}[task.type](task, text)
+        return _ids(task, reply, items, kinds)
+    reply = reply if items is None else " or ".join(items)
+    gold = Decimal(task.answer[0]) if task.type == "number" else task.answer[0]
+    verbatim = task.type == "text" and reply.strip() == gold
+    return verbatim or _one_value(task, reply) == {gold}

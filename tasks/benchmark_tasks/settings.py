@@ -1,5 +1,6 @@
 """The base of everything that a study file holds."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,9 +30,16 @@ class Settings(BaseModel):
         return given
 
 
+def located(path: Path, folder: Path) -> Path:
+    """`sample:NAME` is data that ships with ctxbench."""
+    if str(path).startswith("sample:"):
+        return Path(__file__).with_name("samples") / str(path).removeprefix("sample:")
+    return (folder / os.path.expanduser(path)).resolve()  # noqa: PTH111 (pathlib raises on a file named ~x)
+
+
 def beside_study(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
-    return (folder / path.expanduser()).resolve()
+    return located(path, folder)
 
 
 StudyPath = Annotated[Path, AfterValidator(beside_study)]

@@ -19,6 +19,7 @@ from benchmark_tasks.task import Task, TaskType
 MAX_MEGABYTES = 64
 REQUIRED = ("id", "type", "question", "answer")
 FIELDS = (*REQUIRED, "choices", "evidence", "asked_at", "behaviour", "cluster")
+NO_VALUE = ("null", "NULL", "~", "nan", "NaN")  # as programs write an optional field that is not set
 
 Rows = Iterator[tuple[int, Any]]
 
@@ -29,11 +30,27 @@ class TaskFile:
     warnings: tuple[str, ...]
 
 
+def _cut_off(row: dict[str, Any], key: str, line: str) -> str | None:
+    """YAML ends unquoted text at ` #`, and inside braces at a comma. Both are valid, and lose words."""
+    value = row[key]
+    if value == "" and column_name(key) not in FIELDS and not re.search(rf"{re.escape(key)}\W?\s*:", line):
+        return f"a comma cuts off {key!r}"
+    prose = key == "question" or (key == "answer" and row.get("type") == "text")
+    if prose and isinstance(value, str) and re.search(rf"{re.escape(value)} #\S", line):
+        return f"`#` cuts the {key} off after {value!r}"
+    return None
+
+
 def _yaml_rows(text: str, path: Path) -> Rows:
     tree = parse_yaml(text, path)
     if tree.value and not isinstance(tree.value, list):
         raise CtxbenchError(f"{path} must be a list of tasks. Start each one with `- id:`.")
+    lines = text.splitlines()
     for at, row in enumerate(tree.value or ()):
+        for key in row if isinstance(row, dict) else ():
+            line = tree.line([at, key])
+            if problem := _cut_off(row, key, lines[line - 1]):
+                raise CtxbenchError(f"{path}, line {line}: {problem}. Put quotes around the text.")
         yield tree.line([at]), row
 
 
@@ -78,7 +95,9 @@ def _text(value: object, field: str) -> str:
     text = json.dumps(value) if isinstance(value, bool) else "" if value is None else str(value).strip()
     if re.search(r"[\ud800-\udfff]", text):
         raise ValueError(f"`{field}` holds half of a character. Remove the lone \\u escape")
-    return text
+    if re.search(r"[\x00-\x08\x0e-\x1f]", text):
+        raise ValueError(f"`{field}` holds a control character. Remove it")
+    return text.replace("\xa0", " ")
 
 
 def _items(value: object, field: str) -> tuple[str, ...]:
@@ -120,7 +139,7 @@ def _answer(kind: str, given: object, choices: tuple[str, ...]) -> tuple[str, ..
 
 def _task(row: dict[str, Any]) -> Task:
     for field in REQUIRED:
-        if row.get(field) is None or not str(row[field]).strip():
+        if row.get(field) is None or isinstance(row[field], float) or not str(row[field]).strip():
             hint = ". For a question that the data does not answer, write []" if field == "answer" else ""
             raise ValueError(f"the task has no `{field}`{hint}")
     text = {
@@ -151,13 +170,11 @@ def _fields(row: object, ignored: set[str]) -> dict[str, Any]:
     if not isinstance(row, dict):
         raise ValueError(f"a task needs the fields {', '.join(REQUIRED)}")
     fields = _once_each([(column_name(key), value) for key, value in row.items()])
-    for key in fields.keys() - FIELDS - ignored:
-        if meant := nearest(key, FIELDS, cutoff=0.75):
+    for key in sorted(fields.keys() - FIELDS - ignored):
+        if meant := nearest(key, [field for field in FIELDS if field not in fields], cutoff=0.75):
             raise ValueError(f"unknown field `{key}`. Rename it to `{meant}`")
-        if fields[key] == "" and key.endswith(("?", ".")):
-            raise ValueError(f"a comma cuts off {key!r}. Put quotes around the text")
         ignored.add(key)
-    return fields
+    return {key: value for key, value in fields.items() if key in REQUIRED or str(value) not in NO_VALUE}
 
 
 def read_task_file(path: Path) -> TaskFile:

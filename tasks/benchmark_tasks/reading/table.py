@@ -36,6 +36,13 @@ def _find_header(head: list[str], required: Collection[str], name: object) -> tu
     return best
 
 
+def _mismatch(name: object, line: int, separator: str) -> CtxbenchError:
+    return CtxbenchError(
+        f"{name}, line {line}: the row's cells do not match the header. "
+        f"Complete or remove the row, and put quotes around any value that holds {separator!r}."
+    )
+
+
 def read_rows(
     lines: Iterable[str], required: Collection[str], name: object
 ) -> Iterator[tuple[int, dict[str, str]]]:
@@ -43,6 +50,7 @@ def read_rows(
     lines = iter(lines)
     head = list(islice(lines, HEADER_WITHIN))
     line = 0
+    widths: dict[int, int] = {}
     try:
         at, separator, header = _find_header(head, required, name)
         line = at + 1
@@ -54,14 +62,17 @@ def read_rows(
         for row in reader:
             start, line = line + 1, at + 1 + reader.line_num
             cells = [cell.strip() for cell in row]
-            if not any(cells):
+            if not any(cells) or (
+                cells[0].casefold() == header[0] and list(map(column_name, cells)) == header
+            ):
                 continue
+            widths.setdefault(len(cells), start)
             stray = cells[len(header) :] + [cells[place] for place in unnamed if place < len(cells)]
             if len(cells) < needed or any(stray):
-                raise CtxbenchError(
-                    f"{name}, line {start}: the row's {len(cells)} cells do not match the header. "
-                    f"Complete or remove the row, and put quotes around any value that holds {separator!r}."
-                )
+                raise _mismatch(name, start, separator)
+            # An unquoted separator can push an empty cell off the end. Only a width that all share is harmless.
+            if len(widths) > 1 and max(widths) > len(header):
+                raise _mismatch(name, widths[max(widths)], separator)
             yield start, {column: cell for column, cell in zip(header, cells, strict=False) if column}
     except csv.Error as error:
         raise CtxbenchError(f"{name}, line {line + 1}: {error}. Check the quotes from there on.") from None

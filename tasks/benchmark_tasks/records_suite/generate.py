@@ -52,7 +52,7 @@ class Generator:
         self._today = shifted(max(record.updated for record in padding.real), rng.randint(1, 30))
 
     def _past_days(self, record: Record) -> tuple[str, str]:
-        """The dates of the two older versions that the record will be given, well before any stale conflict."""
+        """The dates of the record's two older versions, well before any stale conflict."""
         if record.id not in self._pasts:
             later = shifted(record.updated, -self._rng.randint(200, 400))
             self._pasts[record.id] = (shifted(later, -self._rng.randint(120, 400)), later)
@@ -167,7 +167,7 @@ class Generator:
         return last - first if ask.shape == "added" else first & last
 
     def tasks(self, per_behaviour: int) -> list[tuple[Task, Task]]:
-        """Each task verbatim and reworded. Behaviours take turns, so any first few tasks are a fair sample."""
+        """Each task verbatim and reworded. Behaviours take turns, so the first few are a fair sample."""
         groups = [list(self._drafts(behaviour, per_behaviour)) for behaviour in BEHAVIOURS]
         drafts = [
             (turn, group[turn]) for turn in range(per_behaviour) for group in groups if turn < len(group)

@@ -107,7 +107,8 @@ class RecordsSuite(Suite):
             f"{key} (task {task.id})" for task in file.tasks for key in task.evidence if key not in by_id
         ]:
             raise CtxbenchError(
-                f"{self.tasks}: this evidence names no record: {some(lost)}. Use IDs such as {records[-1].id}."
+                f"{self.tasks}: this evidence names no record: {some(lost)}. "
+                f"Use IDs such as {records[-1].id}."
             )
         answers = [(task, key) for task in file.tasks if task.type == "ids" for key in task.answer]
         warnings = list(file.warnings)

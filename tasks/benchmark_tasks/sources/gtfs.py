@@ -5,8 +5,9 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import islice
+from math import isfinite
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -45,6 +46,8 @@ class _Feed:
         folders = sorted({name.parent for name in names if name.name.lower() in REQUIRED})
         if len(folders) > 1 and folders[0].parts:
             raise CtxbenchError(f"{path} holds several feeds: {some(map(str, folders))}. Give one of them.")
+        if not folders and (zips := sorted(str(name) for name in names if name.suffix.lower() == ".zip")):
+            raise CtxbenchError(f"{path} holds no feed, but it holds {some(zips)}. Give one such file.")
         self.files = {name.name.lower(): str(name) for name in names if name.parent in folders[:1]}
         if missing := [name for name in REQUIRED if name not in self.files]:
             raise CtxbenchError(
@@ -97,6 +100,10 @@ def _feed_date(feed: _Feed) -> tuple[str, str]:
 def _served(feed: _Feed) -> set[tuple[str, str]]:
     route_of: dict[str, str] = {}
     for line, row in feed.rows("trips.txt", "route_id", "trip_id"):
+        if not (row["trip_id"] and row["route_id"]):
+            raise feed.refusal(
+                "trips.txt", line, "trip_id or route_id is empty. Fill it in, or remove the row"
+            )
         if route_of.setdefault(row["trip_id"], row["route_id"]) != row["route_id"]:
             raise feed.refusal("trips.txt", line, f"trip {row['trip_id']!r} is on two routes. Remove one")
     pairs = set()
@@ -112,10 +119,10 @@ def _served(feed: _Feed) -> set[tuple[str, str]]:
 
 
 def _degrees(row: Row, column: str) -> str:
-    try:
-        return f"{float(row[column].replace(',', '.').replace('−', '-')):.5f}"
-    except ValueError:
-        raise ValueError(f"{column} is {row[column]!r}. Give it in degrees, such as 40.5036") from None
+    with suppress(ValueError):
+        if isfinite(degrees := float(row[column].replace(",", ".").replace("−", "-"))):
+            return f"{degrees:.5f}"
+    raise ValueError(f"{column} is {row[column]!r}. Give it in degrees, such as 40.5036")
 
 
 def _name(*options: str) -> str:
@@ -159,7 +166,7 @@ def _capture(feed: _Feed) -> Capture:
                     records.append(make(row, updated, listed))
             except ValueError as error:
                 raise feed.refusal(f"{kind}s.txt", line, error) from None
-    publisher = some(name for _, name in feed.optional("agency.txt", "agency_name"))
+    publisher = some(_name(name) for _, name in feed.optional("agency.txt", "agency_name"))
     return Capture(records, {"format": "GTFS", "publisher": publisher or "not given", "dated_by": dated_by})
 
 

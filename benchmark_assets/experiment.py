@@ -1,0 +1,110 @@
+"""A study together with its home, and the ways of getting one."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from benchmark_assets.harnesses import HARNESSES
+from benchmark_assets.harnesses.prompting import Prompts
+from benchmark_assets.home import HOMES, Home
+from benchmark_assets.strategies import STRATEGIES
+from benchmark_assets.strategies.loading import StrategyCode, built_in, plug_in
+from benchmark_partitions.study import Study
+from benchmark_partitions.study_file import BUILT_IN, StudyFile, read_study_file
+from benchmark_resources.secrets import load_keys
+from benchmark_tasks.catalog import Catalog
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.files import write_text
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """`folder` is where the study's `.env` and plug-in modules are."""
+
+    name: str
+    study: Study
+    folder: Path
+    home: Home
+
+    def strategy(self, suite: str, name: str) -> StrategyCode:
+        if name in self.study.plugins:
+            return plug_in(self.study.plugins[name], self.folder)
+        return built_in(self.study.suites[suite].kind, name)
+
+    def load_keys(self) -> None:
+        load_keys(self.folder, Path.cwd())
+
+    def remember(self) -> None:
+        """Results of suites that the study no longer names stay in the home, but are no longer current."""
+        stored = {"name": self.name, "folder": str(self.folder), "study": self.study.model_dump(mode="json")}
+        write_text(self.home.study, json.dumps(stored, indent=2))
+        for plan in self.home.results.glob("planned_*/*"):
+            if plan.name not in self.study.suites:
+                shutil.rmtree(plan)
+
+
+def _check_names(file: StudyFile, study: Study) -> None:
+    """The catalogs live in this package, so the study cannot check these names itself."""
+    place: tuple[str | int, ...] = ()
+    try:
+        for at, name in enumerate(study.harnesses):
+            place = ("harnesses", at)
+            HARNESSES.path(name)
+        for name, target in study.plugins.items():
+            place = ("plugins", name)
+            if any(name.casefold() in catalog.paths for catalog in STRATEGIES.values()):
+                raise CtxbenchError(f"`{name}` is a built-in strategy. Give the plug-in another name.")
+            plug_in(target, file.path.resolve().parent)
+        for suite, settings in study.suites.items():
+            known = Catalog[object]("strategy", {**STRATEGIES[settings.kind].paths, **study.plugins})
+            for at, name in enumerate(study.strategies_of(suite)):
+                place = ("suites", suite, "strategies", at) if settings.strategies else ("strategies", at)
+                if ":" in name or name.endswith(".py"):
+                    raise CtxbenchError("Name a plug-in first, as in `plugins: {mine: mine.py:Mine}`, then list `mine`.")
+                known.path(name)
+        place = ("prompts",)
+        Prompts(study.prompts)
+    except CtxbenchError as error:
+        raise file.refusal(place, str(error)) from None
+
+
+def _study_path(given: str | None) -> Path:
+    if given is None:
+        return Path("study.yaml") if Path("study.yaml").exists() else BUILT_IN["default"]
+    if Path(given).is_file() or (given not in BUILT_IN and Path(given).exists() and not Path(given).is_dir()):
+        return Path(given)
+    if given not in BUILT_IN:
+        raise CtxbenchError(
+            f"{given} is neither a study file nor a built-in study ({', '.join(BUILT_IN)}). "
+            "Check the path. For data, use --data."
+        )
+    return BUILT_IN[given]
+
+
+def choose(given: str | None, home: Path | None, data: Path | None = None, tasks: Path | None = None) -> Experiment:
+    path = _study_path("default" if given is None and (data or tasks) else given)
+    if (data or tasks) and path != BUILT_IN["default"]:
+        raise CtxbenchError("--data and --tasks go with the default study. In your own, set `data` and `tasks`.")
+    file = read_study_file(path)
+    if data:
+        file.tree.value["suites"]["records"]["data"] = data if str(data).startswith("sample:") else data.absolute()
+    if tasks:
+        file.tree.value["suites"]["records"] |= {"tasks": tasks.absolute(), "scales": None, "answer_scales": None}
+    study = file.study()
+    _check_names(file, study)
+    folder = Path.cwd() if path in BUILT_IN.values() else path.resolve().parent
+    return Experiment(path.stem, study, folder, Home.at(home or HOMES / path.stem))
+
+
+def recall(home: Home) -> Experiment:
+    """The study that the home remembers, else the default one."""
+    if not home.study.exists():
+        return choose("default", home.path)
+    try:
+        stored = json.loads(home.study.read_bytes())
+        return Experiment(stored["name"], Study.model_validate(stored["study"]), Path(stored["folder"]), home)
+    except (ValidationError, ValueError, LookupError):
+        raise CtxbenchError(f"{home.study} is damaged. Run the study again to restore it.") from None

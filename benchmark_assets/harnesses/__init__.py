@@ -1,0 +1,12 @@
+"""The harnesses, by name."""
+
+from benchmark_assets.harnesses.protocol import Harness
+from benchmark_tasks.catalog import Catalog
+
+HARNESSES = Catalog[type[Harness]](
+    "harness",
+    {
+        "direct": "benchmark_assets.harnesses.direct:Direct",
+        "langgraph": "benchmark_assets.harnesses.graph:LangGraph",
+    },
+)

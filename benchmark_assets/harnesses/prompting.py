@@ -1,0 +1,66 @@
+"""The answer prompt, from template files. Every strategy and harness uses the same one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template, ascii_uppercase
+from typing import Any
+
+from benchmark_resources.chat import Request
+from benchmark_tasks.errors import CtxbenchError, nearest, some
+from benchmark_tasks.reading.text import read_text
+from benchmark_tasks.task import Task
+
+BUILT_IN = Path(__file__).with_name("prompts")
+
+_ANSWERS: dict[str, dict[str, Any]] = {
+    "ids": {"type": "array", "items": {"type": "string"}},
+    "boolean": {"type": "boolean"},
+    "number": {"type": "number"},
+    "text": {"type": "string"},
+}
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """One task's prompt, with a gap for the context. It holds nothing of the answer."""
+
+    system: str
+    template: str
+    values: Mapping[str, str]
+    schema: Mapping[str, Any]
+
+    def request(self, context: str) -> Request:
+        user = Template(self.template).safe_substitute(self.values, context=context or self.values["empty"])
+        messages = ({"role": "system", "content": self.system}, {"role": "user", "content": user})
+        return Request(messages if self.system else messages[1:], self.schema)
+
+
+class Prompts:
+    """A file in `own` takes the place of the built-in one of the same name."""
+
+    def __init__(self, own: Path | None = None) -> None:
+        files = {file.name: file for file in BUILT_IN.glob("*.txt")}
+        if own and not own.is_dir():
+            raise CtxbenchError(f"{own} is not a folder. Give one that holds any of {some(sorted(files), 9)}.")
+        for file in own.glob("[!.]*.[tT][xX][tT]") if own else ():
+            if file.name.lower() not in files:
+                raise CtxbenchError(f"{file} is not a prompt's name. Did you mean {nearest(file.name, files)}?")
+            files[file.name.lower()] = file
+        self._texts = {name.removesuffix(".txt"): read_text(file, 1).strip() for name, file in files.items()}
+        used = set(Template(self._texts["question"]).get_identifiers())
+        if not {"context", "question"} <= used <= {"context", "question", "format"}:
+            raise CtxbenchError(f"{files['question.txt']} must hold $context and $question, and may hold $format.")
+
+    def of(self, task: Task) -> Prompt:
+        options = dict(zip(ascii_uppercase, task.choices, strict=False))
+        question = "\n".join([task.question, *(f"{letter}. {choice}" for letter, choice in options.items())])
+        if task.asked_at:
+            question = Template(self._texts["dated"]).safe_substitute(date=task.asked_at, question=question)
+        answer = {"type": "string", "enum": list(options)} if options else _ANSWERS[task.type]
+        return Prompt(
+            self._texts["system"],
+            self._texts["question"],
+            {"question": question, "format": self._texts[task.type], "empty": self._texts["empty"]},
+            {"type": "object", "properties": {"answer": answer}, "required": ["answer"], "additionalProperties": False},
+        )

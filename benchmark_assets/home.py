@@ -1,0 +1,90 @@
+"""The folder that holds one study's data, results, ledger and Dagster history."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.files import write_text
+from benchmark_tasks.suite_folder import SuiteFolder
+
+FORMAT = 1
+HOMES = Path(".ctxbench")
+VARIABLE = "CTXBENCH_HOME"
+
+_LAST = HOMES / ".last"
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @classmethod
+    def at(cls, path: Path) -> "Home":
+        home = cls(path.expanduser().resolve())
+        if home.exists():
+            try:
+                newer = json.loads(home._marker.read_bytes())["format"] > FORMAT
+            except (ValueError, LookupError, TypeError):
+                raise CtxbenchError(f"{home._marker} is damaged. Restore it, or use another home.") from None
+            if newer:
+                raise CtxbenchError(f"{home.path} was written by a newer ctxbench. Upgrade to open it.")
+        return home
+
+    @classmethod
+    def last(cls) -> "Home":
+        """The one that the environment names, else the last one run from this folder, else the default's."""
+        if named := os.environ.get(VARIABLE):
+            return cls.at(Path(named))
+        return cls.at(Path(_LAST.read_text("utf-8")) if _LAST.exists() else HOMES / "default")
+
+    @property
+    def _marker(self) -> Path:
+        return self.path / "ctxbench.json"
+
+    def exists(self) -> bool:
+        return self._marker.exists()
+
+    def create(self) -> None:
+        try:
+            if not self.exists():
+                write_text(self._marker, json.dumps({"format": FORMAT}))
+        except OSError as error:
+            raise CtxbenchError(f"Cannot make a home at {self.path}: {error.strerror}. Use another --home.") from None
+
+    def mark_as_last(self) -> None:
+        inside = self.path.is_relative_to(Path.cwd())  # then the project's folder can be moved
+        with suppress(OSError):  # with --home, the current folder need not be writable
+            write_text(_LAST, str(self.path.relative_to(Path.cwd()) if inside else self.path))
+
+    def suite(self, name: str) -> SuiteFolder:
+        return SuiteFolder(self.path / "suites" / name)
+
+    def partition(self, table: str, suite: str, key: str) -> Path:
+        return self.results / table / suite / f"{key}.parquet"
+
+    @property
+    def study(self) -> Path:
+        return self.path / "study.json"
+
+    @property
+    def indexes(self) -> Path:
+        return self.path / "indexes"
+
+    @property
+    def ledger(self) -> Path:
+        return self.path / "ledger"
+
+    @property
+    def results(self) -> Path:
+        return self.path / "results"
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report"
+
+    @property
+    def dagster(self) -> Path:
+        return self.path / "dagster"

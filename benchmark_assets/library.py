@@ -1,0 +1,107 @@
+"""Opens a strategy on a user's data, outside any study."""
+
+import json
+import os
+import shutil
+import threading
+import time
+from datetime import date
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from benchmark_assets.strategies.loading import built_in, plug_in, select
+from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_tasks.code_digest import own_digest
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.files import digest, write_by_content, write_text
+from benchmark_tasks.reading.values import parse_date
+from benchmark_tasks.record import Store
+from benchmark_tasks.settings import located
+from benchmark_tasks.sources import SOURCES
+from benchmark_tasks.suite import CONTEXT_BUDGET
+
+# A file changed this lately could change again without its times showing it.
+SETTLED_AFTER = 2.0
+
+
+class Selector:
+    """A strategy that is open on your data. Get one from `open_strategy`. Threads may share it."""
+
+    def __init__(self, strategy: Strategy, context_budget: int) -> None:
+        self._strategy, self._context_budget = strategy, context_budget
+        self._turn = threading.Lock()
+
+    def context(self, question: str, *, asked_at: date | str | None = None) -> Context:
+        """What should reach the model. Without `asked_at`, the question is asked after every record."""
+        try:
+            day = None if asked_at is None else parse_date(str(asked_at)).isoformat()
+        except ValueError as error:
+            raise CtxbenchError(f"asked_at: {error}.") from None
+        with self._turn:
+            return select(self._strategy, Query(question, self._context_budget, day))
+
+
+def _stamp(data: Path, cache: Path) -> str | None:
+    """Changes whenever the data or its readers do. None when that cannot be relied on."""
+    paths = [*data.glob("*"), *data.glob("*/*")] if data.is_dir() else [data]
+    stats = {str(path): path.stat() for path in paths if path.is_file() and not path.is_relative_to(cache)}
+    if not stats or any(time.time() - stat.st_ctime < SETTLED_AFTER for stat in stats.values()):
+        return None
+    files = {name: (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats.items()}
+    return digest([files, [own_digest(path) for path in SOURCES.paths.values()]])
+
+
+def _read(data: Path, folder: Path) -> Store:
+    # Imported here, so that opening a kept index loads no more than it needs.
+    from benchmark_tasks.records_suite.suite import RecordsSuite, in_store_order
+
+    suite = RecordsSuite(kind="records", data=data)
+    records = suite.capture().records
+    if problems := [problem for check in suite.checks().values() if (problem := check(records))]:
+        raise CtxbenchError(f"{data}: {' '.join(problems)}")
+    sha256 = write_by_content(folder, (record.to_json() for record in in_store_order(records, seed=0)))
+    return Store(folder / f"{sha256}.jsonl", sha256, len(records))
+
+
+def _current(data: Path, folder: Path) -> Store:
+    """Reads the data again only if it may have changed, and then drops what was built on its old form."""
+    stamp, pointer = _stamp(data, folder.parent), folder / "current.json"
+    kept = json.loads(pointer.read_bytes()) if pointer.exists() else {}
+    if stamp and kept.get("stamp") == stamp and (file := folder / f"{kept['sha256']}.jsonl").exists():
+        return Store(file, kept["sha256"], kept["size"])
+    store = _read(data, folder)
+    write_text(pointer, json.dumps({"stamp": stamp, "sha256": store.sha256, "size": store.size}))
+    if kept and kept["sha256"] != store.sha256:
+        # The version just replaced stays, since a running program may still be reading it.
+        for old in folder.glob("*.jsonl"):
+            if old.stem not in (kept["sha256"], store.sha256):
+                old.unlink()
+                shutil.rmtree(old.with_suffix(""), ignore_errors=True)
+    return store
+
+
+def open_strategy(
+    strategy: str,
+    data: str | os.PathLike[str],
+    *,
+    context_budget: int = CONTEXT_BUDGET,
+    cache: str | os.PathLike[str] | None = None,
+) -> Selector:
+    """Opens a strategy, by name or as `file.py:Class` or `module:Class`, on the data at a path.
+
+    Its index is kept under `cache`, by default the user's cache folder, and is built again when the data
+    or the strategy's code has changed. Raises `CtxbenchError` for anything that the caller can mend.
+    """
+    code = plug_in(strategy, Path.cwd()) if ":" in strategy else built_in("records", strategy)
+    if "evidence" in code.needs:
+        raise CtxbenchError(f"`{strategy}` needs each task's evidence, so it runs only in a study. Try `lookup`.")
+    if context_budget < 1:
+        raise CtxbenchError("The context budget must be at least 1 token.")
+    source = located(Path(data), Path.cwd())
+    root = user_cache_path("ctxbench") / "indexes" if cache is None else Path(cache).resolve()
+    folder = root / digest(str(source))[:24]
+    with FileLock(folder.with_suffix(".lock")):
+        store = _current(source, folder)
+    return Selector(code.open(store, store.path.with_suffix("")), context_budget)

@@ -1,0 +1,1 @@
+"""What was measured: the columns, their files, the views over them, and statistics."""

@@ -1,0 +1,136 @@
+"""The columns of every result, for every harness and suite. None always means unknown or not applicable."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delivery:
+    """What a context held. The last three need the task's evidence."""
+
+    records_selected: int | None = None
+    tokens_injected: int | None = None
+    recall: float | None = None
+    recall_all: bool | None = None
+    precision: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RetrievalRow(Delivery):
+    retrieval_id: str
+    suite: str
+    task_id: str
+    cluster: str
+    behaviour: str
+    wording: str
+    scale: int
+    strategy: str
+    records_in_store: int
+    records_examined: int | None = None
+    evidence_only: bool | None = None
+    seconds: float | None = None
+    error: str | None = None
+    snapshot_sha256: str
+    store_sha256: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spending:
+    """An attempt's calls, added up."""
+
+    calls: int
+    calls_unknown: int
+    prompt_tokens: int | None
+    cached_tokens: int | None
+    cache_write_tokens: int | None
+    completion_tokens: int | None
+    reasoning_tokens: int | None
+    usd: float
+    usd_measured: float
+    served_model: str | None
+    structured: bool | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswerRow(Spending, Delivery):
+    attempt_id: str
+    round: int
+    suite: str
+    task_id: str
+    question: str
+    evidence: list[str]
+    scale: int
+    repeat: int
+    cell: str
+    model: str
+    strategy: str
+    harness: str
+    device: str
+    status: str
+    reason: str | None
+    resumable: bool
+    reply: str | None
+    token_allowance: int | None
+    seconds: float | None
+    step_seconds: str
+    peak_rss_mb: float | None
+    trace_id: str | None
+    finished_at: str
+    snapshot_sha256: str
+    store_sha256: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class AttemptRow(AnswerRow):
+    grade_id: str
+    cluster: str
+    behaviour: str
+    wording: str
+    task_type: str
+    expected: list[str]
+    score: float
+    correct: bool
+    valid: bool
+    fault: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallRow:
+    call_id: int
+    attempt_id: str | None
+    round: int
+    suite: str | None
+    cell: str | None
+    model: str
+    stage: str
+    state: str
+    error: str | None
+    prompt_tokens: int | None
+    cached_tokens: int | None
+    cache_write_tokens: int | None
+    completion_tokens: int | None
+    reasoning_tokens: int | None
+    usd: float
+    usd_reserved: float
+    cost_known: bool
+    started_at: str
+    seconds: float | None
+    served_model: str | None
+    structured: bool
+    raw_usage: str | None
+    request: str
+    reply: str | None
+    sent: str | None
+    received: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlannedRow:
+    """A piece of work that the study now asks for. Only results with such a row are current."""
+
+    id: str
+    suite: str
+    key: str
+    rank: int
+    position: int
+    scale: int
+    wording: str

@@ -1,0 +1,62 @@
+"""One Parquet file for each partition, with declared types, written whole and then renamed."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, get_args, get_type_hints
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from benchmark_tasks.files import replacing
+
+ROWS_AT_ONCE = 2000
+BYTES_AT_ONCE = 2**23
+
+Row = Mapping[str, Any]
+
+_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_(), list[str]: pa.list_(pa.string())}
+_FIRST = ("attempt_id", "suite", "task_id", "scale", "repeat", "model", "strategy", "harness", "device", "status")
+
+
+@cache
+def schema_of(contract: type) -> pa.Schema:
+    def plain(hint: Any) -> Any:
+        return next(each for each in get_args(hint) if each is not NoneType) if isinstance(hint, UnionType) else hint
+
+    hints = get_type_hints(contract)
+    names = dict.fromkeys([*(name for name in _FIRST if name in hints), *hints])
+    return pa.schema([(name, _TYPES[plain(hints[name])]) for name in names])
+
+
+def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        size += sum(len(value) for value in row.values() if isinstance(value, str))
+        if len(batch) == ROWS_AT_ONCE or size > BYTES_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def write_rows(path: Path, contract: type, rows: Iterable[Row]) -> int:
+    schema, count = schema_of(contract), 0
+    with replacing(path) as draft, pq.ParquetWriter(draft, schema, compression="zstd") as writer:
+        for batch in _batches(rows):
+            writer.write_table(pa.Table.from_pylist(batch, schema))
+            count += len(batch)
+    return count
+
+
+def read_rows(path: Path) -> Iterator[Row]:
+    if path.exists():
+        with pq.ParquetFile(path) as file:
+            for batch in file.iter_batches(ROWS_AT_ONCE):
+                yield from batch.to_pylist()
+
+
+def count_rows(path: Path) -> int:
+    return int(pq.read_metadata(path).num_rows) if path.exists() else 0

@@ -1,0 +1,29 @@
+"""CSV in which text stays text."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import IO
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return f"'{value}"
+    return value
+
+
+def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Null is an empty cell. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    writer = csv.writer(file, lineterminator="\n")
+    quoting = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    writer.writerow(header)
+    for row in rows:
+        cells = [_cell(value) for value in row]
+        # With these line ends, Python before 3.13 leaves a carriage return unquoted.
+        (quoting if any(isinstance(cell, str) and "\r" in cell for cell in cells) else writer).writerow(cells)

@@ -1,0 +1,75 @@
+"""SQL views over a home's Parquet files. The database is in memory, so a reader never blocks a writer."""
+
+import glob
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+import duckdb
+
+from benchmark_assets.home import Home
+from benchmark_assets.results.contract import AnswerRow, AttemptRow, CallRow, PlannedRow, RetrievalRow
+from benchmark_assets.results.parquet import schema_of
+
+Connection = duckdb.DuckDBPyConnection
+
+VIEWS = ("attempts", "retrieval", "calls", "history", "coverage")
+SETTINGS = {"autoinstall_known_extensions": False}
+
+_STORED = {
+    "answers": AnswerRow,
+    "grades": AttemptRow,
+    "retrieval": RetrievalRow,
+    "calls": CallRow,
+    "planned_answers": PlannedRow,
+    "planned_retrieval": PlannedRow,
+}
+_DEFINITIONS = """
+    create view attempts as from stored.grades where grade_id in (select id from stored.planned_answers);
+    create view retrieval as from stored.retrieval where retrieval_id in (select id from stored.planned_retrieval);
+    create view calls as from stored.calls;
+    create view history as from stored.answers;
+    create view coverage as
+        select p.suite, 'retrieval' as stage, p.key, count(*) as planned, count(r.retrieval_id) as measured,
+            count(r.error) as errors, 0 as budget_stops, count(r.error) as resumable
+        from stored.planned_retrieval p left join stored.retrieval r on r.retrieval_id = p.id
+        group by all
+        union all
+        select p.suite, 'answers', p.key, count(*), count(g.grade_id), count(*) filter (g.status = 'error'),
+            count(*) filter (g.status = 'budget_stop'), count(*) filter (g.resumable)
+        from stored.planned_answers p left join stored.grades g on g.grade_id = p.id
+        group by all;
+"""
+
+
+def attach(connection: Connection, home: Home) -> None:
+    connection.execute("create schema stored")
+    for name, contract in _STORED.items():
+        # The empty table gives every column its type, even one that older files lack.
+        connection.register("shape", schema_of(contract).empty_table())
+        connection.execute(f"create table stored.no_{name} as from shape")
+        connection.unregister("shape")
+        source = f"from stored.no_{name}"
+        if any((home.results / name).glob("*/*.parquet")):
+            pattern = f"{glob.escape(str(home.results / name))}/*/*.parquet".replace("'", "''")
+            source += f" union all by name from read_parquet('{pattern}', union_by_name=true, hive_partitioning=false)"
+        connection.execute(f"create view stored.{name} as {source}")
+    connection.execute(_DEFINITIONS)
+
+
+@contextmanager
+def results_of(home: Home) -> Iterator[Connection]:
+    with closing(duckdb.connect(config={**SETTINGS})) as connection:
+        attach(connection, home)
+        yield connection
+
+
+def stream(connection: Connection, sql: str, *values: object) -> Iterator[dict[str, Any]]:
+    with closing(connection.cursor()) as cursor:
+        names = [column[0] for column in cursor.execute(sql, values).description]
+        while batch := cursor.fetchmany(500):
+            yield from (dict(zip(names, row, strict=True)) for row in batch)
+
+
+def rows(connection: Connection, sql: str, *values: object) -> list[dict[str, Any]]:
+    return list(stream(connection, sql, *values))

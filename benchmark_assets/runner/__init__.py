@@ -1,0 +1,1 @@
+"""An attempt's life, and the process in which a cell runs."""

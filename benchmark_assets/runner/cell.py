@@ -1,0 +1,98 @@
+"""Runs the attempts that a cell still lacks."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import groupby
+
+from filelock import FileLock
+
+from benchmark_assets.results.calls import export_calls
+from benchmark_assets.results.contract import AnswerRow
+from benchmark_assets.results.parquet import write_rows
+from benchmark_assets.runner.attempt import Bench
+from benchmark_assets.runner.cell_process import CellProcess, Died
+from benchmark_assets.runner.delivery import Evidence
+from benchmark_assets.runner.lanes import in_lanes
+from benchmark_assets.runner.memory import MemoryWatch
+from benchmark_assets.runner.planned import plan_answers
+from benchmark_assets.runner.workload import Attempt, Workload
+from benchmark_partitions.cells import Cell
+from benchmark_resources.endpoints.endpoint import Endpoint
+from benchmark_resources.gateway import Gateway
+from benchmark_resources.ledger.attempts import Standing
+from benchmark_resources.progress import Progress
+from benchmark_resources.tracing import Tracer
+from benchmark_tasks.suite_folder import StoreEntry
+
+Pending = tuple[Attempt, int]
+
+
+def pending(attempts: Iterable[Attempt], standings: dict[str, Standing], retry_failed: bool) -> Iterator[Pending]:
+    """Each with its round. A stopped attempt goes on in its own, and a failed one starts afresh in the next."""
+    for attempt in attempts:
+        standing = standings.get(attempt.id)
+        if standing is None:
+            yield attempt, 0
+        elif standing.resumable:
+            yield attempt, standing.round
+        elif retry_failed and standing.status == "error":
+            yield attempt, standing.round + 1
+
+
+@dataclass(frozen=True)
+class CellRun:
+    work: Workload
+    cell: Cell
+    gateway: Gateway
+    tracer: Tracer
+
+    def _on_store(
+        self, store: StoreEntry, todo: Iterable[Pending], endpoint: Endpoint, lanes: int, add: Callable[[AnswerRow], None]
+    ) -> list[Pending]:
+        """Returns the attempts that were running side by side when the process died."""
+        work, cell, cut_short = self.work, self.cell, []
+        process = CellProcess(work.setup(cell.strategy, store, cell.harness), lanes, work.study.strategy_timeout)
+        memory = MemoryWatch(lambda: (process.pid, endpoint.server.pid if endpoint.server else None))
+        evidence = Evidence(work.folder.store(store), work.tasks)
+        bench = Bench(work, cell, self.gateway, endpoint, self.tracer, process, memory, evidence)
+
+        def run(next_up: Pending, lane: int) -> AnswerRow | Pending:
+            try:
+                return bench.run(*next_up, lane)
+            except Died:
+                return next_up
+
+        with closing(process), closing(memory):
+            in_lanes(todo, lanes, run, lambda end: add(end) if isinstance(end, AnswerRow) else cut_short.append(end))
+        return cut_short
+
+    def _run(self, todo: Iterable[Pending], total: int, progress: Progress) -> Counter[str]:
+        work, cell, statuses = self.work, self.cell, Counter[str]()
+        endpoint = self.gateway.endpoint(cell.model, work.study.devices[cell.device].context_window)
+        with closing(endpoint), progress.counting(f"{work.name}/answers {cell.key}", total) as advance:
+
+            def add(row: AnswerRow) -> None:
+                self.gateway.ledger.attempts.add(vars(row))
+                statuses[row.status] += 1
+                advance()
+
+            for store, attempts in groupby(todo, lambda each: each[0].store):
+                if cut_short := self._on_store(store, attempts, endpoint, endpoint.model.concurrency, add):
+                    self._on_store(store, cut_short, endpoint, 1, add)  # alone, so only the culprit fails
+        return statuses
+
+    def finish(self, limit: int | None, retry_failed: bool, progress: Progress) -> Counter[str]:
+        """Returns how this run's attempts ended. One cell runs at a time, so that timings compare."""
+        work, cell, ledger = self.work, self.cell, self.gateway.ledger
+        with FileLock(work.home.path / "cell.lock"):
+            plan_answers(work, cell)
+            standings = ledger.attempts.standings(work.name, cell.key)
+            total = sum(1 for _ in pending(work.attempts(cell, limit), standings, retry_failed))
+            todo = pending(work.attempts(cell, limit), standings, retry_failed)
+            statuses = self._run(todo, total, progress) if total else Counter()
+            history = ledger.attempts.history(work.name, cell.key)
+            write_rows(work.home.partition("answers", work.name, cell.key), AnswerRow, history)
+            export_calls(ledger, work.home)
+        return statuses

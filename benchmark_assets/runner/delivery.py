@@ -1,0 +1,53 @@
+"""Measures a context against a task's evidence. It reads the text, and takes no strategy's word."""
+
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+from benchmark_assets.results.contract import Delivery
+from benchmark_assets.strategies.protocol import Context
+from benchmark_tasks.record import Record, Store
+from benchmark_tasks.task import Task
+from benchmark_tasks.tokens import count_tokens
+
+# `full` gives the same long text for every task.
+_tokens_in = lru_cache(maxsize=1)(count_tokens)
+
+
+def _whole(record: Record, text: str, claimed: Collection[str]) -> bool:
+    """Its usual line, or, where a strategy claims it and lays it out another way, every one of its values."""
+    listed = (key for keys in record.refs.values() for key in keys)
+    values = (record.id, record.name, record.updated, *record.fields.values(), *listed)
+    return record.text in text or (record.id in claimed and all(value in text for value in values))
+
+
+class Evidence:
+    def __init__(self, store: Store, tasks: Iterable[Task]) -> None:
+        wanted = {key for task in tasks for key in task.evidence}
+        self._records = {record.id: record for record in (store.records() if wanted else ()) if record.id in wanted}
+
+    def delivery(self, task: Task, context: Context | None) -> Delivery:
+        if context is None:
+            return Delivery(recall=0.0, recall_all=False) if task.evidence else Delivery()
+        claimed = set(context.record_ids)
+        arrived = {key for key in task.evidence if _whole(self._records[key], context.text, claimed)}
+        # Text that names no records may hold any number of them.
+        selected = len(claimed | arrived) if claimed else None if arrived else 0
+        known = bool(task.evidence) or needs_nothing(task)
+        return Delivery(
+            records_selected=selected,
+            tokens_injected=_tokens_in(context.text),
+            recall=len(arrived) / len(task.evidence) if task.evidence else None,
+            recall_all=len(arrived) == len(task.evidence) if task.evidence else None,
+            precision=len(arrived) / selected if selected and known else None,
+        )
+
+
+def needs_nothing(task: Task) -> bool:
+    """The data does not answer it. Any other task with no evidence has evidence that nobody gave."""
+    return not task.evidence and not task.answer
+
+
+def evidence_only(task: Task, delivery: Delivery) -> bool | None:
+    if task.evidence:
+        return bool(delivery.recall_all) and delivery.precision == 1
+    return delivery.records_selected == 0 if needs_nothing(task) else None

@@ -1,0 +1,48 @@
+"""Writes down what the study now asks for. Views show only results that match, and count the rest as missing."""
+
+from collections.abc import Iterable, Sequence
+
+from benchmark_assets.results.contract import PlannedRow
+from benchmark_assets.results.parquet import write_rows
+from benchmark_assets.runner.workload import Attempt, Measurement, Workload
+from benchmark_partitions.cells import Cell, cells_of
+
+
+def _write(work: Workload, table: str, key: str, keys: Sequence[str], pieces: Iterable[Attempt | Measurement]) -> None:
+    rank = keys.index(key)
+    rows = (
+        PlannedRow(
+            id=piece.grade_id if isinstance(piece, Attempt) else piece.id,
+            suite=work.name,
+            key=key,
+            rank=rank,
+            position=position,
+            scale=piece.store.scale,
+            wording=piece.task.wording,
+        )
+        for position, piece in enumerate(pieces)
+    )
+    write_rows(work.home.partition(table, work.name, key), PlannedRow, map(vars, rows))
+    for file in (work.home.results / table / work.name).glob("*.parquet"):
+        if file.stem not in keys:
+            file.unlink(missing_ok=True)
+
+
+def plan_retrieval(work: Workload, strategy: str) -> None:
+    _write(work, "planned_retrieval", strategy, work.study.strategies_of(work.name), work.measurements(strategy))
+
+
+def plan_answers(work: Workload, cell: Cell) -> None:
+    keys = [each.key for each in cells_of(work.study, work.name)]
+    _write(work, "planned_answers", cell.key, keys, work.attempts(cell))
+
+
+def plan_all(work: Workload) -> None:
+    cells = cells_of(work.study, work.name)
+    for cell in cells:
+        plan_answers(work, cell)
+    if not cells:
+        for file in (work.home.results / "planned_answers" / work.name).glob("*.parquet"):
+            file.unlink()
+    for strategy in work.study.strategies_of(work.name):
+        plan_retrieval(work, strategy)

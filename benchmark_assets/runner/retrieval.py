@@ -1,0 +1,66 @@
+"""Measures what a strategy would hand the model, with no model."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import groupby
+
+from benchmark_assets.results.contract import RetrievalRow
+from benchmark_assets.results.parquet import Row, read_rows, write_rows
+from benchmark_assets.runner.cell_process import CellProcess, Died
+from benchmark_assets.runner.delivery import Evidence, evidence_only
+from benchmark_assets.runner.messages import Done, Job
+from benchmark_assets.runner.planned import plan_retrieval
+from benchmark_assets.runner.workload import Measurement, Workload
+from benchmark_resources.chat import Stopped
+from benchmark_resources.progress import Progress
+from benchmark_resources.secrets import Redactor
+
+
+def choose(process: CellProcess, job: Job) -> Done:
+    try:
+        return process.run(job)
+    except Died as died:
+        return Done(Stopped("error", str(died)))
+
+
+def _measured(work: Workload, strategy: str, wanted: Sequence[Measurement]) -> Iterator[RetrievalRow]:
+    redact = Redactor.of(work.study.models)
+    for store, measurements in groupby(wanted, lambda each: each.store):
+        evidence = Evidence(work.folder.store(store), work.tasks)
+        with closing(CellProcess(work.setup(strategy, store), 1, work.study.strategy_timeout)) as process:
+            for measurement in measurements:
+                task, done = measurement.task, choose(process, Job(measurement.query))
+                delivery = evidence.delivery(task, done.context)
+                yield RetrievalRow(
+                    **vars(delivery),
+                    retrieval_id=measurement.id,
+                    suite=work.name,
+                    task_id=task.id,
+                    cluster=task.cluster,
+                    behaviour=task.behaviour,
+                    wording=task.wording,
+                    scale=store.scale,
+                    strategy=strategy,
+                    records_in_store=store.size,
+                    records_examined=done.context.examined if done.context else None,
+                    evidence_only=evidence_only(task, delivery),
+                    seconds=done.seconds if done.context else None,
+                    error=redact(done.result.reason) if isinstance(done.result, Stopped) else None,
+                    snapshot_sha256=work.manifest.snapshot.sha256,
+                    store_sha256=store.sha256,
+                )
+
+
+def measure_retrieval(work: Workload, strategy: str, limit: int | None, progress: Progress) -> list[Row]:
+    """Keeps the rows that still hold. One that failed is measured again, since that costs nothing."""
+    plan_retrieval(work, strategy)
+    file = work.home.partition("retrieval", work.name, strategy)
+    rows = {row["retrieval_id"]: row for row in read_rows(file)}
+    wanted = [each for each in work.measurements(strategy, limit) if rows.get(each.id, {}).get("error", "new")]
+    with progress.counting(f"{work.name}/retrieval {strategy}", len(wanted)) as advance:
+        for row in _measured(work, strategy, wanted):
+            rows[row.retrieval_id] = vars(row)
+            advance()
+    current = [rows[each.id] for each in work.measurements(strategy) if each.id in rows]
+    write_rows(file, RetrievalRow, current)
+    return current

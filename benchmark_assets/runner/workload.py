@@ -1,0 +1,115 @@
+"""The work that a suite now asks for. Each piece is keyed by the hash of all that could change its result."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from benchmark_assets.experiment import Experiment
+from benchmark_assets.harnesses import HARNESSES
+from benchmark_assets.harnesses.prompting import Prompt, Prompts
+from benchmark_assets.runner.allowances import allowances
+from benchmark_assets.runner.messages import Setup
+from benchmark_assets.strategies.loading import StrategyCode
+from benchmark_assets.strategies.protocol import Query
+from benchmark_partitions.cells import Cell
+from benchmark_resources.embedded.weights import fingerprint
+from benchmark_resources.ledger import Ledger
+from benchmark_tasks.code_digest import own_digest
+from benchmark_tasks.files import digest
+from benchmark_tasks.suite_folder import StoreEntry, SuiteFolder
+from benchmark_tasks.task import Task
+
+ID_LENGTH = 32
+
+# These settings change what a call costs or how it travels, and never what the model is asked.
+_NO_BEARING = {"price", "timeout", "concurrency", "api_key_env", "stream", "embedded", "file"}
+
+
+@dataclass(frozen=True)
+class Measurement:
+    id: str
+    task: Task
+    store: StoreEntry
+    query: Query
+
+
+@dataclass(frozen=True)
+class Attempt:
+    id: str
+    grade_id: str
+    task: Task
+    store: StoreEntry
+    repeat: int
+    query: Query
+    prompt: Prompt
+    allowance: int | None
+
+
+class Workload:
+    def __init__(self, experiment: Experiment, suite: str, ledger: Ledger, folder: SuiteFolder | None = None) -> None:
+        self.experiment, self.name, self._ledger = experiment, suite, ledger
+        self.study, self.home = experiment.study, experiment.home
+        self.suite = self.study.suites[suite]
+        self.folder = folder or self.home.suite(suite)
+        self.manifest = self.folder.manifest()
+        self.tasks = self.folder.tasks(self.manifest)[: self.suite.limit]
+        self._strategies: dict[str, StrategyCode] = {}
+
+    def strategy(self, name: str) -> StrategyCode:
+        if name not in self._strategies:
+            self._strategies[name] = self.experiment.strategy(self.name, name)
+        return self._strategies[name]
+
+    def setup(self, strategy: str, store: StoreEntry, harness: str | None = None) -> Setup:
+        return Setup(self.strategy(strategy), self.folder.store(store), self.home.indexes, harness)
+
+    def _query(self, task: Task, strategy: str) -> Query:
+        evidence = task.evidence if "evidence" in self.strategy(strategy).needs else ()
+        return Query(task.question, self.suite.context_budget, task.asked_at, evidence)
+
+    def measurements(self, strategy: str, limit: int | None = None) -> Iterator[Measurement]:
+        shared = [self.name, strategy, self.strategy(strategy).sha256, own_digest("benchmark_assets.runner.delivery")]
+        for store in self.manifest.stores:
+            for task in self.tasks[:limit]:
+                query = self._query(task, strategy)
+                key = digest([shared, store.scale, store.sha256, vars(query), task.model_dump_json()])
+                yield Measurement(key[:ID_LENGTH], task, store, query)
+
+    @cached_property
+    def _prompts(self) -> Prompts:
+        return Prompts(self.study.prompts)
+
+    @cached_property
+    def _allowances(self) -> Mapping[str, int]:
+        return allowances(self.study.token_allowance, self.name, self.tasks, self.folder, self._ledger)
+
+    @property
+    def answered_stores(self) -> list[StoreEntry]:
+        return [store for store in self.manifest.stores if self.suite.answers_at(store.scale)]
+
+    def cell_digest(self, cell: Cell) -> str:
+        """Settings at their defaults are left out, so that a new setting does not undo finished work."""
+        model = self.study.models[cell.model]
+        return digest(
+            {
+                "cell": [self.name, cell.key],
+                "model": model.model_dump(mode="json", exclude=_NO_BEARING, exclude_defaults=True),
+                "weights": model.embedded and fingerprint(model),
+                "strategy": self.strategy(cell.strategy).sha256,
+                "harness": own_digest(HARNESSES.path(cell.harness)),
+                "device": self.study.devices[cell.device].model_dump(mode="json", exclude_defaults=True),
+            }
+        )
+
+    def attempts(self, cell: Cell, limit: int | None = None) -> Iterator[Attempt]:
+        """A task's answer is no part of an attempt's identity, so correcting one only grades again."""
+        shared, grader = self.cell_digest(cell), own_digest("benchmark_tasks.grading")
+        for store in self.answered_stores:
+            for repeat in range(self.study.repeats):
+                for task in self.tasks[:limit]:
+                    query, prompt = self._query(task, cell.strategy), self._prompts.of(task)
+                    allowance = self._allowances.get(task.id)
+                    asked = [task.id, vars(query), vars(prompt.request("")), allowance]
+                    key = digest([shared, store.scale, store.sha256, repeat, asked])[:ID_LENGTH]
+                    grade = digest([key, grader, task.model_dump_json()])[:ID_LENGTH]
+                    yield Attempt(key, grade, task, store, repeat, query, prompt, allowance)

@@ -1,0 +1,72 @@
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from tokenizers import Tokenizer
+
+from benchmark_assets.strategies.bm25 import Ranked, best
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.record import Store
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+_MOST_TOKENS = 256
+_BATCH = 16
+_WIDTH = 384
+
+
+def _fetch(name: str) -> str:
+    if isinstance(cached := try_to_load_from_cache(MODEL, name), str):
+        return cached
+    try:
+        return hf_hub_download(MODEL, name)
+    except Exception as error:  # the hub client lets its transport's own errors through
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise CtxbenchError(
+            f"The embedding model {MODEL} could not be downloaded ({cause}). Connect to huggingface.co once, "
+            "or point HF_HOME at a cache that holds it, or leave `dense` and `hybrid` out of the study."
+        ) from None
+
+
+class _Embedder:
+    def __init__(self) -> None:
+        self._tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
+        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        self._tokenizer.enable_padding()
+        options = onnxruntime.SessionOptions()
+        if hasattr(os, "sched_getaffinity"):  # left alone, the runtime pins threads outside a device's cores
+            options.intra_op_num_threads = len(os.sched_getaffinity(0))
+        self._session = onnxruntime.InferenceSession(
+            _fetch("onnx/model_quantized.onnx"), options, providers=["CPUExecutionProvider"]
+        )
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """One mean-pooled unit vector for each text. Batches are of like length, to save padding."""
+        vectors = np.empty((len(texts), _WIDTH), np.float32)
+        order = sorted(range(len(texts)), key=lambda place: len(texts[place]))
+        for start in range(0, len(order), _BATCH):
+            places = order[start : start + _BATCH]
+            encoded = self._tokenizer.encode_batch([texts[place] for place in places])
+            ids = np.array([each.ids for each in encoded], np.int64)
+            mask = np.array([each.attention_mask for each in encoded], np.int64)
+            inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+            summed = (self._session.run(None, inputs)[0] * mask[:, :, None].astype(np.float32)).sum(axis=1)
+            vectors[places] = summed / np.linalg.norm(summed, axis=1, keepdims=True)
+        return vectors
+
+
+class Dense(Ranked):
+    """Exact cosine search over MiniLM embeddings of each record's line."""
+
+    def prepare(self, store: Store, folder: Path) -> None:
+        np.save(folder / "vectors.npy", _Embedder().embed([record.text for record in store.records()]))
+
+    def load(self, folder: Path) -> None:
+        self._embedder = _Embedder()
+        self._vectors = np.load(folder / "vectors.npy")
+
+    def rank(self, question: str, depth: int) -> list[int]:
+        readable = question.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates
+        return best(self._vectors @ self._embedder.embed([readable])[0], depth)

@@ -1,0 +1,105 @@
+"""Finds a strategy, ours or a user's, and opens it on a store. Measuring and the library share this."""
+
+import importlib
+import importlib.util
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from benchmark_assets.strategies import STRATEGIES
+from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_tasks.code_digest import code_digest, module_file, own_digest
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.files import digest
+from benchmark_tasks.record import Store
+
+
+@dataclass(frozen=True)
+class StrategyCode:
+    """`target` is `module:Class` or `file.py:Class`. A user's modules are looked for in `folder` first."""
+
+    target: str
+    sha256: str
+    folder: str | None = None
+    needs: frozenset[str] = frozenset()
+
+    def load(self) -> type[Strategy]:
+        where, _, name = self.target.rpartition(":")
+        if self.folder and self.folder not in sys.path:
+            # Last for a file, or one named keyword.py would hide the standard library's.
+            sys.path.insert(len(sys.path) if where.endswith(".py") else 0, self.folder)
+        if where.endswith(".py"):
+            spec = importlib.util.spec_from_file_location(f"ctxbench_plugin_{self.sha256[:12]}", where)
+            assert spec
+            module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+            # Not from cached bytecode, which misses an edit that keeps the file's size and second.
+            exec(compile(Path(where).read_bytes(), where, "exec"), vars(module))
+        else:
+            module = importlib.import_module(where)
+        found = getattr(module, name, None)
+        if not (isinstance(found, type) and issubclass(found, Strategy)):
+            raise CtxbenchError(f"{where} has no class {name} that extends benchmark_assets.api.Strategy.")
+        return found
+
+    def index_in(self, indexes: Path, store: Store) -> Path:
+        return indexes / digest([store.sha256, self.sha256])[:24]
+
+    def open(self, store: Store, indexes: Path) -> Strategy:
+        """Prepares first, unless this code has already prepared this store."""
+        kind, folder = self.load(), self.index_in(indexes, store)
+        if not folder.exists():
+            with FileLock(folder.with_suffix(".lock")):
+                if not folder.exists():
+                    draft = folder.with_suffix(".draft")
+                    shutil.rmtree(draft, ignore_errors=True)
+                    draft.mkdir()
+                    kind().prepare(store, draft)
+                    draft.rename(folder)
+        strategy = kind()
+        strategy.open(store, folder)
+        return strategy
+
+
+def built_in(kind: str, name: str) -> StrategyCode:
+    path = STRATEGIES[kind].path(name)
+    sha256 = digest([path, own_digest(path), own_digest("benchmark_tasks.record")])
+    return StrategyCode(path, sha256, needs=STRATEGIES[kind].load(name).needs)
+
+
+def _locate(where: str, folder: Path) -> tuple[Path, Path, Path] | None:
+    """A plug-in's file, the root of its imports, and the folder whose code counts as its own."""
+    if where.endswith(".py"):
+        file = folder / where
+        return (file, file.parent, file.parent) if file.is_file() else None
+    if beside := module_file(folder, where):
+        return beside, folder, folder
+    spec = importlib.util.find_spec(where.partition(".")[0])
+    for top in map(Path, spec.submodule_search_locations or [spec.origin or ""] if spec else ()):
+        if installed := module_file(top.parent, where):
+            return installed, top.parent, top
+    return None
+
+
+def plug_in(target: str, folder: Path) -> StrategyCode:
+    where, _, name = target.rpartition(":")
+    if not where or (found := _locate(where, folder)) is None:
+        raise CtxbenchError(f"Cannot find the plug-in {where or target}. Check its path, or install its package.")
+    entry, root, within = found
+    sha256 = digest([name, code_digest(entry, root, within), own_digest("benchmark_tasks.record")])
+    target = f"{entry}:{name}" if where.endswith(".py") else target
+    return StrategyCode(target, sha256, str(root) if root == within else None)
+
+
+def select(strategy: Strategy, query: Query) -> Context:
+    """Checks what a strategy gives back, and copies it into plain values."""
+    given = strategy.select(query)
+    if not (isinstance(given, Context) and isinstance(given.text, str)) or isinstance(given.record_ids, str):
+        raise CtxbenchError(
+            f"select() returned {type(given).__name__}. It must return a Context whose `text` is a string "
+            "and whose `record_ids` is a sequence, such as Context.of(records)."
+        )
+    examined = None if given.examined is None else int(given.examined)
+    return Context(given.text.encode(errors="replace").decode(), tuple(map(str, given.record_ids)), examined)

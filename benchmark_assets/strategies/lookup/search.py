@@ -1,0 +1,204 @@
+"""Every stretch of a question that could name something, with the things that it fits best."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from benchmark_assets.strategies.lookup.english import ALIKE, GRAMMAR, MINOR
+from benchmark_assets.strategies.lookup.fit import Fit, fit
+from benchmark_assets.strategies.lookup.index import KIND, MOST_ALIKE, Index
+from benchmark_assets.strategies.lookup.names import bulk
+from benchmark_assets.strategies.lookup.question import Question, Role, Word
+from benchmark_assets.strategies.lookup.text import plain, singular
+
+_MOST_WORDS = 24
+_MOST_FRAME_WORDS = 5
+_MOST_CANDIDATES = 32
+_MOST_EXAMINED = 2000
+_OTHER_KIND = 0.2
+_AS_WRITTEN = 0.015
+_CODE, _BARE_ID = 0.22, 0.24
+_RARE = 0.002
+
+
+class Mention(NamedTuple):
+    """The words `first` to `last` of the question. `record` is the offset of one that was named by its ID."""
+
+    first: int
+    last: int
+    fits: list[Fit]
+    record: int | None = None
+
+
+class Search:
+    def __init__(self, index: Index, question: Question) -> None:
+        self._index, self._text, self._words = index, question.text, question.words
+        self._sets: dict[int, int] = {}
+        self.examined = 0
+
+    def mentions(self) -> Iterator[Mention]:
+        words = self._words
+        for first, opening in enumerate(words):
+            if opening.role is Role.FRAME and not opening.readings:
+                continue
+            if (before := self._neighbour(first, -1)) is not None and self._holds(before, opening):
+                continue
+            things, frames, named = -1, 0, False
+            for last in range(first, min(first + _MOST_WORDS, len(words))):
+                word = words[last]
+                frames = frames + 1 if word.role is Role.FRAME and not word.period else 0
+                if word.role is not Role.FRAME or last == first:
+                    things &= self._having(last)
+                    named = named or word.role is not Role.FRAME
+                if frames > _MOST_FRAME_WORDS or (not things and last - first > 5):
+                    break
+                if self.examined > _MOST_EXAMINED:
+                    return
+                if word.role is Role.FRAME and not word.readings:
+                    continue
+                if (after := self._neighbour(last, 1)) is not None and self._holds(after, word):
+                    continue
+                if mention := self._best(first, last, things and things & self._having(last), named):
+                    yield mention
+
+    def _having(self, at: int) -> int:
+        if at not in self._sets:
+            things = 0
+            for reading in self._words[at].readings:
+                things |= self._index.having(reading)
+            self._sets[at] = things
+        return self._sets[at]
+
+    def _neighbour(self, at: int, step: int) -> Word | None:
+        other = at + step
+        if 0 <= other < len(self._words) and not self._words[max(at, other)].pause:
+            return self._words[other]
+        return None
+
+    def _holds(self, outside: Word, edge: Word) -> bool:
+        """Whether a word beside the stretch belongs to the same name, which the stretch then cuts short."""
+        if outside.role is Role.FRAME:
+            return outside.period is not None and outside.period is edge.period
+        if outside.text.isdigit():
+            return outside.start > edge.start or outside.role is Role.BOUND
+        if outside.role is Role.LOOSE:
+            return False
+        if edge.capital and self._text[outside.start].islower() and outside.text not in ALIKE:
+            likeliest = min(outside.readings, key=outside.readings.__getitem__, default="")
+            return self._index.count(likeliest) > max(1, _RARE * self._index.size)
+        return True
+
+    def _kinds(self, first: int, last: int) -> tuple[set[str], bool]:
+        """The kinds that the question suggests for a stretch, and whether it insists."""
+        before, after = self._neighbour(first, -1), self._neighbour(last, 1)
+        if before and before.kind and before.text == singular(before.text):
+            return {before.kind}, first > 1 and self._words[first - 2].text == "the"
+        if after and after.kind and after.text == singular(after.text):
+            following = self._neighbour(last + 1, 1)
+            if not (following and following.text in ("at", "by", "in", "near")):
+                return {after.kind}, False
+        owners = self._index.schema.owners
+        outside = self._words[:first] + self._words[last + 1 :]
+        for word in reversed(outside[:first]) if first else outside:
+            if word.text in owners:
+                return owners[word.text], False
+            if word.kind:
+                return {word.kind}, False
+        return set(), False
+
+    def _best(self, first: int, last: int, things: int, named: bool) -> Mention | None:
+        span = self._words[first : last + 1]
+        if not named and not self._could_be_a_name(first, span):
+            return None
+        codelike = named and span[0].role is not Role.FRAME and span[-1].role is not Role.FRAME
+        if not things and not codelike:
+            return None
+        kinds, insists = self._kinds(first, last)
+        fits = self._fits(span, things, kinds, insists) if things else []
+        if not (named and self._may_be_partial(first, last)):
+            fits = [each for each in fits if each.whole or (named and each.omitted < 1)]
+        fits = [each for each in fits if each.omitted < 1 or not each.doubtful]
+        fits.sort(key=lambda each: -each.gain)
+        if codelike and not (fits and fits[0].whole and not fits[0].guessed):
+            coded = self._coded(first, last, kinds, insists)
+            if coded and (not fits or coded.fits[0].gain > fits[0].gain):
+                return coded
+        if not fits:
+            return None
+        if len(span) == 1 and fits[0].doubtful and not span[0].capital:
+            return None
+        return Mention(first, last, [each for each in fits if each.gain > fits[0].gain - 0.005])
+
+    def _could_be_a_name(self, first: int, span: list[Word]) -> bool:
+        """For a stretch made only of frame words, such as "price list" or the last word of "line a"."""
+        if any(word.text not in GRAMMAR and not word.kind for word in span):
+            return True
+        before = self._neighbour(first, -1)
+        return bool(before and before.kind and len(span) == 1 and len(span[0].text) == 1) or (
+            len(span) > 1 and any(word.text not in MINOR for word in span)
+        )
+
+    def _may_be_partial(self, first: int, last: int) -> bool:
+        """Not if an unknown word stands where the rest of the name would: "zebra hall" is not "Town Hall"."""
+        span = self._words[first : last + 1]
+        if len(span) == 1 and (len(span[0].text) < 3 or (span[0].text.isdigit() and len(span[0].text) < 4)):
+            return False
+        for at, step in ((first, -1), (last, 1)):
+            other = self._neighbour(at, step)
+            if other is None or other.period or other.kind or other.text in GRAMMAR:
+                continue
+            if other.text.isdigit():
+                return False
+            if (other.role is not Role.FRAME or other.text in other.readings) and not self._words[at].capital:
+                subject = self._neighbour(at - 1, -1) if step < 0 else None
+                if not (subject and subject.text != singular(subject.text) and subject.kind):
+                    return False
+        return True
+
+    def _fits(self, span: list[Word], things: int, kinds: set[str], insists: bool) -> list[Fit]:
+        preferred = 0
+        for kind in kinds:
+            preferred |= self._index.having(KIND + kind)
+        preferred = things & preferred if kinds else things
+        fits = self._scan(span, preferred, 0.0)
+        if not insists and not any(each.whole and not each.guessed for each in fits):
+            fits += self._scan(span, things ^ preferred, _OTHER_KIND)
+        return fits
+
+    def _scan(self, span: list[Word], things: int, penalty: float) -> list[Fit]:
+        fits: list[Fit] = []
+        longest = float("inf")
+        for thing in islice(self._index.shortest_first(things), _MOST_CANDIDATES):
+            self.examined += 1
+            if (size := bulk(thing.words, thing.aside)) > longest:
+                break
+            if found := fit(span, thing):
+                bonus = _AS_WRITTEN if plain(thing.name) in self._text else 0.0
+                fits.append(found._replace(gain=found.gain + bonus - penalty))
+                # A longer name omits more, unless it holds the same words with fewer of them in brackets.
+                slack = 0.7 * len(thing.aside) + (1.0 if found.guessed else 0.15)
+                longest = min(longest, size + slack)
+        return fits
+
+    def _coded(self, first: int, last: int, kinds: set[str], insists: bool) -> Mention | None:
+        """A thing called by a field's value, or by its ID without the kind."""
+        span = self._words[first : last + 1]
+        typed = self._text[span[0].start : span[-1].end]
+        beside = [word for word in (self._neighbour(first, -1), self._neighbour(last, 1)) if word]
+        worth = sum(word.role is not Role.FRAME for word in span)
+        announced = any(word.kind or word.text in ("id", "number", "no", "code") for word in beside)
+        if typed.isdigit() and len(typed) < 4 and not announced:
+            return None
+        things = self._index.coded("".join(word.text for word in span))
+        things = [thing for thing in things if thing.kind in kinds] or ([] if insists else things)
+        if things:
+            return Mention(
+                first, last, [Fit(thing, worth - _CODE, 0, _CODE) for thing in things[:MOST_ALIKE]]
+            )
+        if announced or typed.isupper() or any(map(str.isdigit, typed)):
+            others = () if insists else self._index.schema.kinds
+            for key in (typed, *(f"{kind}:{typed}" for kind in (*sorted(kinds), *others))):
+                if found := self._index.locate(key):
+                    thing = self._index.thing(found[0])
+                    return Mention(first, last, [Fit(thing, worth - _BARE_ID, 0, _BARE_ID)], found[1])
+        return None

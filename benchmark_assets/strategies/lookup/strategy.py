@@ -1,0 +1,91 @@
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from benchmark_assets.strategies.lookup.build import build
+from benchmark_assets.strategies.lookup.choose import choose, typed_ids
+from benchmark_assets.strategies.lookup.index import MOST_ALIKE, Index
+from benchmark_assets.strategies.lookup.links import Links
+from benchmark_assets.strategies.lookup.question import Question, Reader
+from benchmark_assets.strategies.lookup.search import Mention, Search
+from benchmark_assets.strategies.lookup.versions import When, when
+from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_tasks.record import Record, Store
+from benchmark_tasks.tokens import count_tokens
+
+NO_MATCH = "No record matches the question."
+TOO_MANY = "No single record matches the question: too many have such a name."
+TOO_LONG = "The matching record is too long to show."
+_FILE = "lookup.sqlite"
+_MOST_RECORDS = 1000
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def _within(text: str, limit: int) -> bool:
+    # A token is at least one byte, so most contexts need no counting.
+    return len(text.encode()) < limit or count_tokens(text + "\n") <= limit
+
+
+class Lookup(Strategy):
+    """The records that the question names, in the versions that it asks about, and no others."""
+
+    def prepare(self, store: Store, folder: Path) -> None:
+        build(store.path, folder / _FILE)
+
+    def open(self, store: Store, folder: Path) -> None:
+        self._index = Index(store.path, folder / _FILE)
+        self._reader = Reader(self._index)
+
+    def select(self, query: Query) -> Context:
+        question = self._reader.read(query.question, query.asked_at)
+        search = Search(self._index, question)
+        mentions = choose(chain(typed_ids(question, self._index), search.mentions()), question)
+        clear = [mention for mention in mentions if len(mention.fits) <= MOST_ALIKE]
+        found = islice(self._records(clear, question, query.asked_at), _MOST_RECORDS)
+        records = list({record.id: record for record in found}.values())
+        examined = search.examined + len(records)
+        context = Context.of(records, examined=examined)
+        if len(context.text.encode()) >= query.token_limit:
+            context = Context.of(records, query.token_limit, examined)
+        if context.record_ids:
+            return context
+        note = TOO_LONG if records else TOO_MANY if len(clear) < len(mentions) else NO_MATCH
+        return Context(note if _within(note, query.token_limit) else "", examined=examined)
+
+    def _records(self, mentions: list[Mention], question: Question, asked_at: str | None) -> Iterator[Record]:
+        """The named records come first, so that a tight limit cuts those that they lead to."""
+        inside = {at for mention in mentions for at in range(mention.first, mention.last + 1)}
+        around = [word for at, word in enumerate(question.words) if at not in inside]
+        time = when(around, asked_at, question.periods)
+        named = [record for mention in mentions for record in self._versions(mention, time)]
+        yield from named
+        links = Links(self._index.schema, question.words, mentions)
+        onward = {kind: links.onward(kind) for kind in {record.kind for record in named}}
+        for record in named:
+            for key in chain.from_iterable(record.refs.get(label, ()) for label in onward[record.kind]):
+                if found := self._index.locate(key):
+                    yield self._index.record(found[1])
+            for kind in links.backward(record.kind):
+                yield from self._referrers(record, kind, time)
+
+    def _versions(self, mention: Mention, time: When) -> Iterator[Record]:
+        if mention.record is not None and not (time.spans or time.earlier):
+            yield self._index.record(mention.record)
+            return
+        for fit in mention.fits:
+            versions = self._index.versions(fit.thing.number)
+            if picked := time.pick(versions):
+                yield from map(self._index.record, picked[:_MOST_RECORDS])
+            elif time.spans:
+                # A date before every version may be about a field, such as the day on which someone was hired.
+                for record in map(self._index.record, When(time.now).pick(versions)[:_MOST_RECORDS]):
+                    if any(map(_DAY.match, record.fields.values())):
+                        yield record
+
+    def _referrers(self, record: Record, kind: str, time: When) -> Iterator[Record]:
+        for start in self._index.referrers(record.id, kind, _MOST_RECORDS):
+            referrer = self._index.record(start)
+            found = self._index.locate(referrer.id)
+            if found and start in time.pick(self._index.versions(found[0])):
+                yield referrer

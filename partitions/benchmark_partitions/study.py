@@ -1,0 +1,115 @@
+"""The study: the suites, and the axes on which they are measured."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    SerializeAsAny,
+    ValidationInfo,
+    field_validator,
+)
+
+from benchmark_partitions.models import DEFAULT_MODEL, Model, Usd
+from benchmark_tasks.errors import nearest
+from benchmark_tasks.settings import Distinct, Listed, Settings, StudyPath, beside_study
+from benchmark_tasks.suite import SUITE_KINDS, Suite
+
+DEFAULT_STRATEGIES = ("none", "full", "keyword", "lookup", "oracle")
+
+
+def _short(name: str) -> str:
+    if len(name) > 40 or not re.fullmatch(r"[A-Za-z0-9]+([._-][A-Za-z0-9]+)*", name):
+        raise ValueError("a short name is up to 40 letters and digits, joined by single `_`, `-` or `.`")
+    return name
+
+
+def _suite_name(name: str) -> str:
+    if "." in _short(name):
+        raise ValueError("a suite's name holds no `.`. Use `_` or `-`")
+    return name
+
+
+def _of_its_kind(given: Any, info: ValidationInfo) -> Any:
+    if not isinstance(given, dict):
+        return given
+    kind = str(given.get("kind", "")).casefold()
+    if kind and kind not in SUITE_KINDS.paths:
+        raise ValueError(f"there is no suite kind `{kind}`. The kinds are {', '.join(SUITE_KINDS.paths)}")
+    # With no kind, any one will do to say that `kind` is missing or misspelt.
+    settings = {**given, "kind": kind} if kind else given
+    return SUITE_KINDS.load(kind or "records").model_validate(settings, context=info.context)
+
+
+def _plug_in(target: str, info: ValidationInfo) -> str:
+    where, _, name = target.rpartition(":")
+    if where.endswith(".py") and name.isidentifier():
+        return f"{beside_study(Path(where), info)}:{name}"
+    if not all(part.isidentifier() for part in (*where.split("."), name)):
+        raise ValueError("write a plug-in as file.py:ClassName or package.module:ClassName")
+    return target
+
+
+ShortName = Annotated[str, AfterValidator(_short)]
+Names = Annotated[tuple[str, ...], Listed, Distinct]
+
+
+class Device(Settings):
+    context_window: PositiveInt | None = None
+
+
+class Budget(Settings):
+    usd: Usd = Decimal("1.15")
+
+
+class Study(Settings):
+    suites: Annotated[
+        dict[
+            Annotated[str, AfterValidator(_suite_name)],
+            Annotated[SerializeAsAny[Suite], BeforeValidator(_of_its_kind)],
+        ],
+        Field(min_length=1),
+    ]
+    models: dict[ShortName, Model] = Field(default_factory=lambda: {"granite": Model(embedded=DEFAULT_MODEL)})
+    answer_with: Names | None = None
+    plugins: dict[ShortName, Annotated[str, AfterValidator(_plug_in)]] = Field(default_factory=dict)
+    strategies: Names | None = None
+    harnesses: Annotated[Names, Field(min_length=1)] = ("langgraph",)
+    devices: Annotated[dict[ShortName, Device], Field(min_length=1)] = Field(
+        default_factory=lambda: {"local": Device()}
+    )
+    prompts: StudyPath | None = None
+    budget: Budget = Budget()
+    token_allowance: PositiveInt | Literal["derived"] | None = None
+    strategy_timeout: Annotated[float, Field(gt=0, le=86_400)] = 300
+    repeats: Annotated[int, Field(gt=0, le=10_000)] = 1
+    seed: int = 0
+
+    @field_validator("suites", "models", "plugins", "devices")
+    @classmethod
+    def _apart_on_any_disk(cls, named: Mapping[str, object]) -> Mapping[str, object]:
+        if len({name.casefold().replace("-", "_") for name in named}) < len(named):
+            raise ValueError("two names differ only in letter case, `-` or `_`. Rename one")
+        return named
+
+    @field_validator("answer_with")
+    @classmethod
+    def _listed_models(cls, names: tuple[str, ...] | None, info: ValidationInfo) -> tuple[str, ...] | None:
+        models = info.data.get("models")
+        for name in names or ():
+            if models is not None and name not in models:
+                hint = f"Did you mean `{nearest(name, models)}`?" if models else "Add it there"
+                raise ValueError(f"`{name}` is not in `models`. {hint}")
+        return names
+
+    def answering(self) -> tuple[str, ...]:
+        return tuple(self.models) if self.answer_with is None else self.answer_with
+
+    def strategies_of(self, suite: str) -> tuple[str, ...]:
+        return self.suites[suite].strategies or self.strategies or (*DEFAULT_STRATEGIES, *self.plugins)

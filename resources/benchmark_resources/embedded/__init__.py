@@ -1,0 +1,1 @@
+"""A model that ctxbench fetches, converts and serves itself, with llama.cpp."""

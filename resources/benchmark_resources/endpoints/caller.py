@@ -1,0 +1,150 @@
+"""Sends one request through LiteLLM, once, and says exactly what happened."""
+
+import json
+import os
+import time
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any
+
+from benchmark_partitions.models import Model
+from benchmark_resources.chat import Reply, Request
+from benchmark_resources.endpoints.failures import Failure, failure_of
+from benchmark_resources.endpoints.library import litellm
+from benchmark_resources.endpoints.usage import Usage, normalised, raw_usage
+from benchmark_resources.endpoints.wire import Exchange, Wire
+from benchmark_resources.secrets import Redactor
+
+OLLAMA = "ollama_chat"
+LONGEST_MESSAGE = 500
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where calls go. `name` is in LiteLLM's form, provider/model."""
+
+    name: str
+    base_url: str | None
+    key: str | None
+
+    @property
+    def provider(self) -> str:
+        return self.name.partition("/")[0]
+
+
+def target_of(model: Model) -> Target:
+    provider, _, rest = (name := model.litellm or "").partition("/")
+    base_url = model.base_url
+    if provider in ("ollama", OLLAMA):  # only Ollama's own chat route takes a window
+        name, base_url = f"{OLLAMA}/{rest}", (base_url or "http://127.0.0.1:11434").removesuffix("/v1")
+    # With no key named, LiteLLM would send the provider's usual one to whatever `base_url` is.
+    key = os.environ.get(model.api_key_env, "").strip() if model.api_key_env else "none" if base_url else None
+    return Target(name, base_url, key)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Reply | Failure
+    seconds: float
+    usage: Usage | None
+    raw_usage: str | None
+    served_model: str | None
+    sent: str | None
+    received: str | None
+
+
+def _ended(events: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether a stream said why it stopped. LiteLLM reports one that was cut short as complete."""
+    written = json.dumps(events[-5:])
+    marks = ('"finish_reason": "', '"stop_reason": "', '"finishReason": "', '"done": true', '"response.completed"')
+    return any(mark in written for mark in (*marks, '"response.incomplete"'))
+
+
+def _served(events: Sequence[Mapping[str, Any]]) -> str | None:
+    parts = (part for event in events for part in (event, event.get("message")) if isinstance(part, dict))
+    return next((str(part["model"]) for part in parts if part.get("model")), None)
+
+
+class Caller:
+    def __init__(self, model: Model, target: Target, window: int | None, redact: Redactor) -> None:
+        self._model, self._target, self._redact = model, target, redact
+        self._wire = Wire({"truncate": False, "shift": False} if target.provider == OLLAMA else {})
+        self._settings = self._fixed_settings(window)
+
+    def _fixed_settings(self, window: int | None) -> dict[str, Any]:
+        model, target, library = self._model, self._target, litellm()
+        settings: dict[str, Any] = {
+            "model": target.name,
+            "api_base": target.base_url,
+            "api_key": target.key,
+            "timeout": model.timeout,
+            "temperature": model.temperature,
+            "max_retries": 0,
+            "num_retries": 0,
+        }
+        if target.provider == "azure":  # it goes through OpenAI's SDK, which takes its client from here
+            library.client_session = self._wire
+        else:
+            settings["client"] = library.HTTPHandler(client=self._wire)
+        if target.provider == OLLAMA:
+            settings["num_ctx"] = window
+            # Without an entry, LiteLLM asks the server for one after every call.
+            library.model_cost.setdefault(target.name, {"litellm_provider": OLLAMA, "mode": "chat"})
+        if model.thinking:
+            settings["reasoning_effort"] = model.thinking
+            if target.provider in ("openai", "openrouter"):
+                settings["allowed_openai_params"] = ["reasoning_effort"]
+        if model.stream:
+            settings |= {"stream": True, "stream_options": {"include_usage": True}}
+        return {key: value for key, value in settings.items() if value is not None}
+
+    def _complete(self, request: Request, max_output: int) -> Reply:
+        settings = {**deepcopy(self._model.params), **self._settings, "max_tokens": max_output}
+        if request.schema:
+            schema = {"name": "answer", "strict": True, "schema": deepcopy(request.schema)}
+            settings["response_format"] = {"type": "json_schema", "json_schema": schema}
+        response = litellm().completion(messages=[dict(message) for message in request.messages], **settings)
+        if self._model.stream:
+            choices = [choice for chunk in response for choice in chunk.choices]
+            text = "".join(choice.delta.content or "" for choice in choices)
+        else:
+            choices = response.choices[:1]
+            text = choices[0].message.content or ""
+        return Reply(self._redact(text), any(choice.finish_reason == "length" for choice in choices))
+
+    def _failure(self, exchange: Exchange, error: Exception | None, request: Request) -> Failure:
+        address = self._target.base_url or self._target.provider
+        failure = failure_of(exchange, error, address, had_schema=request.schema is not None)
+        message = self._redact(failure.message)
+        if len(message) > LONGEST_MESSAGE:  # the cure is at the end
+            message = f"{message[: LONGEST_MESSAGE - 150]} … {message[-140:]}"
+        return replace(failure, message=message)
+
+    def send(self, request: Request, max_output: int) -> Outcome:
+        reply, error = None, None
+        started = time.perf_counter()
+        with self._wire.exchange(self._model.timeout) as exchange:
+            try:
+                reply = self._complete(request, max_output)
+            except Exception as raised:  # LiteLLM's types say less than the exchange does
+                error = raised
+        seconds = time.perf_counter() - started
+        events = exchange.events()
+        whole = not exchange.broke and not any(event.get("error") for event in events)
+        if self._model.stream and events and not _ended(events):
+            whole = False
+        raw = raw_usage(events)
+        served = _served(events)
+        return Outcome(
+            result=reply if reply and whole else self._failure(exchange, error, request),
+            seconds=seconds,
+            usage=normalised(raw) if whole else None,
+            raw_usage=self._redact(json.dumps(raw)) if raw else None,
+            served_model=served and self._redact(served),
+            sent=exchange.sent and self._redact(exchange.sent),
+            received=exchange.received and self._redact(exchange.received),
+        )
+
+    def close(self) -> None:
+        self._wire.close()

@@ -1,0 +1,79 @@
+"""One meaning for token counts, read from the bytes that came back. LiteLLM makes up counts that are missing."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+MOST_TOKENS = 10**9
+
+Json = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Cached reads and cache writes are part of the prompt, and reasoning is part of the completion."""
+
+    prompt_tokens: int
+    completion_tokens: int
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
+
+
+def raw_usage(events: Iterable[Json]) -> dict[str, Any]:
+    """A stream may give usage in parts, or many times over. The latest value of each key holds."""
+    found: dict[str, Any] = {}
+    for event in events:
+        message = event.get("message")
+        ollama = {key: value for key, value in event.items() if key.endswith("eval_count")}
+        opening = message.get("usage") if isinstance(message, dict) else None
+        for part in (opening, event.get("usage"), event.get("usageMetadata"), ollama):
+            if isinstance(part, dict):
+                found |= {key: value for key, value in part.items() if value is not None}
+    return found
+
+
+def _count(raw: Json, *paths: str) -> int | None:
+    for path in paths:
+        value: Any = raw
+        for key in path.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        if type(value) in (int, float) and 0 <= value <= MOST_TOKENS:
+            return int(value)
+    return None
+
+
+def normalised(raw: Json) -> Usage | None:
+    """None when the counts are missing or cannot be true, as a prompt of no tokens cannot."""
+    cached = _count(
+        raw,
+        "prompt_tokens_details.cached_tokens",
+        "input_tokens_details.cached_tokens",
+        "cache_read_input_tokens",
+        "prompt_cache_hit_tokens",
+        "cacheReadInputTokens",
+        "cachedContentTokenCount",
+    )
+    written = _count(
+        raw, "prompt_tokens_details.cache_write_tokens", "cache_creation_input_tokens", "cacheWriteInputTokens"
+    )
+    reasoning = _count(
+        raw,
+        "completion_tokens_details.reasoning_tokens",
+        "output_tokens_details.reasoning_tokens",
+        "output_tokens_details.thinking_tokens",
+        "thoughtsTokenCount",
+    )
+    prompt = _count(raw, "prompt_tokens", "prompt_eval_count", "promptTokenCount")
+    if prompt is None and (prompt := _count(raw, "input_tokens", "inputTokens")) is not None:
+        if "input_tokens_details" not in raw:  # Anthropic's style leaves the cache out of its count
+            prompt += (cached or 0) + (written or 0)
+    completion = _count(
+        raw, "completion_tokens", "output_tokens", "eval_count", "outputTokens", "candidatesTokenCount"
+    )
+    if not prompt or completion is None or (cached or 0) + (written or 0) > prompt:
+        return None
+    total = _count(raw, "total_tokens", "totalTokenCount")
+    if reasoning and (reasoning > completion or total == prompt + completion + reasoning):
+        completion += reasoning  # some providers count it beside the completion
+    return Usage(prompt, completion, cached, written, reasoning)

@@ -1,0 +1,142 @@
+"""Calls and their money: the most that a call could cost is reserved before it leaves, and settled after."""
+
+import threading
+import uuid
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from decimal import Decimal
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from sqlalchemy import Connection, RowMapping, bindparam, func, insert, select, update
+
+from benchmark_resources.chat import Stopped
+from benchmark_resources.ledger.database import Database
+from benchmark_resources.ledger.tables import account, calls
+
+NANO = 10**9
+
+_ACCOUNT = select(account)
+_MOVE = update(account).values(
+    spent=account.c.spent + bindparam("charge"), reserved=account.c.reserved + bindparam("held")
+)
+_OPEN = insert(calls)
+_CLOSE = update(calls).where(calls.c.call_id == bindparam("call"), calls.c.state == "in_flight")
+_OWNED = (
+    select(calls)
+    .where(calls.c.owner == bindparam("owner"), calls.c.round == bindparam("round"))
+    .order_by(calls.c.call_id)
+)
+_CLOSED = calls.c.state.in_(("replied", "failed", "lost"))
+
+
+def usd(nano: int) -> str:
+    return f"{(Decimal(nano) / NANO).normalize():f} USD"
+
+
+@dataclass(frozen=True)
+class Reservation:
+    call_id: int
+    amount: int
+
+
+class Calls:
+    """Each process holds a file lock while it lives, by which the others know whose calls are lost."""
+
+    def __init__(self, database: Database, holders: Path, cap: Decimal) -> None:
+        self._database, self._holders = database, holders
+        self.cap = int(cap * NANO)
+        self._holder = uuid.uuid4().hex
+        self._alive = FileLock(holders / self._holder, thread_local=False)
+        self._alive.acquire()
+        self._settled = threading.Condition()
+        self._write_off_the_dead()
+
+    def _write_off(self, holder: str) -> None:
+        """Nobody knows what these calls cost, so their reservations stay spent."""
+        theirs = (calls.c.state == "in_flight") & (calls.c.holder == holder)
+        with self._database.transaction() as connection:
+            held = connection.scalar(select(func.sum(calls.c.reserved)).where(theirs)) or 0
+            lost = {"state": "lost", "charged": calls.c.reserved, "cost_known": calls.c.reserved == 0}
+            connection.execute(update(calls).where(theirs).values(error="Its process ended first.", **lost))
+            connection.execute(_MOVE, {"charge": held, "held": -held})
+
+    def _write_off_the_dead(self) -> None:
+        holding = self._database.read(select(calls.c.holder).where(calls.c.state == "in_flight").distinct())
+        for holder in {row["holder"] for row in holding} - {self._holder}:
+            try:
+                with FileLock(self._holders / holder, blocking=False):
+                    self._write_off(holder)
+                    (self._holders / holder).unlink(missing_ok=True)
+            except Timeout:
+                continue
+
+    def _fits(self, connection: Connection, amount: int) -> bool:
+        """False means not until calls in flight settle."""
+        books = connection.execute(_ACCOUNT).one()
+        if books.halted_at == self.cap:
+            raise Stopped(
+                "budget_stop",
+                "An endpoint billed more than was reserved for a call, so paid calls have stopped. "
+                "Check that it honours `max_output`, then change `budget.usd` to go on.",
+                resumable=True,
+            )
+        if books.spent + amount > self.cap:
+            raise Stopped(
+                "budget_stop",
+                f"The next call could pass the cap of {usd(self.cap)}. Raise `budget.usd` and run again.",
+                resumable=True,
+            )
+        return bool(books.spent + books.reserved + amount <= self.cap)
+
+    def reserve(self, amount: int, call: Mapping[str, object]) -> Reservation:
+        """Waits while the call fits only once others settle. Raises `Stopped` if it can never fit."""
+        while True:
+            with self._database.transaction(synced=amount > 0) as connection:
+                if not amount or self._fits(connection, amount):
+                    now = datetime.now(UTC).isoformat(timespec="milliseconds")
+                    opening = {"state": "in_flight", "holder": self._holder, "reserved": amount}
+                    key = connection.execute(_OPEN, {**call, **opening, "started_at": now}).inserted_primary_key
+                    if amount:
+                        connection.execute(_MOVE, {"charge": 0, "held": amount})
+                    assert key
+                    return Reservation(key[0], amount)
+            self._write_off_the_dead()
+            with self._settled:
+                self._settled.wait(0.05)  # other processes cannot wake this one
+
+    def settle(self, reservation: Reservation, cost: int | None, result: Mapping[str, object]) -> dict[str, object]:
+        """Stores what came back and charges for it, together. An unknown cost is all that was reserved."""
+        charge = reservation.amount if cost is None else cost
+        money = {"charged": charge, "cost_known": cost is not None or not reservation.amount}
+        with self._database.transaction() as connection:
+            closed = connection.execute(_CLOSE, {**result, **money, "call": reservation.call_id}).rowcount
+            if closed and (charge or reservation.amount):
+                connection.execute(_MOVE, {"charge": charge, "held": -reservation.amount})
+            if charge > reservation.amount:
+                connection.execute(update(account).values(halted_at=self.cap))
+        with self._settled:
+            self._settled.notify_all()
+        return {**result, **money}
+
+    def spent(self) -> int:
+        return int(self._database.read(_ACCOUNT)[0]["spent"])
+
+    def owned_by(self, owner: str, round: int) -> list[RowMapping]:
+        return self._database.read(_OWNED, owner=owner, round=round)
+
+    def counts(self) -> dict[tuple[str | None, str | None], int]:
+        """How many calls have ended, by suite and cell. Such calls never change again."""
+        groups = (calls.c.suite, calls.c.cell)
+        rows = self._database.read(select(*groups, func.count().label("n")).where(_CLOSED).group_by(*groups))
+        return {(row["suite"], row["cell"]): row["n"] for row in rows}
+
+    def ended(self, suite: str | None, cell: str | None) -> Iterator[RowMapping]:
+        query = select(calls).where(calls.c.suite == suite, calls.c.cell == cell, calls.c.state != "in_flight")
+        return self._database.pages(query, calls.c.call_id)
+
+    def close(self) -> None:
+        self._write_off(self._holder)
+        (self._holders / self._holder).unlink(missing_ok=True)
+        self._alive.release()

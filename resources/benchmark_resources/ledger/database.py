@@ -1,0 +1,63 @@
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from sqlalchemy import URL, Column, Connection, RowMapping, Select, create_engine, insert, select
+from sqlalchemy.exc import DatabaseError
+
+from benchmark_resources.ledger.tables import account, metadata
+from benchmark_tasks.errors import CtxbenchError
+
+PAGE = 200
+
+
+class Database:
+    """One SQLite connection that threads take in turn. Other processes wait on SQLite's own lock."""
+
+    def __init__(self, path: Path) -> None:
+        self._turn = threading.RLock()
+        self._engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            isolation_level="AUTOCOMMIT",
+            connect_args={"check_same_thread": False, "timeout": 120},
+        )
+        try:
+            with FileLock(path.with_suffix(".lock")):
+                self._connection = self._engine.connect()
+                self._connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+                self._connection.exec_driver_sql("PRAGMA synchronous=NORMAL")
+                with self.transaction() as connection:
+                    metadata.create_all(connection)
+                    if connection.scalar(select(account.c.id)) is None:
+                        connection.execute(insert(account).values(id=1, spent=0, reserved=0))
+        except DatabaseError as error:
+            raise CtxbenchError(f"Cannot open {path} ({error.orig}). Restore it, or use another home.") from None
+
+    @contextmanager
+    def transaction(self, synced: bool = False) -> Iterator[Connection]:
+        """Any commit survives a killed process. One that is `synced` also survives a power cut."""
+        with self._turn:
+            driver: Any = self._connection.connection.driver_connection
+            driver.execute(f"PRAGMA synchronous={'FULL' if synced else 'NORMAL'}")
+            with driver:
+                driver.execute("BEGIN IMMEDIATE")
+                yield self._connection
+
+    def read(self, query: Select[*tuple[Any, ...]], **values: object) -> list[RowMapping]:
+        with self._turn:
+            return list(self._connection.execute(query, values).mappings())
+
+    def pages(self, query: Select[*tuple[Any, ...]], key: Column[int]) -> Iterator[RowMapping]:
+        """Reads any number of rows in little memory, and without keeping others waiting."""
+        last = 0
+        while rows := self.read(query.where(key > last).order_by(key).limit(PAGE)):
+            yield from rows
+            last = rows[-1][key.name]
+
+    def close(self) -> None:
+        with self._turn:
+            self._connection.close()
+            self._engine.dispose()

@@ -1,0 +1,69 @@
+"""The ledger's tables. Money is in whole nano-dollars, so that sums are exact."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, MetaData, Table, Text
+
+metadata = MetaData()
+
+# One row. `halted_at` is the cap that was in force when a bill passed its reservation.
+account = Table(
+    "account",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("spent", BigInteger, nullable=False),
+    Column("reserved", BigInteger, nullable=False),
+    Column("halted_at", BigInteger),
+)
+
+# One row for each time that a request leaves. `state` is `in_flight`, then `replied`, `failed` or `lost`.
+calls = Table(
+    "calls",
+    metadata,
+    Column("call_id", Integer, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("round", Integer, nullable=False),
+    Column("suite", Text),
+    Column("cell", Text),
+    Column("step", Integer, nullable=False),
+    Column("stage", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("holder", Text, nullable=False),
+    Column("started_at", Text, nullable=False),
+    Column("reserved", BigInteger, nullable=False),
+    Column("charged", BigInteger),
+    Column("cost_known", Boolean),
+    Column("seconds", Float),
+    Column("prompt_tokens", BigInteger),
+    Column("cached_tokens", BigInteger),
+    Column("cache_write_tokens", BigInteger),
+    Column("completion_tokens", BigInteger),
+    Column("reasoning_tokens", BigInteger),
+    Column("raw_usage", Text),
+    Column("served_model", Text),
+    Column("structured", Boolean),
+    Column("cut_off", Boolean),
+    Column("error", Text),
+    Column("reply", Text),
+    Column("request", Text, nullable=False),
+    Column("sent", Text),
+    Column("received", Text),
+    Index("calls_by_owner", "owner", "round"),
+    Index("calls_by_cell", "suite", "cell"),
+    Index("calls_by_state", "state", "suite", "cell"),
+)
+
+# Rows are only ever added. An attempt's latest row is its result.
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("attempt_id", Text, nullable=False),
+    Column("round", Integer, nullable=False),
+    Column("suite", Text, nullable=False),
+    Column("cell", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("resumable", Boolean, nullable=False),
+    Column("row", Text, nullable=False),
+    Index("attempts_by_id", "attempt_id"),
+    Index("attempts_by_cell", "suite", "cell"),
+)

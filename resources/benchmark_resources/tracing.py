@@ -1,0 +1,30 @@
+"""Where attempts are traced to. These classes trace nothing; `langfuse_tracer` has the ones that do."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+Values = Mapping[str, Any]
+
+
+class Trace:
+    id: str | None = None
+
+    @contextmanager
+    def generation(self, call: Values) -> Iterator[Callable[[Values], None]]:
+        """Spans one call. What it yields is given the call's ledger columns once they are settled."""
+        yield lambda settled: None
+
+    def end(self, row: Values) -> None:
+        """Is given the attempt's row."""
+
+
+class Tracer:
+    def attempt(self, question: str, about: Values) -> Trace:
+        return Trace()
+
+    def score(self, row: Values) -> None:
+        """Is given each graded row, maybe more than once."""
+
+    def close(self) -> None:
+        """Sends what is left."""

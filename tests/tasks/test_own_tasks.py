@@ -1,0 +1,91 @@
+from pathlib import Path
+
+import pytest
+
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.records_suite.guard import Guard
+from benchmark_tasks.records_suite.words import words
+from tasks.feeds import build, shared, write_feed, write_tasks
+
+
+def test_without_scales_the_store_is_the_snapshot(tmp_path: Path) -> None:
+    home = build(tmp_path, tasks=write_tasks(tmp_path, {"question": "Boatyard?", "answer": ["stop:4384"]}))
+    assert sorted(home.records(), key=lambda record: record.id) == home.real
+    assert (len(home.manifest.stores), home.manifest.warnings) == (1, ())
+
+
+def test_evidence_that_names_no_record_is_an_error(tmp_path: Path) -> None:
+    tasks = write_tasks(tmp_path, {"question": "?", "answer": [], "evidence": ["stop:1"]})
+    with pytest.raises(CtxbenchError, match=r"evidence names no record: stop:1 \(task q0\)"):
+        build(tmp_path, tasks=tasks)
+
+
+def test_an_answer_that_names_no_record_is_a_warning(tmp_path: Path) -> None:
+    home = build(tmp_path, tasks=write_tasks(tmp_path, {"question": "?", "answer": ["stop:1"]}))
+    assert "answers name no record: stop:1 (task q0)" in home.manifest.warnings[0]
+
+
+def test_padding_takes_no_id_that_a_task_mentions(tmp_path: Path) -> None:
+    task = {"question": "Does route 511 or route:512 serve stop 2105?", "answer": ["stop:2106"]}
+    home = build(tmp_path, tasks=write_tasks(tmp_path, task), scales=[3000])
+    taken = {record.id for record in home.records()}
+    assert {"route:513", "stop:2107"} <= taken
+    assert taken.isdisjoint({"route:511", "route:512", "stop:2105", "stop:2106"})
+
+
+@pytest.mark.parametrize("evidence", [["stop:2140"], []])
+def test_a_partial_name_fits_no_padding_with_or_without_evidence(tmp_path: Path, evidence: list[str]) -> None:
+    task = {"question": "Which routes go to Saltmarsh?", "answer": ["route:510"], "evidence": evidence}
+    names = build(tmp_path, tasks=write_tasks(tmp_path, task), scales=[1000]).invented_names()
+    assert any("Library" in name for name in names)
+    assert not any("Saltmarsh" in name.split() for name in names)
+
+
+def test_a_record_asked_about_in_the_past_is_given_no_invented_past(tmp_path: Path) -> None:
+    task = {"question": "Is the Boatyard open?", "type": "boolean", "answer": "yes", "asked_at": "2020-01-01"}
+    names = [
+        each.name for each in build(tmp_path, tasks=write_tasks(tmp_path, task), scales=[3000]).padding()
+    ]
+    assert "Clocktower" in names
+    assert "Boatyard" not in names
+
+
+def test_padding_ends_when_questions_rule_out_every_real_word(tmp_path: Path) -> None:
+    name = "North Old Mill Farm Road"
+    stops = f"stop_id,stop_name,stop_lat,stop_lon\n010,{name},1,1\n11,{name},1,1\n"
+    tasks = [{"question": word, "answer": [], "evidence": ["stop:11"]} for word in name.split()]
+    feed = write_feed(tmp_path / "feed", stops=stops)
+    assert len(build(tmp_path, feed, tasks=write_tasks(tmp_path, *tasks), scales=[100]).records()) == 100
+
+
+@pytest.mark.parametrize(
+    ("name", "allowed"),
+    [
+        ("Center Hill", False),
+        ("Science Bldg", False),
+        ("Hill Center North", False),
+        ("SoCam Apartments (SB)", False),
+        ("SoCam Apts Annex", False),
+        ("Hill Center Annex", True),
+        ("SoCam Hall", True),
+    ],
+)
+def test_a_name_that_a_question_could_mean_is_refused(name: str, allowed: bool) -> None:
+    guard = Guard(["Hill Center (NB)", "Science Building", "SoCam Apts (SB)", "Buell Apartments"])
+    guard.protect("id for hill center northbound", ["Hill Center (NB)"])
+    guard.protect("SoCam Apartments going south?", ["SoCam Apts (SB)"])
+    assert guard.allows(name) is allowed
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_questions_as_people_type_them_keep_one_answer_in_a_padded_store(tmp_path: Path, seed: int) -> None:
+    feed, tasks = shared("data/gtfs/rutgers-2025"), shared("cases/reworded.jsonl")
+    home = build(tmp_path, feed, seed, tasks=tasks, scales=[5000])
+    assert (home.manifest.warnings, home.disagreements()) == ((), [])
+    invented = [set(words(name)) for name in home.invented_names()]
+    for part in ("CLJ", "SoCam Apts", "180 Market St"):
+        assert not any(set(words(part)) <= name for name in invented)
+    for task in home.tasks:
+        assert not any(name <= set(words(task.question)) for name in invented)
+    by_name = {record.name: record for record in home.real}
+    assert all(each.updated < by_name[each.name].updated for each in home.padding() if each.name in by_name)

@@ -1,0 +1,185 @@
+import csv
+import io
+import json
+from datetime import date, timedelta
+from decimal import Decimal
+from pathlib import Path
+from random import Random
+
+import pytest
+import yaml
+
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.reading.values import parse_date, parse_number
+from benchmark_tasks.task_file import TaskFile, read_task_file
+
+FILES = {
+    "yaml": """
+- id: 007
+  type: ids
+  question: Which routes serve Café Hill?   # a comment
+  answer: [route:1, route:2]
+  evidence: [stop:5]
+  asked_at: 2025-03-04
+- {id: b, type: choice, question: Which part failed?, choices: [pump, valve], answer: B}
+- {id: c, type: boolean, question: Open?, answer: No, cluster: null, choices: ~}
+- {id: d, type: number, question: How far?, answer: 1250.50}
+- {id: e, type: text, question: When?, answer: 12:30}
+- {id: f, type: ids, question: Oz?, answer: []}
+""",
+    "jsonl": """
+{"id": "007", "type": "ids", "question": "Which routes serve Café\\u00a0Hill?", \
+"answer": ["route:1", "route:2"], "evidence": "stop:5", "asked_at": "2025-03-04T09:00:00Z"}
+{"id": "b", "type": "choice", "question": "Which part failed?", "choices": ["pump", "valve"], "answer": "valve"}
+{"id": "c", "type": "boolean", "question": "Open?", "answer": false, "cluster": NaN, "choices": null}
+{"id": "d", "type": "number", "question": "How far?", "answer": 1250.50}
+{"id": "e", "type": "text", "question": "When?", "answer": "12:30"}
+{"id": "f", "type": "ids", "question": "Oz?", "answer": []}
+""",
+    "csv": """My tasks
+
+ID;Type;Question;Answer;Choices;Evidence;Asked at
+007;ids;Which routes serve Café Hill?;route:1, route:2;;['stop:5'];4 Mar 2025
+b;Choice;Which part failed?;b;pump|valve;;
+;;;;;;
+c;boolean;Open?;FALSE;;;
+d;number;How far?;1.250,50;;;
+e;text;When?;12:30
+f;ids;Oz?;;;;
+""",
+}
+ROW = "- {id: a, type: text, question: Why?, answer: x}\n"
+HEADER = "id,type,question,answer,evidence\n"
+
+
+def read(folder: Path, suffix: str, text: str | bytes) -> TaskFile:
+    path = folder / f"tasks.{suffix}"
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_task_file(path)
+
+
+@pytest.mark.parametrize("windows", [False, True])
+@pytest.mark.parametrize("suffix", FILES)
+def test_every_format_gives_the_same_tasks(tmp_path: Path, suffix: str, windows: bool) -> None:
+    file = read(
+        tmp_path, suffix, "\ufeff" + FILES[suffix].replace("\n", "\r\n") if windows else FILES[suffix]
+    )
+    assert [(task.id, task.cluster, task.answer) for task in file.tasks] == [
+        ("007", "007", ("route:1", "route:2")),
+        ("b", "b", ("B",)),
+        ("c", "c", ("false",)),
+        ("d", "d", ("1250.50",)),
+        ("e", "e", ("12:30",)),
+        ("f", "f", ()),
+    ]
+    first = file.tasks[0]
+    assert (first.question, first.evidence) == ("Which routes serve Café Hill?", ("stop:5",))
+    assert (first.asked_at, file.tasks[1].choices, file.warnings) == ("2025-03-04", ("pump", "valve"), ())
+
+
+def test_any_text_comes_back_as_it_was_written(tmp_path: Path) -> None:
+    rng = Random(0)
+    pieces = ["No", "0123", "12:30", "1e3", "null", "é", "車", *" ,;|\"'#:-[]{}\n\\&*?"]
+    texts = [text for _ in range(400) if (text := "".join(rng.choices(pieces, k=rng.randint(1, 5))).strip())]
+    rows = [
+        {"id": str(at), "type": "text", "question": text, "answer": text} for at, text in enumerate(texts)
+    ]
+    table = io.StringIO()
+    csv.writer(table).writerows([list(rows[0]), *(row.values() for row in rows)])
+    written = {
+        "yaml": yaml.safe_dump(rows),
+        "jsonl": "\n".join(map(json.dumps, rows)),
+        "csv": table.getvalue(),
+    }
+    for suffix, text in written.items():
+        tasks = read(tmp_path, suffix, text).tasks
+        assert [task.question for task in tasks] == [task.answer[0] for task in tasks] == texts
+
+
+def test_extra_columns_are_named_in_a_warning(tmp_path: Path) -> None:
+    file = read(tmp_path, "csv", "id,type,question,answer,Checked?,question_id\na,text,Why?,x,,4\n")
+    assert "not used: checked?, question_id" in file.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "message"),
+    [
+        ("xlsx", "", "must end in one of"),
+        ("yaml", "# nothing yet", "holds no tasks"),
+        ("yaml", "tasks: []", "must be a list"),
+        ("yaml", "- Why?", "line 1: a task needs the fields"),
+        ("yaml", ROW * 2, "line 2: the id 'a' is used twice"),
+        ("yaml", f"{ROW}---\n{ROW}", "line 3: a second document"),
+        ("yaml", "- id: a\n\ttype: text", "line 2: not valid YAML"),
+        ("yaml", ROW.replace("}", ", answer: y}"), "`answer` is given twice"),
+        ("yaml", ROW.replace("}", ", evidense: y}"), "Rename it to `evidence`"),
+        ("yaml", ROW.replace(", answer: x", ""), "no `answer`"),
+        ("yaml", ROW.replace("text", "essay"), "'essay' is not one of ids"),
+        ("yaml", ROW.replace("text", "boolean"), "'x' is not true or false"),
+        ("yaml", ROW.replace("text", "number"), "'x' is not a number"),
+        ("yaml", ROW.replace("text", "choice"), "needs 2 to 26"),
+        ("yaml", ROW.replace("text", "choice, choices: [p, q]"), "letter from A to B"),
+        ("yaml", ROW.replace("}", ", choices: [p, q]}"), "only a task of type `choice`"),
+        ("yaml", ROW.replace("x}", "[x, y]}"), "`answer` must be one value"),
+        ("yaml", ROW.replace("x}", "1,250}"), "a comma cuts off '250'"),
+        ("yaml", ROW.replace("x}", "route:1, route:2}"), "a comma cuts off 'route:2'"),
+        ("yaml", ROW.replace("Why?", "Why, then?"), "a comma cuts off 'then"),
+        ("yaml", "- id: a\n  question: ID for lot #16?\n", "line 2: `#` cuts the question off"),
+        ("yaml", ROW.replace("}", ", asked_at: 3/4/2025}"), "could be 2025-03-04 or 2025-04-03"),
+        ("yaml", "[" * 50, "nested deeper"),
+        (
+            "yaml",
+            "- &a0 [x]\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)),
+            "more than the limit",
+        ),
+        ("yaml", ROW.replace("x}", "é}").encode("cp1252"), "not UTF-8"),
+        ("jsonl", "\n{'id': 1}", "line 2: not valid JSON"),
+        ("jsonl", '{"id": 1, "id": 2}', "given twice"),
+        ("jsonl", '{"id": 1, "type": "text", "question": "?", "answer": NaN}', "no `answer`"),
+        ("jsonl", '{"id": 1, "type": "text", "question": "\\u0000", "answer": 1}', "control character"),
+        ("jsonl", '{"id": 1, "type": "text", "question": "\\ud83d", "answer": 1}', "half of a character"),
+        ("csv", "id,type,question\n", "no column answer"),
+        ("csv", HEADER + 'a,number,Far?,"1,250",\n', "could be 1.250 or 1250"),
+        ("csv", HEADER + "a,ids,Why?,,stop:1\n", "line 2: the task has no `answer`"),
+        ("csv", HEADER + "a,ids,Which?,route:1,route:2,\nb,text,Why?,x,\n", "line 2: .* put quotes"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_malformed_file_is_refused_with_its_cause(
+    tmp_path: Path, suffix: str, text: str | bytes, message: str
+) -> None:
+    with pytest.raises(CtxbenchError, match=message):
+        read(tmp_path, suffix, text)
+
+
+def test_a_missing_file_is_refused(tmp_path: Path) -> None:
+    with pytest.raises(CtxbenchError, match=r"Cannot read .*gone\.csv"):
+        read_task_file(tmp_path / "gone.csv")
+
+
+@pytest.mark.parametrize("suffix", FILES)
+def test_a_slip_of_the_hand_gives_tasks_or_a_message_and_never_a_crash(tmp_path: Path, suffix: str) -> None:
+    rng, text, refused = Random(0), FILES[suffix], 0
+    for _ in range(400):
+        at = rng.randrange(len(text))
+        try:
+            read(
+                tmp_path,
+                suffix,
+                text[:at] + rng.choice("\"'[]{},;:#&*!|>-?\n\t\0 ") + text[at + rng.randrange(9) :],
+            )
+        except CtxbenchError as error:
+            assert f"tasks.{suffix}" in str(error)
+            refused += 1
+    assert 0 < refused < 400
+
+
+def test_dates_and_numbers_keep_their_value_in_every_unambiguous_spelling() -> None:
+    rng = Random(0)
+    for _ in range(200):
+        day = date(1990, 1, 1) + timedelta(rng.randrange(20_000))
+        forms = ["%Y%m%d", "%Y/%m/%d", "%d %B %Y", "%b %d, %Y", *(["%d.%m.%Y", "%m/%d/%Y"] * (day.day > 12))]
+        assert {parse_date(day.strftime(form)) for form in forms} == {day}
+        number = Decimal(rng.randrange(-(10**9), 10**9)).scaleb(-2)
+        spelt = [f"{number}", f"{number:,}", f"{number:,}".translate(str.maketrans(",.", ".,"))]
+        assert set(map(parse_number, spelt)) == {number}
