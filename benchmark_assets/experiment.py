@@ -63,7 +63,9 @@ def _check_names(file: StudyFile, study: Study) -> None:
             for at, name in enumerate(study.strategies_of(suite)):
                 place = ("suites", suite, "strategies", at) if settings.strategies else ("strategies", at)
                 if ":" in name or name.endswith(".py"):
-                    raise CtxbenchError("Name a plug-in first, as in `plugins: {mine: mine.py:Mine}`, then list `mine`.")
+                    raise CtxbenchError(
+                        "Name a plug-in first, as in `plugins: {mine: mine.py:Mine}`, then list `mine`."
+                    )
                 known.path(name)
         place = ("prompts",)
         Prompts(study.prompts)
@@ -84,15 +86,25 @@ def _study_path(given: str | None) -> Path:
     return BUILT_IN[given]
 
 
-def choose(given: str | None, home: Path | None, data: Path | None = None, tasks: Path | None = None) -> Experiment:
+def choose(
+    given: str | None, home: Path | None, data: Path | None = None, tasks: Path | None = None
+) -> Experiment:
     path = _study_path("default" if given is None and (data or tasks) else given)
     if (data or tasks) and path != BUILT_IN["default"]:
-        raise CtxbenchError("--data and --tasks go with the default study. In your own, set `data` and `tasks`.")
+        raise CtxbenchError(
+            "--data and --tasks go with the default study. In your own, set `data` and `tasks`."
+        )
     file = read_study_file(path)
     if data:
-        file.tree.value["suites"]["records"]["data"] = data if str(data).startswith("sample:") else data.absolute()
+        file.tree.value["suites"]["records"]["data"] = (
+            data if str(data).startswith("sample:") else data.absolute()
+        )
     if tasks:
-        file.tree.value["suites"]["records"] |= {"tasks": tasks.absolute(), "scales": None, "answer_scales": None}
+        file.tree.value["suites"]["records"] |= {
+            "tasks": tasks.absolute(),
+            "scales": None,
+            "answer_scales": None,
+        }
     study = file.study()
     _check_names(file, study)
     folder = Path.cwd() if path in BUILT_IN.values() else path.resolve().parent

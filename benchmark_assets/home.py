@@ -52,7 +52,9 @@ class Home:
             if not self.exists():
                 write_text(self._marker, json.dumps({"format": FORMAT}))
         except OSError as error:
-            raise CtxbenchError(f"Cannot make a home at {self.path}: {error.strerror}. Use another --home.") from None
+            raise CtxbenchError(
+                f"Cannot make a home at {self.path}: {error.strerror}. Use another --home."
+            ) from None
 
     def mark_as_last(self) -> None:
         inside = self.path.is_relative_to(Path.cwd())  # then the project's folder can be moved

@@ -96,7 +96,9 @@ def open_strategy(
     """
     code = plug_in(strategy, Path.cwd()) if ":" in strategy else built_in("records", strategy)
     if "evidence" in code.needs:
-        raise CtxbenchError(f"`{strategy}` needs each task's evidence, so it runs only in a study. Try `lookup`.")
+        raise CtxbenchError(
+            f"`{strategy}` needs each task's evidence, so it runs only in a study. Try `lookup`."
+        )
     if context_budget < 1:
         raise CtxbenchError("The context budget must be at least 1 token.")
     source = located(Path(data), Path.cwd())

@@ -42,15 +42,21 @@ class Prompts:
     def __init__(self, own: Path | None = None) -> None:
         files = {file.name: file for file in BUILT_IN.glob("*.txt")}
         if own and not own.is_dir():
-            raise CtxbenchError(f"{own} is not a folder. Give one that holds any of {some(sorted(files), 9)}.")
+            raise CtxbenchError(
+                f"{own} is not a folder. Give one that holds any of {some(sorted(files), 9)}."
+            )
         for file in own.glob("[!.]*.[tT][xX][tT]") if own else ():
             if file.name.lower() not in files:
-                raise CtxbenchError(f"{file} is not a prompt's name. Did you mean {nearest(file.name, files)}?")
+                raise CtxbenchError(
+                    f"{file} is not a prompt's name. Did you mean {nearest(file.name, files)}?"
+                )
             files[file.name.lower()] = file
         self._texts = {name.removesuffix(".txt"): read_text(file, 1).strip() for name, file in files.items()}
         used = set(Template(self._texts["question"]).get_identifiers())
         if not {"context", "question"} <= used <= {"context", "question", "format"}:
-            raise CtxbenchError(f"{files['question.txt']} must hold $context and $question, and may hold $format.")
+            raise CtxbenchError(
+                f"{files['question.txt']} must hold $context and $question, and may hold $format."
+            )
 
     def of(self, task: Task) -> Prompt:
         options = dict(zip(ascii_uppercase, task.choices, strict=False))
@@ -62,5 +68,10 @@ class Prompts:
             self._texts["system"],
             self._texts["question"],
             {"question": question, "format": self._texts[task.type], "empty": self._texts["empty"]},
-            {"type": "object", "properties": {"answer": answer}, "required": ["answer"], "additionalProperties": False},
+            {
+                "type": "object",
+                "properties": {"answer": answer},
+                "required": ["answer"],
+                "additionalProperties": False,
+            },
         )

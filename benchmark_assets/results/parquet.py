@@ -16,14 +16,35 @@ BYTES_AT_ONCE = 2**23
 
 Row = Mapping[str, Any]
 
-_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_(), list[str]: pa.list_(pa.string())}
-_FIRST = ("attempt_id", "suite", "task_id", "scale", "repeat", "model", "strategy", "harness", "device", "status")
+_TYPES = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
+    list[str]: pa.list_(pa.string()),
+}
+_FIRST = (
+    "attempt_id",
+    "suite",
+    "task_id",
+    "scale",
+    "repeat",
+    "model",
+    "strategy",
+    "harness",
+    "device",
+    "status",
+)
 
 
 @cache
 def schema_of(contract: type) -> pa.Schema:
     def plain(hint: Any) -> Any:
-        return next(each for each in get_args(hint) if each is not NoneType) if isinstance(hint, UnionType) else hint
+        return (
+            next(each for each in get_args(hint) if each is not NoneType)
+            if isinstance(hint, UnionType)
+            else hint
+        )
 
     hints = get_type_hints(contract)
     names = dict.fromkeys([*(name for name in _FIRST if name in hints), *hints])

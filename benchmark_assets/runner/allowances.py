@@ -27,7 +27,9 @@ def _derived(suite: str, ledger: Ledger) -> dict[str, int]:
         if row["prompt_tokens"] is not None and row["token_allowance"] is None:
             tokens = row["prompt_tokens"] + row["completion_tokens"]
             used[_key(row["task_id"], row["question"])][row["model"]].append(tokens)
-    return {key: math.ceil(MARGIN * Fraction(max(map(median, models.values())))) for key, models in used.items()}
+    return {
+        key: math.ceil(MARGIN * Fraction(max(map(median, models.values())))) for key, models in used.items()
+    }
 
 
 def allowances(

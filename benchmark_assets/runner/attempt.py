@@ -23,7 +23,9 @@ def _ending(result: Reply | Stopped) -> Stopped:
     if isinstance(result, Stopped):
         return result
     if result.cut_off:
-        return Stopped("truncated", "The reply reached its limit: `max_output`, or what the token allowance left.")
+        return Stopped(
+            "truncated", "The reply reached its limit: `max_output`, or what the token allowance left."
+        )
     return Stopped("answered", "")
 
 
@@ -82,7 +84,9 @@ class Bench:
             done, overhead = self._play(attempt, lane, meter)
         assert done.result
         ending, replied = _ending(done.result), isinstance(done.result, Reply)
-        steps = {name: seconds - overhead * (name == "answer") for name, seconds in (done.steps or {}).items()}
+        steps = {
+            name: seconds - overhead * (name == "answer") for name, seconds in (done.steps or {}).items()
+        }
         never_chose = done.context is None and ending.resumable
         row = AnswerRow(
             **about,

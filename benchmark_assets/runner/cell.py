@@ -29,7 +29,9 @@ from benchmark_tasks.suite_folder import StoreEntry
 Pending = tuple[Attempt, int]
 
 
-def pending(attempts: Iterable[Attempt], standings: dict[str, Standing], retry_failed: bool) -> Iterator[Pending]:
+def pending(
+    attempts: Iterable[Attempt], standings: dict[str, Standing], retry_failed: bool
+) -> Iterator[Pending]:
     """Each with its round. A stopped attempt goes on in its own, and a failed one starts afresh in the next."""
     for attempt in attempts:
         standing = standings.get(attempt.id)
@@ -49,11 +51,18 @@ class CellRun:
     tracer: Tracer
 
     def _on_store(
-        self, store: StoreEntry, todo: Iterable[Pending], endpoint: Endpoint, lanes: int, add: Callable[[AnswerRow], None]
+        self,
+        store: StoreEntry,
+        todo: Iterable[Pending],
+        endpoint: Endpoint,
+        lanes: int,
+        add: Callable[[AnswerRow], None],
     ) -> list[Pending]:
         """Returns the attempts that were running side by side when the process died."""
         work, cell, cut_short = self.work, self.cell, []
-        process = CellProcess(work.setup(cell.strategy, store, cell.harness), lanes, work.study.strategy_timeout)
+        process = CellProcess(
+            work.setup(cell.strategy, store, cell.harness), lanes, work.study.strategy_timeout
+        )
         memory = MemoryWatch(lambda: (process.pid, endpoint.server.pid if endpoint.server else None))
         evidence = Evidence(work.folder.store(store), work.tasks)
         bench = Bench(work, cell, self.gateway, endpoint, self.tracer, process, memory, evidence)
@@ -65,7 +74,12 @@ class CellRun:
                 return next_up
 
         with closing(process), closing(memory):
-            in_lanes(todo, lanes, run, lambda end: add(end) if isinstance(end, AnswerRow) else cut_short.append(end))
+            in_lanes(
+                todo,
+                lanes,
+                run,
+                lambda end: add(end) if isinstance(end, AnswerRow) else cut_short.append(end),
+            )
         return cut_short
 
     def _run(self, todo: Iterable[Pending], total: int, progress: Progress) -> Counter[str]:

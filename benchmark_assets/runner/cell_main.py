@@ -22,7 +22,10 @@ def _described(error: BaseException) -> str:
     if isinstance(error, CtxbenchError):
         return str(error)
     frames = traceback.extract_tb(error.__traceback__)
-    frame = next((each for each in reversed(frames) if not each.filename.startswith((sys.base_prefix, "<"))), frames[-1])
+    frame = next(
+        (each for each in reversed(frames) if not each.filename.startswith((sys.base_prefix, "<"))),
+        frames[-1],
+    )
     return f"{type(error).__name__}: {str(error)[:500]} ({Path(frame.filename).name}, line {frame.lineno})"
 
 

@@ -33,7 +33,9 @@ class _Running:
             if self.lanes[lane].poll(seconds):
                 answer: Done | Request = self.lanes[lane].recv()
                 return answer
-            reason = f"The strategy took more than {seconds:g} s. Make it faster, or raise `strategy_timeout`."
+            reason = (
+                f"The strategy took more than {seconds:g} s. Make it faster, or raise `strategy_timeout`."
+            )
         except (EOFError, OSError):
             reason = f"The cell process died ({self.child.last_words()})."
         self.ended = True

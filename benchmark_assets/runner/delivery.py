@@ -23,7 +23,9 @@ def _whole(record: Record, text: str, claimed: Collection[str]) -> bool:
 class Evidence:
     def __init__(self, store: Store, tasks: Iterable[Task]) -> None:
         wanted = {key for task in tasks for key in task.evidence}
-        self._records = {record.id: record for record in (store.records() if wanted else ()) if record.id in wanted}
+        self._records = {
+            record.id: record for record in (store.records() if wanted else ()) if record.id in wanted
+        }
 
     def delivery(self, task: Task, context: Context | None) -> Delivery:
         if context is None:

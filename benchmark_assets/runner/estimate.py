@@ -37,7 +37,10 @@ class Estimate:
 
 def estimate(work: Workload, cell: Cell, ledger: Ledger, limit: int | None, retry_failed: bool) -> Estimate:
     model = work.study.models[cell.model]
-    tariff, window = tariff_of(cell.model, model), stated_window(model, work.study.devices[cell.device].context_window)
+    tariff, window = (
+        tariff_of(cell.model, model),
+        stated_window(model, work.study.devices[cell.device].context_window),
+    )
     found = Estimate(work.name, cell, attempts=sum(1 for _ in work.attempts(cell, limit)))
 
     def size(attempt: Attempt, process: CellProcess) -> tuple[int, int, int] | None:
@@ -47,7 +50,9 @@ def estimate(work: Workload, cell: Cell, ledger: Ledger, limit: int | None, retr
             return None
         request = attempt.prompt.request(done.context.text)
         try:
-            reply = room_for_reply(tokens := estimated_tokens(request), model.max_output, window, attempt.allowance)
+            reply = room_for_reply(
+                tokens := estimated_tokens(request), model.max_output, window, attempt.allowance
+            )
         except Stopped:
             return None
         found.sample = found.sample or request
@@ -56,7 +61,9 @@ def estimate(work: Workload, cell: Cell, ledger: Ledger, limit: int | None, retr
     todo = pending(work.attempts(cell, limit), ledger.attempts.standings(work.name, cell.key), retry_failed)
     for store, attempts in groupby((attempt for attempt, _ in todo), lambda each: each.store):
         sizes: dict[str, tuple[int, int, int] | None] = {}
-        with closing(CellProcess(work.setup(cell.strategy, store), 1, work.study.strategy_timeout)) as process:
+        with closing(
+            CellProcess(work.setup(cell.strategy, store), 1, work.study.strategy_timeout)
+        ) as process:
             for attempt in attempts:
                 if attempt.task.id not in sizes:
                     sizes[attempt.task.id] = size(attempt, process)
@@ -86,4 +93,8 @@ def probe(work: Workload, gateway: Gateway, model: str, estimates: Iterable[Esti
         meter.call("setup", request)
     by_size = sum(each.prompt_tokens for each, _ in sampled) / estimated_tokens(request)
     # A local model's time goes on reading the prompt. A hosted one's goes on the call, whatever its size.
-    return meter.model_seconds * ((calls + by_size) / 2 if endpoint.model.embedded else calls) / endpoint.model.concurrency
+    return (
+        meter.model_seconds
+        * ((calls + by_size) / 2 if endpoint.model.embedded else calls)
+        / endpoint.model.concurrency
+    )

@@ -37,7 +37,9 @@ def _against_new_evidence(task: Task, row: Row, evidence: Evidence, ledger: Ledg
         found = evidence.delivery(task, Context(json.loads(calls[-1]["request"])["messages"][-1]["content"]))
         changed |= {"recall": found.recall, "recall_all": found.recall_all}
         if found.recall is not None and row["records_selected"]:
-            changed["precision"] = min(1.0, round(found.recall * len(task.evidence)) / row["records_selected"])
+            changed["precision"] = min(
+                1.0, round(found.recall * len(task.evidence)) / row["records_selected"]
+            )
     return changed
 
 

@@ -8,7 +8,9 @@ from benchmark_assets.runner.workload import Attempt, Measurement, Workload
 from benchmark_partitions.cells import Cell, cells_of
 
 
-def _write(work: Workload, table: str, key: str, keys: Sequence[str], pieces: Iterable[Attempt | Measurement]) -> None:
+def _write(
+    work: Workload, table: str, key: str, keys: Sequence[str], pieces: Iterable[Attempt | Measurement]
+) -> None:
     rank = keys.index(key)
     rows = (
         PlannedRow(
@@ -29,7 +31,9 @@ def _write(work: Workload, table: str, key: str, keys: Sequence[str], pieces: It
 
 
 def plan_retrieval(work: Workload, strategy: str) -> None:
-    _write(work, "planned_retrieval", strategy, work.study.strategies_of(work.name), work.measurements(strategy))
+    _write(
+        work, "planned_retrieval", strategy, work.study.strategies_of(work.name), work.measurements(strategy)
+    )
 
 
 def plan_answers(work: Workload, cell: Cell) -> None:

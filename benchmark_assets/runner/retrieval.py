@@ -56,7 +56,9 @@ def measure_retrieval(work: Workload, strategy: str, limit: int | None, progress
     plan_retrieval(work, strategy)
     file = work.home.partition("retrieval", work.name, strategy)
     rows = {row["retrieval_id"]: row for row in read_rows(file)}
-    wanted = [each for each in work.measurements(strategy, limit) if rows.get(each.id, {}).get("error", "new")]
+    wanted = [
+        each for each in work.measurements(strategy, limit) if rows.get(each.id, {}).get("error", "new")
+    ]
     with progress.counting(f"{work.name}/retrieval {strategy}", len(wanted)) as advance:
         for row in _measured(work, strategy, wanted):
             rows[row.retrieval_id] = vars(row)

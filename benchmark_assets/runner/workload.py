@@ -46,7 +46,9 @@ class Attempt:
 
 
 class Workload:
-    def __init__(self, experiment: Experiment, suite: str, ledger: Ledger, folder: SuiteFolder | None = None) -> None:
+    def __init__(
+        self, experiment: Experiment, suite: str, ledger: Ledger, folder: SuiteFolder | None = None
+    ) -> None:
         self.experiment, self.name, self._ledger = experiment, suite, ledger
         self.study, self.home = experiment.study, experiment.home
         self.suite = self.study.suites[suite]
@@ -68,7 +70,12 @@ class Workload:
         return Query(task.question, self.suite.context_budget, task.asked_at, evidence)
 
     def measurements(self, strategy: str, limit: int | None = None) -> Iterator[Measurement]:
-        shared = [self.name, strategy, self.strategy(strategy).sha256, own_digest("benchmark_assets.runner.delivery")]
+        shared = [
+            self.name,
+            strategy,
+            self.strategy(strategy).sha256,
+            own_digest("benchmark_assets.runner.delivery"),
+        ]
         for store in self.manifest.stores:
             for task in self.tasks[:limit]:
                 query = self._query(task, strategy)

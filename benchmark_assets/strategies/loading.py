@@ -86,7 +86,9 @@ def _locate(where: str, folder: Path) -> tuple[Path, Path, Path] | None:
 def plug_in(target: str, folder: Path) -> StrategyCode:
     where, _, name = target.rpartition(":")
     if not where or (found := _locate(where, folder)) is None:
-        raise CtxbenchError(f"Cannot find the plug-in {where or target}. Check its path, or install its package.")
+        raise CtxbenchError(
+            f"Cannot find the plug-in {where or target}. Check its path, or install its package."
+        )
     entry, root, within = found
     sha256 = digest([name, code_digest(entry, root, within), own_digest("benchmark_tasks.record")])
     target = f"{entry}:{name}" if where.endswith(".py") else target

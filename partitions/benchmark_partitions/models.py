@@ -63,7 +63,11 @@ class Model(Settings):
         if given is None:
             return None
         path = beside_study(Path(given), info)
-        return given if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(?<!\.gguf)", given) and not path.exists() else str(path)
+        return (
+            given
+            if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(?<!\.gguf)", given) and not path.exists()
+            else str(path)
+        )
 
     @field_validator("price", mode="before")
     @classmethod
@@ -81,7 +85,9 @@ class Model(Settings):
     @classmethod
     def _on_or_off(cls, given: Any) -> Any:
         effort = given.casefold() if isinstance(given, str) else given
-        switches = dict.fromkeys(("true", "yes", "on"), "medium") | dict.fromkeys(("false", "no", "off"), "none")
+        switches = dict.fromkeys(("true", "yes", "on"), "medium") | dict.fromkeys(
+            ("false", "no", "off"), "none"
+        )
         return switches.get(effort, effort) if isinstance(effort, str) else effort
 
     @field_validator("base_url")
@@ -110,7 +116,9 @@ class Model(Settings):
             if key in cls.model_fields:
                 raise ValueError(f"`{key}` is a setting of the model. Move it out of `params`")
             if _NOT_IN_PARAMS.fullmatch(key.casefold().replace("-", "_")):
-                raise ValueError(f"ctxbench sets `{key}` itself. Remove it; see `max_output` and `api_key_env`")
+                raise ValueError(
+                    f"ctxbench sets `{key}` itself. Remove it; see `max_output` and `api_key_env`"
+                )
         return given
 
     @model_validator(mode="after")
@@ -118,7 +126,9 @@ class Model(Settings):
         if bool(self.embedded) == bool(self.litellm):
             raise ValueError("give either `embedded` or `litellm`")
         if self.embedded and (self.base_url or self.api_key_env or self.concurrency > 1):
-            raise ValueError("`base_url`, `api_key_env` and `concurrency` are for `litellm` models. Remove them")
+            raise ValueError(
+                "`base_url`, `api_key_env` and `concurrency` are for `litellm` models. Remove them"
+            )
         if self.litellm and self.file:
             raise ValueError("`file` is for `embedded` models. Remove it")
         return self

@@ -29,7 +29,9 @@ def outside_world(study: Study, ledger_folder: Path) -> Mapping[str, dg.Resource
     def gateway(context: dg.InitResourceContext) -> Gateway:
         return Gateway(context.resources.ledger, study.models, context.resources.progress.say)
 
-    @dg.resource(description="Off until the LANGFUSE_* variables are set.", required_resource_keys={"progress"})
+    @dg.resource(
+        description="Off until the LANGFUSE_* variables are set.", required_resource_keys={"progress"}
+    )
     def langfuse(context: dg.InitResourceContext) -> Iterator[Tracer]:
         with closing(open_tracer(context.resources.progress.say)) as tracer:
             yield tracer

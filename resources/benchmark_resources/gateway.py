@@ -71,7 +71,9 @@ def room_for_reply(prompt: int, max_output: int, window: int | None, allowance: 
         reason = f"The prompt's {prompt:,} tokens and {max(limit, 1):,} for the reply pass the window of {window:,}."
         raise Stopped("does_not_fit", reason)
     if limit <= 0:
-        raise Stopped("truncated", f"The prompt's {prompt:,} tokens leave none of the token allowance for a reply.")
+        raise Stopped(
+            "truncated", f"The prompt's {prompt:,} tokens leave none of the token allowance for a reply."
+        )
     return limit
 
 
@@ -130,7 +132,9 @@ class Meter:
         self._connect()
         if left is None and (not endpoint.window or most_prompt_tokens(request) + most <= endpoint.window):
             return most
-        return room_for_reply(endpoint.own_count(request) or estimated_tokens(request), most, endpoint.window, left)
+        return room_for_reply(
+            endpoint.own_count(request) or estimated_tokens(request), most, endpoint.window, left
+        )
 
     def _fresh(self, request: Request, asked: Mapping[str, object]) -> Mapping[Any, Any]:
         name, limit = self.endpoint.name, self._reply_limit(request)
@@ -151,7 +155,9 @@ class Meter:
         if failure is None:
             self.gateway.proven.add(name)
             return self.calls[-1]
-        if failure.kind in ("fatal", "unreachable") or (failure.kind == "rejected" and name not in self.gateway.proven):
+        if failure.kind in ("fatal", "unreachable") or (
+            failure.kind == "rejected" and name not in self.gateway.proven
+        ):
             raise self.gateway.stop(name, failure.message)
         gave_up = f"Gave up after {len(WAITS) + 1} tries. " if failure.kind == "passing" else ""
         raise Stopped("does_not_fit" if failure.kind == "too_long" else "error", gave_up + failure.message)
@@ -197,5 +203,8 @@ def _recorded(outcome: Outcome) -> dict[str, object]:
         "cut_off": result.cut_off if isinstance(result, Reply) else None,
         "error": result.message if isinstance(result, Failure) else None,
         **{count.name: getattr(outcome.usage, count.name, None) for count in fields(Usage)},
-        **{name: getattr(outcome, name) for name in ("seconds", "raw_usage", "served_model", "sent", "received")},
+        **{
+            name: getattr(outcome, name)
+            for name in ("seconds", "raw_usage", "served_model", "sent", "received")
+        },
     }

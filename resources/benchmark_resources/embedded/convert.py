@@ -48,7 +48,11 @@ class _Tensor:
         width = int(np.prod(self.shape[1:]))
         start = self.offset + first * width * self.dtype.itemsize
         raw = np.fromfile(self.file, self.dtype, count * width, offset=start).reshape(count, *self.shape[1:])
-        return (raw.astype(np.uint32) << 16).view(np.float32) if raw.dtype.kind == "u" else raw.astype(np.float32)
+        return (
+            (raw.astype(np.uint32) << 16).view(np.float32)
+            if raw.dtype.kind == "u"
+            else raw.astype(np.float32)
+        )
 
     def converted(self) -> NDArray[Any]:
         height = self.shape[0]

@@ -32,7 +32,9 @@ def fingerprint(model: Model) -> str:
     if not path.is_absolute():
         return f"{model.embedded}:{model.file or ''}"
     files = sorted(file for name in _NEEDED for file in path.glob(name)) if path.is_dir() else [path]
-    return digest([_digest_of(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()])
+    return digest(
+        [_digest_of(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()]
+    )
 
 
 @contextmanager
@@ -64,7 +66,9 @@ def _chosen(files: list[str], model: Model) -> str:
     matches = [file for file in whole if wanted == file.casefold()]
     matches = matches or [file for file in whole if wanted in file.casefold()]
     if len(matches) != 1:
-        raise CtxbenchError(f"{model.embedded} holds {some(whole, 12) or 'no GGUF file'}. Name one with `file`.")
+        raise CtxbenchError(
+            f"{model.embedded} holds {some(whole, 12) or 'no GGUF file'}. Name one with `file`."
+        )
     return matches[0]
 
 

@@ -57,7 +57,13 @@ class Outcome:
 def _ended(events: Sequence[Mapping[str, Any]]) -> bool:
     """Whether a stream said why it stopped. LiteLLM reports one that was cut short as complete."""
     written = json.dumps(events[-5:])
-    marks = ('"finish_reason": "', '"stop_reason": "', '"finishReason": "', '"done": true', '"response.completed"')
+    marks = (
+        '"finish_reason": "',
+        '"stop_reason": "',
+        '"finishReason": "',
+        '"done": true',
+        '"response.completed"',
+    )
     return any(mark in written for mark in (*marks, '"response.incomplete"'))
 
 

@@ -25,7 +25,9 @@ TEMPLATE_TOKENS = 5
 
 
 def estimated_tokens(request: Request) -> int:
-    return TEMPLATE_TOKENS + sum(TEMPLATE_TOKENS + count_tokens(message["content"]) for message in request.messages)
+    return TEMPLATE_TOKENS + sum(
+        TEMPLATE_TOKENS + count_tokens(message["content"]) for message in request.messages
+    )
 
 
 def stated_window(model: Model, device_window: int | None) -> int | None:
@@ -33,7 +35,11 @@ def stated_window(model: Model, device_window: int | None) -> int | None:
     limits = [limit for limit in (model.context_window, device_window) if limit]
     if not model.litellm or target_of(model).provider == OLLAMA:
         return min(limits, default=LOCAL_WINDOW)
-    if not model.context_window and not model.base_url and (most := listed(model.litellm).get("max_input_tokens")):
+    if (
+        not model.context_window
+        and not model.base_url
+        and (most := listed(model.litellm).get("max_input_tokens"))
+    ):
         limits.append(most)
     return min(limits, default=None)
 
@@ -59,14 +65,18 @@ class Endpoint:
         """Gets what the model needs, or raises `CtxbenchError`."""
         variable = self.model.api_key_env
         if variable and not os.environ.get(variable, "").strip():
-            raise CtxbenchError(f"{variable} is not set. Put the key in the environment, or in .env as {variable}=…")
+            raise CtxbenchError(
+                f"{variable} is not set. Put the key in the environment, or in .env as {variable}=…"
+            )
         if self.model.embedded:
             self._weights = gguf_file(self.model, say)
 
     def _serve(self) -> Target:
         name, key = Path(self.model.embedded or "").name, secrets.token_hex(16)
         settings = {"file": str(self._weights), "name": name, "window": self.window, "key": key}
-        self.server = self._opened.enter_context(closing(Child("benchmark_resources.embedded.server", settings)))
+        self.server = self._opened.enter_context(
+            closing(Child("benchmark_resources.embedded.server", settings))
+        )
         if not (address := self.server.announcement()):
             raise CtxbenchError(
                 f"llama.cpp could not serve {self._weights} ({self.server.last_words()}). "

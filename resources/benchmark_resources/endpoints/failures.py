@@ -18,9 +18,13 @@ LONGEST_WAIT = 900
 # filtered: this prompt only. no_schema: send it again without one.
 Kind = Literal["passing", "unreachable", "fatal", "rejected", "filtered", "too_long", "no_schema"]
 
-_TOO_LONG = re.compile(r"context.(length|size|window)|prompt is too long|input length exceeds|too many tokens", re.I)
+_TOO_LONG = re.compile(
+    r"context.(length|size|window)|prompt is too long|input length exceeds|too many tokens", re.I
+)
 _FILTERED = re.compile(r"content.(policy|filter|management)|moderation|flagged", re.I)
-_SCHEMA = re.compile(r"response.format|schema|grammar|structured.output|output.(format|config)|tool.choice", re.I)
+_SCHEMA = re.compile(
+    r"response.format|schema|grammar|structured.output|output.(format|config)|tool.choice", re.I
+)
 _NO_CREDIT = re.compile(r"insufficient.quota|credit balance", re.I)
 _CURES = {
     401: "Check the key in the variable that `api_key_env` names, or in the provider's usual one.",
@@ -80,7 +84,9 @@ def _of_status(status: int, detail: str, exchange: Exchange, had_schema: bool) -
 def failure_of(exchange: Exchange, error: Exception | None, address: str, had_schema: bool) -> Failure:
     broke = exchange.broke
     if isinstance(broke, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
-        return Failure("unreachable", f"Cannot reach {address} ({broke}). Start the server, or check `base_url`.")
+        return Failure(
+            "unreachable", f"Cannot reach {address} ({broke}). Start the server, or check `base_url`."
+        )
     if isinstance(broke, httpx.LocalProtocolError):  # its text would quote the header
         return Failure("fatal", "The key or a header holds characters that cannot be sent. Correct it.")
     if isinstance(broke, httpx.TimeoutException):

@@ -94,5 +94,7 @@ def tariff_of(name: str, model: Model) -> Tariff:
             f"The model `{name}` ({model.litellm}) has no price, so no cap could hold. Add "
             "`price: {input: 0.30, output: 1.20}` in USD per million tokens, or `price: free`."
         )
-    floors = sorted({int(tier[1]) * 1000 for key in entry if (tier := re.search(r"_above_(\d+)k_tokens$", key))})
+    floors = sorted(
+        {int(tier[1]) * 1000 for key in entry if (tier := re.search(r"_above_(\d+)k_tokens$", key))}
+    )
     return Tariff({floor: _listed_price(entry, floors[:at]) for at, floor in enumerate([0, *floors])})

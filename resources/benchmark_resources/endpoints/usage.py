@@ -55,7 +55,10 @@ def normalised(raw: Json) -> Usage | None:
         "cachedContentTokenCount",
     )
     written = _count(
-        raw, "prompt_tokens_details.cache_write_tokens", "cache_creation_input_tokens", "cacheWriteInputTokens"
+        raw,
+        "prompt_tokens_details.cache_write_tokens",
+        "cache_creation_input_tokens",
+        "cacheWriteInputTokens",
     )
     reasoning = _count(
         raw,

@@ -27,7 +27,9 @@ class Exchange:
         body = self.received or ""
         with suppress(ValueError, RecursionError):
             whole = json.loads(body)
-            return [event for event in (whole if isinstance(whole, list) else [whole]) if isinstance(event, dict)]
+            return [
+                event for event in (whole if isinstance(whole, list) else [whole]) if isinstance(event, dict)
+            ]
         events = []
         for line in body.split("\n"):
             with suppress(ValueError, RecursionError):

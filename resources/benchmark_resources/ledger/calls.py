@@ -97,7 +97,9 @@ class Calls:
                 if not amount or self._fits(connection, amount):
                     now = datetime.now(UTC).isoformat(timespec="milliseconds")
                     opening = {"state": "in_flight", "holder": self._holder, "reserved": amount}
-                    key = connection.execute(_OPEN, {**call, **opening, "started_at": now}).inserted_primary_key
+                    key = connection.execute(
+                        _OPEN, {**call, **opening, "started_at": now}
+                    ).inserted_primary_key
                     if amount:
                         connection.execute(_MOVE, {"charge": 0, "held": amount})
                     assert key
@@ -106,7 +108,9 @@ class Calls:
             with self._settled:
                 self._settled.wait(0.05)  # other processes cannot wake this one
 
-    def settle(self, reservation: Reservation, cost: int | None, result: Mapping[str, object]) -> dict[str, object]:
+    def settle(
+        self, reservation: Reservation, cost: int | None, result: Mapping[str, object]
+    ) -> dict[str, object]:
         """Stores what came back and charges for it, together. An unknown cost is all that was reserved."""
         charge = reservation.amount if cost is None else cost
         money = {"charged": charge, "cost_known": cost is not None or not reservation.amount}
@@ -133,7 +137,9 @@ class Calls:
         return {(row["suite"], row["cell"]): row["n"] for row in rows}
 
     def ended(self, suite: str | None, cell: str | None) -> Iterator[RowMapping]:
-        query = select(calls).where(calls.c.suite == suite, calls.c.cell == cell, calls.c.state != "in_flight")
+        query = select(calls).where(
+            calls.c.suite == suite, calls.c.cell == cell, calls.c.state != "in_flight"
+        )
         return self._database.pages(query, calls.c.call_id)
 
     def close(self) -> None:

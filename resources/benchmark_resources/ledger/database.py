@@ -34,7 +34,9 @@ class Database:
                     if connection.scalar(select(account.c.id)) is None:
                         connection.execute(insert(account).values(id=1, spent=0, reserved=0))
         except DatabaseError as error:
-            raise CtxbenchError(f"Cannot open {path} ({error.orig}). Restore it, or use another home.") from None
+            raise CtxbenchError(
+                f"Cannot open {path} ({error.orig}). Restore it, or use another home."
+            ) from None
 
     @contextmanager
     def transaction(self, synced: bool = False) -> Iterator[Connection]:
