@@ -1,7 +1,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
 from random import Random
@@ -136,16 +136,19 @@ def _typed_ids(tasks: Sequence[Task], records: Sequence[Record]) -> Iterator[str
             yield from (code, *(f"{kind}:{code}" for kind in kinds))
 
 
-def _stores(padding: Padding, scales: Sequence[int], seed: int) -> Iterator[Scaled]:
-    def place(record: Record) -> bytes:
-        """Order says nothing about a record, and is the same at every scale."""
-        return hashlib.blake2b(f"{seed}:{record.id}".encode(), digest_size=8).digest()
+def in_store_order(records: Iterable[Record], seed: int) -> list[Record]:
+    """Order says nothing about a record, and is the same at every scale."""
+    return sorted(
+        records, key=lambda record: hashlib.blake2b(f"{seed}:{record.id}".encode(), digest_size=8).digest()
+    )
 
+
+def _stores(padding: Padding, scales: Sequence[int], seed: int) -> Iterator[Scaled]:
     def labels(record: Record) -> dict[str, object]:
         label = padding.labels.get(record.id)
         return {"id": record.id, **({"synthetic": True, **asdict(label)} if label else REAL)}
 
     for scale in scales:
         padding.grow(scale)
-        records = sorted([*padding.real, *padding.records], key=place)
+        records = in_store_order([*padding.real, *padding.records], seed)
         yield Scaled(scale, records, map(labels, records))
