@@ -87,7 +87,7 @@ def _openai(body: Json, say: Say, used: Tokens) -> list[Json]:
         "completion_tokens_details": {"reasoning_tokens": used.reasoning},
     }
     usage = {} if say.missing_usage else {"usage": counts}
-    head = {"id": "scripted", "created": 1, "model": say.model or body["model"]}
+    head = {"id": "scripted", "created": 1, "model": say.model or body.get("model")}
     end = {"index": 0, "finish_reason": "length" if say.cut_off else "stop"}
     if not body.get("stream"):
         choice = {**end, "message": {"role": "assistant", "content": say.text}}
@@ -111,7 +111,7 @@ def _anthropic(body: Json, say: Say, used: Tokens) -> list[Json]:
 
     tool = body.get("tool_choice", {}).get("name")  # how older models are held to a schema
     end = {"stop_reason": "max_tokens" if say.cut_off else "tool_use" if tool else "end_turn"}
-    head = {"id": "scripted", "type": "message", "role": "assistant", "model": say.model or body["model"]}
+    head = {"id": "scripted", "type": "message", "role": "assistant", "model": say.model or body.get("model")}
     block: Json = {"type": "text", "text": ""}
     if tool:
         block = {"type": "tool_use", "id": "toolu_1", "name": tool, "input": {}}
@@ -135,7 +135,7 @@ def _anthropic(body: Json, say: Say, used: Tokens) -> list[Json]:
 def _ollama(body: Json, say: Say, used: Tokens) -> list[Json]:
     def event(text: str, **more: object) -> Json:
         message = {"role": "assistant", "content": text}
-        return {"model": say.model or body["model"], "message": message, "done": bool(more), **more}
+        return {"model": say.model or body.get("model"), "message": message, "done": bool(more), **more}
 
     usage = {} if say.missing_usage else {"prompt_eval_count": used.prompt, "eval_count": used.completion}
     end = {"done_reason": "length" if say.cut_off else "stop", **usage}
@@ -193,7 +193,8 @@ class _Handler(BaseHTTPRequestHandler):
         if self.server.keep:
             headers = {name.lower(): value for name, value in self.headers.items()}
             self.server.visits.append(Visit(self.path, headers))
-        dialect = next((speak for route, speak in _ROUTES.items() if self.path.endswith(route)), None)
+        path = self.path.partition("?")[0]
+        dialect = next((speak for route, speak in _ROUTES.items() if path.endswith(route)), None)
         if dialect is None or not data:
             return self._answer(Say(status=404), "application/json", '{"error": "no such route"}')
         body = json.loads(data)
@@ -208,8 +209,8 @@ class _Handler(BaseHTTPRequestHandler):
 class ScriptedServer(ThreadingHTTPServer):
     """`script` is called on the connection's thread, so it may block.
 
-    `requests` holds the bodies of chat requests, and `visits` every request of any kind, unless `keep` is off.
-    `calls` counts chat requests. `bill` is in USD, and grows as a request arrives, whoever waits for the reply.
+    `requests` holds the bodies of chat requests and `visits` every request of any kind, unless `keep` is off.
+    `calls` counts chat requests. `bill` is in USD. It grows as a request arrives, even if the caller is gone.
     """
 
     request_queue_size = 128
