@@ -1,0 +1,1 @@
+"""The Dagster assets. Each reads, calls plain Python, writes and returns its provenance."""

@@ -1,0 +1,96 @@
+"""From a source to the stores: candidate, snapshot, store, and the checks between them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import dagster as dg
+
+from benchmark_assets.experiment import Experiment
+from benchmark_assets.pipeline.stages import group_of, key_of, plainly
+from benchmark_assets.runner.planned import plan_all
+from benchmark_assets.runner.workload import Workload
+from benchmark_resources.ledger import Ledger
+from benchmark_tasks.errors import some
+from benchmark_tasks.files import digest
+from benchmark_tasks.snapshot import Snapshot
+
+
+def _provenance(snapshot: Snapshot) -> dg.MaterializeResult[Any]:
+    return dg.MaterializeResult(
+        data_version=dg.DataVersion(snapshot.sha256),
+        metadata={
+            **snapshot.provenance,
+            "source": snapshot.source,
+            "captured_at": snapshot.captured_at,
+            "sha256": snapshot.sha256,
+            "dagster/row_count": snapshot.size,
+            "counts": dict(snapshot.counts),
+        },
+    )
+
+
+def data_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
+    suite, folder, group = experiment.study.suites[name], experiment.home.suite(name), group_of(name)
+
+    @dg.asset(key=key_of(name, "candidate"), group_name=group)
+    def candidate() -> dg.MaterializeResult[Any]:
+        """What the source holds now, one row per record. Nothing reads it until its checks pass."""
+        with plainly():
+            experiment.home.create()
+            return _provenance(folder.capture(suite))
+
+    @dg.multi_asset_check(
+        name=f"{group}_candidate_checks",
+        specs=[dg.AssetCheckSpec(check, asset=candidate.key, blocking=True) for check in suite.checks()],
+    )
+    def candidate_checks() -> Iterator[dg.AssetCheckResult]:
+        with plainly():
+            found = folder.candidate()
+            problems = folder.problems(suite, found)
+        for check, problem in problems.items():
+            description = problem and f"{found.source}: {problem}"
+            yield dg.AssetCheckResult(check_name=check, passed=not problem, description=description)
+
+    @dg.asset(key=key_of(name, "snapshot"), group_name=group, deps=[candidate])
+    def snapshot() -> dg.MaterializeResult[Any]:
+        """The last candidate that passed, one row per real record."""
+        with plainly():
+            return _provenance(folder.promote(suite))
+
+    @dg.asset(key=key_of(name, "store"), group_name=group, deps=[snapshot])
+    def store(ledger: dg.ResourceParam[Ledger]) -> dg.MaterializeResult[Any]:
+        """The snapshot padded to each scale, one row per record, and the tasks that serve every scale."""
+        with plainly():
+            manifest = folder.build(suite, experiment.study.seed)
+            work = Workload(experiment, name, ledger)
+            plan_all(work)
+            experiment.remember()
+        hashes = {str(entry.scale): entry.sha256 for entry in manifest.stores}
+        return dg.MaterializeResult(
+            data_version=dg.DataVersion(digest([hashes, manifest.tasks_sha256])),
+            metadata={
+                "seed": manifest.seed,
+                "scales": ", ".join(hashes),
+                "snapshot_sha256": manifest.snapshot.sha256,
+                **{f"store_sha256_at_{scale}": sha256 for scale, sha256 in hashes.items()},
+                "tasks": len(work.tasks),
+                "tasks_sha256": manifest.tasks_sha256,
+                "warnings": list(manifest.warnings),
+            },
+        )
+
+    @dg.asset_check(asset=store, blocking=True)
+    def answers_hold() -> dg.AssetCheckResult:
+        """Works out every answer again from every store, with code apart from the generator's."""
+        with plainly():
+            manifest = folder.manifest()
+            tasks = folder.tasks(manifest)
+            wrong = [
+                f"{problem} (at {entry.scale:,} records)"
+                for entry in manifest.stores
+                for problem in suite.verify(folder.store(entry), tasks)
+            ]
+        description = f"The stores do not bear out these tasks: {some(wrong)}" if wrong else None
+        return dg.AssetCheckResult(passed=not wrong, description=description)
+
+    return [candidate, candidate_checks, snapshot, store, answers_hold]

@@ -1,0 +1,14 @@
+"""What Dagster loads: the study that the home remembers, else the default one. It opens no data."""
+
+import dagster as dg
+
+from benchmark_assets.experiment import recall
+from benchmark_assets.home import Home
+from benchmark_assets.pipeline.graph import definitions_of
+
+
+@dg.definitions
+def defs() -> dg.Definitions:
+    experiment = recall(Home.last())
+    experiment.load_keys()
+    return definitions_of(experiment)

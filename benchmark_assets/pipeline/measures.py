@@ -1,0 +1,102 @@
+"""From the stores to the results: retrieval by strategy, and answers and grades by cell."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import dagster as dg
+from pydantic import Field
+
+from benchmark_assets.experiment import Experiment
+from benchmark_assets.pipeline.stages import group_of, key_of, plainly
+from benchmark_assets.runner.cell import CellRun
+from benchmark_assets.runner.grades import grade_cell
+from benchmark_assets.runner.retrieval import measure_retrieval
+from benchmark_assets.runner.workload import Workload
+from benchmark_partitions.cells import Cell, cells_of
+from benchmark_partitions.partitions import cell_partitions, strategy_partitions
+from benchmark_resources.gateway import Gateway
+from benchmark_resources.ledger import Ledger
+from benchmark_resources.progress import Progress
+from benchmark_resources.tracing import Tracer
+from benchmark_tasks.suite_folder import StoreEntry
+
+
+class Sample(dg.Config):
+    limit: int | None = Field(default=None, gt=0, description="Only the first so many tasks.")
+
+
+class Answering(Sample):
+    retry_failed: bool = Field(default=False, description="Run every attempt that ended in an error again.")
+
+
+def _made_from(work: Workload, stores: Sequence[StoreEntry], **more: Any) -> dg.MaterializeResult[Any]:
+    return dg.MaterializeResult(
+        metadata={
+            **more,
+            "snapshot_sha256": work.manifest.snapshot.sha256,
+            **{f"store_sha256_at_{store.scale}": store.sha256 for store in stores},
+            "tasks_sha256": work.manifest.tasks_sha256,
+        }
+    )
+
+
+def measure_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
+    study, group, store = experiment.study, group_of(name), key_of(name, "store")
+
+    @dg.asset(
+        key=key_of(name, "retrieval"),
+        group_name=group,
+        deps=[store],
+        partitions_def=strategy_partitions(study, name),
+    )
+    def retrieval(
+        context: dg.AssetExecutionContext,
+        config: Sample,
+        ledger: dg.ResourceParam[Ledger],
+        progress: dg.ResourceParam[Progress],
+    ) -> dg.MaterializeResult[Any]:
+        """What a strategy hands over, one row per task and scale. No model is called."""
+        with plainly():
+            work, strategy = Workload(experiment, name, ledger), context.partition_key
+            rows = measure_retrieval(work, strategy, config.limit, progress)
+        return _made_from(
+            work,
+            work.manifest.stores,
+            measurements=len(rows),
+            errors=sum(row["error"] is not None for row in rows),
+            strategy_sha256=work.strategy(strategy).sha256,
+        )
+
+    if not cells_of(study, name):
+        return [retrieval]
+    cells = cell_partitions(study, name)
+
+    @dg.asset(key=key_of(name, "answers"), group_name=group, deps=[store], partitions_def=cells)
+    def answers(
+        context: dg.AssetExecutionContext,
+        config: Answering,
+        gateway: dg.ResourceParam[Gateway],
+        langfuse: dg.ResourceParam[Tracer],
+        progress: dg.ResourceParam[Progress],
+    ) -> dg.MaterializeResult[Any]:
+        """One row per attempt at a task. A cell is a model, a strategy, a harness and a device."""
+        with plainly():
+            work, cell = Workload(experiment, name, gateway.ledger), Cell.from_key(context.partition_key)
+            ended = CellRun(work, cell, gateway, langfuse).finish(config.limit, config.retry_failed, progress)
+        return _made_from(
+            work, work.answered_stores, this_run=dict(ended), cell_sha256=work.cell_digest(cell)
+        )
+
+    @dg.asset(key=key_of(name, "grades"), group_name=group, deps=[answers], partitions_def=cells)
+    def grades(
+        context: dg.AssetExecutionContext,
+        ledger: dg.ResourceParam[Ledger],
+        langfuse: dg.ResourceParam[Tracer],
+    ) -> dg.MaterializeResult[Any]:
+        """One row per attempt, with its grade. No model is called."""
+        with plainly():
+            work, cell = Workload(experiment, name, ledger), Cell.from_key(context.partition_key)
+            counts = grade_cell(work, cell, ledger, langfuse)
+        return _made_from(work, work.answered_stores, **counts, cell_sha256=work.cell_digest(cell))
+
+    return [retrieval, answers, grades]

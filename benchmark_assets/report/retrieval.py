@@ -1,0 +1,48 @@
+"""What each strategy handed over."""
+
+from benchmark_assets.report.groups import Group, Results, place
+from benchmark_assets.report.table import UNKNOWN, Table, figure, out_of
+from benchmark_tasks.tokens import ENCODING
+
+_NOTE = (
+    f"Tokens are the mean per question, counted with {ENCODING}. Recall is the share of a task's evidence "
+    "that was handed over, and precision the share of what was handed over that is evidence. "
+    "A question with no answer has no recall; for it, evidence only means no record at all. "
+    "A measurement that failed counts as recall 0."
+)
+
+
+def retrieval_groups(results: Results) -> list[Group]:
+    return results.groups(
+        """avg(tokens_injected) as tokens, avg(recall) as recall, avg("precision") as "precision",
+        avg(records_selected) as selected, avg(records_examined) as examined,
+        avg(evidence_only::int) as evidence_only, median(seconds) * 1000 as ms, count(error) as errors"""
+    )
+
+
+def retrieval_table(results: Results, groups: list[Group]) -> Table:
+    complete = results.rates("recall_all")
+    several = len({group["wording"] for group in groups}) > 1
+    rows = (
+        (
+            {
+                **({"Wording": group["wording"]} if several else {}),
+                "Records": f"{group['scale']:,}",
+                "Strategy": group["key"],
+            },
+            {
+                "Tasks": out_of(group["measured"], group["planned"]),
+                "Tokens": figure(group["tokens"]),
+                "Recall": figure(group["recall"], 2),
+                "Precision": figure(group["precision"], 2),
+                "All evidence (95%)": str(complete.get(place(group), UNKNOWN)),
+                "Evidence only": figure(group["evidence_only"], 2),
+                "Selected": figure(group["selected"], 1),
+                "Examined": figure(group["examined"]),
+                "Median ms": figure(group["ms"], 1),
+                "Errors": figure(group["errors"]) if group["errors"] else "",
+            },
+        )
+        for group in groups
+    )
+    return Table.of("Retrieval", rows, _NOTE)

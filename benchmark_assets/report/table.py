@@ -1,0 +1,50 @@
+"""A table of finished text, and how figures are written in one."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+UNKNOWN = "–"
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `labels` columns name a row, and the rest are figures."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    labels: int
+    note: str = ""
+
+    @classmethod
+    def of(
+        cls, title: str, rows: Iterable[tuple[Mapping[str, str], Mapping[str, str]]], note: str = ""
+    ) -> "Table":
+        """Each row is its labels and its figures. A figure that no row has is left out."""
+        listed = list(rows)
+        labels = list(listed[0][0]) if listed else []
+        figures = dict.fromkeys(name for _, found in listed for name in found)
+        shown = [name for name in figures if any(found.get(name) for _, found in listed)]
+        cells = [[*named.values(), *(found.get(name, "") for name in shown)] for named, found in listed]
+        return cls(title, [*labels, *shown], cells, len(labels), note)
+
+    def only(self, figures: Collection[str]) -> "Table":
+        kept = [at for at, name in enumerate(self.header) if at < self.labels or name in figures]
+        rows = [[row[at] for at in kept] for row in self.rows]
+        return Table(self.title, [self.header[at] for at in kept], rows, self.labels)
+
+
+def figure(value: float | None, digits: int = 0) -> str:
+    return UNKNOWN if value is None else f"{value:,.{digits}f}"
+
+
+def at_least(text: str, partial: bool) -> str:
+    return f"≥ {text}" if partial else text
+
+
+def dollars(value: float) -> str:
+    return f"{value:,.6f}" if value else "0"
+
+
+def out_of(done: int, planned: int) -> str:
+    return f"{done:,}" if done == planned else f"{done:,} of {planned:,}"

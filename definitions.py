@@ -1,0 +1,3 @@
+from benchmark_assets.pipeline.definitions import defs
+
+__all__ = ["defs"]
