@@ -64,7 +64,9 @@ class Answers:
                 "Retrieval's fault": figure(group["by_retrieval"]),
                 "Model's fault": figure(group["by_model"]),
                 "Not answered": ", ".join(
-                    f"{count:,} {status}" for status, count in group["statuses"].items() if status != "answered"
+                    f"{count:,} {status}"
+                    for status, count in group["statuses"].items()
+                    if status != "answered"
                 ),
                 "Median s": figure(group["median"], 2),
             }

@@ -27,7 +27,9 @@ class Results:
 
     @classmethod
     def attempts(cls, connection: Connection, suite: str) -> "Results":
-        return cls(connection, suite, "stored.planned_answers p left join stored.grades r on r.grade_id = p.id")
+        return cls(
+            connection, suite, "stored.planned_answers p left join stored.grades r on r.grade_id = p.id"
+        )
 
     def groups(self, figures: str) -> list[Group]:
         """Those with at least one result, in the study's order."""

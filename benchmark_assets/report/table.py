@@ -28,10 +28,10 @@ class Table:
         cells = [[*named.values(), *(found.get(name, "") for name in shown)] for named, found in listed]
         return cls(title, [*labels, *shown], cells, len(labels), note)
 
-    def only(self, figures: Collection[str]) -> "Table":
+    def only(self, figures: Collection[str], title: str) -> "Table":
         kept = [at for at, name in enumerate(self.header) if at < self.labels or name in figures]
         rows = [[row[at] for at in kept] for row in self.rows]
-        return Table(self.title, [self.header[at] for at in kept], rows, self.labels)
+        return Table(title, [self.header[at] for at in kept], rows, self.labels)
 
 
 def figure(value: float | None, digits: int = 0) -> str:

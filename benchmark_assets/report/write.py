@@ -1,11 +1,8 @@
 """Writes a home's report folder."""
 
 import re
-from collections.abc import Iterator
-from contextlib import closing
 from datetime import UTC, datetime
 from importlib.metadata import version
-from pathlib import Path
 
 from filelock import FileLock
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
@@ -15,7 +12,7 @@ from benchmark_assets.report.charts import accuracy_chart, retrieval_chart
 from benchmark_assets.report.summary import Summary, summarise
 from benchmark_assets.report.table import figure
 from benchmark_assets.report.transcripts import pages
-from benchmark_assets.results.spreadsheet import write_csv
+from benchmark_assets.results.spreadsheet import write_query
 from benchmark_assets.results.views import Connection
 from benchmark_tasks.files import replacing, write_text
 
@@ -49,18 +46,6 @@ def _templates() -> Environment:
     return templates
 
 
-def _write_csv(connection: Connection, sql: str, path: Path) -> None:
-    with closing(connection.cursor()) as cursor, replacing(path) as draft:
-        header = [column[0] for column in cursor.execute(sql).description]
-
-        def found() -> Iterator[tuple[object, ...]]:
-            while batch := cursor.fetchmany(500):
-                yield from batch
-
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            write_csv(file, header, found())
-
-
 def write_report(experiment: Experiment, connection: Connection) -> Summary:
     folder, templates = experiment.home.report, _templates()
     with FileLock(experiment.home.path / "report.lock"):
@@ -68,7 +53,8 @@ def write_report(experiment: Experiment, connection: Connection) -> Summary:
         written = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC by ctxbench {version('ctxbench')}"
         shared = {"summary": summary, "written": written, "csv": list(_CSV)}
         for name, sql in _CSV.items():
-            _write_csv(connection, sql, folder / f"{name}.csv")
+            with replacing(folder / f"{name}.csv") as draft, draft.open("w", encoding="utf-8") as file:
+                write_query(file, connection, sql)
         write_text(folder / "report.md", templates.get_template("report.md").render(shared))
 
         contents: dict[tuple[str, str], int] = {}
@@ -82,7 +68,9 @@ def write_report(experiment: Experiment, connection: Connection) -> Summary:
             else:
                 stale.discard(path := folder / f"attempts-{number}.html")
                 write_text(path, templates.get_template("attempts.html").render(page))
-        write_text(folder / "index.html", templates.get_template("index.html").render(first, contents=contents))
+        write_text(
+            folder / "index.html", templates.get_template("index.html").render(first, contents=contents)
+        )
         for path in stale:
             path.unlink()
     return summary

@@ -4,7 +4,10 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import IO
+
+from benchmark_assets.results.views import Connection
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
@@ -27,3 +30,8 @@ def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[obje
         cells = [_cell(value) for value in row]
         # With these line ends, Python before 3.13 leaves a carriage return unquoted.
         (quoting if any(isinstance(cell, str) and "\r" in cell for cell in cells) else writer).writerow(cells)
+
+
+def write_query(file: IO[str], connection: Connection, sql: str) -> None:
+    header = [column[0] for column in connection.execute(sql).description]
+    write_csv(file, header, chain.from_iterable(iter(lambda: connection.fetchmany(500), [])))

@@ -1,0 +1,155 @@
+"""The commands and their flags. Each imports what it needs when it runs, so that the others start quickly."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmark_assets.cli.terminal import printable, say
+from benchmark_assets.home import Home
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.suite import CONTEXT_BUDGET
+
+FAILED_IN_PART, BAD_INPUT = 1, 2
+
+app = typer.Typer(
+    help="Measure what should reach a language model, for your data, your questions and your device.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Study = Annotated[
+    str | None,
+    typer.Argument(
+        help="A study file, or `default`. Without one: ./study.yaml if it exists, else `default`."
+    ),
+]
+Data = Annotated[Path | None, typer.Option(help="Run the default study on this GTFS folder or zip.")]
+Tasks = Annotated[Path | None, typer.Option(help="Ask the questions in this task file.")]
+Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Only each suite's first N tasks.")]
+Only = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="AXIS=NAME", help="Only this suite, model, strategy, harness or device. Repeatable."
+    ),
+]
+RetryFailed = Annotated[bool, typer.Option("--retry-failed", help="Run attempts that ended in errors again.")]
+StudyHome = Annotated[
+    Path | None, typer.Option(help="Where the results are kept.", show_default=".ctxbench/<study>")
+]
+LastHome = Annotated[Path | None, typer.Option(help="The home to use.", show_default="the last one run")]
+
+
+def _home(given: Path | None) -> Home:
+    return Home.at(given) if given else Home.last()
+
+
+@app.command()
+def run(
+    study: Study = None,
+    data: Data = None,
+    tasks: Tasks = None,
+    no_models: Annotated[bool, typer.Option("--no-models", help="Measure retrieval alone.")] = False,
+    limit: Limit = None,
+    only: Only = None,
+    retry_failed: RetryFailed = False,
+    home: StudyHome = None,
+) -> None:
+    """Measure what is not yet measured, and write the report."""
+    from benchmark_assets.cli.scope import Scope, read_only
+    from benchmark_assets.experiment import choose
+
+    experiment = choose(study, home, data, tasks)
+    scope = Scope(
+        experiment.study, read_only(experiment.study, only or ()), not no_models, limit, retry_failed
+    )
+
+    from benchmark_assets.cli.run import run
+
+    if not run(experiment, scope):
+        raise typer.Exit(FAILED_IN_PART)
+
+
+@app.command()
+def plan(
+    study: Study = None,
+    data: Data = None,
+    tasks: Tasks = None,
+    probe: Annotated[
+        bool, typer.Option("--probe", help="Make one metered call per model, to check it and time it.")
+    ] = False,
+    limit: Limit = None,
+    only: Only = None,
+    retry_failed: RetryFailed = False,
+    home: StudyHome = None,
+) -> None:
+    """List the cells, calls, tokens and worst-case cost of a run. Sends nothing."""
+    from benchmark_assets.cli.plan import plan
+    from benchmark_assets.cli.scope import Scope, read_only
+    from benchmark_assets.experiment import choose
+
+    experiment = choose(study, home, data, tasks)
+    scope = Scope(experiment.study, read_only(experiment.study, only or ()), True, limit, retry_failed)
+    if not plan(experiment, scope, probe):
+        raise typer.Exit(FAILED_IN_PART)
+
+
+@app.command()
+def context(
+    data: Annotated[Path, typer.Argument(help="A GTFS folder or zip, or sample:harborview.")],
+    question: str,
+    strategy: Annotated[str, typer.Option(help="A built-in strategy, or file.py:Class.")] = "lookup",
+    context_budget: Annotated[
+        int, typer.Option(min=1, help="The most tokens to hand over.")
+    ] = CONTEXT_BUDGET,
+) -> None:
+    """Show what a strategy would hand the model for a question."""
+    from benchmark_assets.library import open_strategy
+    from benchmark_tasks.tokens import count_tokens
+
+    chosen = open_strategy(strategy, data, context_budget=context_budget).context(question)
+    print(printable(chosen.text) if sys.stdout.isatty() else chosen.text)
+    count = len(chosen.record_ids)
+    say(f"{strategy}: {count:,} record{'s' * (count != 1)}, {count_tokens(chosen.text):,} tokens.")
+
+
+@app.command()
+def query(
+    sql: Annotated[str, typer.Argument(help="Over attempts, retrieval, calls, history and coverage.")],
+    csv: Annotated[bool, typer.Option("--csv", help="Print every row as CSV, and nothing else.")] = False,
+    home: LastHome = None,
+) -> None:
+    """Run DuckDB SQL over the results."""
+    from benchmark_assets.cli.query import query
+
+    query(_home(home), sql, csv)
+
+
+@app.command()
+def ui(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,
+    home: LastHome = None,
+) -> None:
+    """Start Dagster's UI and daemon."""
+    from benchmark_assets.cli.ui import ui
+
+    raise typer.Exit(ui(_home(home), port))
+
+
+@app.command()
+def env(home: LastHome = None) -> None:
+    """Print the exports that Dagster's own commands need: eval "$(ctxbench env)"."""
+    from benchmark_assets.cli.ui import env
+
+    env(_home(home))
+
+
+def main() -> None:
+    try:
+        app(prog_name="ctxbench")
+    except (CtxbenchError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(BAD_INPUT)

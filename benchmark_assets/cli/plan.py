@@ -1,0 +1,105 @@
+"""`ctxbench plan`: what a run would send and cost."""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from benchmark_assets.cli.scope import Scope
+from benchmark_assets.cli.terminal import say, short, show
+from benchmark_assets.experiment import Experiment
+from benchmark_assets.home import Home
+from benchmark_assets.report.table import Table, dollars, figure
+from benchmark_assets.results.calls import export_calls
+from benchmark_assets.runner.estimate import Estimate, estimate, probe
+from benchmark_assets.runner.workload import Workload
+from benchmark_resources.chat import Stopped
+from benchmark_resources.endpoints.prices import tariff_of
+from benchmark_resources.gateway import Gateway
+from benchmark_resources.ledger import Ledger
+from benchmark_resources.ledger.calls import NANO
+from benchmark_tasks.files import replacing
+
+
+def _workload(experiment: Experiment, name: str, ledger: Ledger, aside: Home) -> Workload:
+    """Built aside, so that planning another study leaves the home's results as they are."""
+    suite, folder = experiment.study.suites[name], aside.suite(name)
+    if (frozen := experiment.home.suite(name).path / "allowances.json").exists():
+        with replacing(folder.path / frozen.name) as draft:
+            draft.write_bytes(frozen.read_bytes())
+    folder.capture(suite)
+    folder.promote(suite)
+    for warning in folder.build(suite, experiment.study.seed).warnings:
+        say(f"Warning: {warning}")
+    return Workload(experiment, name, ledger, folder)
+
+
+def _table(estimates: Sequence[Estimate]) -> Table:
+    def figures(counted: Sequence[Estimate]) -> dict[str, str]:
+        not_sent = sum(each.not_sent for each in counted)
+        return {
+            "Attempts": figure(sum(each.attempts for each in counted)),
+            "Calls": figure(sum(each.calls for each in counted)),
+            "Not sent": figure(not_sent) if not_sent else "",
+            "Prompt tokens": figure(sum(each.prompt_tokens for each in counted)),
+            "Reply tokens": figure(sum(each.reply_tokens for each in counted)),
+            "Worst USD": dollars(sum(each.worst for each in counted) / NANO),
+        }
+
+    rows = [({"Cell": f"{each.suite}/{each.cell.key}"}, figures([each])) for each in estimates]
+    return Table.of("Plan", [*rows, ({"Cell": "Total"}, figures(estimates))])
+
+
+def _against_the_cap(estimates: Sequence[Estimate], ledger: Ledger) -> str:
+    worst, left = sum(each.worst for each in estimates), max(0, ledger.calls.cap - ledger.calls.spent())
+    verdict = (
+        "The worst case fits." if worst <= left else "The run may stop at the cap. `budget.usd` sets it."
+    )
+    return (
+        "Calls are those still to make, and a prompt that does not fit its window is not sent. The worst case "
+        "is at list prices, with no cache discount, full-length replies and no retries.\n"
+        f"{dollars(left / NANO)} USD is left under the cap. {verdict}"
+    )
+
+
+def _probed(work: Workload, gateway: Gateway, model: str, estimates: Sequence[Estimate]) -> bool:
+    try:
+        seconds = probe(work, gateway, model, [each for each in estimates if each.cell.model == model])
+    except Stopped as stopped:
+        say(f"Error: the probe of {model} failed. {gateway.redact(stopped.reason)}")
+        return False
+    taken = f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:,.0f} min"
+    print(f"{model} answered. Going by that one call, its calls would take about {taken}.")
+    return True
+
+
+def plan(experiment: Experiment, scope: Scope, probing: bool) -> bool:
+    study = experiment.study
+    experiment.load_keys()
+    for model in scope.called_models():
+        tariff_of(model, study.models[model])
+    say(f"Study {experiment.name}, in {short(experiment.home.path)}.")
+    with tempfile.TemporaryDirectory() as folder:
+        aside = Home(Path(folder))
+        if probing:
+            experiment.home.create()
+        elif not experiment.home.exists():
+            experiment = replace(experiment, home=aside)
+        with closing(Ledger(experiment.home.ledger, study.budget.usd)) as ledger:
+            works = [_workload(experiment, name, ledger, aside) for name in scope.suites()]
+            estimates = [
+                estimate(work, cell, ledger, scope.limit, scope.retry_failed)
+                for work in works
+                for cell in scope.cells(work.name)
+            ]
+            show(_table(estimates))
+            print(f"\n{_against_the_cap(estimates, ledger)}")
+            for each in (problems := [each for each in estimates if each.problem]):
+                say(f"Error in {each.cell.key}: {each.problem}")
+            if not probing:
+                return not problems
+            gateway = Gateway(ledger, study.models, say)
+            answered = [_probed(works[0], gateway, model, estimates) for model in scope.called_models()]
+            export_calls(ledger, experiment.home)
+            return all(answered) and not problems

@@ -1,0 +1,58 @@
+"""The part of a study that one command covers."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+
+from benchmark_partitions.cells import Cell, cells_of
+from benchmark_partitions.study import Study
+from benchmark_tasks.errors import CtxbenchError, some
+
+
+@dataclass(frozen=True)
+class Scope:
+    study: Study
+    only: Mapping[str, Set[str]]
+    models: bool
+    limit: int | None
+    retry_failed: bool
+
+    def _takes(self, **names: str) -> bool:
+        return all(name in self.only.get(axis, {name}) for axis, name in names.items())
+
+    def suites(self) -> list[str]:
+        return [suite for suite in self.study.suites if self._takes(suite=suite)]
+
+    def strategies(self, suite: str) -> list[str]:
+        return [name for name in self.study.strategies_of(suite) if self._takes(strategy=name)]
+
+    def cells(self, suite: str) -> list[Cell]:
+        return [cell for cell in cells_of(self.study, suite) if self.models and self._takes(**vars(cell))]
+
+    def called_models(self) -> list[str]:
+        return list(dict.fromkeys(cell.model for suite in self.suites() for cell in self.cells(suite)))
+
+
+def read_only(study: Study, given: Sequence[str]) -> Mapping[str, Set[str]]:
+    """Reads `--only axis=name,name`."""
+    axes = {
+        "suite": list(study.suites),
+        "model": study.answering(),
+        "strategy": [name for suite in study.suites for name in study.strategies_of(suite)],
+        "harness": study.harnesses,
+        "device": list(study.devices),
+    }
+    only = defaultdict(set)
+    for text in given:
+        axis, _, names = (part.strip().casefold() for part in text.partition("="))
+        if axis not in axes or not names:
+            raise CtxbenchError(
+                f"--only {text}: write AXIS=NAME, as in strategy=lookup. The axes are {', '.join(axes)}."
+            )
+        known = {name.casefold(): name for name in axes[axis]}
+        for name in map(str.strip, names.split(",")):
+            if name not in known:
+                listed = some(known.values(), most=12) or "none"
+                raise CtxbenchError(f"--only {text}: the study has no {axis} `{name}`. It has {listed}.")
+            only[axis].add(known[name])
+    return only

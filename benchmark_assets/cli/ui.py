@@ -1,0 +1,54 @@
+"""`ctxbench ui` and `ctxbench env`: Dagster's own programs, pointed at a home."""
+
+import os
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+
+from benchmark_assets.cli.terminal import say, short
+from benchmark_assets.experiment import recall
+from benchmark_assets.home import VARIABLE, Home
+from benchmark_assets.pipeline.instance import make_instance
+from benchmark_tasks.errors import CtxbenchError
+
+MODULE = "benchmark_assets.pipeline.definitions"
+HOST = "127.0.0.1"
+SECONDS_TO_STOP = 20
+
+
+def _variables(home: Home) -> dict[str, str]:
+    say(f"Study {recall(home).name}, in {short(home.path)}.")
+    make_instance(home)
+    return {VARIABLE: str(home.path), "DAGSTER_HOME": str(home.dagster), "DAGSTER_MODULE_NAME": MODULE}
+
+
+def env(home: Home) -> None:
+    for name, value in _variables(home).items():
+        print(f"export {name}={shlex.quote(value)}")
+
+
+def ui(home: Home, port: int) -> int:
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        raise CtxbenchError(f"Cannot use port {port}: {os.strerror(error.errno or 0)}. Set --port.") from None
+    variables = {**os.environ, **_variables(home)}
+    say(f"Dagster's UI is starting at http://{HOST}:{port}. Ctrl-C stops it.")
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+    command = ["dagster", "dev", "-m", MODULE, "--host", HOST, "--port", str(port), "--log-level", "warning"]
+    # In a group of its own, since `dagster dev` does not always take its children with it.
+    dagster = subprocess.Popen([sys.executable, "-m", *command], env=variables, process_group=0)
+    try:
+        return dagster.wait()
+    except KeyboardInterrupt:
+        dagster.send_signal(signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            dagster.wait(SECONDS_TO_STOP)
+        return 0
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(dagster.pid, signal.SIGKILL)
