@@ -12,8 +12,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from benchmark_assets.strategies.lookup.described import MOST_WORDS
 from benchmark_assets.strategies.lookup.english import IDENTIFYING
-from benchmark_assets.strategies.lookup.index import ACRONYM, INITIAL, KIND, MOST_ALIKE, bitmap
+from benchmark_assets.strategies.lookup.index import ACRONYM, INITIAL, KIND, MOST_ALIKE, VALUE, bitmap
 from benchmark_assets.strategies.lookup.names import acronym, bulk, name_words
 from benchmark_assets.strategies.lookup.schema import Kind
 from benchmark_assets.strategies.lookup.text import words
@@ -67,23 +68,31 @@ class _Survey:
                 kept = values[field]
                 if len(value) > _LONGEST_CODE or _MEASURE.fullmatch(value):
                     continue
-                if _identifies(field) or not (" " in value or value.isdigit()):
+                if _identifies(field) or not (value.count(" ") >= MOST_WORDS or value.isdigit()):
                     kept.append((value, thing))
             for label, ids in row["refs"].items():
                 if len(sample := refs[label]) < _SAMPLED_REFS:
                     sample += ids[:5]
 
-    def codes(self) -> Iterator[tuple[str, int]]:
-        """Field values that single a thing out, as a part number does and a colour does not."""
+    def sorted_values(self) -> tuple[list[tuple[str, int]], dict[int, list[str]]]:
+        """Codes, which single a thing out as a part number does, and each thing's traits, such as its colour."""
+        codes: list[tuple[str, int]] = []
+        traits: dict[int, list[str]] = defaultdict(list)
         for fields in self.values.values():
             for field, values in fields.items():
                 pairs = {("".join(words(value)), thing) for value, thing in set(values)}
                 shared = Counter(code for code, _ in pairs)
                 if _identifies(field) or len(shared) > 0.8 * len(pairs):
-                    yield from (pair for pair in pairs if pair[0] and shared[pair[0]] <= MOST_ALIKE)
+                    codes += (pair for pair in pairs if pair[0] and shared[pair[0]] <= MOST_ALIKE)
+                else:
+                    for code, thing in pairs:
+                        traits[thing].append(VALUE + code)
+        return codes, traits
 
 
-def _write_things(db: sqlite3.Connection, things: list[tuple[str, str]]) -> list[int]:
+def _write_things(
+    db: sqlite3.Connection, things: list[tuple[str, str]], traits: dict[int, list[str]]
+) -> list[int]:
     """Gives the shortest names the highest numbers, which a bit set yields first. Returns the numbers."""
     cut = [name_words(name) for _, name in things]
     bulks = [-bulk(said, aside) for said, aside in cut]
@@ -95,6 +104,7 @@ def _write_things(db: sqlite3.Connection, things: list[tuple[str, str]]) -> list
             numbers[seen] = number
             (kind, name), (said, aside) = things[seen], cut[seen]
             keys = {KIND + kind, *said, *(INITIAL + word[0] for word in said if word[0].isalpha())}
+            keys.update(traits.get(seen, ()))
             if letters := acronym(said, aside):
                 keys.add(ACRONYM + letters)
             for key in keys:
@@ -143,7 +153,7 @@ def _referrers(store: Path, kinds: dict[str, Kind]) -> Iterator[tuple[str, str, 
         (name, label)
         for name, kind in kinds.items()
         for label, targets in kind.links.items()
-        if any(not kinds[target].leads_to(name) for target in targets)
+        if any(not kinds[target].lists(name) for target in targets)
     }
     for start, row in _rows(store) if one_way else ():
         for label, ids in row["refs"].items():
@@ -156,11 +166,12 @@ def build(store: Path, index: Path) -> None:
     index.unlink(missing_ok=True)
     with closing(sqlite3.connect(index)) as db, db:
         db.executescript(_TABLES)
-        numbers = _write_things(db, list(survey.things))
+        codes, traits = survey.sorted_values()
+        numbers = _write_things(db, list(survey.things), traits)
         records = sorted((numbers[thing], *rest) for thing, *rest in survey.records)
         db.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", records)
         db.execute("CREATE INDEX ids ON records (id)")
-        codes = sorted({(code, numbers[thing]) for code, thing in survey.codes()})
+        codes = sorted({(code, numbers[thing]) for code, thing in codes})
         db.executemany("INSERT INTO codes VALUES (?, ?)", codes)
         kinds = _kinds(db, survey)
         db.executemany("INSERT OR IGNORE INTO referrers VALUES (?, ?, ?)", sorted(_referrers(store, kinds)))

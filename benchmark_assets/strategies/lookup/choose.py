@@ -34,6 +34,8 @@ def _explain_most(mentions: Iterable[Mention]) -> list[Mention]:
 def _runs_on(mention: Mention, links: list[Word], beyond: Mention | None, question: Question) -> bool:
     """Whether the name typed goes on past the small words beside a mention, into the words beyond."""
     best = mention.fits[0]
+    if all(word.quoted and not word.pause for word in links) and question.words[mention.first].quoted:
+        return True
     both_whole = best.whole and beyond is not None and beyond.fits[0].whole
     if any(question.text[word.start] == "&" for word in links):
         return not both_whole
@@ -72,6 +74,8 @@ def _firmness(mention: Mention, words: list[Word]) -> int:
         return 3
     if not named:
         return 0 if len(span) == 1 else 1
+    if len(span) == 1 and span[0].everyday and not best.whole:
+        return 0
     return 3 if len(named) > 1 or (best.whole and not best.guessed) else 2 if best.whole else 1
 
 

@@ -1,5 +1,7 @@
 """All that `lookup` knows of English."""
 
+from benchmark_tasks.tokens import count_tokens
+
 
 def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -35,7 +37,7 @@ GRAMMAR = (
         something still such that thats their them then there theres these they this those though through
         till too under until up upon us very via was wasnt we were werent what whats when whens where wheres
         whether which whichever while who whom whos whose why will within without wont would yes yet you your
-        hi hey hello please pls plz thanks thank thx ok okay um u"""
+        eg ie hi hey hello please pls plz thanks thank thx ok okay um u"""
     )
 )
 
@@ -73,6 +75,20 @@ def _forms(verb: str) -> set[str]:
 
 # Words that questions are made of. One counts as part of a name only where a name bears it out.
 FRAME = GRAMMAR | CAPITALISED | _set(_OTHERS) | {form for verb in _VERBS.split() for form in _forms(verb)}
+
+# A number after one of these is a quantity.
+COUNTING = frozenset(form for verb in _set("add buy get need order sell ship want") for form in _forms(verb))
+# What sort of place or firm it is. People add these to names that are recorded without them.
+DESIGNATORS = _set(
+    """street st road rd avenue ave av boulevard blvd drive dr lane ln building bldg apartments apts
+    department dept company co corporation corp incorporated inc limited ltd llc gmbh"""
+)
+
+
+def is_everyday(word: str) -> bool:
+    """The tokenizer's vocabulary stands in for a dictionary: a common word is one token."""
+    return count_tokens(" " + word) == 1
+
 
 # Field names that promise a value by which people call the record.
 IDENTIFYING = _set("name code number no id sku ref reference key serial isbn alias nickname phone email tag")

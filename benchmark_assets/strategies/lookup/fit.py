@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from benchmark_assets.strategies.lookup.english import LINKING, LISTING, MINOR
+from benchmark_assets.strategies.lookup.english import DESIGNATORS, LINKING, LISTING, MINOR
 from benchmark_assets.strategies.lookup.index import ACRONYM, INITIAL
 from benchmark_assets.strategies.lookup.names import Thing, acronym, weight
 from benchmark_assets.strategies.lookup.question import Role, Word
@@ -35,7 +35,8 @@ def _worth(word: Word) -> float:
 
 
 def _cost_of_passing(word: Word) -> float:
-    return 0.1 if word.text not in LISTING and (word.text in LINKING or word.kind) else 0.45
+    linking = word.text in LINKING or word.text in DESIGNATORS or word.kind
+    return 0.1 if linking and word.text not in LISTING else 0.45
 
 
 def _place(word: Word, free: list[str]) -> tuple[float, int] | None:
@@ -79,5 +80,9 @@ def fit(words: Sequence[Word], thing: Thing) -> Fit | None:
     if any(word.pause for word in words[1:]) and not any(mark in thing.name for mark in ",.:;!?-"):
         gain -= _PAUSE
     omitted = sum([weight(other, thing.aside) for other in free if other])
+    if omitted >= 1 and any(
+        place < 0 and word.text in DESIGNATORS for word, place in zip(words, places, strict=True)
+    ):
+        return None  # "Mill Street North" is not "Mill Road North"
     gain -= guessed + _MOST_FOR_OMISSIONS * omitted / (1 + omitted)
     return Fit(thing, gain, omitted, guessed, dearest >= DOUBTFUL)

@@ -17,7 +17,7 @@ from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.record import Record
 
 # Keys that are listed among the words. No word can start with one of these marks.
-KIND, INITIAL, ACRONYM = "#", ".", "^"
+KIND, INITIAL, ACRONYM, VALUE = "#", ".", "^", "="
 # Words that fit more things than this equally well do not name any of them.
 MOST_ALIKE = 8
 

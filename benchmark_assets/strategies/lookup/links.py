@@ -76,10 +76,27 @@ class Links:
                 asked = [at for target in targets for at in self._asked_of(target)]
                 if self._asks_who or any(self._apart(place, at) for place in places for at in asked):
                     labels.append(label)
+            elif any(self._only_told_by(target, kind) for target in targets):
+                labels.append(label)
         return labels
+
+    def _only_told_by(self, target: str, kind: str) -> bool:
+        """Whether a field is asked for that the named record lacks: a person's floor is that of their team."""
+        theirs, own = self._schema.kinds[target], self._schema.kinds[kind]
+        said = {word.text for word in self._words.values() if not word.kind}
+        return any(
+            (wanted := self._schema.headings[heading]) and said.issuperset(wanted)
+            for heading in (*theirs.fields, *theirs.links)
+            if heading not in own.fields and heading not in own.links
+        )
+
+    def to_a_person(self, kind: str) -> list[str]:
+        """The labels to follow one step further, since "who" asks for a name and a reference gives an ID."""
+        links = self._schema.kinds[kind].links if self._asks_who else {}
+        return [label for label in links if self._places(label) and label not in self._schema.kind_called]
 
     def backward(self, kind: str) -> list[str]:
         """The kinds asked for that refer to this one, and that it does not list itself."""
         kinds = self._schema.kinds
         asked = dict.fromkeys(word.kind for word in self._words.values() if word.kind)
-        return [other for other in asked if kinds[other].leads_to(kind) and not kinds[kind].leads_to(other)]
+        return [other for other in asked if kinds[other].leads_to(kind) and not kinds[kind].lists(other)]

@@ -4,10 +4,20 @@ import re
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
+from itertools import pairwise, takewhile
 
 from benchmark_assets.strategies.lookup import spelling
 from benchmark_assets.strategies.lookup.dates import Period, periods
-from benchmark_assets.strategies.lookup.english import ALIKE, CAPITALISED, FRAME, GRAMMAR, MINOR
+from benchmark_assets.strategies.lookup.english import (
+    ALIKE,
+    CAPITALISED,
+    COUNTING,
+    DESIGNATORS,
+    FRAME,
+    GRAMMAR,
+    MINOR,
+    is_everyday,
+)
 from benchmark_assets.strategies.lookup.index import ACRONYM, INITIAL, Index
 from benchmark_assets.strategies.lookup.text import UNSPACED, WORD, fold, plain, singular
 
@@ -35,6 +45,7 @@ class Word:
     quoted: bool = False
     role: Role = Role.FRAME
     readings: spelling.Readings = field(default_factory=dict)
+    everyday: bool = False  # an ordinary word that only resembles one in the data
     kind: str | None = None
     period: Period | None = None
 
@@ -67,6 +78,30 @@ def _cut(text: str) -> list[Word]:
     return words
 
 
+def _loosen(words: list[Word]) -> None:
+    """Frees words that only stand beside a name: "order 3 hammers", "the Mill Lane Fire Station"."""
+    for at, word in enumerate(words[:-1]):
+        if word.role is not Role.BOUND or word.quoted:
+            continue
+        if word.text.isdigit():
+            run = list(takewhile(lambda other: other.role is not Role.FRAME, words[at + 1 : at + 8]))
+            plural = (
+                run and run[-1].text not in run[-1].readings and singular(run[-1].text) in run[-1].readings
+            )
+            if plural or (at and words[at - 1].text in COUNTING):
+                word.role = Role.LOOSE
+        elif word.everyday and words[at + 1].kind and at and words[at - 1].role is Role.BOUND:
+            word.role = Role.LOOSE
+
+
+def _tighten(words: list[Word]) -> None:
+    """An ordinary word is a name's after all if it is clipped and leads into one, as in "phys plant"."""
+    for word, following in pairwise(words):
+        leads = word.everyday and following.role is Role.BOUND and not following.pause
+        if leads and any(reading.startswith(word.text) for reading in word.readings):
+            word.role = Role.BOUND
+
+
 class Reader:
     def __init__(self, index: Index) -> None:
         self._index = index
@@ -86,6 +121,8 @@ class Reader:
         words = self._respaced(words)
         for word in words:
             self._mark(word, text)
+        _tighten(words)
+        _loosen(words)
         return Question(text, words, found)
 
     def _is_strange(self, word: Word) -> bool:
@@ -95,11 +132,9 @@ class Reader:
         """Joins "clock tower" and parts "lot16" where the data spaces them the other way."""
         done: list[Word] = []
         for word in words:
-            last = done[-1] if done and not word.pause else None
-            strange = self._is_strange(word)
-            if last and (strange or self._is_strange(last)) and self._index.count(last.text + word.text):
-                last.text, last.end = last.text + word.text, word.end
-            elif strange and (pieces := self._pieces(word.text)):
+            if done and not word.pause and (joined := self._joined(done[-1], word)):
+                done[-1].text, done[-1].end = joined, word.end
+            elif self._is_strange(word) and (pieces := self._pieces(word.text)):
                 for at, piece in enumerate(pieces):
                     pause = word.pause and at == 0
                     done.append(Word(piece, word.start, word.end, pause, word.capital, word.quoted))
@@ -107,21 +142,46 @@ class Reader:
                 done.append(word)
         return done
 
+    def _joined(self, last: Word, word: Word) -> str | None:
+        count = self._index.count
+        if last.period or word.period or (count(last.text) and count(word.text)):
+            return None
+        if last.text.isdigit() and word.text not in FRAME and not count(word.text):
+            # A unit that the data writes short, as "volt" in "18V".
+            units = (last.text + word.text[:size] for size in (len(word.text), 3, 2, 1))
+            return next(filter(count, units), None) if word.text.isalpha() else None
+        content = not (last.text in GRAMMAR or word.text in GRAMMAR)
+        if (content or self._is_strange(last) or self._is_strange(word)) and count(last.text + word.text):
+            return last.text + word.text
+        return None
+
     def _pieces(self, text: str) -> list[str]:
         if text in ALIKE or singular(text) in self._index.schema.stems or len(text) > 30:
             return []
         if not text.isalpha():
-            pieces = _PIECES.findall(text)
-            return pieces if len(pieces) == 2 and all(map(self._certain, pieces)) else []
+            return self._regrouped(_PIECES.findall(text))
         if min(self._readings(text).values(), default=1) > spelling.TYPO:
             for at in range(3, len(text) - 2):
                 if self._index.count(text[:at]) and self._index.count(text[at:]):
                     return [text[:at], text[at:]]
         return []
 
+    def _regrouped(self, runs: list[str]) -> list[str]:
+        """Runs of letters and of digits as words of the data, longest first: "m8x40" is "m8 x 40"."""
+        pieces = []
+        while runs:
+            sizes = range(min(len(runs), 4), 0, -1)
+            if not (size := next((size for size in sizes if self._certain("".join(runs[:size]))), 0)):
+                return []
+            pieces.append("".join(runs[:size]))
+            runs = runs[size:]
+        return pieces if len(pieces) > 1 else []
+
     def _mark(self, word: Word, text: str) -> None:
         schema, stem = self._index.schema, singular(word.text)
         word.kind = schema.kind_called.get(stem)
+        if word.text in DESIGNATORS and not word.quoted and not self._readings(word.text):
+            return
         if word.text in FRAME or word.period or stem in schema.stems:
             word.readings = self._certain(word.text)
             usual = word.text in MINOR or word.text in CAPITALISED or word.kind or word.period
@@ -139,7 +199,11 @@ class Reader:
             elif (typed.isupper() or not word.readings) and self._index.count(ACRONYM + word.text):
                 word.readings = word.readings | {ACRONYM + word.text: spelling.SHORTENED}
         likely = min(word.readings.values(), default=1) <= spelling.SHORTENED or word.text in ALIKE
+        if word.text.isalpha() and word.text not in ALIKE and not self._certain(word.text):
+            word.everyday = (likely or word.capital) and is_everyday(word.text)
         if _CLOCK.match(text, word.start) or UNSPACED.match(word.text):
             word.role = Role.LOOSE
         else:
-            word.role = Role.BOUND if likely or word.capital or word.quoted else Role.LOOSE
+            word.role = (
+                Role.BOUND if (likely and not word.everyday) or word.capital or word.quoted else Role.LOOSE
+            )

@@ -16,6 +16,16 @@ class Kind:
     def leads_to(self, other: str) -> bool:
         return any(other in targets for targets in self.links.values())
 
+    def lists(self, other: str) -> bool:
+        """Whether its records give all their links to that kind, as `members` does and `manager` does not."""
+        called = [singular(word) for word in heading_words(other)[-1:]]
+        return any(
+            word != singular(word) or word in called
+            for label, targets in self.links.items()
+            if other in targets
+            for word in heading_words(label)[-1:]
+        )
+
 
 def heading_words(heading: str) -> list[str]:
     """The words by which a question would name a kind, label or field such as `supplierId`."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from benchmark_assets.strategies.lookup.english import ALIKE, GRAMMAR, MINOR
+from benchmark_assets.strategies.lookup.english import ALIKE, DESIGNATORS, GRAMMAR, MINOR
 from benchmark_assets.strategies.lookup.fit import Fit, fit
 from benchmark_assets.strategies.lookup.index import KIND, MOST_ALIKE, Index
 from benchmark_assets.strategies.lookup.names import bulk
@@ -114,7 +114,9 @@ class Search:
         if not things and not codelike:
             return None
         kinds, insists = self._kinds(first, last)
-        fits = self._fits(span, things, kinds, insists) if things else []
+        fits = self._fits(span, fuller := self._narrowed(first, last, things), kinds, insists)
+        if fuller != things and not any(each.whole for each in fits):
+            fits += self._fits(span, things ^ fuller, kinds, insists)
         if not (named and self._may_be_partial(first, last)):
             fits = [each for each in fits if each.whole or (named and each.omitted < 1)]
         fits = [each for each in fits if each.omitted < 1 or not each.doubtful]
@@ -128,6 +130,13 @@ class Search:
         if len(span) == 1 and fits[0].doubtful and not span[0].capital:
             return None
         return Mention(first, last, [each for each in fits if each.gain > fits[0].gain - 0.005])
+
+    def _narrowed(self, first: int, last: int, things: int) -> int:
+        """The things that also hold the frame words inside the stretch, as far as any do."""
+        for at in range(first + 1, last) if things else ():
+            if self._words[at].role is Role.FRAME and self._words[at].text not in MINOR:
+                things = things & self._having(at) or things
+        return things
 
     def _could_be_a_name(self, first: int, span: list[Word]) -> bool:
         """For a stretch made only of frame words, such as "price list" or the last word of "line a"."""
@@ -147,7 +156,7 @@ class Search:
             other = self._neighbour(at, step)
             if other is None or other.period or other.kind or other.text in GRAMMAR:
                 continue
-            if other.text.isdigit():
+            if other.text.isdigit() or other.text in DESIGNATORS:
                 return False
             if (other.role is not Role.FRAME or other.text in other.readings) and not self._words[at].capital:
                 subject = self._neighbour(at - 1, -1) if step < 0 else None
@@ -156,6 +165,8 @@ class Search:
         return True
 
     def _fits(self, span: list[Word], things: int, kinds: set[str], insists: bool) -> list[Fit]:
+        if not things:
+            return []
         preferred = 0
         for kind in kinds:
             preferred |= self._index.having(KIND + kind)

@@ -86,11 +86,14 @@ def readings(word: str, index: Index) -> Readings:
         guesses = dict.fromkeys(_longer(word, index), DOUBTFUL) if word not in found else {}
     elif word in found:
         clipped = len(word) <= 3 or _VOWELS.isdisjoint(word)
-        guesses = dict.fromkeys(_longer(word, index), DOUBTFUL) if clipped else {}
+        guesses = {full: DOUBTFUL for full in _longer(word, index) if clipped or full.startswith(word)}
         if len(word) > 4:
             guesses |= {short: DOUBTFUL for short in _shorter(word, index) if _VOWELS.isdisjoint(short[1:])}
     else:
-        guesses = {}
+        root = word.removesuffix("ing").removesuffix("ed")
+        guesses = {
+            form: TYPO for form in (root, root + "e") if 3 < len(root) < len(word) and index.count(form)
+        }
         for guessed in (_shorter(word, index), _longer(word, index), _mistyped(word, index)):
             guesses |= {other: min(cost, guesses.get(other, cost)) for other, cost in guessed.items()}
     if len(guesses) > _MOST_GUESSES:

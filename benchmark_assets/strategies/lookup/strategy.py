@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchmark_assets.strategies.lookup.build import build
 from benchmark_assets.strategies.lookup.choose import choose, typed_ids
+from benchmark_assets.strategies.lookup.described import described
 from benchmark_assets.strategies.lookup.index import MOST_ALIKE, Index
 from benchmark_assets.strategies.lookup.links import Links
 from benchmark_assets.strategies.lookup.question import Question, Reader
@@ -42,8 +43,12 @@ class Lookup(Strategy):
         search = Search(self._index, question)
         mentions = choose(chain(typed_ids(question, self._index), search.mentions()), question)
         clear = [mention for mention in mentions if len(mention.fits) <= MOST_ALIKE]
-        found = islice(self._records(clear, question, query.asked_at), _MOST_RECORDS)
-        records = list({record.id: record for record in found}.values())
+        found = (
+            self._records(clear, question, query.asked_at)
+            if mentions
+            else described(self._index, question, query.asked_at)
+        )
+        records = list({record.id: record for record in islice(found, _MOST_RECORDS)}.values())
         examined = search.examined + len(records)
         context = Context.of(records, examined=examined)
         if len(context.text.encode()) >= query.token_limit:
@@ -63,11 +68,17 @@ class Lookup(Strategy):
         links = Links(self._index.schema, question.words, mentions)
         onward = {kind: links.onward(kind) for kind in {record.kind for record in named}}
         for record in named:
-            for key in chain.from_iterable(record.refs.get(label, ()) for label in onward[record.kind]):
-                if found := self._index.locate(key):
-                    yield self._index.record(found[1])
+            for linked in self._referred_to(record, onward[record.kind]):
+                yield linked
+                further = [label for label in links.to_a_person(linked.kind) if label not in record.refs]
+                yield from self._referred_to(linked, further)
             for kind in links.backward(record.kind):
                 yield from self._referrers(record, kind, time)
+
+    def _referred_to(self, record: Record, labels: list[str]) -> Iterator[Record]:
+        for key in chain.from_iterable(record.refs.get(label, ()) for label in labels):
+            if found := self._index.locate(key):
+                yield self._index.record(found[1])
 
     def _versions(self, mention: Mention, time: When) -> Iterator[Record]:
         if mention.record is not None and not (time.spans or time.earlier):

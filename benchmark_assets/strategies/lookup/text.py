@@ -5,8 +5,10 @@ import unicodedata
 
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _LETTER = rf"[^\W_{UNSPACED.pattern[1:-1]}]"
-# Scripts written without spaces count each character as a word. "2.5" and "O'Brien" stay whole.
-WORD = re.compile(rf"{_LETTER}+(?:(?:'|(?<=\d)\.(?=\d)){_LETTER}+)*|&|{UNSPACED.pattern}")
+# Scripts written without spaces count each character as a word. "2.5", "U.S" and "O'Brien" stay whole.
+WORD = re.compile(
+    rf"[A-Za-z](?:\.[A-Za-z]\b)+|{_LETTER}+(?:(?:'|(?<=\d)\.(?=\d)){_LETTER}+)*|&|{UNSPACED.pattern}"
+)
 _ACCENTS = re.compile("[\u0300-\u036f\ud800-\udfff]")
 _PLAIN = str.maketrans(
     dict(zip("øØłŁđĐ\u0131’\u2018“”„«»–—", 'oOlLdDi\'\'"""""--', strict=True))
@@ -26,6 +28,8 @@ def fold(word: str) -> str:
     word = word.casefold()
     if "'" in word:
         return word.removesuffix("'s").replace("'", "")
+    if word[1:2] == "." and word[0].isalpha():
+        return word.replace(".", "")
     return "and" if word == "&" else word
 
 
