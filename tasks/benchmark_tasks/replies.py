@@ -36,9 +36,9 @@ DECLINE = re.compile(
     r" (?:no|none|nothing)\b"
     r"|^\W*no \w+\W*$|\b(?:insufficient|unclear|unknown)\b"
     r"|\bno (?:\w+ ){1,4}(?:named|called|listed|found|match|exist|serve|with|by that|in the)"
-    r"|(?:\bnot|n't|\bcannot|\bunable)(?: \w+){0,2} (?:find|found|know|say|tell|see\b|exist|appear|list|mention"
-    r"|contain|includ|available|present|determin|provide|specif|locate|identif|answer|match|enough|sure|stated?"
-    r"|(?:information|data|records?)\b|(?:in|among) (?:the|these|this|your|my)\b)",
+    r"|(?:\bnot|n't|\bcannot|\bunable)(?: \w+){0,2} (?:find|found|know|say|tell|see\b|exist|appear|list"
+    r"|mention|contain|includ|available|present|determin|provide|specif|locate|identif|answer|match|enough"
+    r"|sure|stated?|(?:information|data|records?)\b|(?:in|among) (?:the|these|this|your|my)\b)",
     re.I,
 )
 

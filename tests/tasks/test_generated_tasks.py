@@ -54,7 +54,8 @@ def test_tasks_stay_sound_when_they_must_share_a_few_records(tmp_path: Path) -> 
     for seed in range(40):
         home = build(tmp_path / "home", feed, seed, scales=[120], reworded=True)
         assert_sound(home)
-        assert "supports fewer tasks" in home.manifest.warnings[0] or len(home.tasks) == 48
+        warned = any("supports fewer tasks" in warning for warning in home.manifest.warnings)
+        assert warned == (len(home.tasks) < 48)
 
 
 @pytest.mark.parametrize("pattern", ["rutgers-2025", "spec-sample.zip", "ucsc/*.zip"])

@@ -66,14 +66,18 @@ def test_padding_ends_when_questions_rule_out_every_real_word(tmp_path: Path) ->
         ("Hill Center North", False),
         ("SoCam Apartments (SB)", False),
         ("SoCam Apts Annex", False),
-        ("Hill Center Annex", True),
-        ("SoCam Hall", True),
+        ("Hill Center Annex", False),
+        ("Hill Annex (NB)", True),
+        ("Science Building Annex", True),
+        ("SoCam Hall", False),
+        ("Buell Hall", True),
     ],
 )
 def test_a_name_that_a_question_could_mean_is_refused(name: str, allowed: bool) -> None:
     guard = Guard(["Hill Center (NB)", "Science Building", "SoCam Apts (SB)", "Buell Apartments"])
     guard.protect("id for hill center northbound", ["Hill Center (NB)"])
     guard.protect("SoCam Apartments going south?", ["SoCam Apts (SB)"])
+    guard.protect("Science Building?", ["Science Building"])
     assert guard.allows(name) is allowed
 
 
@@ -89,3 +93,24 @@ def test_questions_as_people_type_them_keep_one_answer_in_a_padded_store(tmp_pat
         assert not any(name <= set(words(task.question)) for name in invented)
     by_name = {record.name: record for record in home.real}
     assert all(each.updated < by_name[each.name].updated for each in home.padding() if each.name in by_name)
+
+
+def test_a_word_of_the_sentence_is_not_taken_for_a_short_form_of_the_name() -> None:
+    guard = Guard(["Saltmarsh Medical", "Main St Library", "Medical St"])
+    question = "Tell me which stop is Saltmarsh"
+    assert "Saltmarsh Medical" in guard.likeliest(question)
+    guard.protect(question, ["Saltmarsh Medical"])
+    assert not guard.allows("Saltmarsh Library")
+
+
+def test_padding_under_a_question_about_all_the_data_is_a_warning(tmp_path: Path) -> None:
+    tasks = write_tasks(
+        tmp_path,
+        {"question": "How many are there?", "type": "number", "answer": "9"},
+        {"question": "Which is furthest from the sea?", "answer": ["stop:4384"]},
+        {"question": "Boatyard?", "answer": ["stop:4384"]},
+        {"question": "Is 4384 open?", "type": "boolean", "answer": "yes", "evidence": ["stop:4384"]},
+    )
+    (warning,) = build(tmp_path, tasks=tasks, scales=[100]).manifest.warnings
+    assert "padding may change their answers: q0, q1. " in warning
+    assert build(tmp_path, tasks=tasks).manifest.warnings == ()

@@ -134,3 +134,14 @@ def test_a_scale_too_small_for_the_tasks_grows_and_warns(tmp_path: Path) -> None
     home = build(tmp_path, scales=[10])
     assert f"come to {len(home.records())}" in home.manifest.warnings[0]
     assert home.disagreements() == []
+
+
+def test_a_code_that_repeats_the_id_in_real_records_does_so_in_padding(tmp_path: Path) -> None:
+    feed = write_feed(
+        tmp_path / "feed",
+        routes="route_id,route_short_name,route_long_name\nHL,HL,Hill Loop\nPX,PX,Pier Express\n",
+        trips="route_id,trip_id\nHL,t1\nPX,t2\n",
+    )
+    home = build(tmp_path / "home", feed, scales=[200])
+    routes = [each for each in home.padding() if (each.kind, each.updated) == ("route", "2025-03-04")]
+    assert sum(each.id == f"route:{each.fields['short_name']}" for each in routes) > 0.7 * len(routes)

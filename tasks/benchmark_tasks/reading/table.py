@@ -70,7 +70,7 @@ def read_rows(
             stray = cells[len(header) :] + [cells[place] for place in unnamed if place < len(cells)]
             if len(cells) < needed or any(stray):
                 raise _mismatch(name, start, separator)
-            # An unquoted separator can push an empty cell off the end. Only a width that all share is harmless.
+            # An unquoted separator can push an empty cell off the end. A width that all share is harmless.
             if len(widths) > 1 and max(widths) > len(header):
                 raise _mismatch(name, widths[max(widths)], separator)
             yield start, {column: cell for column, cell in zip(header, cells, strict=False) if column}

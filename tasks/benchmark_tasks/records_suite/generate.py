@@ -9,8 +9,9 @@ from random import Random
 from benchmark_tasks.record import Record
 from benchmark_tasks.records_suite.guard import Guard
 from benchmark_tasks.records_suite.padding import Padding, shifted
-from benchmark_tasks.records_suite.phrasing import reworded, verbatim
-from benchmark_tasks.records_suite.words import words
+from benchmark_tasks.records_suite.phrasing import FRAME_WORDS, reworded, verbatim
+from benchmark_tasks.records_suite.retyping import retyped
+from benchmark_tasks.records_suite.words import mentioned, words
 from benchmark_tasks.task import Ask, Shape, Task
 
 BEHAVIOURS: dict[str, tuple[Shape, ...]] = {
@@ -39,14 +40,14 @@ class Generator:
     def __init__(self, padding: Padding, guard: Guard, rng: Random) -> None:
         self._padding, self._guard, self._rng = padding, guard, rng
         self._by_id = {record.id: record for record in padding.real}
-        self._names = [record.name for record in padding.real]
         # A name that two real records share has no single answer.
-        uses = Counter(words(name) for name in self._names)
+        uses = Counter(words(record.name) for record in padding.real)
         self._anchors = [
             record for record in padding.real if uses[words(record.name)] == 1 and words(record.name)
         ]
         self._anchor_ids = {record.id for record in self._anchors}
         self._used: Counter[str] = Counter()
+        self._asked: set[tuple[Shape, str]] = set()
         self._pasts: dict[str, tuple[str, str]] = {}
         self._versions: dict[str, tuple[Record, Record]] = {}
         self._today = shifted(max(record.updated for record in padding.real), rng.randint(1, 30))
@@ -77,6 +78,21 @@ class Generator:
         reached = {key for other in followed for key in other.refs.get(onward, ())}
         return onward if len(followed) <= MOST_FOLLOWED and 0 < len(reached) <= LONGEST_ANSWER else None
 
+    def _absent_name(self, like: Record) -> str:
+        """Differs by a word that cannot pass for part of the question, as `All` in `All Kerr Hall` can."""
+        while True:
+            name = self._padding.inventor.look_alike(like.name)
+            new = set(words(name)) - set(words(like.name)) - FRAME_WORDS
+            if any(len(word) >= 4 or word.isdigit() for word in new):
+                self._guard.reserve(frozenset(words(name)))
+                return name
+
+    def _worded(self, ask: Ask, exists: bool) -> tuple[str, str]:
+        typed = [retyped(name, self._guard, exists, self._rng) for name in ask.names]
+        for name, text in zip(ask.names, typed, strict=True):
+            self._guard.reserve_part(name, mentioned(name, text))
+        return verbatim(ask, self._rng), reworded(ask, typed, self._rng)
+
     def _ask(self, behaviour: str, shape: Shape, record: Record) -> tuple[Ask, tuple[Record, ...]] | None:
         label, onward = "", ""
         about: tuple[Record, ...] = (record,)
@@ -96,8 +112,7 @@ class Generator:
             dates = dates if shape == "added" else (self._rng.choice(dates),)
         names = tuple(each.name for each in about)
         if behaviour == "absence":
-            names = (self._padding.inventor.look_alike(record.name),)
-            self._guard.reserve(frozenset(words(names[0])))
+            names = (self._absent_name(record),)
         return Ask(shape=shape, kind=record.kind, names=names, label=label, onward=onward, dates=dates), about
 
     def _drafts(self, behaviour: str, wanted: int) -> Iterator[_Draft]:
@@ -106,7 +121,9 @@ class Generator:
         order = sorted(
             self._rng.sample(self._anchors, len(self._anchors)), key=lambda each: self._used[each.id]
         )
-        unasked = {shape: iter(list(order)) for shape in shapes}
+        unasked = {
+            shape: iter(sorted(order, key=lambda each: (shape, each.id) in self._asked)) for shape in shapes
+        }
         taken: set[tuple[Shape, frozenset[str]]] = set()
         anchored: set[str] = set()
         misses = 0
@@ -125,9 +142,8 @@ class Generator:
                 anchored.add(record.id)
                 self._used[record.id] += 1
                 misses = 0
-                yield _Draft(
-                    behaviour, ask, about, (verbatim(ask, self._rng), reworded(ask, self._names, self._rng))
-                )
+                self._asked.add((shape, record.id))
+                yield _Draft(behaviour, ask, about, self._worded(ask, exists=behaviour != "absence"))
                 break
 
     def _history(self, record: Record) -> tuple[Record, Record]:
@@ -174,7 +190,7 @@ class Generator:
         ]
         for _, draft in drafts:
             for question in draft.questions:
-                self._guard.protect(question, draft.ask.names)
+                self._guard.protect(question)
         self._padding.found()
         tasks = []
         for turn, draft in drafts:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from benchmark_tasks.records_suite.words import alike, mentioned, words
+from benchmark_tasks.records_suite.words import alike, mentioned, nearly, spelt_in, words
 
 
 def _common(holders: Iterable[set[int]]) -> bool:
@@ -44,20 +44,35 @@ class Guard:
             self._known[word] = spellings, names
         return self._known[word]
 
-    def likeliest(self, question: str) -> list[str]:
-        """The real names that have the most words in common with a question."""
-        shared = Counter(at for word in set(words(question)) for at in self._real(word)[1])
-        most = max(shared.values(), default=0)
-        return [self._names[at] for at in sorted(shared) if shared[at] == most]
+    def fitting(self, typed: str) -> list[str]:
+        """The real names that have every word of a text."""
+        holders = sorted((self._real(word)[1] for word in words(typed)), key=len)
+        return [self._names[at] for at in sorted(set.intersection(*holders))] if holders else []
 
-    def protect(self, question: str, about: Iterable[str]) -> None:
+    def likeliest(self, question: str) -> list[str]:
+        """The real names that have the most words in common with a question, read loosely or strictly."""
+        best: set[int] = set()
+        for same in (alike, nearly):
+            shared: Counter[int] = Counter()
+            for word in set(words(question)):
+                spellings = (each for each in self._real(word)[0] if same(word, each))
+                shared.update(set[int]().union(*(self._names_with.get(each, ()) for each in spellings)))
+            most = max(shared.values(), default=0)
+            best.update(at for at, count in shared.items() if count == most)
+        return [self._names[at] for at in sorted(best)]
+
+    def protect(self, question: str, about: Iterable[str] = ()) -> None:
         for word in words(question):
             self._typed_in[word].add(self._questions)
         self._questions += 1
         self._meant_in.clear()
         for name in about:
-            if (part := mentioned(name, question)) != set(words(name)):
-                self.reserve(part)
+            self.reserve_part(name, spelt_in(name, question) or mentioned(name, question))
+
+    def reserve_part(self, name: str, part: frozenset[str]) -> None:
+        """A whole name needs no reserving: it fits its own record better than any longer name."""
+        if part != set(words(name)):
+            self.reserve(part)
 
     def reserve(self, part: frozenset[str]) -> None:
         if part:

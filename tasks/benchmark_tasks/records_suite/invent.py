@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from itertools import chain, count
 from math import inf
 from random import Random
 from string import ascii_lowercase, ascii_uppercase, digits
@@ -64,7 +64,9 @@ class Inventor:
 
     @staticmethod
     def _joined(pieces: list[str]) -> str:
-        return " ".join(sorted(dict.fromkeys(pieces), key=lambda piece: piece.startswith("(")))
+        """No word twice, and one note in brackets at most, which goes last."""
+        notes = [piece for piece in pieces if piece.startswith("(")]
+        return " ".join([*dict.fromkeys(piece for piece in pieces if piece not in notes), *notes[-1:]])
 
     def _claim(self, name: str) -> bool:
         key = " ".join(words(name))
@@ -120,7 +122,7 @@ class Inventor:
         self._ids.add(key.casefold())
         return key
 
-    def fields_like(self, like: Record) -> Mapping[str, str]:
+    def fields_like(self, like: Record, new_id: str) -> Mapping[str, str]:
         """Decimals fall between real ones, a real code is never reused, the rest is copied."""
         fields = dict(like.fields)
         for key, value in like.fields.items():
@@ -131,7 +133,9 @@ class Inventor:
                 moved = float(value) + min(gaps, key=lambda gap: abs(gap) or inf) * self._rng.uniform(0, 0.3)
                 fields[key] = f"{moved:.{len(value.partition('.')[2])}f}"
             elif column in self._codes:
-                made = (self._code_like(value, tries) for tries in count())
+                # Where a real code repeats its record's ID, one that did not would stand out.
+                echo = [new_id.removeprefix(f"{like.kind}:")] if like.id == f"{like.kind}:{value}" else []
+                made = chain(echo, (self._code_like(value, tries) for tries in count()))
                 free = (code for code in made if code.casefold() not in self._codes[column])
                 fields[key] = next(filter(self._guard.allows, free))
         return fields

@@ -71,7 +71,7 @@ class Padding:
         if key is None:
             key = self.inventor.id_like(self._rng.choice(self._real_of[like.kind]))
             self._new_ids[like.kind].append(key)
-        record = Record(key, like.kind, name, like.updated, self.inventor.fields_like(like), refs)
+        record = Record(key, like.kind, name, like.updated, self.inventor.fields_like(like, key), refs)
         self._new.append(record)
         return self._add(record, label)
 

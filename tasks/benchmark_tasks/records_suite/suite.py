@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
+from itertools import chain
 from random import Random
 from typing import Annotated, Self
 
@@ -17,6 +18,7 @@ from benchmark_tasks.records_suite.generate import BEHAVIOURS, Generator
 from benchmark_tasks.records_suite.guard import Guard
 from benchmark_tasks.records_suite.padding import Padding
 from benchmark_tasks.records_suite.verify import disagreements
+from benchmark_tasks.records_suite.words import spelt_in
 from benchmark_tasks.settings import Distinct, Listed
 from benchmark_tasks.snapshot import Bounds, Check, Snapshot
 from benchmark_tasks.sources import Capture, capture
@@ -27,6 +29,8 @@ from benchmark_tasks.task_file import read_task_file
 SCALES = (250, 1000, 5000)
 MAX_SCALE = 2_000_000
 REAL = {"synthetic": False, "synthetic_kind": None, "derived_from": None, "superseded_by": None}
+
+_CODE = re.compile(r"\w+(?:[-./]\w+)*")
 
 Scales = Annotated[
     tuple[Annotated[int, Field(gt=0, le=MAX_SCALE)], ...], Listed, Distinct, Field(min_length=1)
@@ -115,24 +119,45 @@ class RecordsSuite(Suite):
         if unknown := [f"{key} (task {task.id})" for task, key in answers if key not in by_id]:
             warnings.append(f"{self.tasks}: these answers name no record: {some(unknown)}.")
         padding = Padding(records, guard, rng, reserved_ids=_typed_ids(file.tasks, records))
+        unanchored = []
         for task in file.tasks if self.scales else ():
             about = {by_id[key].name for key in task.evidence or task.answer if key in by_id}
             about.update(() if task.evidence else guard.likeliest(task.question))
             guard.protect(task.question, about)
+            if task.answer and not _names_something(task, about, by_id):
+                unanchored.append(task.id)
             for record in records if task.asked_at else ():
                 # An invented past would be the answer.
                 if record.name in about and task.asked_at and task.asked_at < record.updated:
                     padding.close(record, date.min.isoformat(), date.max.isoformat())
         if self.scales and max(self.scales) > len(records):
             padding.found()
+            if unanchored:
+                warnings.append(
+                    f"{self.tasks}: these questions name no record, so padding may change their answers: "
+                    f"{some(unanchored)}. Check them, or leave out `scales`."
+                )
         return list(file.tasks), padding, warnings
+
+
+def _names_something(task: Task, about: Iterable[str], by_id: Mapping[str, Record]) -> bool:
+    """False for a question about the data as a whole, such as a count."""
+    codes = {code.casefold() for code in _CODE.findall(task.question)}
+    known = [by_id[key] for key in (*task.evidence, *task.answer) if key in by_id]
+    ids = [key for each in known for key in (each.id, *chain(*each.refs.values()))]
+    marks = [key.partition(":")[2] for key in ids] + [
+        value for each in known for value in each.fields.values()
+    ]
+    return any(spelt_in(name, task.question) for name in about) or any(
+        mark.casefold() in codes for mark in marks
+    )
 
 
 def _typed_ids(tasks: Sequence[Task], records: Sequence[Record]) -> Iterator[str]:
     """Whatever a task could mean as an ID, with or without its kind. Padding takes none of them."""
     kinds = {record.kind for record in records}
     for task in tasks:
-        for code in (*task.answer, *re.findall(r"\w+(?:[-./]\w+)*", task.question)):
+        for code in (*task.answer, *_CODE.findall(task.question)):
             yield from (code, *(f"{kind}:{code}" for kind in kinds))
 
 

@@ -17,6 +17,12 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(word for word in found if word not in _JOINING) or tuple(found)
 
 
+def nearly(one: str, other: str) -> bool:
+    """Equal or a typo apart. Numbers must be equal."""
+    long_enough = min(len(one), len(other)) >= 4 and (one + other).isalpha()
+    return one == other or (long_enough and OSA.distance(one, other) <= 1)
+
+
 def alike(one: str, other: str) -> bool:
     """Equal, a typo apart, or one an abbreviation of the other. Numbers must be equal."""
     short, long = sorted((one, other), key=len)
@@ -24,9 +30,14 @@ def alike(one: str, other: str) -> bool:
         return short == long
     letters = iter(long)
     abbreviated = len(short) >= 2 and short[0] == long[0] and all(letter in letters for letter in short)
-    return abbreviated or (len(short) >= 4 and OSA.distance(short, long) <= 1)
+    return abbreviated or nearly(short, long)
 
 
 def mentioned(name: str, text: str) -> frozenset[str]:
     """The words of a name that a text could be using."""
     return frozenset(word for word in words(name) if any(alike(word, typed) for typed in words(text)))
+
+
+def spelt_in(name: str, text: str) -> frozenset[str]:
+    """The words of a name that a text is surely using. `me` could be short for `Medical`, but hardly is."""
+    return frozenset(word for word in words(name) if any(nearly(word, typed) for typed in words(text)))
