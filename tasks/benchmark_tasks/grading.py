@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import takewhile
 from string import ascii_uppercase
 
-from benchmark_tasks.reading.values import TRUTH
+from benchmark_tasks.quantities import quantities
 from benchmark_tasks.replies import DECLINE, NEGATION, affirmed, passages, sentences, spoken, structured
 from benchmark_tasks.task import Task
 
@@ -15,28 +15,16 @@ _CITATION = re.compile(r"\[\d+(?:, ?\d+)*\]")
 _BULLET = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)]) +(?=\S)", re.M)
 _MARKUP = " \t\n`'\"*_.!:()[]{}$"
 _CODE = r"\w+(?:[-.:/]\w+)*"
-_NOT_A_QUANTITY = re.compile(
-    r"\b\d{4}-\d\d-\d\d\b|\b\w+:\w+|\b(?:(?:more|less|fewer) than|at (?:least|most)) [\w.,]+", re.I
-)
-_NUMBER = re.compile(
-    r"(?<![\w.^])(-|minus |negative )?[$€£]?((?:\d{1,3}(?:[, ]\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)"
-    r"(e[-+]?\d{1,3}\b)?(?: (thousand|million|billion)\b)?"
-)
-_POWERS = {"": 0, "thousand": 3, "million": 6, "billion": 9}
-_UNITS = (
-    "zero one two three four five six seven eight nine ten "
-    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORTH = {word: at for at, word in enumerate(_UNITS.split())} | {
-    word: 10 * at for at, word in enumerate(_TENS.split(), 2)
-}
-_IN_WORDS = re.compile(rf"\b(?:({_TENS.replace(' ', '|')})[- ])?({'|'.join(_WORTH)})\b( hundred)?")
 _LEADING_TRUTH = re.compile(
-    r"\W*(yes|no|true|false)\b(?= *(?:[^\w ]|$)| (?:it|that|the|they|there|this|I|he|she)\b)", re.I
+    r"\W*(?:(yes|yep|yeah|true|y(?=\W*$))|no|nope|false|n(?=\W*$))\b"
+    r"(?= *(?:[^\w ]|$)| (?:it|that|the|they|there|this|I|he|she)\b)",
+    re.I,
+)
+_SHORT_TRUTH = re.compile(
+    r"\W*(?:it|they|there) (?:do|does|did|is|are|was|were|has|have)( not|n't)?[.!]?", re.I
 )
 _TRUTH_WORD = re.compile(
-    r"(?:(\bnot |n't )(?:\w+ly )?)?"
+    r"(?:(not |n't |\bnever )(?:be |\w+ly )?)?"
     r"\b(?:(true|correct|yes|(?<='s |is )right)|false|incorrect|untrue|wrong|no(?=\W*$))\b",
     re.I,
 )
@@ -58,6 +46,7 @@ def _listed_ids(task: Task, text: str) -> set[str]:
 def _named_ids(task: Task, text: str, kinds: Collection[str]) -> set[str]:
     prefix = "|".join(map(re.escape, kinds)) or "(?!)"
     text = re.sub(rf"\b({prefix}): (?=\d)", r"\1:", text.casefold().replace("\\_", "_"))
+    text = re.sub(rf"/(?=(?:{prefix}):)", " ", text)
     # The gold IDs are tried first, since an ID may hold spaces or punctuation.
     gold = sorted((key.casefold() for key in task.answer), key=len, reverse=True)
     known = "".join(rf"{re.escape(key)}(?!\w|[-.:/]\w)|" for key in gold)
@@ -85,7 +74,9 @@ def _ids_in_text(task: Task, text: str, kinds: Collection[str]) -> set[str] | No
         found = {key for key in found if key.partition(":")[0] in wanted}
     if found:
         return found
-    return set() if DECLINE.search(text) else _bare_ids(task, said, kinds) or None
+    denial = rf"^\W*no\W*$|(?: not|n't) (?:one\W*$|an? (?:{'|'.join(map(re.escape, kinds))})\b)"
+    declined = DECLINE.search(text) or (not gold and re.search(denial, text, re.I))
+    return set() if declined else _bare_ids(task, said, kinds) or None
 
 
 def _ids(task: Task, reply: str, items: list[str] | None, kinds: Collection[str]) -> bool:
@@ -106,7 +97,9 @@ def _truths(task: Task, text: str) -> set[str]:
     if _BOTH_TRUTHS.search(text):
         return {"true", "false"}
     if lead := _LEADING_TRUTH.match(text):
-        return {str(TRUTH[lead[1].casefold()]).lower()}
+        return {"true" if lead[1] else "false"}
+    if short := _SHORT_TRUTH.fullmatch(text):
+        return {"false" if short[1] else "true"}
     if DECLINE.search(text):
         return set()
     return {str(bool(word[2]) != bool(word[1])).lower() for word in _TRUTH_WORD.finditer(text)}
@@ -135,22 +128,10 @@ def _letters(task: Task, text: str) -> set[str]:
     return set(said or re.findall(r"<([A-Z])>", text))
 
 
-def _quantities(text: str) -> set[Decimal]:
-    text = _NOT_A_QUANTITY.sub("", unicodedata.normalize("NFKC", re.sub("[−–]", "-", text)).casefold())
-    found = set()
-    for minus, digits, exponent, power in _NUMBER.findall(text):
-        number = Decimal(("-" if minus else "") + re.sub("[, ]", "", digits) + exponent)
-        found.add(number * 10 ** _POWERS[power] if power and len(digits) < 30 else number)
-    return found or {
-        Decimal((_WORTH.get(tens, 0) + _WORTH[unit]) * (100 if hundred else 1))
-        for tens, unit, hundred in _IN_WORDS.findall(text)
-    }
-
-
 def _numbers(task: Task, text: str) -> set[Decimal]:
     text = affirmed(text.rpartition("=")[2], task.question)
-    said = _quantities(_CITATION.sub("", text)) or _quantities(text if len(text.split()) == 1 else "")
-    return said - _quantities(task.question) if len(said) > 1 else said
+    said = quantities(_CITATION.sub("", text)) or quantities(text if len(text.split()) == 1 else "")
+    return said - quantities(task.question) if len(said) > 1 else said
 
 
 def _tokens(text: str) -> list[str]:
@@ -166,6 +147,7 @@ def _texts(task: Task, text: str) -> set[str]:
     gold = [token.casefold() for token in _tokens(_ARTICLE.sub("", task.answer[0])) if token not in _BREAKS]
     if not gold:
         return {task.answer[0] if text.casefold() == task.answer[0].casefold() else ""}
+    text = text if _CITATION.search(task.answer[0]) else _CITATION.sub("", text)
     tokens = _tokens(text if NEGATION.search(task.answer[0]) else affirmed(text, task.question))
     places = [at for at, token in enumerate(tokens) if token not in _BREAKS]
     said = [tokens[at].casefold() for at in places]

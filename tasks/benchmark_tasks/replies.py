@@ -28,13 +28,14 @@ _CLAUSE = re.compile(
 )
 _CONTRAST = re.compile(r"(?:^\W{0,3}|, |\band )not\b|\b(?:rather than|instead of|unlike|except)\b", re.I)
 NEGATION = re.compile(r"\b(?:not|never|cannot|neither|nor|no longer|unable)\b|n't\b", re.I)
+_ALL_BUT = re.compile(r"\b(?:anything|everything|all) but\b", re.I)
 _DISMISSAL = re.compile(r"\b(?:is|are|was|were) (?:wrong|incorrect|ruled out|outdated|superseded)\b", re.I)
 DECLINE = re.compile(
     r"^\W*(?:none|nothing|unknown|n/a|null|no answer)\b|\[\s*\]|\bempty list\b|\bnone of\b"
     r"|\bno (?:such|match|record|information|data|result|ids?\b|idea|mention|entry|evidence|way to)"
     r"|\b(?:there(?: is| are| was| were|'s)|found|find|see|have|has|contains?|lists?|shows?)"
     r" (?:no|none|nothing)\b"
-    r"|^\W*no \w+\W*$|\b(?:insufficient|unclear|unknown)\b"
+    r"|^\W*no \w+\W*$|\b(?:insufficient|unclear|unknown|(?:missing|absent) from)\b"
     r"|\bno (?:\w+ ){1,4}(?:named|called|listed|found|match|exist|serve|with|by that|in the)"
     r"|(?:\bnot|n't|\bcannot|\bunable)(?: \w+){0,2} (?:find|found|know|say|tell|see\b|exist|appear|list"
     r"|mention|contain|includ|available|present|determin|provide|specif|locate|identif|answer|match|enough"
@@ -86,7 +87,7 @@ def sentences(text: str) -> list[str]:
 
 def affirmed(text: str, question: str) -> str:
     """The clauses that deny nothing. The answer to `Which is not…?` may repeat its `not`."""
-    clauses = (_CONTRAST.split(clause, 1)[0] for clause in _CLAUSE.split(text))
+    clauses = (_CONTRAST.split(clause, 1)[0] for clause in _CLAUSE.split(_ALL_BUT.sub("except", text)))
     if not NEGATION.search(question):
         clauses = (clause for clause in clauses if not (NEGATION.search(clause) or _DISMISSAL.search(clause)))
     return "\n".join(clauses)

@@ -1,4 +1,4 @@
-"""Every reply here, and in model_labelled_replies.jsonl, is invented and model-labelled."""
+"""Every reply written here is invented and model-labelled."""
 
 import json
 from pathlib import Path
@@ -9,10 +9,10 @@ import pytest
 from benchmark_tasks.grading import is_correct
 from benchmark_tasks.task import Task, TaskType
 from benchmark_tasks.task_file import read_task_file
+from tasks.feeds import shared
 
 KINDS = ("route", "stop")
 PARTS = ("pump", "valve", "seal", "fan")
-CASES = Path(__file__).with_name("model_labelled_replies.jsonl").read_text(encoding="utf-8").splitlines()
 
 
 def task(kind: TaskType, *answer: str, question: str = "?", choices: tuple[str, ...] = ()) -> Task:
@@ -23,7 +23,8 @@ def task(kind: TaskType, *answer: str, question: str = "?", choices: tuple[str, 
 REPLIES = [
     (
         task("ids", "route:7", question="Which routes serve stop:3 on Pier 4?"),
-        "route:7 | ROUTE:7. | **route:7** | 7 | Route 7 | route: 7 | The ID is 7. | ['route:7'] | Route: route:7"
+        "route:7 | ROUTE:7. | **route:7** | 7 | Route 7 | route: 7 | The ID is 7."
+        " | ['route:7'] | Route: route:7"
         " | Pier 4 is served by route 7 [2]. | stop:3 is served by route:7. | It is route:7, not route:8."
         " | route:7 (not route:8) | route:8 no longer stops there, but route:7 does. | route:7 - Harbor Loop"
         " | Pier 4 (stop:55) is on route:7. | I see route:8 and route:7.\n\nFinal answer: route:7"
@@ -51,7 +52,8 @@ REPLIES = [
     ),
     (
         task("ids", question="Which routes serve stop:99?"),
-        "None | none. | [] | N/A | Answer: [] | There is no such stop. | No routes serve stop:99. | No routes."
+        "None | none. | [] | N/A | Answer: [] | There is no such stop."
+        " | No routes serve stop:99. | No routes."
         " | The records do not say. | I don’t know. | I don't know what the answer is. | Not found"
         " | That stop isn't in the provided context. | I don't have enough information. | It doesn't exist."
         " | There's no stop by that name. | I was unable to locate it. | No bus route is listed for it."
@@ -63,21 +65,25 @@ REPLIES = [
     ),
     (
         task("boolean", "true"),
-        "Yes | yes. | TRUE | **Yes** | Yes it does | Yes, there is no fault. | That is correct. | That's right."
+        "Yes | yes. | TRUE | **Yes** | Yes it does | Yes, there is no fault."
+        " | That is correct. | That's right."
         " | It is not false. | Answer: true | No. Wait, yes. | The log shows it, so yes. | I would say yes."
         ' | {"answer": true} | {"answer": "yes"} | Yes. The claim that it closed is false.',
-        "No | It isn't true. | Not necessarily true. | Yes and no. | True or false | Yes/No | Maybe | Yesterday"
+        "No | It isn't true. | Not necessarily true. | Yes and no. | True or false"
+        " | Yes/No | Maybe | Yesterday"
         " | I cannot determine whether that is true. | Untrue. | Yes\nNo | Yes. Actually, no. | ",
     ),
     (
         task("boolean", "false"),
         "No | No it doesn't | No, that is true only on Sundays. | The statement is false. | I'd say no."
         ' | That is not correct. | {"answer": false} | No, the log does not mention it. | The answer is no.',
-        "Yes | No idea. | No information is given. | I don't know. | Not sure | Nobody knows | That is not false.",
+        "Yes | No idea. | No information is given. | I don't know. | Not sure"
+        " | Nobody knows | That is not false.",
     ),
     (
         task("choice", "B", choices=PARTS),
-        "B | b | (b) | B. | B) valve | b) valve | Option B | option b | **B. valve** | valve | A valve failed."
+        "B | b | (b) | B. | B) valve | b) valve | Option B | option b"
+        " | **B. valve** | valve | A valve failed."
         " | I think B. | It's B, not A. | Not A, but B. | A is wrong. B is right. | The valve, not the pump."
         " | B. The pump and the seal were fine. | The answer is (B). A and C were checked. | \\boxed{B}"
         " | B is the correct answer. | The pump didn't fail; the valve did. | B because A was new."
@@ -99,23 +105,46 @@ REPLIES = [
     ),
     (
         task("number", "1250.5", question="How far did 2 buses go in 2024?"),
-        "1250.5 | 1,250.5 | 1 250.5 | $1,250.50 | 1250.5mm | 1.2505e3 | About 1250.5 km [3]. | 1000 + 250.5 = 1250.5"
+        "1250.5 | 1,250.5 | 1 250.5 | $1,250.50 | 1250.5mm | 1.2505e3"
+        " | About 1250.5 km [3]. | 1000 + 250.5 = 1250.5"
         " | In 2024 the 2 buses went 1250.5 km. | On 2024-05-01 at 12:30, route:7 reached 1250.5. | [1250.5]"
-        ' | {"answer": 1250.50} | 1250.5, not 1300 | One went 1000 and one 250.5, so 1250.5. | $\\boxed{1250.5}$'
+        ' | {"answer": 1250.50} | 1250.5, not 1300'
+        " | One went 1000 and one 250.5, so 1250.5. | $\\boxed{1250.5}$"
         " | Answer: 1250.5. That is 777 miles. | 1250.5 km\n\nThe first went 1000 km of that.",
-        "1250 | 12505 | -1250.5 | 1250.55 | 1250.5 or 1300 | 1200-1250.5 | It is not 1250.5. | more than 1250.5"
+        "1250 | 12505 | -1250.5 | 1250.55 | 1250.5 or 1300 | 1200-1250.5"
+        " | It is not 1250.5. | more than 1250.5"
         " | 1250.5 million | 1250.5\n1300 | unknown | ",
     ),
     (task("number", "-3"), "-3 | −3 °C | minus 3 | It fell to -3.0. | -$3 | - -3", "3 | 2-3 | -30 | three"),
     (task("number", "21"), "twenty-one | Twenty one stops. | 21% | 21.", "twenty | one | 2.1 | 21,000"),
     (
         task("text", "Hill Center", question="Where does the bus stop?"),
-        "Hill Center | hill center. | **Hill Center** | The Hill Center | It stops at Hill Center. | Hill-Center"
+        "Hill Center | hill center. | **Hill Center** | The Hill Center"
+        " | It stops at Hill Center. | Hill-Center"
         ' | {"answer": "Hill Center"} | Answer: Hill Center | Hill Center, not the Yard.'
         " | Hill Center. The timetable lists it as the last stop of the day, after the library.",
-        "Hill | Hill Center Annex | North Hill Center | Hill Center 2 | Not Hill Center | Hill Center or the Yard"
+        "Hill | Hill Center Annex | North Hill Center | Hill Center 2"
+        " | Not Hill Center | Hill Center or the Yard"
         " | It isn't Hill Center. | Yard, Hill Center, Quads | Hill Centers | Hill Center\nYard\nQuads | ",
     ),
+    (task("number", "12"), "12 km | twelve", "12k | over 12 | under 12 | 12 hundred | twelve thousand"),
+    (task("number", "2105"), "two thousand one hundred and five | twenty-one hundred five", "two thousand"),
+    (task("number", "0.5"), ".5 | 0,5 | 0,50 km", "5 | 0, 5 | 0,5,6"),
+    (task("number", "-2"), "minus two", "two"),
+    (
+        task("boolean", "true"),
+        "Yep | Yeah, it does. | It does. | Y",
+        "That can't be true. | It is never true.",
+    ),
+    (task("boolean", "false"), "Nope. | It does not. | N | That cannot be true.", "It does not say. | N/A"),
+    (task("choice", "C", choices=PARTS), "[C] | Answer - C | answer: c", "Anything but C | All but the seal"),
+    (
+        task("ids"),
+        "No. | Oz is not a stop. | There isn't one. | It is missing from the data.",
+        "Let me think",
+    ),
+    (task("ids", "route:7", "route:12"), "route:7/route:12 | route:7 & route:12", "route:7/route:120"),
+    (task("text", "Pier 4"), "It ends at Pier 4 [1].", "Anything but Pier 4"),
     (task("text", "Gate A"), "gate a | It leaves from Gate A.", "Gate B | Gate"),
     (task("text", "0123"), "The code is 0123. | `0123`", "123 | 01234 | 0123.5 | -0123"),
     (task("text", "12:30"), "At 12:30. | 12:30 PM", "12:30:15 | 12 | 2:30"),
@@ -125,12 +154,15 @@ REPLIES = [
 ]
 
 
-@pytest.mark.parametrize("line", CASES, ids=lambda line: json.loads(line)["id"])
-def test_the_sample_replies_get_their_labels(line: str, tmp_path: Path) -> None:
-    case = json.loads(line)
-    (tmp_path / "tasks.jsonl").write_text(json.dumps({**case, "question": "?"}))
-    (asked,) = read_task_file(tmp_path / "tasks.jsonl").tasks
-    assert is_correct(asked, case["reply"], KINDS) is case["correct"]
+def test_the_sample_replies_get_their_labels(tmp_path: Path) -> None:
+    lines = shared("cases/replies.jsonl").read_text(encoding="utf-8").splitlines()
+    cases = [{**json.loads(line), "question": "?"} for line in lines]
+    (tmp_path / "tasks.jsonl").write_text("\n".join(map(json.dumps, cases)))
+    tasks = read_task_file(tmp_path / "tasks.jsonl").tasks
+    verdicts = {
+        asked.id: is_correct(asked, case["reply"], KINDS) for asked, case in zip(tasks, cases, strict=True)
+    }
+    assert verdicts == {case["id"]: case["correct"] for case in cases}
 
 
 @pytest.mark.parametrize(("asked", "right", "wrong"), REPLIES, ids=[str(row[0].answer) for row in REPLIES])

@@ -13,7 +13,8 @@ from tasks.feeds import TABLES, shared, write_feed
 LINES = [
     "id: route:01 | name: Loop, East | stops: stop:010, stop:11 | short_name: A | updated: 2025-03-04",
     "id: route:2 | name: 7 | stops: stop:11 | updated: 2025-03-04",
-    "id: stop:010 | name: Café Hill | routes: route:01 | lat: 40.50361 | lon: -74.45240 | updated: 2025-03-04",
+    "id: stop:010 | name: Café Hill | routes: route:01 | lat: 40.50361 | lon: -74.45240"
+    " | updated: 2025-03-04",
     "id: stop:11 | name: Pier 4 | routes: route:01, route:2 | lat: 40.51200 | lon: -74.46300"
     " | updated: 2025-03-04",
 ]

@@ -60,7 +60,8 @@ import pathlib, sys
 from tasks.feeds import build, write_tasks
 path = pathlib.Path(sys.argv[1])
 generated = build(path, scales=[600], reworded=True).manifest
-own = build(path, scales=[600], tasks=write_tasks(path, {"question": "juniper st pier?", "answer": []})).manifest
+file = write_tasks(path, {"question": "juniper st pier?", "answer": []})
+own = build(path, scales=[600], tasks=file).manifest
 print(generated.stores, generated.tasks_sha256, own.stores)
 """
     command, tests = [sys.executable, "-c", script, str(tmp_path)], Path(__file__).parents[1]

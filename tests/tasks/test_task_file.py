@@ -30,7 +30,8 @@ FILES = {
     "jsonl": """
 {"id": "007", "type": "ids", "question": "Which routes serve Café\\u00a0Hill?", \
 "answer": ["route:1", "route:2"], "evidence": "stop:5", "asked_at": "2025-03-04T09:00:00Z"}
-{"id": "b", "type": "choice", "question": "Which part failed?", "choices": ["pump", "valve"], "answer": "valve"}
+{"id": "b", "type": "choice", "question": "Which part failed?", \
+"choices": ["pump", "valve"], "answer": "valve"}
 {"id": "c", "type": "boolean", "question": "Open?", "answer": false, "cluster": NaN, "choices": null}
 {"id": "d", "type": "number", "question": "How far?", "answer": 1250.50}
 {"id": "e", "type": "text", "question": "When?", "answer": "12:30"}
