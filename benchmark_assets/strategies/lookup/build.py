@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmark_assets.strategies.lookup.described import MOST_WORDS
-from benchmark_assets.strategies.lookup.english import IDENTIFYING
-from benchmark_assets.strategies.lookup.index import ACRONYM, INITIAL, KIND, MOST_ALIKE, VALUE, bitmap
+from benchmark_assets.strategies.lookup.english import IDENTIFYING, MINOR
+from benchmark_assets.strategies.lookup.index import ACRONYM, INITIAL, KIND, LENGTH, MOST_ALIKE, VALUE, bitmap
 from benchmark_assets.strategies.lookup.names import acronym, bulk, name_words
 from benchmark_assets.strategies.lookup.schema import Kind
 from benchmark_assets.strategies.lookup.text import words
@@ -104,6 +104,7 @@ def _write_things(
             numbers[seen] = number
             (kind, name), (said, aside) = things[seen], cut[seen]
             keys = {KIND + kind, *said, *(INITIAL + word[0] for word in said if word[0].isalpha())}
+            keys.add(f"{LENGTH}{sum([word not in MINOR for word in said])}")
             keys.update(traits.get(seen, ()))
             if letters := acronym(said, aside):
                 keys.add(ACRONYM + letters)

@@ -45,6 +45,6 @@ def described(index: Index, question: Question, asked_at: str | None) -> Iterato
         things &= index.having(KIND + kind)
     time = when(question.words, asked_at, question.periods)
     for thing in index.shortest_first(things):
-        for record in map(index.record, time.pick(index.versions(thing.number))):
+        for record in map(index.record, time.pick(index, thing.number)):
             if values <= {"".join(words(value)) for value in record.fields.values()}:
                 yield record

@@ -50,6 +50,12 @@ def _place(word: Word, free: list[str]) -> tuple[float, int] | None:
     return min(options, default=None)
 
 
+def is_flawless(found: Fit, words: Sequence[Word]) -> bool:
+    """Whether the words, in whatever order, could fit no name better, together or apart."""
+    best = sum([_worth(word) - min(word.readings.values(), default=0) for word in words])
+    return found.omitted == 0 and found.gain > best - _REORDERED - 0.001
+
+
 def fit(words: Sequence[Word], thing: Thing) -> Fit | None:
     """Pairs each typed word with a word of the name, in any order. Only inner frame words may go unpaired."""
     free = list(thing.words)

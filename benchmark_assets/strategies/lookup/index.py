@@ -17,7 +17,7 @@ from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.record import Record
 
 # Keys that are listed among the words. No word can start with one of these marks.
-KIND, INITIAL, ACRONYM, VALUE = "#", ".", "^", "="
+KIND, INITIAL, ACRONYM, VALUE, LENGTH = "#", ".", "^", "=", "*"
 # Words that fit more things than this equally well do not name any of them.
 MOST_ALIKE = 8
 
@@ -36,6 +36,7 @@ class Index:
             uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
             self._db = sqlite3.connect(uri, uri=True, check_same_thread=False)
             weakref.finalize(self, self._db.close)
+            self._db.execute("PRAGMA mmap_size = 1000000000")
             about = json.loads(self._db.execute("SELECT json FROM about").fetchone()[0])
         except sqlite3.Error as error:
             raise CtxbenchError(
@@ -89,10 +90,10 @@ class Index:
         _, thing, start = max(rows, key=lambda row: row[0] == key)
         return thing, start
 
-    def versions(self, thing: int) -> list[tuple[str, int]]:
-        """Each version's date and offset, oldest first."""
-        query = "SELECT updated, start FROM records WHERE thing = ? ORDER BY updated, start"
-        return self._db.execute(query, (thing,)).fetchall()
+    def versions(self, thing: int, until: str) -> Iterator[tuple[str, int]]:
+        """The date and offset of each version up to the end of that day, newest first."""
+        query = "SELECT updated, start FROM records WHERE thing = ? AND updated < ?"
+        return self._db.execute(query + " ORDER BY updated DESC, start DESC", (thing, until + "~"))
 
     def referrers(self, key: str, kind: str, most: int) -> list[int]:
         query = "SELECT start FROM referrers WHERE id = ? AND kind = ? LIMIT ?"

@@ -5,8 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from benchmark_assets.strategies.lookup.english import ALIKE, DESIGNATORS, GRAMMAR, MINOR
-from benchmark_assets.strategies.lookup.fit import Fit, fit
-from benchmark_assets.strategies.lookup.index import KIND, MOST_ALIKE, Index
+from benchmark_assets.strategies.lookup.fit import Fit, fit, is_flawless
+from benchmark_assets.strategies.lookup.index import KIND, LENGTH, MOST_ALIKE, Index
 from benchmark_assets.strategies.lookup.names import bulk
 from benchmark_assets.strategies.lookup.question import Question, Role, Word
 from benchmark_assets.strategies.lookup.text import plain, singular
@@ -37,6 +37,21 @@ class Search:
         self.examined = 0
 
     def mentions(self) -> Iterator[Mention]:
+        """Longest first, since a stretch inside one that fits flawlessly need not be tried."""
+        settled: list[Mention] = []
+        for first, last, things, named in sorted(self._stretches(), key=lambda each: each[0] - each[1]):
+            if self.examined > _MOST_EXAMINED:
+                return
+            if any(each.first <= first and last <= each.last for each in settled):
+                continue
+            if mention := self._best(first, last, things, named):
+                yield mention
+                span = self._words[first : last + 1]
+                if MINOR.isdisjoint((span[0].text, span[-1].text)) and is_flawless(mention.fits[0], span):
+                    settled.append(mention)
+
+    def _stretches(self) -> Iterator[tuple[int, int, int, bool]]:
+        """Each with the things that hold its words, and whether any of those is more than a frame word."""
         words = self._words
         for first, opening in enumerate(words):
             if opening.role is Role.FRAME and not opening.readings:
@@ -52,14 +67,11 @@ class Search:
                     named = named or word.role is not Role.FRAME
                 if frames > _MOST_FRAME_WORDS or (not things and last - first > 5):
                     break
-                if self.examined > _MOST_EXAMINED:
-                    return
                 if word.role is Role.FRAME and not word.readings:
                     continue
                 if (after := self._neighbour(last, 1)) is not None and self._holds(after, word):
                     continue
-                if mention := self._best(first, last, things and things & self._having(last), named):
-                    yield mention
+                yield first, last, things and things & self._having(last), named
 
     def _having(self, at: int) -> int:
         if at not in self._sets:
@@ -108,8 +120,8 @@ class Search:
 
     def _best(self, first: int, last: int, things: int, named: bool) -> Mention | None:
         span = self._words[first : last + 1]
-        if not named and not self._could_be_a_name(first, span):
-            return None
+        if not named:
+            things = things & self._as_long_as(span) if self._could_be_a_name(first, span) else 0
         codelike = named and span[0].role is not Role.FRAME and span[-1].role is not Role.FRAME
         if not things and not codelike:
             return None
@@ -131,6 +143,9 @@ class Search:
             return None
         return Mention(first, last, [each for each in fits if each.gain > fits[0].gain - 0.005])
 
+    def _as_long_as(self, span: list[Word]) -> int:
+        return self._index.having(f"{LENGTH}{sum([word.text not in MINOR for word in span])}")
+
     def _narrowed(self, first: int, last: int, things: int) -> int:
         """The things that also hold the frame words inside the stretch, as far as any do."""
         for at in range(first + 1, last) if things else ():
@@ -140,6 +155,8 @@ class Search:
 
     def _could_be_a_name(self, first: int, span: list[Word]) -> bool:
         """For a stretch made only of frame words, such as "price list" or the last word of "line a"."""
+        if not all(word.readings or word.text in MINOR for word in span):
+            return False
         if any(word.text not in GRAMMAR and not word.kind for word in span):
             return True
         before = self._neighbour(first, -1)
@@ -171,7 +188,10 @@ class Search:
         for kind in kinds:
             preferred |= self._index.having(KIND + kind)
         preferred = things & preferred if kinds else things
-        fits = self._scan(span, preferred, 0.0)
+        fits = self._scan(span, alike := preferred & self._as_long_as(span), 0.0)
+        if any(is_flawless(each, span) for each in fits):
+            return fits
+        fits += self._scan(span, preferred ^ alike, 0.0)
         if not insists and not any(each.whole and not each.guessed for each in fits):
             fits += self._scan(span, things ^ preferred, _OTHER_KIND)
         return fits

@@ -85,12 +85,14 @@ class Lookup(Strategy):
             yield self._index.record(mention.record)
             return
         for fit in mention.fits:
-            versions = self._index.versions(fit.thing.number)
-            if picked := time.pick(versions):
+            thing = fit.thing.number
+            if picked := time.pick(self._index, thing):
                 yield from map(self._index.record, picked[:_MOST_RECORDS])
             elif time.spans:
                 # A date before every version may be about a field, such as the day on which someone was hired.
-                for record in map(self._index.record, When(time.now).pick(versions)[:_MOST_RECORDS]):
+                for record in map(
+                    self._index.record, When(time.now).pick(self._index, thing)[:_MOST_RECORDS]
+                ):
                     if any(map(_DAY.match, record.fields.values())):
                         yield record
 
@@ -98,5 +100,5 @@ class Lookup(Strategy):
         for start in self._index.referrers(record.id, kind, _MOST_RECORDS):
             referrer = self._index.record(start)
             found = self._index.locate(referrer.id)
-            if found and start in time.pick(self._index.versions(found[0])):
+            if found and start in time.pick(self._index, found[0]):
                 yield referrer

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from benchmark_assets.strategies.lookup.index import Index
 from benchmark_assets.strategies.lookup.question import Word
 
 _NOW = frozenset({"now", "today", "current", "currently", "latest", "still"})
@@ -22,14 +23,18 @@ class When:
     spans: tuple[tuple[str, str], ...] = ()
     earlier: int = 0
 
-    def pick(self, versions: Sequence[tuple[str, int]]) -> list[int]:
-        """The offsets of the versions that hold. They must be given oldest first."""
-        picked = []
+    def pick(self, index: Index, thing: int) -> list[int]:
+        """The offsets of the versions that hold, oldest first within each stretch."""
+        picked: list[int] = []
         for first, last in self.spans or ((self.now, self.now),):
-            days = sorted({day for day, _ in versions if day[:10] <= last})
-            begun = sum(day[:10] <= first for day in days)
-            wanted = days[max(0, begun - 1 - self.earlier) :]
-            picked += [start for day, start in versions if day in wanted]
+            held, begun = [], set()
+            for day, start in index.versions(thing, last):
+                if day[:10] <= first:
+                    begun.add(day)
+                if len(begun) > 1 + self.earlier:
+                    break
+                held.append(start)
+            picked += reversed(held)
         return picked
 
 
