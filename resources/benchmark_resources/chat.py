@@ -27,3 +27,9 @@ class Stopped(Exception):
     status: Status
     reason: str
     resumable: bool = False
+
+    def __post_init__(self) -> None:
+        self.args = (self.status, self.reason, self.resumable)  # what pickle rebuilds an exception from
+
+    def __str__(self) -> str:
+        return self.reason

@@ -1,7 +1,9 @@
 """The one door to the models. Every call is sized, reserved, sent, retried and recorded here."""
 
 import json
+import math
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -10,7 +12,7 @@ from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attem
 
 from benchmark_partitions.models import Model
 from benchmark_resources.chat import Reply, Request, Stage, Stopped
-from benchmark_resources.endpoints.caller import Outcome
+from benchmark_resources.endpoints.caller import Caller, Outcome
 from benchmark_resources.endpoints.endpoint import Endpoint, estimated_tokens
 from benchmark_resources.endpoints.failures import Failure
 from benchmark_resources.endpoints.prices import most_prompt_tokens
@@ -21,6 +23,9 @@ from benchmark_resources.tracing import Trace
 from benchmark_tasks.errors import CtxbenchError
 
 WAITS = (4, 8, 16, 32, 64)
+
+# A model that has kept its calls waiting for this many seconds, without one reply, is taken to be down.
+PATIENCE = 600
 
 # By our count a prompt can be a third off the model's own. Past this factor there is no need to ask.
 HOPELESS = 3
@@ -49,6 +54,7 @@ class Gateway:
         self.redact = Redactor.of(models)
         self.stopped: dict[str, str] = {}
         self.proven: set[str] = set()
+        self.waited_in_vain: dict[str, float] = defaultdict(float)
 
     def endpoint(self, name: str, device_window: int | None) -> Endpoint:
         endpoint = Endpoint(name, self._models[name], device_window, self.redact)
@@ -68,8 +74,8 @@ def room_for_reply(prompt: int, max_output: int, window: int | None, allowance: 
     """The reply's limit. The allowance may shorten it; the window and the money never do."""
     limit = max_output if allowance is None else min(max_output, allowance - prompt)
     if window is not None and prompt + max(limit, 1) > window:
-        reason = f"The prompt's {prompt:,} tokens and {max(limit, 1):,} for the reply pass the window of {window:,}."
-        raise Stopped("does_not_fit", reason)
+        needed = f"The prompt's {prompt:,} tokens and {max(limit, 1):,} for the reply"
+        raise Stopped("does_not_fit", f"{needed} pass the window of {window:,}.")
     if limit <= 0:
         raise Stopped(
             "truncated", f"The prompt's {prompt:,} tokens leave none of the token allowance for a reply."
@@ -98,7 +104,7 @@ class Meter:
         self.calls: list[Mapping[Any, Any]] = list(past)
         self.model_seconds = 0.0
         self._steps = 0
-        self._tokens_used = 0
+        self._left = self.allowance
 
     def call(self, stage: Stage, request: Request) -> Reply:
         """Raises `Stopped` when there is no reply to give."""
@@ -108,29 +114,29 @@ class Meter:
         stored = (call for call in self.calls if call["state"] == "replied" and asked.items() <= call.items())
         call = next(stored, None) or self._fresh(request, asked)
         self.model_seconds += call["seconds"]
-        if self.allowance is not None:
-            known = call["prompt_tokens"] is not None
-            used = call["prompt_tokens"] + call["completion_tokens"] if known else self.allowance
-            self._tokens_used += used
+        prompt, left = call["prompt_tokens"], self._left
+        if left is not None:
+            self._left = 0 if prompt is None else left - prompt - call["completion_tokens"]
+        if prompt is not None:  # most servers tell their own count only now, and some cut a prompt to fit
+            room_for_reply(prompt, self.endpoint.model.max_output, self.endpoint.window, left)
         return Reply(call["reply"], call["cut_off"])
 
-    def _connect(self) -> None:
+    def _connect(self) -> Caller:
         name = self.endpoint.name
         if name in self.gateway.stopped:
             raise self.gateway.stop(name, "")
         try:
-            self.endpoint.connect()
+            return self.endpoint.connect()
         except CtxbenchError as error:
             raise self.gateway.stop(name, str(error)) from None
 
     def _reply_limit(self, request: Request) -> int:
-        endpoint, most = self.endpoint, self.endpoint.model.max_output
-        left = None if self.allowance is None else self.allowance - self._tokens_used
-        if endpoint.window and most_prompt_tokens(request) > HOPELESS * endpoint.window:
-            if (estimate := estimated_tokens(request)) > HOPELESS * endpoint.window:
-                room_for_reply(estimate, most, endpoint.window, left)
+        endpoint, most, left = self.endpoint, self.endpoint.model.max_output, self._left
+        at_most, hopeless = most_prompt_tokens(request), HOPELESS * (endpoint.window or math.inf)
+        if at_most > hopeless and (estimate := estimated_tokens(request)) > hopeless:
+            room_for_reply(estimate, most, endpoint.window, left)
         self._connect()
-        if left is None and (not endpoint.window or most_prompt_tokens(request) + most <= endpoint.window):
+        if left is None and (not endpoint.window or at_most + most <= endpoint.window):
             return most
         return room_for_reply(
             endpoint.own_count(request) or estimated_tokens(request), most, endpoint.window, left
@@ -152,15 +158,24 @@ class Meter:
                 self.gateway.say(f"The model `{name}` takes no JSON schema, so it is asked without one.")
             self.endpoint.structured = False
             failure = retrying(self._try, request, limit, asked)
-        if failure is None:
-            self.gateway.proven.add(name)
-            return self.calls[-1]
-        if failure.kind in ("fatal", "unreachable") or (
-            failure.kind == "rejected" and name not in self.gateway.proven
-        ):
-            raise self.gateway.stop(name, failure.message)
-        gave_up = f"Gave up after {len(WAITS) + 1} tries. " if failure.kind == "passing" else ""
-        raise Stopped("does_not_fit" if failure.kind == "too_long" else "error", gave_up + failure.message)
+        if failure:
+            raise self._ending(failure, retrying.statistics["idle_for"])
+        self.gateway.proven.add(name)
+        self.gateway.waited_in_vain.pop(name, None)
+        return self.calls[-1]
+
+    def _ending(self, failure: Failure, waited: float) -> Stopped:
+        """Ends this attempt, and the model's others if they would fare the same."""
+        gateway, name, kind = self.gateway, self.endpoint.name, failure.kind
+        if kind in ("fatal", "unreachable") or (kind == "rejected" and name not in gateway.proven):
+            return gateway.stop(name, failure.message)
+        if kind != "passing":
+            return Stopped("does_not_fit" if kind == "too_long" else "error", failure.message)
+        gateway.waited_in_vain[name] += waited / self.endpoint.model.concurrency
+        if gateway.waited_in_vain[name] >= PATIENCE:
+            silence = f"No reply for {PATIENCE // 60} minutes. Run again when the endpoint is back."
+            return gateway.stop(name, f"{failure.message} {silence}")
+        return Stopped("error", f"Gave up after {len(WAITS) + 1} tries. {failure.message}")
 
     def _worth_another_try(self, failure: Failure | None) -> bool:
         kinds = ("passing", "unreachable") if self.endpoint.name in self.gateway.proven else ("passing",)
@@ -172,7 +187,7 @@ class Meter:
             self.gateway.say(f"{self.endpoint.name}: {cause} Trying again in {state.upcoming_sleep:.0f} s.")
 
     def _try(self, request: Request, limit: int, asked: Mapping[str, object]) -> Failure | None:
-        self._connect()
+        caller = self._connect()
         endpoint, owner, calls = self.endpoint, self.owner, self.gateway.ledger.calls
         request = request if endpoint.structured else replace(request, schema=None)
         opening = {
@@ -186,7 +201,7 @@ class Meter:
         }
         reservation = calls.reserve(endpoint.tariff.ceiling(most_prompt_tokens(request), limit), opening)
         with self.trace.generation(opening) as finish:
-            outcome = endpoint.send(request, limit)
+            outcome = caller.send(request, limit)
             failure = outcome.result if isinstance(outcome.result, Failure) else None
             unbilled = failure is not None and not failure.maybe_billed
             cost = endpoint.tariff.cost(outcome.usage) if outcome.usage else 0 if unbilled else None

@@ -17,7 +17,7 @@ from benchmark_resources.embedded.architectures import family_of
 Q8 = gguf.GGMLQuantizationType.Q8_0
 ROWS_AT_ONCE = 4096
 
-_TYPES = {"BF16": np.dtype("<u2"), "F16": np.dtype("<f2"), "F32": np.dtype("<f4")}
+_TYPES: dict[str, np.dtype[Any]] = {"BF16": np.dtype("<u2"), "F16": np.dtype("<f2"), "F32": np.dtype("<f4")}
 _NAMES = {
     "model.embed_tokens": "token_embd",
     "model.norm": "output_norm",

@@ -46,8 +46,8 @@ def _downloading(repository: str) -> Iterator[None]:
     except Exception as error:  # the hub's client raises types from three libraries
         cause = re.sub(r"\s*\(Request ID.*", "", str(error).strip().partition("\n")[0]).rstrip(".")
         raise CtxbenchError(
-            f"Cannot download {repository} ({cause or type(error).__name__}). Check its name and the network, "
-            "set HF_TOKEN if it is gated, or give `embedded` a GGUF file. --no-models needs no model."
+            f"Cannot download {repository} ({cause or type(error).__name__}). Check its name and the "
+            "network, set HF_TOKEN if it is gated, or give `embedded` a GGUF file. --no-models needs none."
         ) from None
 
 
@@ -79,7 +79,7 @@ def _download(model: Model) -> Path:
 
     repository = model.embedded or ""
     with _downloading(repository):
-        files = hub.list_repo_files(repository)
+        files = [file.rfilename for file in hub.model_info(repository, timeout=15).siblings or ()]
         ready = [file for file in files if file.endswith(".gguf")]
         if model.file or (ready and not any(file.endswith(".safetensors") for file in files)):
             first = _chosen(ready, model)

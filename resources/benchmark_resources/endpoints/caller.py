@@ -1,46 +1,23 @@
 """Sends one request through LiteLLM, once, and says exactly what happened."""
 
 import json
-import os
 import time
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from benchmark_partitions.models import Model
 from benchmark_resources.chat import Reply, Request
 from benchmark_resources.endpoints.failures import Failure, failure_of
-from benchmark_resources.endpoints.library import litellm
+from benchmark_resources.endpoints.library import completion, introduce, litellm
+from benchmark_resources.endpoints.target import OLLAMA, Target
 from benchmark_resources.endpoints.usage import Usage, normalised, raw_usage
-from benchmark_resources.endpoints.wire import Exchange, Wire
+from benchmark_resources.endpoints.wire import Exchange, Wire, one_request
 from benchmark_resources.secrets import Redactor
 
-OLLAMA = "ollama_chat"
 LONGEST_MESSAGE = 500
-
-
-@dataclass(frozen=True)
-class Target:
-    """Where calls go. `name` is in LiteLLM's form, provider/model."""
-
-    name: str
-    base_url: str | None
-    key: str | None
-
-    @property
-    def provider(self) -> str:
-        return self.name.partition("/")[0]
-
-
-def target_of(model: Model) -> Target:
-    provider, _, rest = (name := model.litellm or "").partition("/")
-    base_url = model.base_url
-    if provider in ("ollama", OLLAMA):  # only Ollama's own chat route takes a window
-        name, base_url = f"{OLLAMA}/{rest}", (base_url or "http://127.0.0.1:11434").removesuffix("/v1")
-    # With no key named, LiteLLM would send the provider's usual one to whatever `base_url` is.
-    key = os.environ.get(model.api_key_env, "").strip() if model.api_key_env else "none" if base_url else None
-    return Target(name, base_url, key)
 
 
 @dataclass(frozen=True)
@@ -72,10 +49,16 @@ def _served(events: Sequence[Mapping[str, Any]]) -> str | None:
     return next((str(part["model"]) for part in parts if part.get("model")), None)
 
 
+@cache
+def _lasting_wire() -> Wire:
+    return Wire()
+
+
 class Caller:
     def __init__(self, model: Model, target: Target, window: int | None, redact: Redactor) -> None:
         self._model, self._target, self._redact = model, target, redact
-        self._wire = Wire({"truncate": False, "shift": False} if target.provider == OLLAMA else {})
+        self._wire = Wire(trust_env=not target.on_loopback)
+        self._additions = {"truncate": False, "shift": False} if target.provider == OLLAMA else {}
         self._settings = self._fixed_settings(window)
 
     def _fixed_settings(self, window: int | None) -> dict[str, Any]:
@@ -89,14 +72,14 @@ class Caller:
             "max_retries": 0,
             "num_retries": 0,
         }
-        if target.provider == "azure":  # it goes through OpenAI's SDK, which takes its client from here
-            library.client_session = self._wire
+        if target.provider == "azure":  # it goes through OpenAI's SDK, which keeps its client for good
+            library.client_session = _lasting_wire()
         else:
             settings["client"] = library.HTTPHandler(client=self._wire)
         if target.provider == OLLAMA:
             settings["num_ctx"] = window
-            # Without an entry, LiteLLM asks the server for one after every call.
-            library.model_cost.setdefault(target.name, {"litellm_provider": OLLAMA, "mode": "chat"})
+        if target.provider in ("openai", OLLAMA) and target.base_url:
+            introduce(target.name)
         if model.thinking:
             settings["reasoning_effort"] = model.thinking
             if target.provider in ("openai", "openrouter"):
@@ -110,7 +93,7 @@ class Caller:
         if request.schema:
             schema = {"name": "answer", "strict": True, "schema": deepcopy(request.schema)}
             settings["response_format"] = {"type": "json_schema", "json_schema": schema}
-        response = litellm().completion(messages=[dict(message) for message in request.messages], **settings)
+        response = completion(messages=[dict(message) for message in request.messages], **settings)
         if self._model.stream:
             choices = [choice for chunk in response for choice in chunk.choices]
             text = "".join(choice.delta.content or "" for choice in choices)
@@ -130,14 +113,14 @@ class Caller:
     def send(self, request: Request, max_output: int) -> Outcome:
         reply, error = None, None
         started = time.perf_counter()
-        with self._wire.exchange(self._model.timeout) as exchange:
+        with one_request(self._model.timeout, self._additions) as exchange:
             try:
                 reply = self._complete(request, max_output)
             except Exception as raised:  # LiteLLM's types say less than the exchange does
                 error = raised
         seconds = time.perf_counter() - started
-        events = exchange.events()
-        whole = not exchange.broke and not any(event.get("error") for event in events)
+        events = exchange.events
+        whole = not exchange.broke and not exchange.error
         if self._model.stream and events and not _ended(events):
             whole = False
         raw = raw_usage(events)

@@ -11,10 +11,11 @@ from benchmark_partitions.models import Model
 from benchmark_resources.chat import Request
 from benchmark_resources.child import Child
 from benchmark_resources.embedded.weights import gguf_file
-from benchmark_resources.endpoints.caller import OLLAMA, Caller, Outcome, Target, target_of
+from benchmark_resources.endpoints.caller import Caller
 from benchmark_resources.endpoints.library import listed
 from benchmark_resources.endpoints.llama import LlamaServer, llama_server
 from benchmark_resources.endpoints.prices import tariff_of
+from benchmark_resources.endpoints.target import OLLAMA, Target, target_of
 from benchmark_resources.secrets import Redactor
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.tokens import count_tokens
@@ -82,9 +83,6 @@ class Endpoint:
                 f"llama.cpp could not serve {self._weights} ({self.server.last_words()}). "
                 "Check that the file is a whole GGUF model, and that `context_window` fits in memory."
             )
-        for variable in ("NO_PROXY", "no_proxy"):  # a proxy cannot reach this machine's loopback
-            if "127.0.0.1" not in (skipped := os.environ.get(variable) or os.environ.get("NO_PROXY", "")):
-                os.environ[variable] = skipped if skipped == "*" else f"{skipped},127.0.0.1".lstrip(",")
         return Target(f"openai/{name}", f"{address}/v1", key)
 
     def connect(self) -> Caller:
@@ -94,8 +92,9 @@ class Endpoint:
                 raise RuntimeError("The cell has ended.")
             if self._caller is None or (self.server and not self.server.alive()):
                 self._opened.close()
+                self._caller = None
                 target = self._serve() if self.model.embedded else target_of(self.model)
-                self._llama = llama_server(target)
+                self._llama = self._opened.enter_context(llama_server(target))
                 if self._llama:
                     self.window = min(self._llama.window, self.window or self._llama.window)
                 caller = Caller(self.model, target, self.window, self._redact)
@@ -104,10 +103,6 @@ class Endpoint:
 
     def own_count(self, request: Request) -> int | None:
         return self._llama.count(request) if self._llama else None
-
-    def send(self, request: Request, max_output: int) -> Outcome:
-        assert self._caller
-        return self._caller.send(request, max_output)
 
     def close(self) -> None:
         self._closed = True

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any, Literal
+from typing import Literal
 
 import httpx
 
@@ -25,14 +25,14 @@ _FILTERED = re.compile(r"content.(policy|filter|management)|moderation|flagged",
 _SCHEMA = re.compile(
     r"response.format|schema|grammar|structured.output|output.(format|config)|tool.choice", re.I
 )
-_NO_CREDIT = re.compile(r"insufficient.quota|credit balance", re.I)
+_NO_CREDIT = re.compile(r"insufficient.quota|credit.balance|spend.limit|API usage limits", re.I)
+_FOR_PROGRAMMERS = re.compile(r"Traceback|To drop (unsupported|these)|Pass in the LLM provider")
 _CURES = {
     401: "Check the key in the variable that `api_key_env` names, or in the provider's usual one.",
     402: "Add credit to the account.",
     403: "Check that the key may use this model.",
     404: "Check the model's name and `base_url`. An OpenAI-style address usually ends in /v1.",
 }
-_CHECK_SETTINGS = "Check the model's settings in the study."
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,18 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
 
 
 def _detail(exchange: Exchange, error: Exception | None) -> str:
-    said: Any = next((event["error"] for event in exchange.events() if event.get("error")), None)
+    said = exchange.error
     said = said.get("message", said) if isinstance(said, dict) else said
-    text = str(said or exchange.received or error or "").partition("Traceback")[0]
+    text = _FOR_PROGRAMMERS.split(str(said or exchange.received or error or ""))[0]
     return re.sub(r"^(litellm\.\w+: )+", "", " ".join(text.split())).rstrip(".")
+
+
+def _cure(detail: str) -> str:
+    if "temperature" in detail:
+        return "Set `temperature: default` for this model."
+    if "Provider NOT provided" in detail:
+        return "Write `litellm` as provider/model, such as openai/my-model."
+    return "Check the model's settings in the study."
 
 
 def _of_status(status: int, detail: str, exchange: Exchange, had_schema: bool) -> Failure:
@@ -66,18 +74,18 @@ def _of_status(status: int, detail: str, exchange: Exchange, had_schema: bool) -
     wait = _retry_after(exchange.headers)
     if _NO_CREDIT.search(said):
         return Failure("fatal", f"{message} {_CURES[402]}")
-    if status in (408, 429) or status >= 500:
+    if status in (408, 409, 429) or status >= 500:
         if wait and wait > LONGEST_WAIT:
             return Failure("fatal", f"{message} It asks for a wait of {wait:,.0f} s. Run again after that.")
-        # 429, 503 and 529 turn a request away. After any other, the model may have worked.
-        return Failure("passing", message, status not in (429, 503, 529), wait)
+        # These turn a request away. After any other status, the model may have worked.
+        return Failure("passing", message, status not in (409, 429, 503, 529), wait)
     if status == 413 or (status in (400, 422) and _TOO_LONG.search(said)):
         return Failure("too_long", message)
     if status in (400, 403, 422) and _FILTERED.search(said):
         return Failure("filtered", message)
     if status in (400, 422):
         kind: Kind = "no_schema" if had_schema and _SCHEMA.search(said) else "rejected"
-        return Failure(kind, f"{message} {_CHECK_SETTINGS}")
+        return Failure(kind, f"{message} {_cure(detail)}")
     return Failure("fatal", f"{message} {_CURES.get(status, _CURES[404])}")
 
 
@@ -98,10 +106,13 @@ def failure_of(exchange: Exchange, error: Exception | None, address: str, had_sc
         # LiteLLM refused the settings, or used a provider's own client. It calls its own faults 500.
         status = getattr(error, "status_code", 500)
         if status == 500 and type(error).__name__ != "InternalServerError":
-            return Failure("fatal", f"{detail}. {_CHECK_SETTINGS}")
+            return Failure("fatal", f"{detail}. {_cure(detail)}")
         return _of_status(status, detail, exchange, had_schema)
     if exchange.status >= 300:
         return _of_status(exchange.status, detail, exchange, had_schema)
+    code = exchange.error.get("code") if isinstance(exchange.error, dict) else None
+    if isinstance(code, int) and 400 <= code < 600:  # the status was sent before the fault arose
+        return replace(_of_status(code, detail, exchange, had_schema), maybe_billed=True)
     if (exchange.received or "").lstrip().startswith("<"):
         return Failure("rejected", f"{address} sent a web page, not a reply. Check `base_url`.", True)
     return Failure("passing", f"The reply was broken or cut short: {detail or 'it was empty'}.", True)

@@ -1,8 +1,10 @@
-"""LiteLLM takes seconds to import, and would fetch lists and read `.env` as it does. It is loaded here only."""
+"""LiteLLM takes seconds to import, and would fetch lists and read `.env` as it does. Only this loads it."""
 
+import inspect
 import logging
 import os
 import threading
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -19,6 +21,7 @@ def _load() -> Any:
     import litellm as module
 
     module.suppress_debug_info = True
+    module.disable_hf_tokenizer_download = True  # it would fetch one to count a stream's tokens
     logging.getLogger("LiteLLM").disabled = True  # it would log errors with no key hidden
     return module
 
@@ -28,9 +31,33 @@ def litellm() -> Any:
         return _load()
 
 
+def completion(**settings: Any) -> Any:
+    """`litellm.completion` without its decorator, which retries, caches, prices and runs callbacks.
+
+    The gateway does or forbids each of those, and they take half of a call's CPU time.
+    """
+    library = litellm()
+    log = library.Logging(
+        model=settings["model"],
+        messages=settings["messages"],
+        stream=settings.get("stream", False),
+        call_type="completion",
+        start_time=datetime.now(),
+        litellm_call_id="",
+        function_id="",
+    )
+    return inspect.unwrap(library.completion)(litellm_logging_obj=log, **settings)
+
+
 def listed(name: str) -> dict[str, Any]:
-    """A model's entry in the list that ships with LiteLLM, which names some with their provider and some without."""
+    """A model's entry in the list that ships with LiteLLM, which names only some with their provider."""
     entries = litellm().model_cost
     provider, _, bare = name.partition("/")
     entry = entries.get(name) or entries.get(bare, {})
     return entry if name in entries or entry.get("litellm_provider") == provider else {}
+
+
+def introduce(name: str) -> None:
+    """On every call to a model that it does not list, LiteLLM searches its lists or asks the server."""
+    if not listed(name):
+        litellm().model_cost[name] = {"litellm_provider": name.partition("/")[0], "mode": "chat"}

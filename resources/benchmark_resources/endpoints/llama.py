@@ -1,47 +1,45 @@
-"""What llama.cpp's server can say before a call: its window, and a prompt's size in the model's own tokens."""
+"""What llama.cpp's server can say before a call: its window, and a prompt's size in the model's tokens."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-import requests
+import httpx
 
 from benchmark_resources.chat import Request
-from benchmark_resources.endpoints.caller import Target
+from benchmark_resources.endpoints.target import Target
 
-_NOT_LLAMA = (requests.RequestException, ValueError, LookupError, TypeError)
-
-
-def _ask(target: Target, path: str, body: object = None) -> Any:
-    response = requests.request(
-        "GET" if body is None else "POST",
-        (target.base_url or "").removesuffix("/v1") + path,
-        json=body,
-        headers={"Authorization": f"Bearer {target.key}"},
-        timeout=5 if body is None else 60,
-        allow_redirects=False,
-    )
-    response.raise_for_status()
-    return response.json()
+_NOT_LLAMA = (httpx.HTTPError, ValueError, LookupError, TypeError)
 
 
 @dataclass(frozen=True)
 class LlamaServer:
-    target: Target
+    client: httpx.Client
     window: int
+
+    def _ask(self, path: str, **body: object) -> Any:
+        return self.client.post(path, json=body, timeout=60).raise_for_status().json()
 
     def count(self, request: Request) -> int | None:
         try:
-            prompt = _ask(self.target, "/apply-template", {"messages": request.messages})["prompt"]
-            return len(_ask(self.target, "/tokenize", {"content": prompt, "add_special": True})["tokens"])
+            prompt = self._ask("/apply-template", messages=request.messages)["prompt"]
+            return len(self._ask("/tokenize", content=prompt, add_special=True)["tokens"])
         except _NOT_LLAMA:
             return None
 
 
-def llama_server(target: Target) -> LlamaServer | None:
+@contextmanager
+def llama_server(target: Target) -> Iterator[LlamaServer | None]:
+    """Yields None for any other server."""
     if target.provider not in ("openai", "llamafile") or not target.base_url:
-        return None
-    try:
-        window = int(_ask(target, "/props")["default_generation_settings"]["n_ctx"])
-    except _NOT_LLAMA:
-        return None
-    return LlamaServer(target, window) if window > 0 else None
+        yield None
+        return
+    with httpx.Client(
+        base_url=target.base_url.removesuffix("/v1"), trust_env=not target.on_loopback
+    ) as client:
+        window = 0
+        with suppress(*_NOT_LLAMA):
+            client.headers["Authorization"] = f"Bearer {target.key}"
+            window = int(client.get("/props", timeout=5).json()["default_generation_settings"]["n_ctx"])
+        yield LlamaServer(client, window) if window > 0 else None

@@ -11,6 +11,7 @@ from typing import Any
 from benchmark_partitions.models import Model, Price
 from benchmark_resources.chat import Request
 from benchmark_resources.endpoints.library import listed
+from benchmark_resources.endpoints.target import OLLAMA, target_of
 from benchmark_resources.endpoints.usage import Usage
 from benchmark_tasks.errors import CtxbenchError
 
@@ -32,7 +33,7 @@ def _or(rate: Decimal | None, usual: Decimal) -> Decimal:
 
 def most_prompt_tokens(request: Request) -> int:
     """No tokenizer makes more than one token of a byte. An estimate could be passed; this cannot."""
-    return len(json.dumps(vars(request), ensure_ascii=False).encode()) + HIDDEN_TOKENS
+    return len(json.dumps(vars(request), ensure_ascii=False).encode(errors="replace")) + HIDDEN_TOKENS
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ def _listed_price(entry: Mapping[str, Any], floors: list[int]) -> Price:
 
 
 def tariff_of(name: str, model: Model) -> Tariff:
-    if model.price or not model.litellm:
+    # Ollama runs a model itself, unless its tag says that it is passed on to Ollama's cloud.
+    own_ollama = target_of(model).provider == OLLAMA and not model.api_key_env
+    if model.price or not model.litellm or (own_ollama and not model.litellm.endswith("cloud")):
         return Tariff({0: model.price or Price(input=Decimal(0), output=Decimal(0))})
     entry = listed(model.litellm)
     # The list has 0 both for what is free and for what it does not know.

@@ -1,4 +1,4 @@
-"""One meaning for token counts, read from the bytes that came back. LiteLLM makes up counts that are missing."""
+"""One meaning for token counts, read from the bytes that came back: LiteLLM makes up missing ones."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -68,9 +68,10 @@ def normalised(raw: Json) -> Usage | None:
         "thoughtsTokenCount",
     )
     prompt = _count(raw, "prompt_tokens", "prompt_eval_count", "promptTokenCount")
-    if prompt is None and (prompt := _count(raw, "input_tokens", "inputTokens")) is not None:
-        if "input_tokens_details" not in raw:  # Anthropic's style leaves the cache out of its count
-            prompt += (cached or 0) + (written or 0)
+    if prompt is None:
+        prompt = _count(raw, "input_tokens", "inputTokens")
+        if prompt is not None and "input_tokens_details" not in raw:
+            prompt += (cached or 0) + (written or 0)  # Anthropic's style leaves the cache out of its count
     completion = _count(
         raw, "completion_tokens", "output_tokens", "eval_count", "outputTokens", "candidatesTokenCount"
     )

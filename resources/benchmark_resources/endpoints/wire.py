@@ -6,22 +6,28 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import httpx
 
 MOST_BYTES = 64 * 2**20
+CONNECT_SECONDS = 10
+
+_thread = threading.local()
 
 
 @dataclass
 class Exchange:
-    deadline: float
+    seconds: float
+    additions: Mapping[str, object]
     sent: str | None = None
     status: int | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
     received: str | None = None
     broke: httpx.HTTPError | None = None
 
+    @cached_property
     def events(self) -> list[dict[str, Any]]:
         """The reply's JSON objects: one if it came whole, and one for each line of a stream."""
         body = self.received or ""
@@ -37,33 +43,46 @@ class Exchange:
                     events.append(event)
         return events
 
+    @property
+    def error(self) -> Any:
+        """What the reply says went wrong. After a status of 200, OpenRouter may say it inside a choice."""
+        for event in self.events:
+            choices = event.get("choices")
+            for part in (event, *(choices if isinstance(choices, list) else ())):
+                if isinstance(part, dict) and part.get("error"):
+                    return part["error"]
+        return None
+
+
+@contextmanager
+def one_request(seconds: float, additions: Mapping[str, object]) -> Iterator[Exchange]:
+    """Lets this thread send one request. `additions` go in its JSON, for settings that LiteLLM lacks."""
+    _thread.exchange = Exchange(seconds, additions)
+    try:
+        yield _thread.exchange
+    finally:
+        del _thread.exchange
+
+
+def _amended(request: httpx.Request, additions: Mapping[str, object]) -> httpx.Request:
+    headers = {key: value for key, value in request.headers.items() if key != "content-length"}
+    body = {**json.loads(request.read()), **additions}
+    return httpx.Request("POST", request.url, headers=headers, json=body, extensions=request.extensions)
+
 
 class Wire(httpx.Client):
-    """`additions` go at the top of each request's JSON, for settings that LiteLLM has no place for."""
-
-    def __init__(self, additions: Mapping[str, object]) -> None:
-        super().__init__(limits=httpx.Limits(max_connections=None, max_keepalive_connections=64))
-        self._additions = additions
-        self._thread = threading.local()
-
-    @contextmanager
-    def exchange(self, seconds: float) -> Iterator[Exchange]:
-        self._thread.exchange = Exchange(time.monotonic() + seconds)
-        try:
-            yield self._thread.exchange
-        finally:
-            del self._thread.exchange
-
-    def _amended(self, request: httpx.Request) -> httpx.Request:
-        headers = {key: value for key, value in request.headers.items() if key != "content-length"}
-        body = {**json.loads(request.read()), **self._additions}
-        return httpx.Request("POST", request.url, headers=headers, json=body, extensions=request.extensions)
+    def __init__(self, trust_env: bool = True) -> None:
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=64)
+        super().__init__(limits=limits, trust_env=trust_env)
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
-        exchange: Exchange | None = getattr(self._thread, "exchange", None)
+        exchange: Exchange | None = getattr(_thread, "exchange", None)
         if exchange is None or exchange.sent is not None:
             raise RuntimeError("LiteLLM tried to send a request that the ledger has not reserved.")
-        request = self._amended(request) if self._additions else request
+        request = _amended(request, exchange.additions) if exchange.additions else request
+        timeout = httpx.Timeout(exchange.seconds, connect=min(exchange.seconds, CONNECT_SECONDS))
+        request.extensions["timeout"] = timeout.as_dict()
+        deadline = time.monotonic() + exchange.seconds
         exchange.sent = request.read().decode(errors="replace")
         body = bytearray()
         try:
@@ -73,7 +92,7 @@ class Wire(httpx.Client):
                     body += chunk
                     if len(body) > MOST_BYTES:
                         raise httpx.ReadError(f"the reply passed the limit of {MOST_BYTES >> 20} MB")
-                    if time.monotonic() > exchange.deadline:  # httpx times each read, not the whole
+                    if time.monotonic() > deadline:  # httpx times each read, not the whole
                         raise httpx.ReadTimeout("timed out")
         except httpx.HTTPError as error:
             exchange.broke = error

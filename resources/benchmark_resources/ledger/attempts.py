@@ -33,7 +33,8 @@ class Attempts:
             connection.execute(_ADD, {**columns, "row": json.dumps(row)})
 
     def standings(self, suite: str, cell: str) -> dict[str, Standing]:
-        query = select(attempts.c["id", *_STANDING]).where(attempts.c.suite == suite, attempts.c.cell == cell)
+        columns = (attempts.c[name] for name in ("id", *_STANDING))
+        query = select(*columns).where(attempts.c.suite == suite, attempts.c.cell == cell)
         return {
             row["attempt_id"]: Standing(row["round"], row["status"], row["resumable"])
             for row in self._database.pages(query, attempts.c.id)

@@ -1,3 +1,4 @@
+import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +7,7 @@ from typing import Any
 
 from filelock import FileLock
 from sqlalchemy import URL, Column, Connection, RowMapping, Select, create_engine, insert, select
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import DatabaseError, OperationalError
 
 from benchmark_resources.ledger.tables import account, metadata
 from benchmark_tasks.errors import CtxbenchError
@@ -18,7 +19,7 @@ class Database:
     """One SQLite connection that threads take in turn. Other processes wait on SQLite's own lock."""
 
     def __init__(self, path: Path) -> None:
-        self._turn = threading.RLock()
+        self._path, self._turn = path, threading.RLock()
         self._engine = create_engine(
             URL.create("sqlite", database=str(path)),
             isolation_level="AUTOCOMMIT",
@@ -28,7 +29,6 @@ class Database:
             with FileLock(path.with_suffix(".lock")):
                 self._connection = self._engine.connect()
                 self._connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-                self._connection.exec_driver_sql("PRAGMA synchronous=NORMAL")
                 with self.transaction() as connection:
                     metadata.create_all(connection)
                     if connection.scalar(select(account.c.id)) is None:
@@ -43,10 +43,16 @@ class Database:
         """Any commit survives a killed process. One that is `synced` also survives a power cut."""
         with self._turn:
             driver: Any = self._connection.connection.driver_connection
-            driver.execute(f"PRAGMA synchronous={'FULL' if synced else 'NORMAL'}")
-            with driver:
-                driver.execute("BEGIN IMMEDIATE")
-                yield self._connection
+            try:
+                driver.execute(f"PRAGMA synchronous={'FULL' if synced else 'NORMAL'}")
+                with driver:
+                    driver.execute("BEGIN IMMEDIATE")
+                    yield self._connection
+            except (sqlite3.OperationalError, OperationalError) as error:
+                raise CtxbenchError(
+                    f"Cannot write to {self._path} ({getattr(error, 'orig', error)}). "
+                    "Check the disk's free space and the file's permissions, then run again."
+                ) from None
 
     def read(self, query: Select[*tuple[Any, ...]], **values: object) -> list[RowMapping]:
         with self._turn:
