@@ -1,9 +1,7 @@
 from abc import abstractmethod
 from pathlib import Path
 
-import bm25s
 import numpy as np
-import Stemmer
 
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.record import Record, Store
@@ -43,7 +41,14 @@ def best(scores: np.ndarray, depth: int) -> list[int]:
     return [int(place) for place in places[np.argsort(-scores[places], kind="stable")[:depth]]]
 
 
+def searchable(record: Record) -> str:
+    """A record's own values. Field labels and lists of other records' IDs would only blur the match."""
+    return ", ".join([record.name, record.id, *record.fields.values(), record.updated])
+
+
 def terms(texts: list[str], stemmer: object) -> list[list[str]]:
+    import bm25s
+
     # The library's own pattern drops one-character words, which alone tell "Pier 4" from "Pier 9".
     found: list[list[str]] = bm25s.tokenize(
         texts, token_pattern=r"\w+", stopwords="en", stemmer=stemmer, return_ids=False, show_progress=False
@@ -52,20 +57,26 @@ def terms(texts: list[str], stemmer: object) -> list[list[str]]:
 
 
 class Bm25(Ranked):
-    """Lucene's BM25 over each record's line, with English stemming and stop words."""
+    """Lucene's BM25 over each record's values, with English stemming and stop words."""
 
     def __init__(self) -> None:
+        import Stemmer
+
         self._stemmer = Stemmer.Stemmer("english")
 
     def prepare(self, store: Store, folder: Path) -> None:
+        import bm25s
+
         if store.size:
             index = bm25s.BM25()
             index.index(
-                terms([record.text for record in store.records()], self._stemmer), show_progress=False
+                terms(list(map(searchable, store.records())), self._stemmer), show_progress=False
             )
             index.save(folder / "bm25", show_progress=False)
 
     def load(self, folder: Path) -> None:
+        import bm25s
+
         self._index = bm25s.BM25.load(folder / "bm25", show_progress=False)
 
     def rank(self, question: str, depth: int) -> list[int]:

@@ -3,9 +3,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from tokenizers import Tokenizer
 
 from benchmark_assets.strategies.bm25 import Ranked, best
 from benchmark_tasks.errors import CtxbenchError
@@ -18,6 +15,8 @@ _WIDTH = 384
 
 
 def _fetch(name: str) -> str:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
     if isinstance(cached := try_to_load_from_cache(MODEL, name), str):
         return cached
     try:
@@ -32,6 +31,9 @@ def _fetch(name: str) -> str:
 
 class _Embedder:
     def __init__(self) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
         self._tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         self._tokenizer.enable_padding()

@@ -92,7 +92,8 @@ def _without_strays(chosen: list[Mention], words: list[Word]) -> list[Mention]:
     covered = {at for mention in chosen for at in range(mention.first, mention.last + 1)}
     unmatched = [word for at, word in enumerate(words) if word.role is Role.BOUND and at not in covered]
     firmness = [_firmness(mention, words) for mention in chosen]
-    named_in_vain = 2 if any(word.capital or word.quoted for word in unmatched) else 1 if unmatched else 0
+    surely = any(word.capital or word.quoted for word in unmatched) or len(unmatched) > 1
+    named_in_vain = 2 if surely else 1 if unmatched else 0
     needed = min(2, max([named_in_vain, *firmness]))
     firm = [mention for mention, level in zip(chosen, firmness, strict=True) if level >= needed]
     return [

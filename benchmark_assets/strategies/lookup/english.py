@@ -11,16 +11,22 @@ def _set(text: str) -> frozenset[str]:
 MINOR = _set("the of and for at in on to by")
 LISTING = _set("and or vs versus plus also nor than with")
 # Words that can stand between a name and its qualifier, as in "Main Street heading north".
-LINKING = MINOR | _set("going heading headed facing toward towards bound side number no size one")
+HEADING = _set("going heading headed travelling traveling")
+LINKING = MINOR | HEADING | _set("facing toward towards bound side number no size one")
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
+TITLES = _set("mr mrs ms dr prof")
 # Written with a capital whether or not they are part of a name.
-CAPITALISED = frozenset(MONTHS) | _set(
-    """i im id ids ive ill ok mr mrs ms dr prof monday tuesday wednesday thursday friday saturday sunday
+CAPITALISED = (
+    frozenset(MONTHS)
+    | TITLES
+    | _set(
+        """i im id ids ive ill ok monday tuesday wednesday thursday friday saturday sunday
     json csv"""
+    )
 )
 
 GRAMMAR = (

@@ -1,6 +1,7 @@
 """How well a stretch of a question fits one name."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from benchmark_assets.strategies.lookup.english import DESIGNATORS, LINKING, LISTING, MINOR
@@ -10,6 +11,7 @@ from benchmark_assets.strategies.lookup.question import Role, Word
 from benchmark_assets.strategies.lookup.spelling import DOUBTFUL
 
 _REORDERED = 0.06
+_KEPT_TOGETHER = 0.006  # moving a block of words costs a little less than shuffling them
 _PAUSE = 0.1
 _MOST_FOR_OMISSIONS = 0.7
 
@@ -82,7 +84,8 @@ def fit(words: Sequence[Word], thing: Thing) -> Fit | None:
         dearest = max(dearest, cost)
     order = [place for place in places if place >= 0]
     if order != sorted(order):
-        gain -= _REORDERED
+        breaks = sum([after != before + 1 for before, after in pairwise(order)])
+        gain -= _REORDERED - _KEPT_TOGETHER * max(0, 4 - breaks)
     if any(word.pause for word in words[1:]) and not any(mark in thing.name for mark in ",.:;!?-"):
         gain -= _PAUSE
     omitted = sum([weight(other, thing.aside) for other in free if other])

@@ -15,7 +15,10 @@ from benchmark_assets.strategies.lookup.english import (
     DESIGNATORS,
     FRAME,
     GRAMMAR,
+    HEADING,
     MINOR,
+    NUMBERS,
+    TITLES,
     is_everyday,
 )
 from benchmark_assets.strategies.lookup.index import ACRONYM, INITIAL, Index
@@ -63,7 +66,7 @@ def _cut(text: str) -> list[Word]:
     for match in WORD.finditer(text):
         typed, gap = match[0], text[end : match.start()]
         pause = gap != " " and _PAUSE.search(gap) is not None
-        opens = not words or (pause and _SENTENCE.search(gap) is not None)
+        opens = not words or (pause and words[-1].text not in TITLES and _SENTENCE.search(gap) is not None)
         capital = not typed.islower() and (any(map(str.isupper, typed[1:] if opens else typed)))
         end = match.end()
         words.append(Word(fold(typed), match.start(), end, pause, capital))
@@ -83,7 +86,7 @@ def _loosen(words: list[Word]) -> None:
     for at, word in enumerate(words[:-1]):
         if word.role is not Role.BOUND or word.quoted:
             continue
-        if word.text.isdigit():
+        if word.text.isdigit() or word.text in NUMBERS:
             run = list(takewhile(lambda other: other.role is not Role.FRAME, words[at + 1 : at + 8]))
             plural = (
                 run and run[-1].text not in run[-1].readings and singular(run[-1].text) in run[-1].readings
@@ -144,6 +147,8 @@ class Reader:
 
     def _joined(self, last: Word, word: Word) -> str | None:
         count = self._index.count
+        if last.text in HEADING and word.text + "bound" in ALIKE and self._certain(word.text + "bound"):
+            return word.text + "bound"
         if last.period or word.period or (count(last.text) and count(word.text)):
             return None
         if last.text.isdigit() and word.text not in FRAME and not count(word.text):

@@ -1,10 +1,12 @@
 """Every stretch of a question that could name something, with the things that it fits best."""
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import islice
+from operator import and_
 from typing import NamedTuple
 
-from benchmark_assets.strategies.lookup.english import ALIKE, DESIGNATORS, GRAMMAR, MINOR
+from benchmark_assets.strategies.lookup.english import ALIKE, DESIGNATORS, GRAMMAR, LISTING, MINOR
 from benchmark_assets.strategies.lookup.fit import Fit, fit, is_flawless
 from benchmark_assets.strategies.lookup.index import KIND, LENGTH, MOST_ALIKE, Index
 from benchmark_assets.strategies.lookup.names import bulk
@@ -49,6 +51,27 @@ class Search:
                 span = self._words[first : last + 1]
                 if MINOR.isdisjoint((span[0].text, span[-1].text)) and is_flawless(mention.fits[0], span):
                     settled.append(mention)
+
+    def with_siblings(self, chosen: list[Mention]) -> list[Mention]:
+        """Adds those named by a number alone: "Pier 4 or 5" also names Pier 5."""
+        taken = {at for mention in chosen for at in range(mention.first, mention.last + 1)}
+        found = []
+        for mention in chosen:
+            found.append(mention)
+            if mention.first == mention.last or not self._words[mention.last].text[0].isdigit():
+                continue
+            for at, word in enumerate(self._words[mention.last + 1 :], start=mention.last + 1):
+                if word.text in LISTING:
+                    continue
+                if at in taken or word.period or not word.text[0].isdigit():
+                    break
+                stem = range(mention.first, mention.last)
+                span = [*(self._words[place] for place in stem), word]
+                things = reduce(and_, map(self._having, stem), self._having(at))
+                fits = self._fits(span, things, {mention.fits[0].thing.kind}, insists=True)
+                if whole := [each for each in fits if each.whole]:
+                    found.append(Mention(at, at, [max(whole, key=lambda each: each.gain)]))
+        return found
 
     def _stretches(self) -> Iterator[tuple[int, int, int, bool]]:
         """Each with the things that hold its words, and whether any of those is more than a frame word."""
@@ -171,6 +194,10 @@ class Search:
             return False
         for at, step in ((first, -1), (last, 1)):
             other = self._neighbour(at, step)
+            if other and other.text == "of" and step > 0 and not span[-1].capital:
+                beyond = self._neighbour(at + 1, 1)
+                if beyond and beyond.role is not Role.FRAME:
+                    return False
             if other is None or other.period or other.kind or other.text in GRAMMAR:
                 continue
             if other.text.isdigit() or other.text in DESIGNATORS:
@@ -220,7 +247,8 @@ class Search:
         announced = any(word.kind or word.text in ("id", "number", "no", "code") for word in beside)
         if typed.isdigit() and len(typed) < 4 and not announced:
             return None
-        things = self._index.coded("".join(word.text for word in span))
+        code = "".join(word.text for word in span)
+        things = self._index.coded(code) or (self._index.coded(singular(code)) if code.isalpha() else [])
         things = [thing for thing in things if thing.kind in kinds] or ([] if insists else things)
         if things:
             return Mention(

@@ -97,6 +97,6 @@ def readings(word: str, index: Index) -> Readings:
         for guessed in (_shorter(word, index), _longer(word, index), _mistyped(word, index)):
             guesses |= {other: min(cost, guesses.get(other, cost)) for other, cost in guessed.items()}
     if len(guesses) > _MOST_GUESSES:
-        likeliest = sorted(guesses, key=lambda other: (guesses[other], abs(len(other) - len(word)), other))
+        likeliest = sorted(guesses, key=lambda other: (guesses[other], -index.count(other), other))
         guesses = {other: guesses[other] for other in likeliest[:_MOST_GUESSES]}
     return guesses | found

@@ -42,6 +42,7 @@ class Lookup(Strategy):
         question = self._reader.read(query.question, query.asked_at)
         search = Search(self._index, question)
         mentions = choose(chain(typed_ids(question, self._index), search.mentions()), question)
+        mentions = search.with_siblings(mentions)
         clear = [mention for mention in mentions if len(mention.fits) <= MOST_ALIKE]
         found = (
             self._records(clear, question, query.asked_at)
