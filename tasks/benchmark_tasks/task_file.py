@@ -35,7 +35,8 @@ def _cut_off(row: dict[str, Any], key: str, line: str) -> str | None:
     value = row[key]
     if value == "" and column_name(key) not in FIELDS and not re.search(rf"{re.escape(key)}\W?\s*:", line):
         return f"a comma cuts off {key!r}"
-    prose = key == "question" or (key == "answer" and row.get("type") == "text")
+    kind = next((str(given).casefold() for name, given in row.items() if column_name(name) == "type"), "")
+    prose = column_name(key) == "question" or (column_name(key), kind) == ("answer", "text")
     if prose and isinstance(value, str) and re.search(rf"{re.escape(value)} #\S", line):
         return f"`#` cuts the {key} off after {value!r}"
     return None
@@ -73,7 +74,16 @@ def _json_rows(text: str, path: Path) -> Rows:
 
 
 def _csv_rows(text: str, path: Path) -> Rows:
+    lines = text.split("\n")
     for number, row in read_rows(io.StringIO(text), REQUIRED, path):
+        # Spreadsheets that separate by semicolons write thousands with a point.
+        grouped = row["type"].casefold() == "number" and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", row["answer"])
+        if grouped and re.search(rf'(^|;) *"?{re.escape(row["answer"])}"? *(;|$)', lines[number - 1]):
+            whole = row["answer"].replace(".", "")
+            raise CtxbenchError(
+                f"{path}, line {number}: {row['answer']!r} could be a decimal or {whole}. "
+                f"Write {row['answer']}0 or {whole}."
+            )
         # A spreadsheet has no way to write an empty list but an empty cell.
         says_nothing = row["type"].casefold() == "ids" and not row["answer"] and not row.get("evidence")
         yield number, {**row, "answer": []} if says_nothing else row

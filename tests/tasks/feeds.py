@@ -36,7 +36,7 @@ def shared(name: str) -> Path:
     return path
 
 
-def write_feed(path: Path, inside: str = "", **changed: str | bytes | None) -> Path:
+def write_feed(path: Path, inside: str = "", /, **changed: str | bytes | None) -> Path:
     """Writes a folder, or a zip if the path ends so. A table changed to None is left out."""
     tables = {**TABLES, **{f"{name}.txt": text for name, text in changed.items()}}
     files = {inside + name: text for name, text in tables.items() if text is not None}

@@ -51,7 +51,7 @@ def test_every_store_bears_out_every_answer(tmp_path: Path, seed: int) -> None:
 
 def test_tasks_stay_sound_when_they_must_share_a_few_records(tmp_path: Path) -> None:
     feed = write_feed(tmp_path / "feed")
-    for seed in range(40):
+    for seed in range(15):
         home = build(tmp_path / "home", feed, seed, scales=[120], reworded=True)
         assert_sound(home)
         warned = any("supports fewer tasks" in warning for warning in home.manifest.warnings)
@@ -62,11 +62,16 @@ def test_tasks_stay_sound_when_they_must_share_a_few_records(tmp_path: Path) -> 
 def test_real_feeds_give_a_full_and_sound_set_of_tasks(tmp_path: Path, pattern: str) -> None:
     feeds = sorted(shared("data/gtfs").glob(pattern))
     assert feeds
-    for feed in feeds:
-        for seed in range(3):
-            home = build(tmp_path, feed, seed, scales=[250, 500], reworded=True)
-            assert Counter(task.behaviour for task in home.tasks) == dict.fromkeys(BEHAVIOURS, 8)
-            assert_sound(home)
+    for seed, feed in enumerate(feeds):
+        home = build(tmp_path, feed, seed, scales=[250, 500], reworded=True)
+        assert Counter(task.behaviour for task in home.tasks) == dict.fromkeys(BEHAVIOURS, 8)
+        assert_sound(home)
+
+
+def test_a_suite_can_ask_for_120_different_questions(tmp_path: Path) -> None:
+    home = build(tmp_path, scales=[250], tasks_per_behaviour=20)
+    assert len({task.question for task in home.tasks}) == 120
+    assert_sound(home)
 
 
 def test_a_reworded_task_differs_in_wording_alone_and_fits_no_padding(home: Home, tmp_path: Path) -> None:

@@ -71,6 +71,7 @@ def test_an_on_demand_trip_serves_no_stop(tmp_path: Path) -> None:
         ({"feed_info": "feed_start_date\n20240102\n"}, "2024-01-02", "feed_info.txt"),
         ({"feed_info": "feed_lang,feed_start_date\nen,\n"}, "2025-03-04", "calendar.txt"),
         ({"calendar": None, "calendar_dates": "date\n20230909\n"}, "2023-09-09", "calendar_dates.txt"),
+        ({"calendar": "Start-Date\n20240607\n"}, "2024-06-07", "calendar.txt"),
         ({"calendar": None}, "2000-01-01", "no date"),
     ],
 )
@@ -133,6 +134,12 @@ def test_a_path_that_is_not_one_feed_is_refused(tmp_path: Path, name: str, messa
     write_feed(write_feed(tmp_path / "both", "bus/"), "rail/")
     with pytest.raises(CtxbenchError, match=message):
         capture(tmp_path / name)
+
+
+def test_a_table_saved_under_another_ending_is_named(tmp_path: Path) -> None:
+    (write_feed(tmp_path) / "stops.txt").rename(tmp_path / "Stops.csv")
+    with pytest.raises(CtxbenchError, match=r"If Stops\.csv is that table as CSV, rename it to stops\.txt"):
+        capture(tmp_path)
 
 
 def test_a_table_above_the_size_limit_is_refused(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:

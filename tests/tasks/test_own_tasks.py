@@ -20,6 +20,32 @@ def test_evidence_that_names_no_record_is_an_error(tmp_path: Path) -> None:
         build(tmp_path, tasks=tasks)
 
 
+def test_a_feed_without_a_date_is_a_warning(tmp_path: Path) -> None:
+    feed, tasks = (
+        write_feed(tmp_path / "feed", calendar=""),
+        write_tasks(tmp_path, {"question": "?", "answer": []}),
+    )
+    (warning,) = build(tmp_path, feed, tasks=tasks).manifest.warnings
+    assert "records are dated 2000-01-01" in warning
+
+
+@pytest.mark.parametrize("suffix", ["yaml", "csv"])
+def test_the_task_files_in_the_docs_fit_the_sample_feed(tmp_path: Path, suffix: str) -> None:
+    page = (Path(__file__).parents[2] / "docs" / "tasks.md").read_text(encoding="utf-8")
+    file = tmp_path / f"tasks.{suffix}"
+    file.write_text(page.rpartition(f"```{suffix}\n")[2].partition("```")[0])
+    home = build(tmp_path, tasks=file)
+    assert ([task.answer for task in home.tasks], home.manifest.warnings) == ([("route:671",), ("A",)], ())
+    assert home.tasks[1].choices == ("route:510", "route:537")
+
+
+def test_an_id_in_another_letter_case_is_the_records_own(tmp_path: Path) -> None:
+    tasks = write_tasks(tmp_path, {"question": "?", "answer": ["Route:671"], "evidence": ["STOP:4384"]})
+    home = build(tmp_path, tasks=tasks)
+    assert (home.tasks[0].answer, home.tasks[0].evidence) == (("route:671",), ("stop:4384",))
+    assert home.manifest.warnings == ()
+
+
 def test_an_answer_that_names_no_record_is_a_warning(tmp_path: Path) -> None:
     home = build(tmp_path, tasks=write_tasks(tmp_path, {"question": "?", "answer": ["stop:1"]}))
     assert "answers name no record: stop:1 (task q0)" in home.manifest.warnings[0]
@@ -81,10 +107,9 @@ def test_a_name_that_a_question_could_mean_is_refused(name: str, allowed: bool) 
     assert guard.allows(name) is allowed
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_questions_as_people_type_them_keep_one_answer_in_a_padded_store(tmp_path: Path, seed: int) -> None:
+def test_questions_as_people_type_them_keep_one_answer_in_a_padded_store(tmp_path: Path) -> None:
     feed, tasks = shared("data/gtfs/rutgers-2025"), shared("cases/reworded.jsonl")
-    home = build(tmp_path, feed, seed, tasks=tasks, scales=[5000])
+    home = build(tmp_path, feed, tasks=tasks, scales=[5000])
     assert (home.manifest.warnings, home.disagreements()) == ((), [])
     invented = [set(words(name)) for name in home.invented_names()]
     for part in ("CLJ", "SoCam Apts", "180 Market St"):

@@ -97,6 +97,10 @@ def test_any_text_comes_back_as_it_was_written(tmp_path: Path) -> None:
         assert [task.question for task in tasks] == [task.answer[0] for task in tasks] == texts
 
 
+def test_a_point_between_commas_is_a_decimal_point(tmp_path: Path) -> None:
+    assert read(tmp_path, "csv", HEADER + "a,number,Far; or near?,1.250,\n").tasks[0].answer == ("1.250",)
+
+
 def test_extra_columns_are_named_in_a_warning(tmp_path: Path) -> None:
     file = read(tmp_path, "csv", "id,type,question,answer,Checked?,question_id\na,text,Why?,x,,4\n")
     assert "not used: checked?, question_id" in file.warnings[0]
@@ -141,6 +145,8 @@ def test_extra_columns_are_named_in_a_warning(tmp_path: Path) -> None:
         ("jsonl", '{"id": 1, "type": "text", "question": "\\ud83d", "answer": 1}', "half of a character"),
         ("csv", "id,type,question\n", "no column answer"),
         ("csv", HEADER + 'a,number,Far?,"1,250",\n', "could be 1.250 or 1250"),
+        ("csv", "id;type;question;answer\na;number;Far?;1.250\n", "line 2: .* Write 1.2500 or 1250"),
+        ("yaml", "- Type: Text\n  Answer: Lot #16\n", "line 2: `#` cuts the Answer off"),
         ("csv", HEADER + "a,ids,Why?,,stop:1\n", "line 2: the task has no `answer`"),
         ("csv", HEADER + "a,ids,Which?,route:1,route:2,\nb,text,Why?,x,\n", "line 2: .* put quotes"),
     ],

@@ -1,7 +1,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
 from itertools import chain
@@ -79,6 +79,8 @@ class RecordsSuite(Suite):
         rng = Random(f"{seed}:{snapshot.sha256}")
         guard = Guard(record.name for record in records)
         tasks, padding, warnings = (self._own_tasks if self.tasks else self._generated)(records, guard, rng)
+        if "warning" in snapshot.provenance:
+            warnings.append(snapshot.provenance["warning"])
         least = len(records) + len(padding.records)
         if small := [f"{scale:,}" for scale in self._scales() if scale < least]:
             warnings.append(
@@ -107,20 +109,19 @@ class RecordsSuite(Suite):
         assert self.tasks
         file = read_task_file(self.tasks)
         by_id = {record.id: record for record in records}
-        if lost := [
-            f"{key} (task {task.id})" for task in file.tasks for key in task.evidence if key not in by_id
-        ]:
+        tasks = _with_real_ids(file.tasks, by_id)
+        if lost := [f"{key} (task {task.id})" for task in tasks for key in task.evidence if key not in by_id]:
             raise CtxbenchError(
                 f"{self.tasks}: this evidence names no record: {some(lost)}. "
                 f"Use IDs such as {records[-1].id}."
             )
-        answers = [(task, key) for task in file.tasks if task.type == "ids" for key in task.answer]
+        answers = [(task, key) for task in tasks if task.type == "ids" for key in task.answer]
         warnings = list(file.warnings)
         if unknown := [f"{key} (task {task.id})" for task, key in answers if key not in by_id]:
             warnings.append(f"{self.tasks}: these answers name no record: {some(unknown)}.")
-        padding = Padding(records, guard, rng, reserved_ids=_typed_ids(file.tasks, records))
+        padding = Padding(records, guard, rng, reserved_ids=_typed_ids(tasks, records))
         unanchored = []
-        for task in file.tasks if self.scales else ():
+        for task in tasks if self.scales else ():
             about = {by_id[key].name for key in task.evidence or task.answer if key in by_id}
             about.update(() if task.evidence else guard.likeliest(task.question))
             guard.protect(task.question, about)
@@ -137,7 +138,26 @@ class RecordsSuite(Suite):
                     f"{self.tasks}: these questions name no record, so padding may change their answers: "
                     f"{some(unanchored)}. Check them, or leave out `scales`."
                 )
-        return list(file.tasks), padding, warnings
+        return tasks, padding, warnings
+
+
+def _with_real_ids(tasks: Sequence[Task], ids: Collection[str]) -> list[Task]:
+    """An ID typed in another letter case becomes the one record's that it can mean."""
+    uses = Counter(map(str.casefold, ids))
+    folded = {key.casefold(): key for key in ids if uses[key.casefold()] == 1}
+
+    def real(keys: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(folded.get(key.casefold(), key) for key in keys))
+
+    return [
+        task.model_copy(
+            update={
+                "evidence": real(task.evidence),
+                "answer": real(task.answer) if task.type == "ids" else task.answer,
+            }
+        )
+        for task in tasks
+    ]
 
 
 def _names_something(task: Task, about: Iterable[str], by_id: Mapping[str, Record]) -> bool:

@@ -12,6 +12,8 @@ from benchmark_tasks.record import Record
 
 @dataclass(frozen=True)
 class Capture:
+    """A `warning` in the provenance is shown to the user."""
+
     records: list[Record]
     provenance: Mapping[str, str]
 

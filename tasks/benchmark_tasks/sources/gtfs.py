@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from benchmark_tasks.errors import CtxbenchError, some
-from benchmark_tasks.reading.table import read_rows
+from benchmark_tasks.reading.table import HEADER_WITHIN, column_name, read_rows
 from benchmark_tasks.reading.text import ENCODING, explained, refuse_above
 from benchmark_tasks.reading.values import parse_date
 from benchmark_tasks.record import Record
@@ -29,6 +29,14 @@ DATED_BY = (
 UNDATED = "2000-01-01"
 
 Row = dict[str, str]
+
+
+def _cure_for(missing: list[str], names: list[PurePosixPath]) -> str:
+    """A spreadsheet saves `stops.txt` as `stops.csv` or `stops.txt.csv`."""
+    for name in names:
+        if (meant := name.name.lower().partition(".")[0] + ".txt") in missing:
+            return f"If {name} is that table as CSV, rename it to {meant}"
+    return "Get the whole feed"
 
 
 class _Feed:
@@ -50,9 +58,8 @@ class _Feed:
             raise CtxbenchError(f"{path} holds no feed, but it holds {some(zips)}. Give one such file.")
         self.files = {name.name.lower(): str(name) for name in names if name.parent in folders[:1]}
         if missing := [name for name in REQUIRED if name not in self.files]:
-            raise CtxbenchError(
-                f"{path} is not a whole GTFS feed: it has no {some(missing)}. Get the whole feed."
-            )
+            cure = _cure_for(missing, names)
+            raise CtxbenchError(f"{path} is not a whole GTFS feed: it has no {some(missing)}. {cure}.")
 
     def where(self, name: str) -> Path:
         return self.path / self.files[name]
@@ -76,7 +83,7 @@ class _Feed:
     def optional(self, name: str, column: str) -> Iterator[tuple[int, str]]:
         """The filled cells of a column that a feed need not have."""
         if name in self.files:
-            head = "".join(islice(self._lines(name), 50)).casefold().replace(" ", "_")
+            head = column_name("".join(islice(self._lines(name), HEADER_WITHIN)))
             if column in head:
                 yield from ((line, row[column]) for line, row in self.rows(name, column) if row[column])
 
@@ -167,7 +174,12 @@ def _capture(feed: _Feed) -> Capture:
             except ValueError as error:
                 raise feed.refusal(f"{kind}s.txt", line, error) from None
     publisher = some(_name(name) for _, name in feed.optional("agency.txt", "agency_name"))
-    return Capture(records, {"format": "GTFS", "publisher": publisher or "not given", "dated_by": dated_by})
+    provenance = {"format": "GTFS", "publisher": publisher or "not given", "dated_by": dated_by}
+    if updated == UNDATED:
+        provenance["warning"] = (
+            f"The feed gives no date, so its records are dated {UNDATED}. Check calendar.txt."
+        )
+    return Capture(records, provenance)
 
 
 class Gtfs:
