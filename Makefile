@@ -22,6 +22,6 @@ install: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("ctxbench needs Python 3.11 or later. Set PYTHON, as in: make run PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt uv
-	$(BIN)/uv pip install -q --native-tls --python $(BIN)/python -c constraints.txt -e '.[dev]'
+	$(BIN)/uv pip install -q --native-tls --compile-bytecode --python $(BIN)/python -c constraints.txt -e '.[dev]'
 	echo 'export DAGSTER_MODULE_NAME=benchmark_assets.pipeline.definitions' >> $(BIN)/activate
 	touch $@

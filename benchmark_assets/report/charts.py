@@ -50,6 +50,7 @@ def _against_scale(axes: Axes, groups: Sequence[Group], column: str) -> None:
             fillstyle="none",
             markersize=5 + 2 * (at % 4),  # equal results stay visible, one around the other
             clip_on=False,
+            in_layout=False,
         )
     scales = sorted({group["scale"] for group in groups})
     axes.set_xscale("log")
