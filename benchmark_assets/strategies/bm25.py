@@ -69,9 +69,7 @@ class Bm25(Ranked):
 
         if store.size:
             index = bm25s.BM25()
-            index.index(
-                terms(list(map(searchable, store.records())), self._stemmer), show_progress=False
-            )
+            index.index(terms(list(map(searchable, store.records())), self._stemmer), show_progress=False)
             index.save(folder / "bm25", show_progress=False)
 
     def load(self, folder: Path) -> None:

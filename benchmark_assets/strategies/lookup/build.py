@@ -24,7 +24,8 @@ PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 CREATE TABLE about (json);
 CREATE TABLE things (number INTEGER PRIMARY KEY, kind, name, words, aside);
-CREATE TABLE records (thing, updated, start, id COLLATE NOCASE, PRIMARY KEY (thing, updated, start)) WITHOUT ROWID;
+CREATE TABLE records (thing, updated, start, id COLLATE NOCASE, PRIMARY KEY (thing, updated, start))
+    WITHOUT ROWID;
 CREATE TABLE words (word PRIMARY KEY, count, posting) WITHOUT ROWID;
 CREATE TABLE postings (number INTEGER PRIMARY KEY, things);
 CREATE TABLE shelves (key PRIMARY KEY, words);
@@ -75,7 +76,7 @@ class _Survey:
                     sample += ids[:5]
 
     def sorted_values(self) -> tuple[list[tuple[str, int]], dict[int, list[str]]]:
-        """Codes, which single a thing out as a part number does, and each thing's traits, such as its colour."""
+        """Codes, which single a thing out as a part number does, and traits, such as its colour."""
         codes: list[tuple[str, int]] = []
         traits: dict[int, list[str]] = defaultdict(list)
         for fields in self.values.values():

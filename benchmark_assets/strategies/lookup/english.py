@@ -47,14 +47,14 @@ GRAMMAR = (
     )
 )
 
-_VERBS = """add answer appear apply arrive ask attend begin belong book bring buy call carry catch change check
-    come compare confirm contact contain cost count cover define depart describe differ display drop end exist
-    explain fetch find finish get give go handle happen head help hit hold identify include know lead learn
-    leave like link list live locate look lose make manage match mean meet mention move name need offer open
-    operate order organise organize overlap own pass pick print provide put reach read record refer remain
-    remember remind remove replace report require return run say search see sell send serve service share
-    show sit speak stand start stay supply take talk tell think touch travel try update use visit wait want
-    weigh wonder work write gain assign associate relate store host"""
+_VERBS = """add answer appear apply arrive ask attend begin belong book bring buy call carry catch change
+    check come compare confirm contact contain cost count cover define depart describe differ display drop
+    end exist explain fetch find finish get give go handle happen head help hit hold identify include know
+    lead learn leave like link list live locate look lose make manage match mean meet mention move name need
+    offer open operate order organise organize overlap own pass pick print provide put reach read record
+    refer remain remember remind remove replace report require return run say search see sell send serve
+    service share show sit speak stand start stay supply take talk tell think touch travel try update use
+    visit wait want weigh wonder work write gain assign associate relate store host"""
 _OTHERS = """actually anymore available began best bought bound brought came cheaper closest code common
     correct current currently data database date day days detail details difference different earlier entry
     exact exactly facing far field former formerly found full gave given got held history identifier info

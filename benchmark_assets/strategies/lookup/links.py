@@ -1,7 +1,8 @@
 """Whether a question needs the records that a named record refers to, or those that refer to it."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from benchmark_assets.strategies.lookup.english import GRAMMAR, LISTING
 from benchmark_assets.strategies.lookup.question import Word
@@ -14,7 +15,7 @@ def _same_root(typed: str, word: str) -> bool:
     """As "supplies" and "supplier" have, or "latitude" and "lat"."""
     if typed[0] != word[0] or typed in GRAMMAR:
         return False
-    shared = len(commonprefix([typed, word]))
+    shared = Prefix.similarity(typed, word)
     return singular(typed) == singular(word) or shared >= 5 or (shared == len(word) > 2 and len(typed) > 7)
 
 
@@ -23,7 +24,7 @@ class Links:
 
     def __init__(self, schema: Schema, words: Sequence[Word], mentions: Sequence[Mention]) -> None:
         self._schema = schema
-        taken = set()
+        taken: set[int] = set()
         for mention in mentions:
             taken.update(range(mention.first, mention.last + 1))
             kind = mention.fits[0].thing.kind
@@ -61,7 +62,7 @@ class Links:
         return places
 
     def _apart(self, label: int, asked: int) -> bool:
-        """In "price and supplier" both are asked of one record. In "which route stops" the second is a verb."""
+        """Asking for "price and supplier" asks both of one record. In "which team orders", one is a verb."""
         low, high = sorted((label, asked))
         between = [self._words[at].text if at in self._words else "" for at in range(low + 1, high)]
         if label == asked or (len(between) <= 2 and not LISTING.isdisjoint(between)):
@@ -81,7 +82,7 @@ class Links:
         return labels
 
     def _only_told_by(self, target: str, kind: str) -> bool:
-        """Whether a field is asked for that the named record lacks: a person's floor is that of their team."""
+        """Whether the named record lacks a field asked for: a person's floor is that of their team."""
         theirs, own = self._schema.kinds[target], self._schema.kinds[kind]
         said = {word.text for word in self._words.values() if not word.kind}
         return any(

@@ -1,9 +1,7 @@
 """Which words of the data a typed word may stand for, and at what cost. An exact match costs nothing."""
 
-from os.path import commonprefix
-
 from rapidfuzz import process
-from rapidfuzz.distance import OSA, LCSseq
+from rapidfuzz.distance import OSA, LCSseq, Prefix
 
 from benchmark_assets.strategies.lookup.english import ALIKE, FRAME, NEARLY
 from benchmark_assets.strategies.lookup.index import Index
@@ -22,7 +20,7 @@ def _shortening(short: str, full: str) -> float | None:
     """The cost of reading `short` as `full`: its start ("univ"), then only consonants ("dept", "bldg")."""
     if len(short) < 2 or len(short) >= len(full):
         return None
-    rest = short[len(commonprefix([short, full])) :]
+    rest = short[Prefix.similarity(short, full) :]
     if not rest:
         return TYPO if len(short) > 2 else DOUBTFUL
     if _VOWELS.isdisjoint(rest):

@@ -90,7 +90,7 @@ class Lookup(Strategy):
             if picked := time.pick(self._index, thing):
                 yield from map(self._index.record, picked[:_MOST_RECORDS])
             elif time.spans:
-                # A date before every version may be about a field, such as the day on which someone was hired.
+                # A date before every version may be about a field, such as the day someone was hired.
                 for record in map(
                     self._index.record, When(time.now).pick(self._index, thing)[:_MOST_RECORDS]
                 ):
