@@ -1,11 +1,15 @@
 """A user's folder with a study in it, and the real command run from there."""
 
 import json
+import multiprocessing
 import os
 import re
-import subprocess
 import sys
+from collections import namedtuple
+from functools import cache
+from multiprocessing import forkserver
 from pathlib import Path
+from unittest.mock import patch
 
 import yaml
 
@@ -14,6 +18,8 @@ from benchmark_assets.results.views import results_of, rows
 
 CHECKOUT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+
+Output = namedtuple("Output", "stdout stderr")
 
 
 def prompt_of(body):
@@ -29,10 +35,28 @@ def served(server, **settings):
     return {"litellm": "openai/scripted", "base_url": f"{server.url}/v1", "price": "free", **settings}
 
 
+def _testers_own():
+    return [name for name in os.environ if name.startswith(("CTXBENCH_", "DAGSTER_", "LANGFUSE_", "OPENAI_"))]
+
+
 def environment(**more):
     """Free of the settings of whoever runs the tests."""
-    own = ("CTXBENCH_", "DAGSTER_", "LANGFUSE_", "OPENAI_")
-    return {**{name: value for name, value in os.environ.items() if not name.startswith(own)}, **more}
+    return {**{name: os.environ[name] for name in os.environ.keys() - _testers_own()}, **more}
+
+
+def _command(*arguments):
+    import preloaded
+
+    preloaded.command(*arguments)
+
+
+@cache
+def _forks():
+    forks = multiprocessing.get_context("forkserver")
+    forks.set_forkserver_preload(["preloaded", "project"])
+    with patch.dict(os.environ, PYTHONPATH=str(CHECKOUT / "tests")):  # before 3.13 it ignores sys.path
+        forkserver.ensure_running()
+    return forks
 
 
 class Project:
@@ -55,24 +79,24 @@ class Project:
         (self.path / name).parent.mkdir(exist_ok=True)
         (self.path / name).write_text(text, encoding="utf-8")
 
-    def start(self, *arguments, **options):
-        return subprocess.Popen(
-            [BIN / "ctxbench", *map(str, arguments)],
-            cwd=self.path,
-            env=environment(),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            **options,
-        )
+    def start(self, *arguments, **variables):
+        self._output = [self.path.parent / name for name in ("stdout", "stderr")]
+        given = (list(map(str, arguments)), self.path, _testers_own(), variables, *self._output)
+        process = _forks().Process(target=_command, args=given, daemon=True)
+        process.start()
+        return process
 
-    def ctxbench(self, *arguments, exits=0):
-        process = self.start(*arguments)
-        stdout, stderr = process.communicate()
-        assert process.returncode == exits, stdout + stderr
-        assert "Traceback" not in stderr
-        assert "Warning: " not in stderr.replace("\nWarning: ", "")  # Python's, as opposed to ours
-        return subprocess.CompletedProcess(arguments, exits, stdout, stderr)
+    def finish(self, process, exits=0):
+        process.join(280)
+        process.kill()
+        stdout, stderr = (path.read_text(encoding="utf-8") for path in self._output)
+        assert process.exitcode == exits, stdout + stderr
+        assert "Traceback" not in stderr, stderr
+        assert not re.search(r"\wWarning: ", stderr), stderr  # Python's, as opposed to ours
+        return Output(stdout, stderr)
+
+    def ctxbench(self, *arguments, exits=0, **variables):
+        return self.finish(self.start(*arguments, **variables), exits)
 
     def home(self, name="study"):
         return Home.at(self.path / ".ctxbench" / name)
