@@ -65,7 +65,7 @@ class Prompts:
             question = Template(self._texts["dated"]).safe_substitute(date=task.asked_at, question=question)
         answer = {"type": "string", "enum": list(options)} if options else _ANSWERS[task.type]
         return Prompt(
-            self._texts["system"],
+            Template(self._texts["system"]).safe_substitute(format=self._texts[task.type]),
             self._texts["question"],
             {"question": question, "format": self._texts[task.type], "empty": self._texts["empty"]},
             {
