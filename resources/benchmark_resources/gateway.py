@@ -83,6 +83,15 @@ def room_for_reply(prompt: int, max_output: int, window: int | None, allowance: 
     return limit
 
 
+def _mended(request: Request) -> Request:
+    """JSON data can hold half a surrogate pair, which cannot be sent as UTF-8."""
+    messages = (
+        {**message, "content": message["content"].encode(errors="replace").decode()}
+        for message in request.messages
+    )
+    return Request(tuple(messages), request.schema)
+
+
 def _wait(state: RetryCallState) -> float:
     assert state.outcome
     asked: float | None = state.outcome.result().retry_after
@@ -109,6 +118,7 @@ class Meter:
     def call(self, stage: Stage, request: Request) -> Reply:
         """Raises `Stopped` when there is no reply to give."""
         self._steps += 1
+        request = _mended(request)
         written = self.gateway.redact(json.dumps(vars(request), ensure_ascii=False))
         asked = {"step": self._steps, "stage": stage, "request": written}
         stored = (call for call in self.calls if call["state"] == "replied" and asked.items() <= call.items())

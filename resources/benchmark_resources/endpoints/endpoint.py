@@ -65,7 +65,12 @@ class Endpoint:
     def fetch(self, say: Callable[[str], None]) -> None:
         """Gets what the model needs, or raises `CtxbenchError`."""
         variable = self.model.api_key_env
-        if variable and not os.environ.get(variable, "").strip():
+        key = os.environ.get(variable or "", "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise CtxbenchError(
+                f"{variable} holds characters that no key has. Copy the key again, on one line."
+            )
+        if variable and not key:
             raise CtxbenchError(
                 f"{variable} is not set. Put the key in the environment, or in .env as {variable}=…"
             )

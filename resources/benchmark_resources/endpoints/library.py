@@ -4,6 +4,7 @@ import inspect
 import logging
 import os
 import threading
+import warnings
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -20,9 +21,10 @@ def _load() -> Any:
     os.environ["EXPERIMENTAL_OPENAI_BASE_LLM_HTTP_HANDLER"] = "True"
     import litellm as module
 
-    module.suppress_debug_info = True
+    module.suppress_debug_info = module.disable_streaming_logging = True
     module.disable_hf_tokenizer_download = True  # it would fetch one to count a stream's tokens
     logging.getLogger("LiteLLM").disabled = True  # it would log errors with no key hidden
+    warnings.filterwarnings("ignore", "Item .* is using the `ReadOnly` qualifier")  # about its own types
     return module
 
 
@@ -46,6 +48,7 @@ def completion(**settings: Any) -> Any:
         litellm_call_id="",
         function_id="",
     )
+    log.stream_end_success_handler = log.failure_handler = lambda *ignored, **too: None
     return inspect.unwrap(library.completion)(litellm_logging_obj=log, **settings)
 
 

@@ -70,6 +70,14 @@ def _amended(request: httpx.Request, additions: Mapping[str, object]) -> httpx.R
     return httpx.Request("POST", request.url, headers=headers, json=body, extensions=request.extensions)
 
 
+def _with_usage(exchange: Exchange) -> bytes | None:
+    """LiteLLM cannot read an Anthropic-style reply that lacks usage. The ledger goes by the original."""
+    match exchange.events:
+        case [{"type": "message"} as message] if not message.get("usage"):
+            return json.dumps({**message, "usage": {"input_tokens": 0, "output_tokens": 0}}).encode()
+    return None
+
+
 class Wire(httpx.Client):
     def __init__(self, trust_env: bool = True) -> None:
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=64)
@@ -99,5 +107,6 @@ class Wire(httpx.Client):
             raise
         finally:
             exchange.received = body.decode(errors="replace") if exchange.status else None
+        content = _with_usage(exchange) or bytes(body)
         headers = [(key, value) for key, value in response.headers.raw if key.lower() != b"content-encoding"]
-        return httpx.Response(response.status_code, headers=headers, content=bytes(body), request=request)
+        return httpx.Response(response.status_code, headers=headers, content=content, request=request)

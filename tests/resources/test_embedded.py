@@ -1,0 +1,116 @@
+"""Download, conversion and the real llama.cpp server, on a model too small to know anything."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from benchmark_partitions.models import Model
+from benchmark_resources.embedded.weights import fingerprint, gguf_file
+from resources.rig import Rig, dead_address, question
+from resources.tiny_model import hub, write_model
+
+CHOICE = {"type": "string", "enum": ["A", "B"]}
+
+
+@pytest.fixture(scope="module")
+def gguf(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    write_model(folder := tmp_path_factory.mktemp("tiny"))
+    with pytest.MonkeyPatch.context() as patch:
+        for variable in ("HOME", "XDG_CACHE_HOME"):
+            patch.setenv(variable, str(folder))
+        return gguf_file(Model(embedded=str(folder)), print)
+
+
+def test_a_gguf_file_is_served_counted_exactly_and_restarted(rig: Rig, gguf: Path) -> None:
+    rig.open(embedded=str(gguf), context_window=256, max_output=56)
+    asked = question("a" * 199, CHOICE)
+    assert json.loads(rig.ask(asked).text) in CHOICE["enum"]
+    assert (rig.calls[0]["prompt_tokens"], rig.calls[0]["charged"]) == (200, 0)
+    assert "201 tokens and 56 for the reply" in rig.refusal(question("a" * 200)).reason
+    assert len(rig.calls) == 1
+
+    assert rig.endpoint.server
+    first = psutil.Process(rig.endpoint.server.pid)
+    assert {each.laddr[0] for each in first.net_connections()} == {"127.0.0.1"}
+    first.kill()
+    rig.endpoint.server.last_words()
+    assert json.loads(rig.ask(asked).text) in CHOICE["enum"]
+    second = psutil.Process(rig.endpoint.server.pid)
+    rig.endpoint.close()
+    assert not second.is_running()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "does not exist"), (b"GGUF and then nothing", "whole GGUF")]
+)
+def test_a_file_that_is_no_model_stops_it(rig: Rig, content: bytes | None, cause: str) -> None:
+    file = rig.folder / "model.gguf"
+    if content:
+        file.write_bytes(content)
+    rig.open(embedded=str(file))
+    stopped = rig.refusal()
+    assert cause in stopped.reason
+    assert stopped.resumable
+
+
+def test_a_family_that_would_convert_to_nonsense_is_refused(
+    rig: Rig, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    for variable in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(variable, str(rig.folder))
+    (rig.folder / "config.json").write_text('{"model_type": "llama", "vocab_size": 128256}')
+    rig.open(embedded=str(rig.folder))
+    assert "give a GGUF file or repository" in rig.refusal().reason
+
+
+def test_weights_on_disk_are_known_by_their_content(tmp_path: Path) -> None:
+    for name, content in {"a.gguf": "one", "b.gguf": "one", "c.gguf": "two"}.items():
+        (tmp_path / name).write_text(content)
+    a, b, c = (fingerprint(Model(embedded=str(tmp_path / f"{name}.gguf"))) for name in "abc")
+    assert a == b != c
+
+
+# The hub's client reads its address once, at import.
+FETCH = """
+import sys
+from benchmark_partitions.models import Model
+from benchmark_resources.embedded.weights import gguf_file
+from benchmark_tasks.errors import CtxbenchError
+for wanted in sys.argv[1:]:
+    name, _, file = wanted.partition(":")
+    try:
+        print(gguf_file(Model(embedded=name, file=file or None), lambda said: None).read_text())
+    except CtxbenchError as error:
+        print(error)
+"""
+
+
+def fetch(address: str, home: Path, *wanted: str) -> list[str]:
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+    environment |= {"HF_ENDPOINT": address, "HOME": str(home), "XDG_CACHE_HOME": str(home), "no_proxy": "*"}
+    command = [sys.executable, "-c", FETCH, *wanted]
+    return subprocess.run(
+        command, env=environment, capture_output=True, text=True, check=True
+    ).stdout.splitlines()
+
+
+def test_one_file_of_a_repository_is_downloaded_once(tmp_path: Path) -> None:
+    files = {"m-Q4_K_M.gguf": b"four", "m-Q8_0.gguf": b"eight", "m-F16.gguf": b"full", "README.md": b"Hi"}
+    with hub("me/m-GGUF", files) as (address, downloaded):
+        usual, named, unclear, absent = fetch(
+            address, tmp_path, "me/m-GGUF", "me/m-GGUF:q4", "me/m-GGUF:Q5", "me/x"
+        )
+    assert (usual, named, downloaded) == ("eight", "four", ["m-Q8_0.gguf", "m-Q4_K_M.gguf"])
+    assert unclear == "me/m-GGUF holds m-Q4_K_M.gguf, m-Q8_0.gguf, m-F16.gguf. Name one with `file`."
+    with dead_address() as address:
+        cached, unreachable = fetch(address, tmp_path, "me/m-GGUF", "me/x")
+    assert cached == "eight"
+    for message in (absent, unreachable):
+        assert message.startswith("Cannot download me/x (")
+        assert "give `embedded` a GGUF file" in message
+        assert len(message) < 300
