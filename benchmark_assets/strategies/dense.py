@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmark_assets.strategies.bm25 import Ranked, best
+from benchmark_assets.strategies.bm25 import Ranked, best, searchable
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.record import Store
 
@@ -60,10 +60,10 @@ class _Embedder:
 
 
 class Dense(Ranked):
-    """Exact cosine search over MiniLM embeddings of each record's line."""
+    """Exact cosine search over MiniLM embeddings of each record's values."""
 
     def prepare(self, store: Store, folder: Path) -> None:
-        np.save(folder / "vectors.npy", _Embedder().embed([record.text for record in store.records()]))
+        np.save(folder / "vectors.npy", _Embedder().embed(list(map(searchable, store.records()))))
 
     def load(self, folder: Path) -> None:
         self._embedder = _Embedder()

@@ -32,16 +32,21 @@ Ask = Callable[[Query], object]
 class Step(NamedTuple):
     result: Any
     seconds: float
+    cpu_seconds: float
     peak_mb: float
+
+    @property
+    def duration(self) -> str:
+        return f"{self.seconds:.1f} ({self.cpu_seconds:.1f})"
 
 
 def _measured(work: Callable[..., object], *arguments: object) -> Step:
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), time.process_time()
     result = work(*arguments)
-    seconds = time.perf_counter() - start
+    seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
     # Not getrusage, whose peak is inherited from the parent.
     [peak] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return Step(result, seconds, int(peak) * 1024 / 1e6)
+    return Step(result, seconds, cpu_seconds, int(peak) * 1024 / 1e6)
 
 
 def apart(work: Callable[..., object], *arguments: object) -> Step:
@@ -121,7 +126,7 @@ def measure(name: str, store: Store, folder: Path, queries: Sequence[Query]) -> 
     used = apart(answer, name, store, folder, queries)
     opening, times = used.result
     row(
-        *(name, f"{built.seconds:.1f}", f"{built.peak_mb:.0f}", f"{disk:.1f}", f"{opening:.2f}"),
+        *(name, built.duration, f"{built.peak_mb:.0f}", f"{disk:.1f}", f"{opening:.2f}"),
         *(f"{median(times):.2f}", f"{quantiles(times, n=20)[-1]:.2f}", f"{used.peak_mb:.0f}"),
         f"{os.getloadavg()[0]:.1f}",
     )
@@ -139,8 +144,10 @@ def main() -> None:
             made = apart(generate, Path(folder), options.feed, options.seed, scale)
             store, blind, told = made.result
             print(f"\n{store.size:,} records ({store.path.stat().st_size / 1e6:.0f} MB)", end=" ")
-            print(f"generated in {made.seconds:.1f} s, peak {made.peak_mb:.0f} MB; {len(blind)} questions\n")
-            building = ("Build s", "Build peak MB", "Disk MB")
+            print(
+                f"generated in {made.duration} s (CPU s), peak {made.peak_mb:.0f} MB; {len(blind)} questions\n"
+            )
+            building = ("Build s (CPU s)", "Build peak MB", "Disk MB")
             header("Strategy", *building, "Open s", "Median ms", "95th ms", "Peak MB", "Load")
             for name in options.strategies:
                 measure(name, store, Path(folder) / f"index-{name}", told if name == "oracle" else blind)
