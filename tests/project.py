@@ -5,12 +5,14 @@ import multiprocessing
 import os
 import re
 import sys
+import time
 from collections import namedtuple
 from functools import cache
 from multiprocessing import forkserver
 from pathlib import Path
 from unittest.mock import patch
 
+import psutil
 import yaml
 
 from benchmark_assets.home import Home
@@ -97,6 +99,15 @@ class Project:
 
     def ctxbench(self, *arguments, exits=0, **variables):
         return self.finish(self.start(*arguments, **variables), exits)
+
+    def left_running(self):
+        """The processes that still work in this folder after a generous wait."""
+        deadline = time.monotonic() + 20
+        while True:
+            found = [each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == str(self.path)]
+            if not found or time.monotonic() > deadline:
+                return found
+            time.sleep(0.02)
 
     def home(self, name="study"):
         return Home.at(self.path / ".ctxbench" / name)

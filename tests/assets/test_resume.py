@@ -4,8 +4,6 @@ import signal
 import threading
 import time
 
-import psutil
-
 from project import Project, first_record, prompt_of, served
 from scripted import Say, ScriptedServer
 
@@ -17,22 +15,6 @@ a,ids,Which route is the Harbor Loop?,route:510,route:510
 b,ids,Which routes serve the Boatyard?,route:671,stop:4384
 c,boolean,Is there a Harbor Loop?,yes,route:510
 """
-
-
-def left_running(project):
-    """Waits for the processes that work in the project's folder to end, and returns any that do not."""
-    mine = [each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == str(project.path)]
-    deadline = time.monotonic() + 20
-    while (mine := [each for each in mine if _runs(each)]) and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return mine
-
-
-def _runs(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_twenty_kills_change_no_result(project, tmp_path):
@@ -66,7 +48,7 @@ def test_twenty_kills_change_no_result(project, tmp_path):
             process.kill()
             process.join()
             kills, among_calls = kills + 1, among_calls + (server.calls > seen)
-            assert not left_running(project)
+            assert not project.left_running()
         while kills < 20:  # the calls are all made, so the rest fall on grading and reporting
             process = project.start("run")
             process.join(chance.uniform(0, whole / 2))
@@ -99,7 +81,7 @@ def test_ctrl_c_ends_the_run_and_the_same_command_carries_on(project):
         os.killpg(process.pid, signal.SIGINT)
         message = project.finish(process, exits=130).stderr
         assert "the same command carries on" in message and "Trying again" not in message
-        assert not left_running(project)
+        assert not project.left_running()
         project.ctxbench("run")
     assert server.calls == 7
     assert project.column("select status from history") == ["answered"] * 6

@@ -1,0 +1,123 @@
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+import dagster as dg
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from benchmark_assets.experiment import choose
+from benchmark_assets.pipeline.graph import definitions_of
+from project import BIN, CHECKOUT, environment, served
+
+OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def test_the_graph_runs_from_candidate_to_report_and_loading_it_opens_no_data(project):
+    suites = {name: {"kind": "records", "data": "not-there"} for name in ("a", "b-2")}
+    project.study(suites=suites, strategies=["none", "lookup"])
+    definitions = definitions_of(choose(str(project.path / "study.yaml"), project.path / "home"))
+    dg.Definitions.validate_loadable(definitions)
+    specs = {spec.key.to_user_string(): spec for spec in definitions.resolve_all_asset_specs()}
+    parents = {key: {dep.asset_key.to_user_string() for dep in spec.deps} for key, spec in specs.items()}
+    assert {key: found for key, found in parents.items() if not key.startswith("b-2")} == {
+        "a/candidate": set(),
+        "a/snapshot": {"a/candidate"},
+        "a/store": {"a/snapshot"},
+        "a/retrieval": {"a/store"},
+        "a/answers": {"a/store"},
+        "a/grades": {"a/answers"},
+        "report": {"a/retrieval", "a/grades", "b-2/retrieval", "b-2/grades"},
+    }
+    assert specs["a/grades"].partitions_def.get_partition_keys() == [
+        "granite__none__direct__local",
+        "granite__lookup__direct__local",
+    ]
+    assert not (project.path / "home").exists()
+
+
+def test_dagsters_own_command_reports_on_an_empty_home(tmp_path):
+    if not (CHECKOUT / ".venv" / "installed").exists():
+        pytest.skip("`make install` has not built .venv")
+    done = subprocess.run(
+        ["bash", "-c", "source .venv/bin/activate && dagster asset materialize --select report"],
+        cwd=CHECKOUT,
+        env=environment(CTXBENCH_HOME=str(tmp_path), DAGSTER_DISABLE_TELEMETRY="1"),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    for name in ("index.html", "report.md"):
+        page = (tmp_path / "report" / name).read_text()
+        assert "Nothing is measured yet." in page and "ctxbench run" in page
+
+
+def test_env_points_dagster_at_the_home(project):
+    exports = project.ctxbench("env", "--home", "it's $HOME").stdout
+    shown = subprocess.check_output(["sh", "-c", f'{exports}echo "$DAGSTER_HOME"'], text=True)
+    assert shown == f"{project.path}/it's $HOME/dagster\n"
+
+
+@pytest.fixture
+def page():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        page = browser.new_page(viewport={"width": 1500, "height": 900})
+        page.route(
+            lambda url: not url.startswith(("http://127.0.0.1:", "file:")), lambda route: route.abort()
+        )
+        page.set_default_timeout(120_000)
+        expect.set_options(timeout=120_000)
+        yield page
+
+
+@contextmanager
+def ui(project):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    process = subprocess.Popen(
+        [BIN / "ctxbench", "ui", "--port", str(port)], cwd=project.path, env=environment()
+    )
+    try:
+        while process.poll() is None:
+            with suppress(httpx.TransportError):
+                httpx.get(f"http://127.0.0.1:{port}/server_info", trust_env=False)
+                break
+            time.sleep(0.3)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.send_signal(signal.SIGTERM)
+        process.wait()
+    assert not project.left_running()
+
+
+def test_the_ui_shows_the_lineage_and_materializes_a_cell(project, model, page, tmp_path):
+    project.study(models={"m": served(model)})
+    project.ctxbench("run", "--no-models")
+    with ui(project) as url:
+        page.goto(f"{url}/assets/records/answers?view=lineage&lineageScope=neighbors&lineageDepth=5")
+        for stage in ("snapshot", "store", "answers", "grades", "report"):
+            expect(page.get_by_text(stage, exact=True).last).to_be_visible()
+        page.screenshot(path=tmp_path / "lineage.png")
+
+        page.goto(f"{url}/assets/records/answers?view=partitions")
+        page.get_by_role("button", name="Materialize").first.click()
+        page.get_by_role("button", name="All", exact=True).click()
+        page.get_by_role("button", name="Launch 1 run").click()
+        deadline = time.monotonic() + 180
+        while not project.rows("from history") and time.monotonic() < deadline:
+            time.sleep(1)
+    assert project.column("select status from history") == ["answered"] * 6
