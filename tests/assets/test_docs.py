@@ -1,0 +1,55 @@
+"""The examples in the docs, run as they are written."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from benchmark_assets.experiment import choose
+from benchmark_partitions.cells import cells_of
+from project import CHECKOUT, environment
+
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+
+
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (CHECKOUT / "docs" / page).read_text(), re.S)
+
+
+def test_the_library_example_runs_without_dagster_or_litellm(tmp_path):
+    program = examples("library.md", "python")[0] + "import sys\nprint(*sys.modules)"
+    settings = environment(XDG_CACHE_HOME=str(tmp_path))
+    context, modules = subprocess.check_output(
+        [sys.executable, "-c", program], env=settings, text=True
+    ).splitlines()
+    assert context.startswith("id: stop:4384 | name: Boatyard")
+    assert not {"dagster", "litellm"} & set(modules.split())
+
+
+def test_the_plug_in_example_is_measured_and_the_queries_run(project):
+    project.write("mine.py", examples("library.md", "python")[1])
+    project.write("study.yaml", examples("library.md", "yaml")[0])
+    project.ctxbench("run", "--no-models")
+    [row] = project.rows(
+        "select count(*) as tasks, avg(recall) as recall from retrieval where strategy = 'named'"
+    )
+    assert row["tasks"] == 24 and row["recall"] > 0.8
+    for line in examples("results.md", "sh")[0].splitlines():
+        assert "strategy" in project.ctxbench(*shlex.split(line)[1:]).stdout
+
+
+def test_the_example_study_has_the_cells_that_it_says(project):
+    project.write("study.yaml", examples("studies.md", "yaml")[0])
+    assert len(cells_of(choose(str(project.path / "study.yaml"), project.path).study, "buses")) == 16
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]

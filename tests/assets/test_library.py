@@ -1,0 +1,63 @@
+import pytest
+
+from benchmark_assets import library
+from benchmark_assets.api import CtxbenchError, open_strategy
+from tasks.feeds import TABLES, write_feed
+
+COUNTING = """
+from pathlib import Path
+from benchmark_assets.api import Context, Strategy
+
+class Counting(Strategy):
+    def prepare(self, store, folder):
+        with Path(__file__).with_name("prepared").open("a") as log:
+            log.write("x")
+        (folder / "names").write_text(" ".join(record.name for record in store.records()))
+
+    def open(self, store, folder):
+        self.names = (folder / "names").read_text()
+
+    def select(self, query):
+        return Context(self.names)
+"""
+
+
+@pytest.mark.parametrize("settled_after", [0, 3600])
+def test_an_index_is_kept_until_the_data_or_the_code_changes(tmp_path, monkeypatch, settled_after):
+    monkeypatch.setattr(library, "SETTLED_AFTER", settled_after)
+    feed, code = write_feed(tmp_path / "feed"), tmp_path / "counting.py"
+    code.write_text(COUNTING)
+
+    def names_and_builds():
+        text = open_strategy(f"{code}:Counting", feed, cache=tmp_path / "cache").context("?").text
+        return "Pier 5" in text, len((tmp_path / "prepared").read_text())
+
+    assert names_and_builds() == names_and_builds() == (False, 1)
+    write_feed(feed, stops=TABLES["stops.txt"].replace("Pier 4", "Pier 5"))
+    assert names_and_builds() == (True, 2)
+    code.write_text(COUNTING + "    more = 1\n")
+    assert names_and_builds() == (True, 3)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "data", "message"),
+    [
+        ("lokup", "sample:harborview", "`lookup`"),
+        ("oracle", "sample:harborview", "only in a study"),
+        ("lookup", "nowhere", "does not exist"),
+        ("nowhere.py:Mine", "sample:harborview", "Cannot find the plug-in"),
+    ],
+)
+def test_a_refusal_says_why(tmp_path, strategy, data, message):
+    with pytest.raises(CtxbenchError, match=message):
+        open_strategy(strategy, data, cache=tmp_path)
+
+
+def test_the_context_command_prints_what_the_library_gives(project, tmp_path):
+    question = "Which stops are on the Harbor Loop?"
+    given = open_strategy("keyword", "sample:harborview", context_budget=200, cache=tmp_path).context(
+        question
+    )
+    flags = ["--strategy", "keyword", "--context-budget", 200]
+    output = project.ctxbench("context", "sample:harborview", question, *flags, XDG_CACHE_HOME=str(tmp_path))
+    assert "route:510" in given.record_ids and output.stdout == given.text + "\n"
