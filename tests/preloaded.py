@@ -5,7 +5,6 @@ import sys
 
 import benchmark_assets.cli.plan
 import benchmark_assets.cli.run  # noqa: F401
-
 from benchmark_assets.cli.main import main
 from benchmark_resources.endpoints.library import litellm
 from benchmark_tasks.tokens import count_tokens

@@ -57,8 +57,8 @@ def _against_the_cap(estimates: Sequence[Estimate], ledger: Ledger) -> str:
         "The worst case fits." if worst <= left else "The run may stop at the cap. `budget.usd` sets it."
     )
     return (
-        "Calls are those still to make, and a prompt that does not fit its window is not sent. The worst case "
-        "is at list prices, with no cache discount, full-length replies and no retries.\n"
+        "Calls are those still to make, and a prompt that does not fit its window is not sent. The worst "
+        "case is at list prices, with no cache discount, full-length replies and no retries.\n"
         f"{dollars(left / NANO)} USD is left under the cap. {verdict}"
     )
 

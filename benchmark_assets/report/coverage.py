@@ -3,6 +3,7 @@
 from benchmark_assets.report.table import Table, at_least, dollars, figure
 from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.study import Study
+from benchmark_tasks.errors import some
 from benchmark_tasks.suite_folder import Manifest
 
 MOST_REASONS = 10
@@ -58,8 +59,7 @@ def problems(connection: Connection, suite: str) -> list[str]:
             from attempts where suite = $1 and status in ('error', 'budget_stop')
         ) group by what, reason order by count desc, what, reason limit {MOST_REASONS}"""
     return [
-        f"{count:,} {what}{'s' * (count != 1)} in {keys[0] if len(keys) == 1 else f'{len(keys)} partitions'}: "
-        f"{reason}"
+        f"{count:,} {what}{'s' * (count != 1)} in {some(keys, 2)}: {reason}"
         for count, what, keys, reason in connection.execute(sql, [suite]).fetchall()
     ]
 

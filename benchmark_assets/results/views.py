@@ -26,7 +26,8 @@ _STORED = {
 }
 _DEFINITIONS = """
     create view attempts as from stored.grades where grade_id in (select id from stored.planned_answers);
-    create view retrieval as from stored.retrieval where retrieval_id in (select id from stored.planned_retrieval);
+    create view retrieval as
+        from stored.retrieval where retrieval_id in (select id from stored.planned_retrieval);
     create view calls as from stored.calls;
     create view history as from stored.answers;
     create view coverage as
@@ -52,7 +53,8 @@ def attach(connection: Connection, home: Home) -> None:
         source = f"from stored.no_{name}"
         if any((home.results / name).glob("*/*.parquet")):
             pattern = f"{glob.escape(str(home.results / name))}/*/*.parquet".replace("'", "''")
-            source += f" union all by name from read_parquet('{pattern}', union_by_name=true, hive_partitioning=false)"
+            files = f"read_parquet('{pattern}', union_by_name=true, hive_partitioning=false)"
+            source += f" union all by name from {files}"
         connection.execute(f"create view stored.{name} as {source}")
     connection.execute(_DEFINITIONS)
 

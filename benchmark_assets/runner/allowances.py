@@ -28,7 +28,8 @@ def _derived(suite: str, ledger: Ledger) -> dict[str, int]:
             tokens = row["prompt_tokens"] + row["completion_tokens"]
             used[_key(row["task_id"], row["question"])][row["model"]].append(tokens)
     return {
-        key: math.ceil(MARGIN * Fraction(max(map(median, models.values())))) for key, models in used.items()
+        key: math.ceil(MARGIN * max(Fraction(median(counts)) for counts in models.values()))
+        for key, models in used.items()
     }
 
 
@@ -45,8 +46,8 @@ def allowances(
         kept = _derived(suite, ledger) | kept
         if missing := [task for task, key in keys.items() if key not in kept]:
             raise CtxbenchError(
-                f"`token_allowance: derived` needs earlier results with token counts, and `{suite}` has none for "
-                f"{some(missing, 3)}. Run once without it, or give a number."
+                f"`token_allowance: derived` needs earlier results with token counts, and `{suite}` has "
+                f"none for {some(missing, 3)}. Run once without it, or give a number."
             )
         write_text(file, json.dumps(kept))
     return {task: kept[key] for task, key in keys.items()}

@@ -32,7 +32,7 @@ Pending = tuple[Attempt, int]
 def pending(
     attempts: Iterable[Attempt], standings: dict[str, Standing], retry_failed: bool
 ) -> Iterator[Pending]:
-    """Each with its round. A stopped attempt goes on in its own, and a failed one starts afresh in the next."""
+    """Each with its round. A stopped attempt goes on in its own; a failed one starts afresh in the next."""
     for attempt in attempts:
         standing = standings.get(attempt.id)
         if standing is None:

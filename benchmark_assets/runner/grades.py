@@ -22,7 +22,7 @@ BATCH = 500
 
 
 def fault(task: Task, row: Row) -> str | None:
-    """Who failed, for a reply that is not right. For a question with no answer, any record is a false lead."""
+    """Who failed, for a wrong reply. For a question with no answer, any record is a false lead."""
     if task.evidence and row["recall_all"] is not None:
         return "model" if row["recall_all"] else "retrieval"
     if needs_nothing(task) and row["records_selected"] is not None:

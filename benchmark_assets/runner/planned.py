@@ -1,4 +1,4 @@
-"""Writes down what the study now asks for. Views show only results that match, and count the rest as missing."""
+"""Writes down what the study now asks for. Views show the results that match, and count the missing."""
 
 from collections.abc import Iterable, Sequence
 

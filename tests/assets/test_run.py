@@ -64,7 +64,7 @@ def test_rows_and_materializations_name_what_they_came_from(ran):
         events = instance.get_latest_materialization_events(instance.get_asset_keys())
     shown = {
         key.path[-1]: {
-            entry.value for entry in event.asset_materialization.metadata.values() if hasattr(entry, "text")
+            entry.value for entry in event.asset_materialization.metadata.values() if isinstance(entry.value, str)
         }
         for key, event in events.items()
     }

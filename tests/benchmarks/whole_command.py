@@ -21,7 +21,7 @@ def _resident(process):
 
 
 def measure(command, **options):
-    """Seconds and megabytes. Memory is sampled five times a second, and shared pages count for each process."""
+    """Seconds and megabytes. Memory is sampled five times a second, and shared pages count each time."""
     started, peak = time.perf_counter(), 0
     process = psutil.Popen(command, **options)
     while process.poll() is None:
