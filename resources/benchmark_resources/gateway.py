@@ -217,6 +217,8 @@ class Meter:
             cost = endpoint.tariff.cost(outcome.usage) if outcome.usage else 0 if unbilled else None
             self.calls.append({**opening, **calls.settle(reservation, cost, _recorded(outcome))})
             finish(self.calls[-1])
+        if failure:
+            endpoint.check_open()  # closing breaks the calls in flight, which is no fault of the model's
         return failure
 
 

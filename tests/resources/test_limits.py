@@ -1,5 +1,6 @@
 """The window, the token allowance and the cap, and the replay of stored replies."""
 
+import json
 from contextlib import closing
 
 import pytest
@@ -26,6 +27,15 @@ def test_a_prompt_that_a_server_cut_to_its_window_does_not_fit(rig: Rig) -> None
     rig.open(Say(usage=Tokens(prompt=4096, completion=3)), provider="ollama", price="free")
     assert rig.refusal().status == "does_not_fit"
     assert rig.server.requests[0]["options"]["num_ctx"] == 4096
+
+
+def test_ollamas_route_that_takes_no_window_is_refused(rig: Rig) -> None:
+    choice = {"index": 0, "message": {"role": "assistant", "content": "ok"}, "finish_reason": "stop"}
+    says = Say(raw=json.dumps({"system_fingerprint": "fp_ollama", "choices": [choice]}))
+    rig.open(says)
+    assert "`litellm: ollama/NAME`" in rig.refusal().reason
+    rig.open(says, context_window=4096)
+    assert rig.ask() == Reply("ok")
 
 
 def test_the_window_must_hold_the_prompt_and_a_full_reply(rig: Rig) -> None:

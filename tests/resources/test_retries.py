@@ -87,6 +87,7 @@ TOMORROW = format_datetime(datetime.now(UTC) + timedelta(days=1), usegmt=True)
         (Say("bad key", status=401), "`api_key_env`"),
         (Say("not for you", status=403), "may use this model"),
         (Say("no such model", status=404), "model's name"),
+        (Say("model 'm' not found", status=404), "`ollama list`"),
         (Say("unknown field top_q", status=400), "settings"),
         (Say("temperature must be 1", status=400), "`temperature: default`"),
         (Say("insufficient_quota", status=429), "Add credit"),
@@ -135,6 +136,18 @@ def test_an_endpoint_that_goes_down_later_is_waited_for(rig: Rig) -> None:
     rig.server.__exit__()
     assert rig.refusal().resumable
     assert rig.slept == [4, 8, 16, 32, 64]
+
+
+def test_a_call_broken_by_the_end_of_its_cell_is_not_retried(rig: Rig) -> None:
+    def interrupt(body: object) -> Say:
+        rig.endpoint.close()
+        return Say(hang_up=True)
+
+    rig.open()
+    rig.server.script = interrupt
+    with pytest.raises(RuntimeError, match="ended"):
+        rig.ask()
+    assert (rig.said, rig.slept, rig.calls[0]["charged"]) == ([], [], rig.calls[0]["reserved"])
 
 
 def test_a_model_that_only_fails_is_given_up_after_ten_minutes(rig: Rig) -> None:

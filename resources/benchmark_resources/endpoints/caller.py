@@ -19,6 +19,11 @@ from benchmark_resources.secrets import Redactor
 
 LONGEST_MESSAGE = 500
 
+_WRONG_ROUTE = Failure(
+    "fatal",
+    "This is Ollama's OpenAI-style route, which cuts long prompts silently. Write `litellm: ollama/NAME`.",
+)
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -123,10 +128,13 @@ class Caller:
         whole = not exchange.broke and not exchange.error
         if self._model.stream and events and not _ended(events):
             whole = False
+        result = reply if reply and whole else self._failure(exchange, error, request)
+        if events and events[0].get("system_fingerprint") == "fp_ollama" and not self._model.context_window:
+            result = _WRONG_ROUTE
         raw = raw_usage(events)
         served = _served(events)
         return Outcome(
-            result=reply if reply and whole else self._failure(exchange, error, request),
+            result=result,
             seconds=seconds,
             usage=normalised(raw) if whole else None,
             raw_usage=self._redact(json.dumps(raw)) if raw else None,

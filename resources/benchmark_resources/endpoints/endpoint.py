@@ -90,11 +90,14 @@ class Endpoint:
             )
         return Target(f"openai/{name}", f"{address}/v1", key)
 
+    def check_open(self) -> None:
+        if self._closed:
+            raise RuntimeError("The cell has ended.")
+
     def connect(self) -> Caller:
         """Also starts the embedded server again if it has died."""
         with self._lock:
-            if self._closed:
-                raise RuntimeError("The cell has ended.")
+            self.check_open()
             if self._caller is None or (self.server and not self.server.alive()):
                 self._opened.close()
                 self._caller = None

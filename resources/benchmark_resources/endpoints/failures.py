@@ -86,6 +86,8 @@ def _of_status(status: int, detail: str, exchange: Exchange, had_schema: bool) -
     if status in (400, 422):
         kind: Kind = "no_schema" if had_schema and _SCHEMA.search(said) else "rejected"
         return Failure(kind, f"{message} {_cure(detail)}")
+    if status == 404 and re.fullmatch(r"model '.*' not found", detail):
+        return Failure("fatal", f"{message} Check its name against `ollama list`, or pull it.")
     return Failure("fatal", f"{message} {_CURES.get(status, _CURES[404])}")
 
 
