@@ -143,10 +143,8 @@ def main() -> None:
         with TemporaryDirectory() as folder:
             made = apart(generate, Path(folder), options.feed, options.seed, scale)
             store, blind, told = made.result
-            print(f"\n{store.size:,} records ({store.path.stat().st_size / 1e6:.0f} MB)", end=" ")
-            print(
-                f"generated in {made.duration} s (CPU s), peak {made.peak_mb:.0f} MB; {len(blind)} questions\n"
-            )
+            print(f"\n{store.size:,} records, {len(blind)} questions.", end=" ")
+            print(f"Generated in {made.duration} s (CPU s), peak {made.peak_mb:.0f} MB.\n")
             building = ("Build s (CPU s)", "Build peak MB", "Disk MB")
             header("Strategy", *building, "Open s", "Median ms", "95th ms", "Peak MB", "Load")
             for name in options.strategies:
