@@ -157,3 +157,19 @@ def test_a_listed_model_has_its_list_prices_for_short_and_long_prompts() -> None
         (200_001, "input_cost_per_token_above_200k_tokens"),
     ]:
         assert tariff.cost(Usage(tokens, 0)) == pytest.approx(tokens * entry[key] * 10**9)
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        {"litellm": "openai/gpt-5-mini", "temperature": "default", "thinking": "low", "max_output": 2000},
+        {"litellm": "anthropic/claude-sonnet-4-5", "max_output": 2000},
+    ],
+)
+def test_the_manuals_hosted_models_are_billed_at_list_prices(rig: Rig, recipe: dict[str, Any]) -> None:
+    rig.open(Say('{"answer": true}', WORKED_EXAMPLE), price=None, **recipe)
+    assert rig.ask(question(schema=SCHEMA)) == Reply('{"answer": true}')
+    entry = listed(recipe["litellm"])
+    prompt = 100 * entry["input_cost_per_token"] + 900 * entry["cache_read_input_token_cost"]
+    assert float(rig.spent) == pytest.approx(prompt + 977 * entry["output_cost_per_token"])
+    assert reply_limit(rig.server.requests[0]) == 2000

@@ -3,6 +3,7 @@
 import json
 import pickle
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from email.utils import format_datetime
 
 import pytest
@@ -103,7 +104,7 @@ def test_a_fault_of_setup_stops_the_model_at_once(rig: Rig, provider: str, failu
     assert first == second == Stopped("error", rig.gateway.stopped["m"], resumable=True)
     assert failure.text in first.reason
     assert cure in first.reason
-    assert (rig.server.calls, rig.slept, rig.spent) == (1, [], 0)
+    assert (rig.server.calls, rig.slept, rig.spent) == (1, [], Decimal(0))
 
 
 @pytest.mark.parametrize(
@@ -117,7 +118,7 @@ def test_a_fault_of_setup_stops_the_model_at_once(rig: Rig, provider: str, failu
 def test_settings_that_cannot_work_send_nothing(rig: Rig, settings: dict[str, str], cure: str) -> None:
     rig.open(**settings)
     assert cure in rig.refusal().reason
-    assert (rig.server.calls, rig.slept, rig.spent) == (0, [], 0)
+    assert (rig.server.calls, rig.slept, rig.spent) == (0, [], Decimal(0))
 
 
 @every_provider
@@ -127,7 +128,7 @@ def test_an_endpoint_that_is_down_is_named_without_a_wait(rig: Rig, provider: st
         stopped = rig.refusal()
     assert stopped.reason.startswith(f"Cannot reach {address} ")
     assert stopped.reason.endswith("Start the server, or check `base_url`.")
-    assert (stopped.resumable, rig.slept, rig.spent) == (True, [], 0)
+    assert (stopped.resumable, rig.slept, rig.spent) == (True, [], Decimal(0))
 
 
 def test_an_endpoint_that_goes_down_later_is_waited_for(rig: Rig) -> None:
@@ -171,7 +172,7 @@ def test_a_model_that_only_fails_is_given_up_after_ten_minutes(rig: Rig) -> None
 def test_a_refused_prompt_ends_only_its_own_attempt(rig: Rig, failure: Say, status: str) -> None:
     rig.open(failure, "ok")
     stopped = rig.refusal()
-    assert (stopped.status, stopped.resumable, rig.slept, rig.spent) == (status, False, [], 0)
+    assert (stopped.status, stopped.resumable, rig.slept, rig.spent) == (status, False, [], Decimal(0))
     assert rig.ask() == Reply("ok")
 
 
