@@ -1,25 +1,36 @@
-"""Runs the command in a process forked from one that has already imported it, which saves seconds a run."""
+"""Runs the command in a process forked from one that has all its imports, which saves seconds a run."""
 
+import gc
+import io
 import os
 import sys
+import tempfile
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from pathlib import Path
 
-import benchmark_assets.cli.plan
-import benchmark_assets.cli.run  # noqa: F401
-from benchmark_assets.cli.main import main
+from benchmark_assets.cli.main import app, main
 from benchmark_resources.endpoints.library import litellm
-from benchmark_tasks.tokens import count_tokens
-
-litellm()
-count_tokens("Loads the encoding.")
+from project import Project
 
 
-def command(arguments, folder, unset, more, stdout, stderr):
+def _warm_up():
+    """Much is imported only on first use."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        Project(Path(folder)).study()
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            app(["run", "--no-models"], standalone_mode=False)
+    litellm()
+    gc.freeze()
+
+
+def command(arguments, folder, variables, stdout, stderr):
     os.setsid()
     os.chdir(folder)
-    for name in unset:
-        os.environ.pop(name, None)
-    os.environ.update(more)
+    os.environ.update(variables)
     for descriptor, path in ((1, stdout), (2, stderr)):
         os.dup2(os.open(path, os.O_WRONLY | os.O_TRUNC | os.O_CREAT), descriptor)
     sys.argv = ["ctxbench", *arguments]
     main()
+
+
+_warm_up()

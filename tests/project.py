@@ -37,13 +37,10 @@ def served(server, **settings):
     return {"litellm": "openai/scripted", "base_url": f"{server.url}/v1", "price": "free", **settings}
 
 
-def _testers_own():
-    return [name for name in os.environ if name.startswith(("CTXBENCH_", "DAGSTER_", "LANGFUSE_", "OPENAI_"))]
-
-
 def environment(**more):
     """Free of the settings of whoever runs the tests."""
-    return {**{name: os.environ[name] for name in os.environ.keys() - _testers_own()}, **more}
+    own = ("CTXBENCH_", "DAGSTER_", "LANGFUSE_", "OPENAI_")
+    return {name: value for name, value in os.environ.items() if not name.startswith(own)} | more
 
 
 def _command(*arguments):
@@ -56,7 +53,8 @@ def _command(*arguments):
 def _forks():
     forks = multiprocessing.get_context("forkserver")
     forks.set_forkserver_preload(["preloaded", "project"])
-    with patch.dict(os.environ, PYTHONPATH=str(CHECKOUT / "tests")):  # before 3.13 it ignores sys.path
+    # Before Python 3.13 the server ignores sys.path.
+    with patch.dict(os.environ, environment(PYTHONPATH=str(CHECKOUT / "tests")), clear=True):
         forkserver.ensure_running()
     return forks
 
@@ -83,7 +81,7 @@ class Project:
 
     def start(self, *arguments, **variables):
         self._output = [self.path.parent / name for name in ("stdout", "stderr")]
-        given = (list(map(str, arguments)), self.path, _testers_own(), variables, *self._output)
+        given = (list(map(str, arguments)), self.path, variables, *self._output)
         process = _forks().Process(target=_command, args=given, daemon=True)
         process.start()
         return process
