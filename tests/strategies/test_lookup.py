@@ -198,3 +198,8 @@ def test_a_damaged_index_says_what_to_do(tmp_path: Path) -> None:
     index.write_text("not a database")
     with pytest.raises(CtxbenchError, match="Delete its folder"):
         opened("lookup", tmp_path)
+
+
+def test_an_exact_name_is_not_crowded_out_by_guesses(tmp_path: Path) -> None:
+    names = ["Glagolitic Letter Glagoli", *(f"Glagolitic Letter {number}" for number in range(100, 200))]
+    assert ids(opened("lookup", tmp_path, places(*names)), "Where is Glagolitic Letter Glagoli?") == "place:0"

@@ -215,10 +215,15 @@ class Search:
         for kind in kinds:
             preferred |= self._index.having(KIND + kind)
         preferred = things & preferred if kinds else things
-        fits = self._scan(span, alike := preferred & self._as_long_as(span), 0.0)
-        if any(is_flawless(each, span) for each in fits):
-            return fits
-        fits += self._scan(span, preferred ^ alike, 0.0)
+        alike = preferred & self._as_long_as(span)
+        typed = [word.text for word in span if word.role is not Role.FRAME and word.text in word.readings]
+        exact = reduce(and_, map(self._index.having, typed), alike)
+        # The likeliest come first, or a crowd of guesses could use up the candidates.
+        fits: list[Fit] = []
+        for group in (exact, alike ^ exact, preferred ^ alike):
+            fits += self._scan(span, group, 0.0)
+            if any(is_flawless(each, span) for each in fits):
+                return fits
         if not insists and not any(each.whole and not each.guessed for each in fits):
             fits += self._scan(span, things ^ preferred, _OTHER_KIND)
         return fits
