@@ -98,6 +98,11 @@ class Study(Settings):
             raise ValueError("two names differ only in letter case, `-` or `_`. Rename one")
         return named
 
+    @field_validator("harnesses")
+    @classmethod
+    def _in_lower_case(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(str.casefold, names)))
+
     @field_validator("answer_with")
     @classmethod
     def _listed_models(cls, names: tuple[str, ...] | None, info: ValidationInfo) -> tuple[str, ...] | None:
@@ -112,4 +117,6 @@ class Study(Settings):
         return tuple(self.models) if self.answer_with is None else self.answer_with
 
     def strategies_of(self, suite: str) -> tuple[str, ...]:
-        return self.suites[suite].strategies or self.strategies or (*DEFAULT_STRATEGIES, *self.plugins)
+        names = self.suites[suite].strategies or self.strategies or (*DEFAULT_STRATEGIES, *self.plugins)
+        plugins = {name.casefold(): name for name in self.plugins}
+        return tuple(dict.fromkeys(plugins.get(name, name) for name in map(str.casefold, names)))

@@ -1,5 +1,6 @@
 """Reads a study from YAML. Every refusal names the line."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,11 +84,30 @@ def _typed_params(text: str, model: str) -> Any:
     return loader.construct_document(node)
 
 
+def _refuse_cut_values(file: StudyFile, text: str) -> None:
+    """To YAML, `{usd: 1,50}` is a `usd` of 1 and an empty `50`."""
+    lines = text.split("\n")
+
+    def check(value: Any, place: tuple[str, ...]) -> None:
+        for key, inner in value.items() if isinstance(value, dict) else ():
+            number = file.tree.lines.get((*place, key))  # none behind an alias, whose anchor is checked
+            if inner == "" and number and not re.search(rf"{re.escape(key)}\W?\s*:", lines[number - 1]):
+                raise file.refusal(
+                    (*place, key),
+                    "a comma cuts a value in two, or a key lacks its `: `. "
+                    "Write numbers as 1000 or 1.50, and put quotes around text",
+                )
+            check(inner, (*place, key))
+
+    check(file.tree.value, ())
+
+
 def read_study_file(path: Path) -> StudyFile:
     text = read_text(path, MAX_MEGABYTES)
     tree = parse_yaml(text, path, MAX_VALUES)
     if not isinstance(tree.value, dict):
         raise CtxbenchError(f"{path} is not a study, which starts with `suites:`. For data, use --data.")
+    _refuse_cut_values(StudyFile(path, tree), text)
     file = StudyFile(path, Tree(settings := _tidied(tree.value), tree.lines))
     models = settings.get("models")
     for name, model in models.items() if isinstance(models, dict) else ():

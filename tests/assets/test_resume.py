@@ -22,8 +22,7 @@ def test_twenty_kills_change_no_result(project, tmp_path):
     with ScriptedServer(lambda body: Say(first_record(body), delay=0.02)) as server:
         settings = {
             "models": {"m": served(server, price={"input": 1, "output": 2}, concurrency=lanes)},
-            "strategies": ["keyword", "oracle"],
-            "repeats": 10,
+            "repeats": 20,
         }
         alone = Project(tmp_path / "alone")
         alone.study(**settings)

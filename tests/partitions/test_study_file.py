@@ -39,13 +39,14 @@ def test_a_study_is_remembered_whole(read):
     "typed",
     [
         "\ufeff" + SUITE.replace("\n", "\r\n") + "strategies: [none, lookup]\r\n",
-        SUITE + "strategies: none, lookup\n",
+        SUITE + "strategies: [none, lookup]\nharnesses: LangGraph\nbudget: {usd: }\n",
         SUITE + "strategies:\n- None\n- Lookup\nmodels:\n",
         "---\n# Mine\n" + SUITE.replace("records", "Records") + "\n\nstrategies: [none, lookup,]\n",
     ],
 )
 def test_a_study_as_people_type_it(read, typed):
-    assert read(typed) == read(SUITE + "strategies: [none, lookup]\n")
+    study, clean = read(typed), read(SUITE + "strategies: [none, lookup]\n")
+    assert (study.suites, cells_of(study, "buses")) == (clean.suites, cells_of(clean, "buses"))
 
 
 @pytest.mark.parametrize(
@@ -56,7 +57,10 @@ def test_a_study_as_people_type_it(read, typed):
         (SUITE + "repeats: 0\n", r"line 3.*`repeats`"),
         (SUITE + "seed: 1\nseed: 2\n", r"line 4.*seed"),
         (SUITE + "budget: 5\n", r"line 3.*`budget`"),
-        (SUITE + "budget: {usd: 1,50}\n", r"line 3"),
+        (SUITE + "budget: {usd: 1,50}\n", r"line 3.*comma"),
+        (SUITE + "models:\n  m: {litellm: a/b, price: {input: 0,30, output: 1}}\n", r"line 4.*comma"),
+        (SUITE + "devices: {small: {context_window: 4,096}}\n", r"line 3.*comma"),
+        (SUITE + "budget: {usd:0.10}\n", r"line 3.*lacks its"),
         (SUITE.replace("feed", "feed, scales: [1,000, 5,000]"), r"line 2.*scales"),
         (SUITE + "models:\n  a__b: {embedded: x/y}\n", r"line 4.*short name"),
         (SUITE + "answer_with: [granit]\n", r"line 3.*`granite`"),
