@@ -23,6 +23,13 @@ def test_ollama_is_given_its_window_and_told_not_to_cut(rig: Rig, name: str) -> 
     assert (body["options"]["num_ctx"], body["truncate"], body["shift"]) == (9000, False, False)
 
 
+@pytest.mark.parametrize(("params", "penalty"), [({}, 1), ({"repeat_penalty": 1.2}, 1.2)])
+def test_ollama_penalises_repeats_only_if_asked(rig: Rig, params: dict[str, float], penalty: float) -> None:
+    rig.open(provider="ollama", params=params)
+    rig.ask()
+    assert rig.server.requests[0]["options"]["repeat_penalty"] == penalty
+
+
 def test_a_prompt_that_a_server_cut_to_its_window_does_not_fit(rig: Rig) -> None:
     rig.open(Say(usage=Tokens(prompt=4096, completion=3)), provider="ollama", price="free")
     assert rig.refusal().status == "does_not_fit"

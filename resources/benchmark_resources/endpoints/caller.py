@@ -83,6 +83,10 @@ class Caller:
             settings["client"] = library.HTTPHandler(client=self._wire)
         if target.provider == OLLAMA:
             settings["num_ctx"] = window
+            if not model.params.keys() & {"repeat_penalty", "frequency_penalty"}:
+                settings["repeat_penalty"] = (
+                    1.0  # Ollama's own, 1.1, works against copying IDs from a context
+                )
         if target.provider in ("openai", OLLAMA) and target.base_url:
             introduce(target.name)
         if model.thinking:
