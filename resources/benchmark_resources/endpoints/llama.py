@@ -9,6 +9,7 @@ import httpx
 
 from benchmark_resources.chat import Request
 from benchmark_resources.endpoints.target import Target
+from benchmark_resources.endpoints.wire import certificates
 
 _NOT_LLAMA = (httpx.HTTPError, ValueError, LookupError, TypeError)
 
@@ -36,7 +37,7 @@ def llama_server(target: Target) -> Iterator[LlamaServer | None]:
         yield None
         return
     with httpx.Client(
-        base_url=target.base_url.removesuffix("/v1"), trust_env=not target.on_loopback
+        base_url=target.base_url.removesuffix("/v1"), trust_env=not target.on_loopback, verify=certificates()
     ) as client:
         window = 0
         with suppress(*_NOT_LLAMA):

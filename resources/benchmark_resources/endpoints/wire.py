@@ -1,12 +1,13 @@
 """The HTTP client beneath LiteLLM. It keeps the exact bytes of a call, and lets no second request out."""
 
 import json
+import ssl
 import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import httpx
@@ -78,10 +79,16 @@ def _with_usage(exchange: Exchange) -> bytes | None:
     return None
 
 
+@cache
+def certificates() -> ssl.SSLContext:
+    """Loading them takes as long as ten calls, so all clients share them."""
+    return httpx.create_ssl_context()
+
+
 class Wire(httpx.Client):
     def __init__(self, trust_env: bool = True) -> None:
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=64)
-        super().__init__(limits=limits, trust_env=trust_env)
+        super().__init__(limits=limits, trust_env=trust_env, verify=certificates())
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
         exchange: Exchange | None = getattr(_thread, "exchange", None)
