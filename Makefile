@@ -17,11 +17,11 @@ lint: install
 
 install: .venv/installed
 
-# Dagster's commands find the definitions only through the environment, so `activate` exports them.
+# `dagster asset` does not read workspace.yaml, so `activate` tells it where the definitions are.
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("ctxbench needs Python 3.11 or later. Set PYTHON, as in: make run PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt uv
 	$(BIN)/uv pip install -q --native-tls --compile-bytecode --python $(BIN)/python -c constraints.txt -e '.[dev]'
-	echo 'export DAGSTER_MODULE_NAME=benchmark_assets.pipeline.definitions' >> $(BIN)/activate
+	printf 'export DAGSTER_CLI_ASSET_%s_MODULE_NAME=benchmark_assets.pipeline.definitions\n' MATERIALIZE LIST >> $(BIN)/activate
 	touch $@

@@ -79,7 +79,7 @@ def plan(experiment: Experiment, scope: Scope, probing: bool) -> bool:
     experiment.load_keys()
     for model in scope.called_models():
         tariff_of(model, study.models[model])
-    say(f"Study {experiment.name}, in {short(experiment.home.path)}.")
+    say(f"Study `{experiment.name}`, in {short(experiment.home.path)}.")
     with tempfile.TemporaryDirectory() as folder:
         aside = Home(Path(folder))
         if probing:

@@ -99,7 +99,7 @@ def run(experiment: Experiment, scope: Scope) -> bool:
     for model in scope.called_models():
         tariff_of(model, study.models[model])  # refuses a model with no price, before any work
     home.create()
-    say(f"Study {experiment.name}, in {short(home.path)}.")
+    say(f"Study `{experiment.name}`, in {short(home.path)}.")
     with _alone_in(home), ExitStack() as opened:
         ledger = opened.enter_context(closing(Ledger(home.ledger, study.budget.usd)))
         resources = {

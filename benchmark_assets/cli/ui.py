@@ -18,11 +18,15 @@ MODULE = "benchmark_assets.pipeline.definitions"
 HOST = "127.0.0.1"
 SECONDS_TO_STOP = 20
 
+# Each gets its own variable. DAGSTER_MODULE_NAME would also reach the webserver of `dagster dev`, and hang it.
+_COMMANDS = ("ASSET_MATERIALIZE", "ASSET_LIST", "DEFINITIONS_VALIDATE", "DEV")
+
 
 def _variables(home: Home) -> dict[str, str]:
-    say(f"Study {recall(home).name}, in {short(home.path)}.")
+    say(f"Study `{recall(home).name}`, in {short(home.path)}.")
     make_instance(home)
-    return {VARIABLE: str(home.path), "DAGSTER_HOME": str(home.dagster), "DAGSTER_MODULE_NAME": MODULE}
+    modules = {f"DAGSTER_CLI_{command}_MODULE_NAME": MODULE for command in _COMMANDS}
+    return {VARIABLE: str(home.path), "DAGSTER_HOME": str(home.dagster), **modules}
 
 
 def env(home: Home) -> None:
@@ -35,7 +39,8 @@ def ui(home: Home, port: int) -> int:
         socket.create_server((HOST, port)).close()
     except OSError as error:
         raise CtxbenchError(f"Cannot use port {port}: {os.strerror(error.errno or 0)}. Set --port.") from None
-    variables = {**os.environ, **_variables(home)}
+    variables = {**os.environ, **_variables(home), "PYTHONWARNINGS": "ignore:Function `dev_command`"}
+    variables.pop("DAGSTER_MODULE_NAME", None)
     say(f"Dagster's UI is starting at http://{HOST}:{port}. Ctrl-C stops it.")
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)

@@ -10,6 +10,7 @@ from benchmark_assets.home import Home
 
 _SETTINGS = """\
 telemetry: {enabled: false}
+nux: {enabled: false}
 compute_logs: {module: dagster.core.storage.noop_compute_log_manager, class: NoOpComputeLogManager}
 concurrency:
   runs: {max_concurrent_runs: 1}
