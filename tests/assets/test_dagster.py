@@ -1,3 +1,4 @@
+import re
 import shutil
 import signal
 import socket
@@ -79,8 +80,8 @@ def page():
         page.route(
             lambda url: not url.startswith(("http://127.0.0.1:", "file:")), lambda route: route.abort()
         )
-        page.set_default_timeout(120_000)
-        expect.set_options(timeout=120_000)
+        page.set_default_timeout(60_000)
+        expect.set_options(timeout=60_000)
         yield page
 
 
@@ -92,7 +93,7 @@ def ui(project):
         [BIN / "ctxbench", "ui", "--port", str(port)], cwd=project.path, env=environment()
     )
     try:
-        while process.poll() is None:
+        for _ in range(400):
             with suppress(httpx.TransportError):
                 httpx.get(f"http://127.0.0.1:{port}/server_info", trust_env=False)
                 break
@@ -116,7 +117,7 @@ def test_the_ui_shows_the_lineage_and_materializes_a_cell(project, model, page, 
         page.goto(f"{url}/assets/records/answers?view=partitions")
         page.get_by_role("button", name="Materialize").first.click()
         page.get_by_role("button", name="All", exact=True).click()
-        page.get_by_role("button", name="Launch 1 run").click()
+        page.get_by_role("button", name=re.compile("^Launch")).click()
         deadline = time.monotonic() + 180
         while not project.rows("from history") and time.monotonic() < deadline:
             time.sleep(1)

@@ -1,6 +1,6 @@
 """The CPU time and memory of the gateway and ledger, on paid calls to an instant endpoint.
 
-python tests/resources/gateway_cost.py [CALLS]
+python tests/benchmarks/gateway_cost.py [CALLS]
 """
 
 import sys
