@@ -1,12 +1,15 @@
 """The one encoding in which context sizes and context budgets are counted."""
 
 import os
+import threading
 from functools import cache
 from importlib.metadata import distribution
 
 import tiktoken
 
 ENCODING = "cl100k_base"
+
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @cache
@@ -25,4 +28,8 @@ def _encoding() -> tiktoken.Encoding:
 
 
 def count_tokens(text: str) -> int:
-    return len(_encoding().encode_ordinary(text)) if text else 0
+    if not text:
+        return 0
+    with _ONE_AT_A_TIME:  # loading changes the environment for a moment
+        encoding = _encoding()
+    return len(encoding.encode_ordinary(text))
