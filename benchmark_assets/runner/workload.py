@@ -112,11 +112,16 @@ class Workload:
         """A task's answer is no part of an attempt's identity, so correcting one only grades again."""
         shared, grader = self.cell_digest(cell), own_digest("benchmark_tasks.grading")
         for store in self.answered_stores:
+            firsts = []
+            for task in self.tasks[:limit]:
+                query, prompt = self._query(task, cell.strategy), self._prompts.of(task)
+                allowance = self._allowances.get(task.id)
+                asked = [task.id, vars(query), vars(prompt.request("")), allowance]
+                key = digest([shared, store.scale, store.sha256, asked])[:ID_LENGTH]
+                grade = digest([key, grader, task.model_dump_json()])[:ID_LENGTH]
+                firsts.append((key, grade, task, query, prompt, allowance))
             for repeat in range(self.study.repeats):
-                for task in self.tasks[:limit]:
-                    query, prompt = self._query(task, cell.strategy), self._prompts.of(task)
-                    allowance = self._allowances.get(task.id)
-                    asked = [task.id, vars(query), vars(prompt.request("")), allowance]
-                    key = digest([shared, store.scale, store.sha256, repeat, asked])[:ID_LENGTH]
-                    grade = digest([key, grader, task.model_dump_json()])[:ID_LENGTH]
-                    yield Attempt(key, grade, task, store, repeat, query, prompt, allowance)
+                for key, grade, task, query, prompt, allowance in firsts:
+                    yield Attempt(
+                        f"{key}-{repeat}", f"{grade}-{repeat}", task, store, repeat, query, prompt, allowance
+                    )

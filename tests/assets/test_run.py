@@ -64,7 +64,9 @@ def test_rows_and_materializations_name_what_they_came_from(ran):
         events = instance.get_latest_materialization_events(instance.get_asset_keys())
     shown = {
         key.path[-1]: {
-            entry.value for entry in event.asset_materialization.metadata.values() if isinstance(entry.value, str)
+            entry.value
+            for entry in event.asset_materialization.metadata.values()
+            if isinstance(entry.value, str)
         }
         for key, event in events.items()
     }
@@ -132,7 +134,7 @@ def test_the_real_model_answers(project):
         "- {id: a, type: ids, question: 'What is the ID of the route Harbor Loop?', answer: 'route:510'}",
     )
     project.study({"tasks": "tasks.yaml"}, strategies=["lookup"], harnesses=["langgraph"])
-    project.ctxbench("run")
+    project.ctxbench("run", GOMP_SPINCOUNT="3000")  # or its threads crawl beside the other tests
     [row] = project.rows("from attempts")
     assert (row["status"], row["correct"], row["structured"]) == ("answered", True, True)
     assert row["prompt_tokens"] > row["tokens_injected"] > 0

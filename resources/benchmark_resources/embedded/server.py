@@ -3,6 +3,7 @@
 import os
 
 import psutil
+import xllamacpp
 
 from benchmark_resources.child import Parent
 
@@ -14,10 +15,6 @@ def _threads() -> int:
 
 def main() -> None:
     parent = Parent()
-    # OpenMP reads this as it loads. By default it spins so long that a busy machine is ten times slower.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
-    import xllamacpp
-
     params = xllamacpp.CommonParams()
     params.model.path = parent.settings["file"]
     params.model_alias = {parent.settings["name"]}
