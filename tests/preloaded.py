@@ -6,7 +6,10 @@ import os
 import sys
 import tempfile
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from functools import cache
 from pathlib import Path
+
+from alembic.script import ScriptDirectory
 
 from benchmark_assets.cli.main import app, main
 from benchmark_resources.endpoints.library import litellm
@@ -15,6 +18,8 @@ from project import Project
 
 def _warm_up():
     """Much is imported only on first use."""
+    # Dagster reads its ninety migration scripts again for every database that it opens.
+    ScriptDirectory.from_config = staticmethod(cache(ScriptDirectory.from_config))
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         Project(Path(folder)).study()
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):

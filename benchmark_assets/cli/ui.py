@@ -18,7 +18,7 @@ MODULE = "benchmark_assets.pipeline.definitions"
 HOST = "127.0.0.1"
 SECONDS_TO_STOP = 20
 
-# Each gets its own variable. DAGSTER_MODULE_NAME would also reach the webserver of `dagster dev`, and hang it.
+# Each gets its own variable. DAGSTER_MODULE_NAME would reach the webserver of `dagster dev` too, and hang it.
 _COMMANDS = ("ASSET_MATERIALIZE", "ASSET_LIST", "DEFINITIONS_VALIDATE", "DEV")
 
 

@@ -120,5 +120,5 @@ def test_the_ui_shows_the_lineage_and_materializes_a_cell(project, model, page, 
         page.get_by_role("button", name=re.compile("^Launch")).click()
         deadline = time.monotonic() + 180
         while not project.rows("from history") and time.monotonic() < deadline:
-            time.sleep(1)
+            page.wait_for_timeout(1000)  # unlike sleep, it lets the page's requests through
     assert project.column("select status from history") == ["answered"] * 6
