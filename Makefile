@@ -7,7 +7,7 @@ run: install
 	$(BIN)/ctxbench run $(ARGS)
 
 test: install
-	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ import time
 from project import Project, first_record, prompt_of, served
 from scripted import Say, ScriptedServer
 
+KILLS = 20 if os.environ.get("CI") else 6
 VARYING = "seconds, step_seconds, peak_rss_mb, finished_at, calls, calls_unknown, usd"
 RESULTS = f"select * exclude ({VARYING}) from attempts order by attempt_id"
 TASKS = """\
@@ -17,7 +18,7 @@ c,boolean,Is there a Harbor Loop?,yes,route:510
 """
 
 
-def test_twenty_kills_change_no_result(project, tmp_path):
+def test_kills_at_random_moments_change_no_result(project, tmp_path):
     chance, lanes = random.Random(0), 2
     with ScriptedServer(lambda body: Say(first_record(body), delay=0.02)) as server:
         settings = {
@@ -32,7 +33,7 @@ def test_twenty_kills_change_no_result(project, tmp_path):
 
         project.study(**settings)
         kills = among_calls = 0
-        while kills < 20:
+        while kills < KILLS:
             # Half at any moment of a run, and half soon after a call, which is a small share of its time.
             process, seen = project.start("run"), server.calls
             if kills % 2:
@@ -40,7 +41,7 @@ def test_twenty_kills_change_no_result(project, tmp_path):
                     process.join(0.005)
                 process.join(chance.uniform(0, 0.08))
             else:
-                process.join(chance.uniform(0, whole * (kills + 2) / 40))
+                process.join(chance.uniform(0, whole * (kills + 2) / KILLS / 2))
             if not process.is_alive():
                 assert process.exitcode == 0
                 break
@@ -48,7 +49,7 @@ def test_twenty_kills_change_no_result(project, tmp_path):
             process.join()
             kills, among_calls = kills + 1, among_calls + (server.calls > seen)
             assert not project.left_running()
-        while kills < 20:  # the calls are all made, so the rest fall on grading and reporting
+        while kills < KILLS:  # the calls are all made, so the rest fall on grading and reporting
             process = project.start("run")
             process.join(chance.uniform(0, whole / 2))
             kills += process.is_alive()
