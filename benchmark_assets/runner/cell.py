@@ -53,7 +53,7 @@ class CellRun:
     def _on_store(
         self,
         store: StoreEntry,
-        todo: Iterable[Pending],
+        lacking: Iterable[Pending],
         endpoint: Endpoint,
         lanes: int,
         add: Callable[[AnswerRow], None],
@@ -75,14 +75,14 @@ class CellRun:
 
         with closing(process), closing(memory):
             in_lanes(
-                todo,
+                lacking,
                 lanes,
                 run,
                 lambda end: add(end) if isinstance(end, AnswerRow) else cut_short.append(end),
             )
         return cut_short
 
-    def _run(self, todo: Iterable[Pending], total: int, progress: Progress) -> Counter[str]:
+    def _run(self, lacking: Iterable[Pending], total: int, progress: Progress) -> Counter[str]:
         work, cell, statuses = self.work, self.cell, Counter[str]()
         endpoint = self.gateway.endpoint(cell.model, work.study.devices[cell.device].context_window)
         with closing(endpoint), progress.counting(f"{work.name}/answers {cell.key}", total) as advance:
@@ -92,7 +92,7 @@ class CellRun:
                 statuses[row.status] += 1
                 advance()
 
-            for store, attempts in groupby(todo, lambda each: each[0].store):
+            for store, attempts in groupby(lacking, lambda each: each[0].store):
                 if cut_short := self._on_store(store, attempts, endpoint, endpoint.model.concurrency, add):
                     self._on_store(store, cut_short, endpoint, 1, add)  # alone, so only the culprit fails
         return statuses
@@ -104,8 +104,8 @@ class CellRun:
             plan_answers(work, cell)
             standings = ledger.attempts.standings(work.name, cell.key)
             total = sum(1 for _ in pending(work.attempts(cell, limit), standings, retry_failed))
-            todo = pending(work.attempts(cell, limit), standings, retry_failed)
-            statuses = self._run(todo, total, progress) if total else Counter()
+            lacking = pending(work.attempts(cell, limit), standings, retry_failed)
+            statuses = self._run(lacking, total, progress) if total else Counter()
             history = ledger.attempts.history(work.name, cell.key)
             write_rows(work.home.partition("answers", work.name, cell.key), AnswerRow, history)
             export_calls(ledger, work.home)

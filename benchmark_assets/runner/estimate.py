@@ -58,8 +58,10 @@ def estimate(work: Workload, cell: Cell, ledger: Ledger, limit: int | None, retr
         found.sample = found.sample or request
         return tokens, reply, tariff.ceiling(most_prompt_tokens(request), reply)
 
-    todo = pending(work.attempts(cell, limit), ledger.attempts.standings(work.name, cell.key), retry_failed)
-    for store, attempts in groupby((attempt for attempt, _ in todo), lambda each: each.store):
+    lacking = pending(
+        work.attempts(cell, limit), ledger.attempts.standings(work.name, cell.key), retry_failed
+    )
+    for store, attempts in groupby((attempt for attempt, _ in lacking), lambda each: each.store):
         sizes: dict[str, tuple[int, int, int] | None] = {}
         with closing(
             CellProcess(work.setup(cell.strategy, store), 1, work.study.strategy_timeout)
