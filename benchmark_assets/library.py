@@ -11,10 +11,11 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from benchmark_assets.strategies import STRATEGIES
 from benchmark_assets.strategies.loading import built_in, plug_in, select
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.code_digest import own_digest
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.errors import CtxbenchError, nearest
 from benchmark_tasks.files import digest, write_by_content, write_text
 from benchmark_tasks.reading.values import parse_date
 from benchmark_tasks.record import Store
@@ -94,6 +95,11 @@ def open_strategy(
     Its index is kept under `cache`, by default the user's cache folder, and is built again when the data
     or the strategy's code has changed. Raises `CtxbenchError` for anything that the caller can mend.
     """
+    if ":" not in strategy and strategy not in (known := STRATEGIES["records"].paths):
+        raise CtxbenchError(
+            f"There is no built-in strategy `{strategy}`. Did you mean `{nearest(strategy, known)}`? "
+            "Give a plug-in as file.py:Class."
+        )
     code = plug_in(strategy, Path.cwd()) if ":" in strategy else built_in("records", strategy)
     if "evidence" in code.needs:
         raise CtxbenchError(

@@ -58,7 +58,8 @@ def _against_the_cap(estimates: Sequence[Estimate], ledger: Ledger) -> str:
     )
     return (
         "Calls are those still to make, and a prompt that does not fit its window is not sent. The worst "
-        "case is at list prices, with no cache discount, full-length replies and no retries.\n"
+        "case is what would be reserved, at list prices: a token for each byte of a prompt plus 1,024, no "
+        "cache discount, full-length replies and no retries.\n"
         f"{dollars(left / NANO)} USD is left under the cap. {verdict}"
     )
 

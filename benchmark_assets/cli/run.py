@@ -89,7 +89,7 @@ def _close(experiment: Experiment, scope: Scope) -> bool:
     if troubled:
         say("\n".join(["", *(problem for suite in summary.suites for problem in suite.problems)]))
     if any(row["errors"] + row["budget_stops"] > row["resumable"] for row in troubled):
-        say("Attempts that failed are run again only with --retry-failed.")
+        say("Attempts that broke on their own task are run again only with --retry-failed.")
     return not troubled
 
 

@@ -12,7 +12,8 @@ from benchmark_assets.results.views import rows
 _ACCURACY = (
     "Every attempt counts: one that did not fit, broke or ran out is not right. Intervals are Wilson's, "
     "widened for tasks that share a record and for repeats. A wrong reply is retrieval's fault if evidence "
-    "was missing, or if records were offered for a question with no answer; otherwise it is the model's."
+    "was missing, or if records were offered for a question with no answer; otherwise it is the model's. "
+    "For a task that gives no evidence, the fault is unknown."
 )
 _TIME = (
     "Over attempts that got a reply, without loading, waits or retries. "
@@ -36,7 +37,10 @@ class Answers:
         self._results = results
         self.groups = results.groups(
             """histogram(status) as statuses, count(*) filter (fault = 'retrieval') as by_retrieval,
-            count(*) filter (fault = 'model') as by_model, avg(tokens_injected) as tokens,
+            count(*) filter (fault = 'model') as by_model,
+            count(*) filter (reply is not null and not correct and fault is null) as by_unknown,
+            count(*) filter (resumable) as waiting, avg(tokens_injected) as tokens,
+            count(tokens_injected) as sized,
             count(seconds) as timed, median(seconds) as median, quantile_cont(seconds, 0.95) as slow,
             max(peak_rss_mb) as memory"""
         )
@@ -59,10 +63,12 @@ class Answers:
             {
                 "Attempts": out_of(group["measured"], group["planned"]),
                 "Right": figure(self.rates[place(group)].hits),
-                "Accuracy (95%)": str(self.rates[place(group)]),
-                "Context tokens": figure(group["tokens"]),
+                "Accuracy (95%)": str(self.rates[place(group)]) + " unfinished" * bool(group["waiting"]),
+                "Context tokens": figure(group["tokens"])
+                + f" (over {group['sized']:,})" * (0 < group["sized"] < group["measured"]),
                 "Retrieval's fault": figure(group["by_retrieval"]),
                 "Model's fault": figure(group["by_model"]),
+                "Fault unknown": figure(group["by_unknown"]) if group["by_unknown"] else "",
                 "Not answered": ", ".join(
                     f"{count:,} {status}"
                     for status, count in group["statuses"].items()

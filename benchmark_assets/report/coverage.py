@@ -15,14 +15,19 @@ def coverage_line(connection: Connection) -> str:
     if not any(measured for _, measured, _ in counts):
         return "Nothing is measured yet."
     nouns = {"retrieval": "retrieval measurements", "answers": "attempts"}
-    return " and ".join(f"{done:,} of {planned:,} {nouns[stage]}" for stage, done, planned in counts) + "."
+    line = " and ".join(f"{done:,} of {planned:,} {nouns[stage]}" for stage, done, planned in counts) + "."
+    [[waiting]] = connection.execute("select count(*) from attempts where resumable").fetchall()
+    if waiting:
+        line += f" The next run takes up {waiting:,} that stopped early. Until then they count as not right."
+    return line
 
 
 def spending_line(connection: Connection, study: Study) -> str:
     sql = """select count(*), coalesce(sum(usd), 0), coalesce(sum(usd) filter (cost_known), 0),
-        count(*) filter (not cost_known) from calls"""
-    calls, charged, known, unknown = connection.execute(sql).fetchall()[0]
-    line = f"This home has made {calls:,} model call{'s' * (calls != 1)}, "
+        count(*) filter (not cost_known), count(*) filter (state <> 'replied') from calls"""
+    calls, charged, known, unknown, failed = connection.execute(sql).fetchall()[0]
+    line = f"This home has made {calls:,} model call{'s' * (calls != 1)}"
+    line += f" ({failed:,} with no reply), " if failed else ", "
     line += f"for {at_least(dollars(known), unknown > 0)} USD at list prices. "
     if unknown:
         line += f"With {unknown:,} of unknown cost, the budget was charged {dollars(charged)} USD. "

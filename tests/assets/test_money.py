@@ -15,6 +15,9 @@ def test_a_run_stops_at_the_cap_and_a_higher_cap_finishes_it(project):
         stopped = project.column("select count(*) from attempts where status = 'budget_stop'")[0]
         assert 0 < stopped < 6 and server.bill <= Decimal("0.005")
         assert "budget.usd" in message and f"{stopped} budget_stop" in project.report()
+        assert (
+            f"takes up {stopped} that stopped early" in project.report() and "unfinished" in project.report()
+        )
         project.study(models=models, budget={"usd": 1})
         output = project.ctxbench("run")
     assert project.column("select distinct status from attempts") == ["answered"]

@@ -203,3 +203,11 @@ def test_a_damaged_index_says_what_to_do(tmp_path: Path) -> None:
 def test_an_exact_name_is_not_crowded_out_by_guesses(tmp_path: Path) -> None:
     names = ["Glagolitic Letter Glagoli", *(f"Glagolitic Letter {number}" for number in range(100, 200))]
     assert ids(opened("lookup", tmp_path, places(*names)), "Where is Glagolitic Letter Glagoli?") == "place:0"
+
+
+@pytest.mark.parametrize(
+    "question", ["can I take my car to narnia", "where is the C place", "what about the n"]
+)
+def test_a_lone_letter_or_short_word_is_no_guess_at_a_name(tmp_path: Path, question: str) -> None:
+    town = opened("lookup", tmp_path, places("Carver Student Center", "Camden", "Newark"))
+    assert ids(town, question) == ""

@@ -82,6 +82,7 @@ def test_records_take_the_feeds_own_date(
     assert {record.updated for record in found.records} == {day}
     assert dated_by in found.provenance["dated_by"]
     assert found.provenance["publisher"] == "Café Transit"
+    assert found.provenance["left_out"].startswith("1 in stops.txt")
 
 
 @pytest.mark.parametrize(

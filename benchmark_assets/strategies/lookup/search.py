@@ -11,6 +11,7 @@ from benchmark_assets.strategies.lookup.fit import Fit, fit, is_flawless
 from benchmark_assets.strategies.lookup.index import KIND, LENGTH, MOST_ALIKE, Index
 from benchmark_assets.strategies.lookup.names import bulk
 from benchmark_assets.strategies.lookup.question import Question, Role, Word
+from benchmark_assets.strategies.lookup.spelling import TYPO
 from benchmark_assets.strategies.lookup.text import plain, singular
 
 _MOST_WORDS = 24
@@ -30,6 +31,13 @@ class Mention(NamedTuple):
     last: int
     fits: list[Fit]
     record: int | None = None
+
+
+def _too_little(word: Word, found: Fit) -> bool:
+    """A lone letter is no initial, and a short word no guess at part of a name: "car" is not Carver Hall."""
+    if len(word.text) == 1:
+        return word.text not in found.thing.words
+    return len(word.text) <= 3 and found.guessed >= TYPO and found.omitted >= 1
 
 
 class Search:
@@ -155,6 +163,8 @@ class Search:
         if not (named and self._may_be_partial(first, last)):
             fits = [each for each in fits if each.whole or (named and each.omitted < 1)]
         fits = [each for each in fits if each.omitted < 1 or not each.doubtful]
+        if len(span) == 1:
+            fits = [each for each in fits if not _too_little(span[0], each)]
         fits.sort(key=lambda each: -each.gain)
         if codelike and not (fits and fits[0].whole and not fits[0].guessed):
             coded = self._coded(first, last, kinds, insists)

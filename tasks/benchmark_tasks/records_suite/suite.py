@@ -112,13 +112,12 @@ class RecordsSuite(Suite):
         tasks = _with_real_ids(file.tasks, by_id)
         if lost := [f"{key} (task {task.id})" for task in tasks for key in task.evidence if key not in by_id]:
             raise CtxbenchError(
-                f"{self.tasks}: this evidence names no record: {some(lost)}. "
-                f"Use IDs such as {records[-1].id}."
+                f"{self.tasks}: this evidence names no record: {some(lost)}. {_like(records)}"
             )
         answers = [(task, key) for task in tasks if task.type == "ids" for key in task.answer]
         warnings = list(file.warnings)
         if unknown := [f"{key} (task {task.id})" for task, key in answers if key not in by_id]:
-            warnings.append(f"{self.tasks}: these answers name no record: {some(unknown)}.")
+            warnings.append(f"{self.tasks}: these answers name no record: {some(unknown)}. {_like(records)}")
         padding = Padding(records, guard, rng, reserved_ids=_typed_ids(tasks, records))
         unanchored = []
         for task in tasks if self.scales else ():
@@ -139,6 +138,10 @@ class RecordsSuite(Suite):
                     f"{some(unanchored)}. Check them, or leave out `scales`."
                 )
         return tasks, padding, warnings
+
+
+def _like(records: Sequence[Record]) -> str:
+    return f"Use IDs such as {records[-1].id}."
 
 
 def _with_real_ids(tasks: Sequence[Task], ids: Collection[str]) -> list[Task]:

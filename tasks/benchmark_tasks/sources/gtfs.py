@@ -159,7 +159,7 @@ def _capture(feed: _Feed) -> Capture:
     for route, stop in sorted(_served(feed)):
         lists[route].append(stop)
         lists[stop].append(route)
-    records = []
+    records, unserved = [], 0
     for kind, make, columns in (
         ("route", _route, ()),
         ("stop", _stop, ("stop_name", "stop_lat", "stop_lon")),
@@ -171,10 +171,14 @@ def _capture(feed: _Feed) -> Capture:
                     raise ValueError(f"{kind}_id is empty. Fill it in, or remove the row")
                 if listed or kind == "route":
                     records.append(make(row, updated, listed))
+                else:
+                    unserved += 1
             except ValueError as error:
                 raise feed.refusal(f"{kind}s.txt", line, error) from None
     publisher = some(_name(name) for _, name in feed.optional("agency.txt", "agency_name"))
     provenance = {"format": "GTFS", "publisher": publisher or "not given", "dated_by": dated_by}
+    if unserved:
+        provenance["left_out"] = f"{unserved:,} in stops.txt that no trip serves"
     if updated == UNDATED:
         provenance["warning"] = (
             f"The feed gives no date, so its records are dated {UNDATED}. Check calendar.txt."
