@@ -1,7 +1,7 @@
 """Time and memory per attempt on an instant endpoint, beside Inspect doing the same work.
 
-    python -m venv /tmp/inspect && /tmp/inspect/bin/pip install inspect-ai openai
-    python tests/benchmarks/overhead.py --inspect /tmp/inspect/bin/python
+    python -m venv inspect && inspect/bin/pip install inspect-ai openai
+    python tests/benchmarks/overhead.py --inspect inspect/bin/python
 
 Both ask 100 questions over and over, under a JSON schema, over HTTP, then grade and store every reply.
 Each figure is the whole command from a cold start. Inspect is handed the finished prompts; ctxbench also
