@@ -79,7 +79,7 @@ def plan(experiment: Experiment, scope: Scope, probing: bool) -> bool:
     study = experiment.study
     experiment.load_keys()
     for model in scope.called_models():
-        tariff_of(model, study.models[model])
+        tariff_of(model, study.every_model[model])
     say(f"Study `{experiment.name}`, in {short(experiment.home.path)}.")
     with tempfile.TemporaryDirectory() as folder:
         aside = Home(Path(folder))
@@ -100,7 +100,7 @@ def plan(experiment: Experiment, scope: Scope, probing: bool) -> bool:
                 say(f"Error in {each.cell.key}: {each.problem}")
             if not probing:
                 return not problems
-            gateway = Gateway(ledger, study.models, say)
+            gateway = Gateway(ledger, study.every_model, say)
             answered = [_probed(works[0], gateway, model, estimates) for model in scope.called_models()]
             export_calls(ledger, experiment.home)
             return all(answered) and not problems

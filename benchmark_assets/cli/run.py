@@ -97,7 +97,7 @@ def run(experiment: Experiment, scope: Scope) -> bool:
     study, home = experiment.study, experiment.home
     experiment.load_keys()
     for model in scope.called_models():
-        tariff_of(model, study.models[model])  # refuses a model with no price, before any work
+        tariff_of(model, study.every_model[model])  # refuses a model with no price, before any work
     home.create()
     say(f"Study `{experiment.name}`, in {short(home.path)}.")
     with _alone_in(home), ExitStack() as opened:
@@ -105,7 +105,7 @@ def run(experiment: Experiment, scope: Scope) -> bool:
         resources = {
             "progress": LiveProgress(),
             "ledger": ledger,
-            "gateway": Gateway(ledger, study.models, say),
+            "gateway": Gateway(ledger, study.every_model, say),
             "langfuse": opened.enter_context(closing(open_tracer(say))),
         }
         launcher = Launcher(experiment, opened.enter_context(open_instance(home)), resources)

@@ -18,6 +18,7 @@ _ANSWERS: dict[str, dict[str, Any]] = {
     "boolean": {"type": "boolean"},
     "number": {"type": "number"},
     "text": {"type": "string"},
+    "open": {"type": "string"},
 }
 
 
@@ -37,13 +38,13 @@ class Prompt:
 
 
 class Prompts:
-    """A file in `own` takes the place of the built-in one of the same name."""
+    """A file in the folder of the suite's kind takes the place of the general one. One in `own` beats both."""
 
-    def __init__(self, own: Path | None = None) -> None:
-        files = {file.name: file for file in BUILT_IN.glob("*.txt")}
+    def __init__(self, own: Path | None = None, kind: str = "records") -> None:
+        files = {file.name: file for folder in (BUILT_IN, BUILT_IN / kind) for file in folder.glob("*.txt")}
         if own and not own.is_dir():
             raise CtxbenchError(
-                f"{own} is not a folder. Give one that holds any of {some(sorted(files), 9)}."
+                f"{own} is not a folder. Give one that holds any of {some(sorted(files), len(files))}."
             )
         for file in own.glob("[!.]*.[tT][xX][tT]") if own else ():
             if file.name.lower() not in files:
@@ -64,8 +65,10 @@ class Prompts:
         if task.asked_at:
             question = Template(self._texts["dated"]).safe_substitute(date=task.asked_at, question=question)
         answer = {"type": "string", "enum": list(options)} if options else _ANSWERS[task.type]
+        system = Template(self._texts["system"]).safe_substitute(format=self._texts[task.type])
+        profile = task.profile and Template(self._texts["profile"]).safe_substitute(profile=task.profile)
         return Prompt(
-            Template(self._texts["system"]).safe_substitute(format=self._texts[task.type]),
+            "\n\n".join(filter(None, [system, profile])),
             self._texts["question"],
             {"question": question, "format": self._texts[task.type], "empty": self._texts["empty"]},
             {

@@ -88,7 +88,9 @@ def data_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
             wrong = [
                 f"{problem} (at {entry.scale:,} records)"
                 for entry in manifest.stores
-                for problem in suite.verify(folder.store(entry), tasks)
+                for problem in suite.verify(
+                    folder.store(entry), [task for task in tasks if task.store == entry.name]
+                )
             ]
         description = f"The stores do not bear out these tasks: {some(wrong)}" if wrong else None
         return dg.AssetCheckResult(passed=not wrong, description=description)

@@ -90,13 +90,14 @@ def measure_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinitio
     @dg.asset(key=key_of(name, "grades"), group_name=group, deps=[answers], partitions_def=cells)
     def grades(
         context: dg.AssetExecutionContext,
-        ledger: dg.ResourceParam[Ledger],
+        gateway: dg.ResourceParam[Gateway],
         langfuse: dg.ResourceParam[Tracer],
+        progress: dg.ResourceParam[Progress],
     ) -> dg.MaterializeResult[Any]:
-        """One row per attempt, with its grade. No model is called."""
+        """One row per attempt, with its grade. Only open answers go to a model, the judge."""
         with plainly():
-            work, cell = Workload(experiment, name, ledger), Cell.from_key(context.partition_key)
-            counts = grade_cell(work, cell, ledger, langfuse)
+            work, cell = Workload(experiment, name, gateway.ledger), Cell.from_key(context.partition_key)
+            counts = grade_cell(work, cell, gateway, langfuse, progress)
         return _made_from(work, work.answered_stores, **counts, cell_sha256=work.cell_digest(cell))
 
     return [retrieval, answers, grades]

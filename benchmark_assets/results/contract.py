@@ -72,7 +72,11 @@ class AnswerRow(Spending, Delivery):
     token_allowance: int | None
     seconds: float | None
     step_seconds: str
+    cpu_seconds: float | None
     peak_rss_mb: float | None
+    preparation_id: str
+    prepare_seconds: float | None
+    prepare_cpu_seconds: float | None
     trace_id: str | None
     finished_at: str
     snapshot_sha256: str
@@ -96,6 +100,7 @@ class AttemptRow(AnswerRow):
 @dataclass(frozen=True, kw_only=True)
 class CallRow:
     call_id: int
+    owner: str
     attempt_id: str | None
     round: int
     suite: str | None

@@ -64,7 +64,7 @@ class CellRun:
             work.setup(cell.strategy, store, cell.harness), lanes, work.study.strategy_timeout
         )
         memory = MemoryWatch(lambda: (process.pid, endpoint.server.pid if endpoint.server else None))
-        evidence = Evidence(work.folder.store(store), work.tasks)
+        evidence = Evidence(work.folder.store(store), work.tasks_of(store))
         bench = Bench(work, cell, self.gateway, endpoint, self.tracer, process, memory, evidence)
 
         def run(next_up: Pending, lane: int) -> AnswerRow | Pending:

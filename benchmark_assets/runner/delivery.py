@@ -15,9 +15,17 @@ _tokens_in = lru_cache(maxsize=1)(count_tokens)
 
 def _whole(record: Record, text: str, claimed: Collection[str]) -> bool:
     """Its usual line, or, where a strategy claims it and lays it out another way, every one of its values."""
+    if record.shown:
+        return record.shown in text
     listed = (key for keys in record.refs.values() for key in keys)
     values = (record.id, record.name, record.updated, *record.fields.values(), *listed)
     return record.text in text or (record.id in claimed and all(value in text for value in values))
+
+
+def _quoted(quotes: Iterable[str], text: str) -> int:
+    """How many are in the text, however either is broken into lines."""
+    flat = " ".join(text.split())
+    return sum(" ".join(quote.split()) in flat for quote in quotes)
 
 
 class Evidence:
@@ -32,24 +40,30 @@ class Evidence:
             return Delivery(recall=0.0, recall_all=False) if task.evidence else Delivery()
         claimed = set(context.record_ids)
         arrived = {key for key in task.evidence if _whole(self._records[key], context.text, claimed)}
+        found = _quoted(task.quotes, context.text) if task.quotes else len(arrived)
+        needed = len(task.quotes or task.evidence)
+        if task.quotes:
+            arrived |= claimed.intersection(task.evidence) if found else set()
+        if context.derived and (found < needed or not needed):
+            return Delivery(records_selected=len(claimed) or None, tokens_injected=_tokens_in(context.text))
         # Text that names no records may hold any number of them.
-        selected = len(claimed | arrived) if claimed else None if arrived else 0
+        selected = len(claimed | arrived) if claimed else None if found else 0
         known = bool(task.evidence) or needs_nothing(task)
         return Delivery(
             records_selected=selected,
             tokens_injected=_tokens_in(context.text),
-            recall=len(arrived) / len(task.evidence) if task.evidence else None,
-            recall_all=len(arrived) == len(task.evidence) if task.evidence else None,
+            recall=found / needed if needed else None,
+            recall_all=found == needed if needed else None,
             precision=len(arrived) / selected if selected and known else None,
         )
 
 
 def needs_nothing(task: Task) -> bool:
     """The data does not answer it. Any other task with no evidence has evidence that nobody gave."""
-    return not task.evidence and not task.answer
+    return not (task.evidence or task.answer or task.rubric)
 
 
 def evidence_only(task: Task, delivery: Delivery) -> bool | None:
     if task.evidence:
-        return bool(delivery.recall_all) and delivery.precision == 1
+        return delivery.recall_all and delivery.precision == 1
     return delivery.records_selected == 0 if needs_nothing(task) else None

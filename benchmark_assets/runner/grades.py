@@ -13,7 +13,9 @@ from benchmark_assets.runner.planned import plan_answers
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_assets.strategies.protocol import Context
 from benchmark_partitions.cells import Cell
+from benchmark_resources.gateway import Gateway
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.progress import Progress
 from benchmark_resources.tracing import Tracer
 from benchmark_tasks.suite_folder import StoreEntry
 from benchmark_tasks.task import Task
@@ -61,13 +63,15 @@ def _graded(work: Workload, attempt: Attempt, row: Row) -> AttemptRow:
     )
 
 
-def grade_cell(work: Workload, cell: Cell, ledger: Ledger, tracer: Tracer) -> Counter[str]:
+def grade_cell(
+    work: Workload, cell: Cell, gateway: Gateway, tracer: Tracer, progress: Progress
+) -> Counter[str]:
     """Returns the number of attempts, of correct ones, and of each status."""
-    counts = Counter[str]()
+    counts, ledger = Counter[str](), gateway.ledger
 
     @cache
     def evidence(store: StoreEntry) -> Evidence:
-        return Evidence(work.folder.store(store), work.tasks)
+        return Evidence(work.folder.store(store), work.tasks_of(store))
 
     def rows() -> Iterator[Row]:
         attempts = work.attempts(cell)

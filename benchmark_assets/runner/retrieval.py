@@ -26,7 +26,7 @@ def choose(process: CellProcess, job: Job) -> Done:
 def _measured(work: Workload, strategy: str, wanted: Sequence[Measurement]) -> Iterator[RetrievalRow]:
     redact = Redactor.of(work.study.models)
     for store, measurements in groupby(wanted, lambda each: each.store):
-        evidence = Evidence(work.folder.store(store), work.tasks)
+        evidence = Evidence(work.folder.store(store), work.tasks_of(store))
         with closing(CellProcess(work.setup(strategy, store), 1, work.study.strategy_timeout)) as process:
             for measurement in measurements:
                 task, done = measurement.task, choose(process, Job(measurement.query))

@@ -7,22 +7,21 @@ from functools import cached_property
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.prompting import Prompt, Prompts
+from benchmark_assets.judge.identity import judge_digest
 from benchmark_assets.runner.allowances import allowances
+from benchmark_assets.runner.identity import model_identity
 from benchmark_assets.runner.messages import Setup
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Query
 from benchmark_partitions.cells import Cell
-from benchmark_resources.embedded.weights import fingerprint
 from benchmark_resources.ledger import Ledger
 from benchmark_tasks.code_digest import own_digest
 from benchmark_tasks.files import digest
+from benchmark_tasks.suite import SUITE_KINDS
 from benchmark_tasks.suite_folder import StoreEntry, SuiteFolder
 from benchmark_tasks.task import Task
 
 ID_LENGTH = 32
-
-# These settings change what a call costs or how it travels, and never what the model is asked.
-_NO_BEARING = {"price", "timeout", "concurrency", "api_key_env", "stream", "embedded", "file"}
 
 
 @dataclass(frozen=True)
@@ -77,31 +76,40 @@ class Workload:
             own_digest("benchmark_assets.runner.delivery"),
         ]
         for store in self.manifest.stores:
-            for task in self.tasks[:limit]:
+            for task in self.tasks_of(store, limit):
                 query = self._query(task, strategy)
                 key = digest([shared, store.scale, store.sha256, vars(query), task.model_dump_json()])
                 yield Measurement(key[:ID_LENGTH], task, store, query)
 
     @cached_property
     def _prompts(self) -> Prompts:
-        return Prompts(self.study.prompts)
+        return Prompts(self.study.prompts, self.suite.kind)
 
     @cached_property
     def _allowances(self) -> Mapping[str, int]:
         return allowances(self.study.token_allowance, self.name, self.tasks, self.folder, self._ledger)
+
+    @cached_property
+    def _judge(self) -> str:
+        return judge_digest(self.study)
+
+    def _grader(self, task: Task) -> list[str]:
+        if task.type == "open":
+            return [self._judge]
+        return [own_digest("benchmark_tasks.grading"), own_digest(SUITE_KINDS.path(self.suite.kind))]
+
+    def tasks_of(self, store: StoreEntry, limit: int | None = None) -> list[Task]:
+        return [task for task in self.tasks[:limit] if task.store == store.name]
 
     @property
     def answered_stores(self) -> list[StoreEntry]:
         return [store for store in self.manifest.stores if self.suite.answers_at(store.scale)]
 
     def cell_digest(self, cell: Cell) -> str:
-        """Settings at their defaults are left out, so that a new setting does not undo finished work."""
-        model = self.study.models[cell.model]
         return digest(
             {
                 "cell": [self.name, cell.key],
-                "model": model.model_dump(mode="json", exclude=_NO_BEARING, exclude_defaults=True),
-                "weights": model.embedded and fingerprint(model),
+                **model_identity(self.study.models[cell.model]),
                 "strategy": self.strategy(cell.strategy).sha256,
                 "harness": own_digest(HARNESSES.path(cell.harness)),
                 "device": self.study.devices[cell.device].model_dump(mode="json", exclude_defaults=True),
@@ -110,15 +118,15 @@ class Workload:
 
     def attempts(self, cell: Cell, limit: int | None = None) -> Iterator[Attempt]:
         """A task's answer is no part of an attempt's identity, so correcting one only grades again."""
-        shared, grader = self.cell_digest(cell), own_digest("benchmark_tasks.grading")
+        shared = self.cell_digest(cell)
         for store in self.answered_stores:
             firsts = []
-            for task in self.tasks[:limit]:
+            for task in self.tasks_of(store, limit):
                 query, prompt = self._query(task, cell.strategy), self._prompts.of(task)
                 allowance = self._allowances.get(task.id)
                 asked = [task.id, vars(query), vars(prompt.request("")), allowance]
                 key = digest([shared, store.scale, store.sha256, asked])[:ID_LENGTH]
-                grade = digest([key, grader, task.model_dump_json()])[:ID_LENGTH]
+                grade = digest([key, self._grader(task), task.model_dump_json()])[:ID_LENGTH]
                 firsts.append((key, grade, task, query, prompt, allowance))
             for repeat in range(self.study.repeats):
                 for key, grade, task, query, prompt, allowance in firsts:

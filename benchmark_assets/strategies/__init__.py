@@ -3,18 +3,28 @@
 from benchmark_assets.strategies.protocol import Strategy
 from benchmark_tasks.catalog import Catalog
 
+_FOR_EVERY_KIND = {
+    "none": "none:Nothing",
+    "full": "full:Full",
+    "keyword": "keyword:Keyword",
+    "bm25": "bm25:Bm25",
+    "dense": "dense:Dense",
+    "hybrid": "hybrid:Hybrid",
+    "extract": "extract:Extract",
+    "selected": "selected:Selected",
+    "compressed": "compressed:Compressed",
+    "agentic": "agentic:Agentic",
+    "oracle": "oracle:Oracle",
+}
+_BY_KIND = {
+    "records": {"lookup": "lookup:Lookup", "rules": "rules:Rules"},
+    "series": {"rules": "rules:Rules"},
+    "documents": {"lookup": "passages:PassageLookup"},
+}
+
 STRATEGIES = {
-    "records": Catalog[type[Strategy]](
-        "strategy",
-        {
-            "none": "benchmark_assets.strategies.none:Nothing",
-            "full": "benchmark_assets.strategies.full:Full",
-            "keyword": "benchmark_assets.strategies.keyword:Keyword",
-            "bm25": "benchmark_assets.strategies.bm25:Bm25",
-            "dense": "benchmark_assets.strategies.dense:Dense",
-            "hybrid": "benchmark_assets.strategies.hybrid:Hybrid",
-            "lookup": "benchmark_assets.strategies.lookup:Lookup",
-            "oracle": "benchmark_assets.strategies.oracle:Oracle",
-        },
-    ),
+    kind: Catalog[type[Strategy]](
+        "strategy", {name: f"{__name__}.{path}" for name, path in (_FOR_EVERY_KIND | own).items()}
+    )
+    for kind, own in _BY_KIND.items()
 }

@@ -43,7 +43,7 @@ def best(scores: np.ndarray, depth: int) -> list[int]:
 
 def searchable(record: Record) -> str:
     """A record's own values. Field labels and lists of other records' IDs would only blur the match."""
-    return ", ".join([record.name, record.id, *record.fields.values(), record.updated])
+    return record.shown or ", ".join([record.name, record.id, *record.fields.values(), record.updated])
 
 
 def terms(texts: list[str], stemmer: object) -> list[list[str]]:

@@ -104,4 +104,5 @@ def select(strategy: Strategy, query: Query) -> Context:
             "and whose `record_ids` is a sequence, such as Context.of(records)."
         )
     examined = None if given.examined is None else int(given.examined)
-    return Context(given.text.encode(errors="replace").decode(), tuple(map(str, given.record_ids)), examined)
+    text = given.text.encode(errors="replace").decode()
+    return Context(text, tuple(map(str, given.record_ids)), examined, bool(given.derived))

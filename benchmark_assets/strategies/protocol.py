@@ -22,11 +22,16 @@ class Query:
 
 @dataclass(frozen=True)
 class Context:
-    """What reaches the model. `examined` counts the records that were read or scored, where known."""
+    """What reaches the model. `examined` counts the records that were read or scored, where known.
+
+    `derived` says that the text was worked out from records, as a summary or a total is. Evidence that is
+    not found in such a text may still have arrived, so its recall is unknown.
+    """
 
     text: str
     record_ids: tuple[str, ...] = ()
     examined: int | None = None
+    derived: bool = False
 
     @classmethod
     def of(

@@ -21,7 +21,7 @@ from benchmark_tasks.errors import nearest
 from benchmark_tasks.settings import Distinct, Listed, Settings, StudyPath, beside_study
 from benchmark_tasks.suite import SUITE_KINDS, Suite
 
-DEFAULT_STRATEGIES = ("none", "full", "keyword", "lookup", "oracle")
+EMBEDDED = "(embedded)"  # no short name can clash with it
 
 
 def _short(name: str) -> str:
@@ -68,6 +68,11 @@ class Budget(Settings):
     usd: Usd = Decimal("1.15")
 
 
+class Roles(Settings):
+    selector: str | None = None
+    judge: str | None = None
+
+
 class Study(Settings):
     suites: Annotated[
         dict[
@@ -77,6 +82,7 @@ class Study(Settings):
         Field(min_length=1),
     ]
     models: dict[ShortName, Model] = Field(default_factory=lambda: {"granite": Model(embedded=DEFAULT_MODEL)})
+    roles: Roles = Roles()
     answer_with: Names | None = None
     plugins: dict[ShortName, Annotated[str, AfterValidator(_plug_in)]] = Field(default_factory=dict)
     strategies: Names | None = None
@@ -103,20 +109,31 @@ class Study(Settings):
     def _in_lower_case(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(str.casefold, names)))
 
-    @field_validator("answer_with")
+    @field_validator("answer_with", "roles")
     @classmethod
-    def _listed_models(cls, names: tuple[str, ...] | None, info: ValidationInfo) -> tuple[str, ...] | None:
+    def _listed_models(cls, names: Any, info: ValidationInfo) -> Any:
         models = info.data.get("models")
-        for name in names or ():
+        for name in filter(None, vars(names).values() if isinstance(names, Roles) else names or ()):
             if models is not None and name not in models:
                 hint = f"Did you mean `{nearest(name, models)}`?" if models else "Add it there"
                 raise ValueError(f"`{name}` is not in `models`. {hint}")
         return names
 
+    def role(self, role: Literal["selector", "judge"]) -> str:
+        """The model that `roles` names, else the first embedded one, else the default embedded one."""
+        embedded = (name for name, model in self.models.items() if model.embedded)
+        return getattr(self.roles, role) or next(embedded, EMBEDDED)
+
+    @property
+    def every_model(self) -> Mapping[str, Model]:
+        """With the one that stands in for a role that has none."""
+        return {EMBEDDED: Model(embedded=DEFAULT_MODEL), **self.models}
+
     def answering(self) -> tuple[str, ...]:
         return tuple(self.models) if self.answer_with is None else self.answer_with
 
     def strategies_of(self, suite: str) -> tuple[str, ...]:
-        names = self.suites[suite].strategies or self.strategies or (*DEFAULT_STRATEGIES, *self.plugins)
+        settings = self.suites[suite]
+        names = settings.strategies or self.strategies or (*settings.default_strategies, *self.plugins)
         plugins = {name.casefold(): name for name in self.plugins}
         return tuple(dict.fromkeys(plugins.get(name, name) for name in map(str.casefold, names)))

@@ -27,7 +27,7 @@ def outside_world(study: Study, ledger_folder: Path) -> Mapping[str, dg.Resource
 
     @dg.resource(description="The one door to the models.", required_resource_keys={"ledger", "progress"})
     def gateway(context: dg.InitResourceContext) -> Gateway:
-        return Gateway(context.resources.ledger, study.models, context.resources.progress.say)
+        return Gateway(context.resources.ledger, study.every_model, context.resources.progress.say)
 
     @dg.resource(
         description="Off until the LANGFUSE_* variables are set.", required_resource_keys={"progress"}

@@ -10,6 +10,7 @@ class Record:
 
     Records of one kind and name are versions of each other: on any day, those with the latest
     `updated` up to that day hold. `refs` lists other records by ID, under a label such as `routes`.
+    A reading of a series, or a passage of a document, has no versions and brings its own `shown` text.
     """
 
     id: str
@@ -18,17 +19,21 @@ class Record:
     updated: str
     fields: Mapping[str, str] = field(default_factory=dict)
     refs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    shown: str = ""
 
     @property
     def text(self) -> str:
         """The line that a model is shown."""
+        if self.shown:
+            return self.shown
         parts = [f"id: {self.id}", f"name: {self.name}"]
         parts += [f"{label}: {', '.join(ids) or 'none'}" for label, ids in self.refs.items()]
         parts += [f"{key}: {value}" for key, value in self.fields.items()]
         return " | ".join([*parts, f"updated: {self.updated}"])
 
     def to_json(self) -> str:
-        return json.dumps({slot: getattr(self, slot) for slot in self.__slots__}, ensure_ascii=False)
+        slots = self.__slots__ if self.shown else self.__slots__[:-1]
+        return json.dumps({slot: getattr(self, slot) for slot in slots}, ensure_ascii=False)
 
     @classmethod
     def from_json(cls, line: str | bytes) -> "Record":

@@ -12,7 +12,7 @@ from benchmark_tasks.errors import some
 from benchmark_tasks.files import write_by_content
 from benchmark_tasks.record import Record
 from benchmark_tasks.settings import Settings
-from benchmark_tasks.sources import Capture
+from benchmark_tasks.sources.capture import Capture
 
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]

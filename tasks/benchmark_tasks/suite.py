@@ -3,15 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from benchmark_tasks.catalog import Catalog
+from benchmark_tasks.live import Data
 from benchmark_tasks.record import Record, Store
 from benchmark_tasks.settings import Distinct, Listed, Settings, StudyPath
 from benchmark_tasks.snapshot import Check, Snapshot
-from benchmark_tasks.sources import Capture
+from benchmark_tasks.sources.capture import Capture
 from benchmark_tasks.task import Task
 
 CONTEXT_BUDGET = 1200
@@ -19,11 +20,21 @@ CONTEXT_BUDGET = 1200
 
 @dataclass(frozen=True)
 class Scaled:
-    """One store's records, and the labels that are kept apart from them."""
+    """One store's records, and the labels that are kept apart from them.
+
+    The tasks whose `store` is `name` are asked of it. Results are grouped by `scale`.
+    """
 
     scale: int
     records: Sequence[Record]
     labels: Iterable[Mapping[str, object]]
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Version:
+    snapshot: Snapshot
+    records: Sequence[Record]
 
 
 @dataclass(frozen=True)
@@ -34,8 +45,11 @@ class Built:
 
 
 class Suite(Settings, ABC):
+    default_strategies: ClassVar[tuple[str, ...]]
+
     kind: str
-    data: StudyPath
+    data: Data
+    snapshot: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{8,64}$")] | None = None
     tasks: StudyPath | None = None
     strategies: Annotated[tuple[str, ...], Listed, Distinct] | None = None
     context_budget: PositiveInt = CONTEXT_BUDGET
@@ -51,6 +65,10 @@ class Suite(Settings, ABC):
     @abstractmethod
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built: ...
 
+    def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
+        """The records to build on. `earlier` is the source's older snapshots, oldest first, read on demand."""
+        return current.records
+
     @abstractmethod
     def answers_at(self, scale: int) -> bool:
         """Whether models answer at this scale. Retrieval is measured at all of them."""
@@ -64,5 +82,10 @@ class Suite(Settings, ABC):
 
 
 SUITE_KINDS = Catalog[type[Suite]](
-    "suite kind", {"records": "benchmark_tasks.records_suite.suite:RecordsSuite"}
+    "suite kind",
+    {
+        "records": "benchmark_tasks.records_suite.suite:RecordsSuite",
+        "series": "benchmark_tasks.series_suite.suite:SeriesSuite",
+        "documents": "benchmark_tasks.documents_suite.suite:DocumentsSuite",
+    },
 )

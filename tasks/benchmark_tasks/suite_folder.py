@@ -20,6 +20,7 @@ class StoreEntry(BaseModel, frozen=True):
     size: int
     sha256: str
     labels_sha256: str
+    name: str = ""
 
 
 class Manifest(BaseModel, frozen=True):
@@ -93,6 +94,7 @@ class SuiteFolder:
         stores = tuple(
             StoreEntry(
                 scale=store.scale,
+                name=store.name,
                 size=len(store.records),
                 sha256=write_by_content(self.path / "data", (record.to_json() for record in store.records)),
                 labels_sha256=write_by_content(self.path / "labels", map(json.dumps, store.labels)),

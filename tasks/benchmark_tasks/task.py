@@ -1,8 +1,9 @@
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-TaskType = Literal["ids", "boolean", "choice", "number", "text"]
+TaskType = Literal["ids", "boolean", "choice", "number", "text", "open"]
 Shape = Literal[
     "id", "id_now", "id_on", "id_pair", "refs", "refs_now", "refs_on", "shared", "added", "follow"
 ]
@@ -25,7 +26,11 @@ class Task(BaseModel):
     """A question, its answer, and the evidence needed to reach it.
 
     `answer` is a set of IDs for `ids`, and one value for the other types: `true` or `false`, a choice's
-    letter, a plain decimal, or text.
+    letter, a plain decimal, or text. An `open` task has an answer, a `rubric` or both, and goes to the judge.
+
+    `evidence` lists records by ID. Where only a part of them is needed, `quotes` has those parts, and
+    recall is measured on them. `store` names the one store that the task is asked of, if there are several.
+    `profile` is what the user has said of themselves, and is in the prompt whatever the strategy.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -42,3 +47,8 @@ class Task(BaseModel):
     wording: Literal["verbatim", "reworded", "own"] = "own"
     traps: tuple[str, ...] = ()
     ask: Ask | None = None
+    derivation: Mapping[str, str] = {}
+    quotes: tuple[str, ...] = ()
+    store: str = ""
+    rubric: str = ""
+    profile: str = ""

@@ -7,7 +7,8 @@ from random import Random
 import pytest
 
 from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.sources import capture, gtfs
+from benchmark_tasks.sources import gtfs, obtain
+from benchmark_tasks.tables.settings import TableSettings
 from tasks.feeds import TABLES, shared, write_feed
 
 LINES = [
@@ -19,6 +20,10 @@ LINES = [
     " | updated: 2025-03-04",
 ]
 STOPS, ROUTES, TIMES = TABLES["stops.txt"], TABLES["routes.txt"], TABLES["stop_times.txt"]
+
+
+def capture(path):
+    return obtain(path, TableSettings())
 
 
 def lines(path: Path) -> list[str]:

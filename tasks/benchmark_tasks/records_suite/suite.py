@@ -21,8 +21,11 @@ from benchmark_tasks.records_suite.verify import disagreements
 from benchmark_tasks.records_suite.words import spelt_in
 from benchmark_tasks.settings import Distinct, Listed
 from benchmark_tasks.snapshot import Bounds, Check, Snapshot
-from benchmark_tasks.sources import Capture, capture
+from benchmark_tasks.sources import obtain
+from benchmark_tasks.sources.capture import Capture
 from benchmark_tasks.suite import Built, Scaled, Suite
+from benchmark_tasks.tables.records import to_records
+from benchmark_tasks.tables.settings import TableSettings
 from benchmark_tasks.task import Task
 from benchmark_tasks.task_file import read_task_file
 
@@ -38,6 +41,9 @@ Scales = Annotated[
 
 
 class RecordsSuite(Suite):
+    default_strategies = ("none", "full", "keyword", "lookup", "oracle")
+
+    table: TableSettings = TableSettings()
     scales: Scales | None = None
     answer_scales: Scales | None = None
     tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = 4
@@ -56,7 +62,8 @@ class RecordsSuite(Suite):
         return sorted(self.scales or (() if self.tasks else SCALES))
 
     def capture(self) -> Capture:
-        return capture(self.data)
+        found = obtain(self.data, self.table)
+        return found if isinstance(found, Capture) else to_records(found, self.table)
 
     def checks(self) -> Mapping[str, Check]:
         return {

@@ -1,21 +1,16 @@
-"""Sources turn what a user brings into records."""
+"""Sources turn what a user brings into records, or into a table that a suite makes records of."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from benchmark_tasks.catalog import Catalog
 from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.record import Record
+from benchmark_tasks.sources.capture import Capture
+from benchmark_tasks.tables.settings import TableSettings
+from benchmark_tasks.tables.table import Table
 
-
-@dataclass(frozen=True)
-class Capture:
-    """A `warning` in the provenance is shown to the user."""
-
-    records: list[Record]
-    provenance: Mapping[str, str]
+if TYPE_CHECKING:
+    from benchmark_tasks.live import Live
 
 
 class Source(Protocol):
@@ -23,18 +18,20 @@ class Source(Protocol):
 
     def accepts(self, path: Path) -> bool: ...
 
-    def read(self, path: Path) -> Capture: ...
+    def read(self, path: Path, settings: TableSettings) -> Capture | Table: ...
 
 
 SOURCES = Catalog[type[Source]]("source", {"gtfs": "benchmark_tasks.sources.gtfs:Gtfs"})
 
 
-def capture(path: Path) -> Capture:
+def obtain(data: "Path | Live", settings: TableSettings) -> Capture | Table:
+    if not isinstance(data, Path):
+        return data.fetch()
     sources = [SOURCES.load(name)() for name in SOURCES.paths]
     for source in sources:
-        if path.exists() and source.accepts(path):
-            return source.read(path)
-    problem = "is not data that ctxbench reads" if path.exists() else "does not exist"
+        if data.exists() and source.accepts(data):
+            return source.read(data, settings)
+    problem = "is not data that ctxbench reads" if data.exists() else "does not exist"
     raise CtxbenchError(
-        f"{path} {problem}. Give the path of {' or '.join(each.expects for each in sources)}."
+        f"{data} {problem}. Give the path of {' or '.join(each.expects for each in sources)}."
     )

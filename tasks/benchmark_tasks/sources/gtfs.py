@@ -16,7 +16,8 @@ from benchmark_tasks.reading.table import HEADER_WITHIN, column_name, read_rows
 from benchmark_tasks.reading.text import ENCODING, explained, refuse_above
 from benchmark_tasks.reading.values import parse_date
 from benchmark_tasks.record import Record
-from benchmark_tasks.sources import Capture
+from benchmark_tasks.sources.capture import UNDATED, Capture
+from benchmark_tasks.tables.settings import TableSettings
 
 MAX_MEGABYTES = 4096
 MAX_LINE = 100_000
@@ -26,7 +27,6 @@ DATED_BY = (
     ("calendar.txt", "start_date"),
     ("calendar_dates.txt", "date"),
 )
-UNDATED = "2000-01-01"
 
 Row = dict[str, str]
 
@@ -192,7 +192,7 @@ class Gtfs:
     def accepts(self, path: Path) -> bool:
         return path.is_dir() or path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)
 
-    def read(self, path: Path) -> Capture:
+    def read(self, path: Path, settings: TableSettings) -> Capture:
         try:
             with explained(path), ExitStack() as stack:
                 return _capture(_Feed(path, stack))

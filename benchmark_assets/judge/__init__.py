@@ -1,0 +1,1 @@
+"""The judge of open answers, and the test that it has to pass."""

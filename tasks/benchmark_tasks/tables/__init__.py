@@ -1,0 +1,1 @@
+"""A user's table, from its file to records."""
