@@ -38,7 +38,7 @@ class Prompt:
 
 
 class Prompts:
-    """A file in the folder of the suite's kind takes the place of the general one. One in `own` beats both."""
+    """A file in the folder of the suite's kind replaces the general one. One in `own` beats both."""
 
     def __init__(self, own: Path | None = None, kind: str = "records") -> None:
         files = {file.name: file for folder in (BUILT_IN, BUILT_IN / kind) for file in folder.glob("*.txt")}

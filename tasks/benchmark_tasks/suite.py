@@ -66,7 +66,7 @@ class Suite(Settings, ABC):
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built: ...
 
     def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
-        """The records to build on. `earlier` is the source's older snapshots, oldest first, read on demand."""
+        """The records to build on. `earlier` has the source's older snapshots, oldest first."""
         return current.records
 
     @abstractmethod
