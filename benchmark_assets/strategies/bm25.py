@@ -1,13 +1,18 @@
+import re
 from abc import abstractmethod
 from pathlib import Path
 
 import numpy as np
 
+from benchmark_assets.strategies.fitting import filled
+from benchmark_assets.strategies.lookup.english import MONTHS
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.record import Record, Store
 
 # No record's line is shorter, so ranking deeper than the limit over this would be wasted.
 _FEWEST_TOKENS = 12
+_FEWEST_SHOWN_TOKENS = 2  # a reading or a passage has no labels
+_DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(\d\d)")
 
 
 class Ranked(Strategy):
@@ -25,12 +30,14 @@ class Ranked(Strategy):
         self._lines = store.path.read_bytes().splitlines()
         if self._lines:
             self.load(folder)
+        shown = self._lines and Record.from_json(self._lines[0]).shown
+        self._fewest = _FEWEST_SHOWN_TOKENS if shown else _FEWEST_TOKENS
 
     def select(self, query: Query) -> Context:
-        depth = min(query.token_limit // _FEWEST_TOKENS + 1, len(self._lines))
+        depth = min(query.token_limit // self._fewest + 1, len(self._lines))
         places = self.rank(query.question, depth) if depth > 0 and query.question.strip() else []
         records = (Record.from_json(self._lines[place]) for place in places)
-        return Context.of(records, query.token_limit, examined=len(self._lines))
+        return filled(records, query.token_limit, examined=len(self._lines))
 
 
 def best(scores: np.ndarray, depth: int) -> list[int]:
@@ -43,7 +50,11 @@ def best(scores: np.ndarray, depth: int) -> list[int]:
 
 def searchable(record: Record) -> str:
     """A record's own values. Field labels and lists of other records' IDs would only blur the match."""
-    return record.shown or ", ".join([record.name, record.id, *record.fields.values(), record.updated])
+    if not record.shown:
+        return ", ".join([record.name, record.id, *record.fields.values(), record.updated])
+    if day := _DAY.match(record.updated):  # a reading is known by its day, which people also spell out
+        return f"{MONTHS[int(day[1]) - 1]} {int(day[2])}, {record.shown}"
+    return record.shown if record.name in record.shown else f"{record.name}: {record.shown}"
 
 
 def terms(texts: list[str], stemmer: object) -> list[list[str]]:
@@ -62,14 +73,14 @@ class Bm25(Ranked):
     def __init__(self) -> None:
         import Stemmer
 
-        self._stemmer = Stemmer.Stemmer("english")
+        self.stemmer = Stemmer.Stemmer("english")
 
     def prepare(self, store: Store, folder: Path) -> None:
         import bm25s
 
         if store.size:
             index = bm25s.BM25()
-            index.index(terms(list(map(searchable, store.records())), self._stemmer), show_progress=False)
+            index.index(terms(list(map(searchable, store.records())), self.stemmer), show_progress=False)
             index.save(folder / "bm25", show_progress=False)
 
     def load(self, folder: Path) -> None:
@@ -78,5 +89,5 @@ class Bm25(Ranked):
         self._index = bm25s.BM25.load(folder / "bm25", show_progress=False)
 
     def rank(self, question: str, depth: int) -> list[int]:
-        [asked] = terms([question], self._stemmer)
+        [asked] = terms([question], self.stemmer)
         return best(self._index.get_scores(asked), depth) if asked else []

@@ -25,11 +25,11 @@ def _fetch(name: str) -> str:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise CtxbenchError(
             f"The embedding model {MODEL} could not be downloaded ({cause}). Connect to huggingface.co once, "
-            "or point HF_HOME at a cache that holds it, or leave `dense` and `hybrid` out of the study."
+            "or point HF_HOME at a cache that holds it, or leave out `dense`, `hybrid` and `extract`."
         ) from None
 
 
-class _Embedder:
+class Embedder:
     def __init__(self) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
@@ -63,10 +63,10 @@ class Dense(Ranked):
     """Exact cosine search over MiniLM embeddings of each record's values."""
 
     def prepare(self, store: Store, folder: Path) -> None:
-        np.save(folder / "vectors.npy", _Embedder().embed(list(map(searchable, store.records()))))
+        np.save(folder / "vectors.npy", Embedder().embed(list(map(searchable, store.records()))))
 
     def load(self, folder: Path) -> None:
-        self._embedder = _Embedder()
+        self._embedder = Embedder()
         self._vectors = np.load(folder / "vectors.npy")
 
     def rank(self, question: str, depth: int) -> list[int]:

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+from benchmark_assets.strategies.fitting import filled
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.record import Store
 
@@ -19,4 +20,4 @@ class Keyword(Strategy):
         asked = _words(query.question)
         scored = [(shared, record) for record, words in self._records if (shared := len(asked & words))]
         scored.sort(key=lambda pair: -pair[0])
-        return Context.of((record for _, record in scored), query.token_limit, examined=len(self._records))
+        return filled((record for _, record in scored), query.token_limit, examined=len(self._records))

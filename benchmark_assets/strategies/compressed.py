@@ -1,0 +1,58 @@
+from collections.abc import Iterable
+from pathlib import Path
+
+from benchmark_assets.strategies.assisted import Assisted
+from benchmark_assets.strategies.fitting import batches, clip, cost, pieces
+from benchmark_assets.strategies.prompting import prompt, request, room_beside
+from benchmark_assets.strategies.protocol import Context, Query
+from benchmark_resources.chat import Stopped
+from benchmark_tasks.record import Store
+from benchmark_tasks.tokens import count_tokens
+
+# Names and numbers take about two tokens a word. A reply that is cut off is lost, so it gets a wider margin.
+_WORDS_PER_BUDGET_TOKEN = 0.5
+_WORDS_PER_OUTPUT_TOKEN = 0.25
+_FEWEST_WORDS = 10
+_SHORTENINGS = 2
+_SHRINKING = 0.9
+_CUT = "\n(The summary is cut here, to fit.)"
+
+
+class Compressed(Assisted):
+    """The selector summarises the store once, seeing no question. Every question gets that summary."""
+
+    def _level(self, texts: Iterable[str], strictness: int = 1) -> list[str]:
+        """One summary for each window of the texts."""
+        model = self.model
+        room = room_beside(prompt("compressed", data="", words=999), model.room)
+        passes = list(batches((piece for text in texts for piece in pieces(text, room - 1)), cost, room))
+        most = min(model.max_output * _WORDS_PER_OUTPUT_TOKEN, model.budget * _WORDS_PER_BUDGET_TOKEN)
+        share = model.budget * _WORDS_PER_BUDGET_TOKEN / max(len(passes), 1)
+        # A share of the budget makes this level the last, unless it is too small to say anything in.
+        words = min(most, share) if share >= most / 2 else min(most, room * _WORDS_PER_OUTPUT_TOKEN / 2)
+        wanted = max(_FEWEST_WORDS, int(words / strictness))
+        return [
+            model.ask(request(prompt("compressed", data="\n".join(each), words=wanted)), "summary")
+            for each in passes
+        ]
+
+    def prepare(self, store: Store, folder: Path) -> None:
+        summaries = self._level(record.text for record in store.records())
+        shortenings = 0
+        while (size := count_tokens("\n".join(summaries))) > self.model.budget:
+            if len(summaries) == 1 and (shortenings := shortenings + 1) > _SHORTENINGS:
+                break
+            summaries = self._level(summaries, 2**shortenings)
+            if len(summaries) > 1 and count_tokens("\n".join(summaries)) > size * _SHRINKING:
+                raise Stopped(
+                    "error",
+                    "The selector's summaries of summaries get no shorter. "
+                    "Raise its `context_window`, or try another model as `roles.selector`.",
+                )
+        (folder / "summary.txt").write_text("\n".join(summaries), "utf-8", errors="replace")
+
+    def open(self, store: Store, folder: Path) -> None:
+        self._summary = (folder / "summary.txt").read_text("utf-8")
+
+    def select(self, query: Query) -> Context:
+        return Context(clip(self._summary, query.token_limit, _CUT), examined=0, derived=True)
