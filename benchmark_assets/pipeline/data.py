@@ -13,6 +13,7 @@ from benchmark_resources.ledger import Ledger
 from benchmark_tasks.errors import some
 from benchmark_tasks.files import digest
 from benchmark_tasks.snapshot import Snapshot
+from benchmark_tasks.suite_folder import check_names
 
 
 def _provenance(snapshot: Snapshot) -> dg.MaterializeResult[Any]:
@@ -41,15 +42,15 @@ def data_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
 
     @dg.multi_asset_check(
         name=f"{group}_candidate_checks",
-        specs=[dg.AssetCheckSpec(check, asset=candidate.key, blocking=True) for check in suite.checks()],
+        specs=[dg.AssetCheckSpec(check, asset=candidate.key, blocking=True) for check in check_names(suite)],
+        can_subset=True,
     )
-    def candidate_checks() -> Iterator[dg.AssetCheckResult]:
+    def candidate_checks(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
         with plainly():
-            found = folder.candidate()
-            problems = folder.problems(suite, found)
+            problems = folder.problems(suite, folder.required_candidate(suite))
         for check, problem in problems.items():
-            description = problem and f"{found.source}: {problem}"
-            yield dg.AssetCheckResult(check_name=check, passed=not problem, description=description)
+            if dg.AssetCheckKey(candidate.key, check) in context.selected_asset_check_keys:
+                yield dg.AssetCheckResult(check_name=check, passed=not problem, description=problem)
 
     @dg.asset(key=key_of(name, "snapshot"), group_name=group, deps=[candidate])
     def snapshot() -> dg.MaterializeResult[Any]:

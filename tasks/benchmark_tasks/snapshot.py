@@ -32,14 +32,21 @@ class Snapshot(BaseModel, frozen=True):
         return sum(self.counts.values())
 
 
-def write_capture(capture: Capture, source: Path, folder: Path) -> Snapshot:
+class Candidate(Snapshot, frozen=True):
+    """`failure` says why a live source gave nothing whole. Such a candidate has no records."""
+
+    failure: str | None = None
+
+
+def write_capture(capture: Capture, source: object, folder: Path, failure: str | None = None) -> Candidate:
     records = sorted(capture.records, key=lambda record: record.id)
-    return Snapshot(
+    return Candidate(
         sha256=write_by_content(folder, (record.to_json() for record in records)),
         source=str(source),
         captured_at=datetime.now(UTC).isoformat(timespec="seconds"),
         counts=Counter(record.kind for record in records),
         provenance=capture.provenance,
+        failure=failure,
     )
 
 

@@ -1,18 +1,23 @@
 """A suite's data inside a home: its candidate, snapshots, stores, tasks and labels."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
 from pydantic import BaseModel
 
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.files import write_by_content, write_text
+from benchmark_tasks.live import Live
 from benchmark_tasks.record import Record, Store
-from benchmark_tasks.snapshot import Snapshot, write_capture
-from benchmark_tasks.suite import Suite
+from benchmark_tasks.snapshot import Candidate, Snapshot, write_capture
+from benchmark_tasks.sources.capture import Capture
+from benchmark_tasks.suite import Suite, Version
 from benchmark_tasks.task import Task
+
+FETCHED_WHOLE = "fetched_whole"
 
 
 class StoreEntry(BaseModel, frozen=True):
@@ -24,13 +29,30 @@ class StoreEntry(BaseModel, frozen=True):
 
 
 class Manifest(BaseModel, frozen=True):
-    """The stores and tasks now in force, and what they were made from."""
+    """The stores and tasks now in force, and what they were made from.
+
+    `revision` is the snapshot's place in its source's history, from 1.
+    """
 
     snapshot: Snapshot
+    revision: int = 1
     seed: int
     stores: tuple[StoreEntry, ...]
     tasks_sha256: str
     warnings: tuple[str, ...]
+
+
+def check_names(suite: Suite) -> list[str]:
+    return [*([FETCHED_WHOLE] if isinstance(suite.data, Live) else []), *suite.checks()]
+
+
+def _as_first_seen(history: Sequence[Snapshot]) -> Snapshot:
+    """The latest snapshot. Data that comes back keeps the time of its first capture."""
+    return next(each for each in history if each.sha256 == history[-1].sha256)
+
+
+def _matching(history: Sequence[Snapshot], pin: str) -> set[str]:
+    return {each.sha256 for each in history if each.sha256.startswith(pin.lower())}
 
 
 @dataclass(frozen=True)
@@ -48,49 +70,136 @@ class SuiteFolder:
             f"There is no {stage} yet. Materialize {self.path.name}/{stage}, or use `ctxbench run`."
         )
 
-    def records(self, snapshot: Snapshot) -> list[Record]:
-        return list(
-            Store(self.path / "data" / f"{snapshot.sha256}.jsonl", snapshot.sha256, snapshot.size).records()
-        )
+    def _file(self, sha256: str) -> Path:
+        return self.path / "data" / f"{sha256}.jsonl"
 
-    def capture(self, suite: Suite) -> Snapshot:
-        candidate = write_capture(suite.capture(), suite.data, self.path / "data")
+    def records(self, snapshot: Snapshot) -> list[Record]:
+        return list(Store(self._file(snapshot.sha256), snapshot.sha256, snapshot.size).records())
+
+    def capture(self, suite: Suite) -> Candidate:
+        """A live source's failure is kept, to fail a check: nobody watches a scheduled refresh."""
+        try:
+            found, failure = suite.capture(), None
+        except CtxbenchError as error:
+            if not isinstance(suite.data, Live):
+                raise
+            found, failure = Capture([], {}), str(error)
+        candidate = write_capture(found, suite.data, self.path / "data", failure)
         write_text(self.path / "candidate.json", candidate.model_dump_json(indent=2))
         return candidate
 
-    def candidate(self) -> Snapshot:
-        if found := self._pointer("candidate.json"):
+    def candidate(self, suite: Suite) -> Candidate | None:
+        file = self.path / "candidate.json"
+        found = Candidate.model_validate_json(file.read_bytes()) if file.exists() else None
+        return found if found and found.source == str(suite.data) else None
+
+    def required_candidate(self, suite: Suite) -> Candidate:
+        if found := self.candidate(suite):
             return found
         raise self._missing("candidate")
 
+    def problems(self, suite: Suite, candidate: Candidate) -> Mapping[str, str | None]:
+        """By the name of the check. When the fetch failed, the others have nothing to look at."""
+        if candidate.failure:
+            return {FETCHED_WHOLE: candidate.failure}
+        records = self.records(candidate)
+        found = dict.fromkeys(check_names(suite)) | {
+            name: check(records) for name, check in suite.checks().items()
+        }
+        return {name: problem and f"{candidate.source}: {problem}" for name, problem in found.items()}
+
     def snapshot(self) -> Snapshot | None:
+        """The last to pass, whatever its source."""
         return self._pointer("snapshot.json")
 
-    def problems(self, suite: Suite, candidate: Snapshot) -> Mapping[str, str | None]:
-        records = self.records(candidate)
-        return {name: check(records) for name, check in suite.checks().items()}
+    def _point_at(self, snapshot: Snapshot) -> None:
+        if snapshot != self.snapshot():
+            write_text(self.path / "snapshot.json", snapshot.model_dump_json(indent=2))
+
+    def _log(self) -> list[Snapshot]:
+        if (file := self.path / "history.jsonl").exists():
+            return [Snapshot.model_validate_json(line) for line in file.read_bytes().splitlines()]
+        # Earlier releases kept one file for each snapshot.
+        kept = [
+            Snapshot.model_validate_json(each.read_bytes()) for each in self.path.glob("snapshots/*.json")
+        ]
+        kept.sort(key=lambda snapshot: snapshot.captured_at)
+        return [*kept, last] if (last := self.snapshot()) and [last] != kept[-1:] else kept
+
+    def _write_log(self, log: Sequence[Snapshot]) -> None:
+        write_text(self.path / "history.jsonl", "".join(f"{each.model_dump_json()}\n" for each in log))
+
+    def history(self, suite: Suite) -> list[Snapshot]:
+        """One entry each time that this suite's source gave other data than before, oldest first."""
+        return [snapshot for snapshot in self._log() if snapshot.source == str(suite.data)]
 
     def promote(self, suite: Suite) -> Snapshot:
         """Checks again, since the UI lets a user materialize the snapshot without the candidate's checks."""
-        candidate = self.candidate()
+        candidate = self.required_candidate(suite)
         if problems := [problem for problem in self.problems(suite, candidate).values() if problem]:
-            raise CtxbenchError(f"{candidate.source}: {' '.join(problems)}")
-        kept = f"snapshots/{candidate.sha256}.json"
-        snapshot = self._pointer(kept)
-        if snapshot is None or snapshot.source != candidate.source:
-            snapshot = candidate
-        if not (self.path / kept).exists():
-            write_text(self.path / kept, snapshot.model_dump_json(indent=2))
-        current = self.snapshot()
-        if current and (current.sha256, current.source) == (snapshot.sha256, snapshot.source):
-            return current
-        write_text(self.path / "snapshot.json", snapshot.model_dump_json(indent=2))
+            raise CtxbenchError(" ".join(problems))
+        with FileLock(self.path / "history.lock"):
+            history = self.history(suite)
+            if not history or history[-1].sha256 != candidate.sha256:
+                history.append(Snapshot.model_validate(candidate.model_dump()))
+                self._write_log([*self._log(), history[-1]])
+            self._point_at(snapshot := _as_first_seen(history))
         return snapshot
 
-    def build(self, suite: Suite, seed: int) -> Manifest:
-        if (snapshot := self.snapshot()) is None:
+    def needs_capture(self, suite: Suite) -> bool:
+        """Whether measuring starts by reading the source. Only a refresh fetches one a second time."""
+        history = self.history(suite)
+        if isinstance(suite.data, Live):
+            return not history
+        return not (suite.snapshot and _matching(history, suite.snapshot))
+
+    def in_force(self, suite: Suite) -> list[Snapshot]:
+        """The history up to the snapshot to build on: the pinned one, else the latest."""
+        if not (history := self.history(suite)):
             raise self._missing("snapshot")
-        built = suite.build(snapshot, self.records(snapshot), seed)
+        if not suite.snapshot:
+            return history
+        if len(found := _matching(history, suite.snapshot)) == 1:
+            return history[: [each.sha256 for each in history].index(found.pop()) + 1]
+        kept = {each.sha256: f"{each.sha256[:12]} ({each.captured_at})" for each in reversed(history)}
+        raise CtxbenchError(
+            f"Suite `{self.path.name}` is pinned to snapshot {suite.snapshot}, which matches "
+            f"{'several' if found else 'none'} of those kept of {suite.data}: {some(kept.values(), 20)}. "
+            "Pin one of them, or remove `snapshot`."
+        )
+
+    def is_behind(self, suite: Suite) -> bool:
+        """Whether the source has changed since the stores were built. A pinned suite never is."""
+        if suite.snapshot or not (history := self.history(suite)):
+            return False
+        if not self.is_built():
+            return True
+        manifest = self.manifest()
+        return (manifest.snapshot, manifest.revision) != (_as_first_seen(history), len(history))
+
+    def build_aside(self, home: "SuiteFolder", suite: Suite, seed: int) -> Manifest:
+        """Builds here what a run would build in `home`, which stays as it is. Fetches nothing."""
+        history = home.history(suite)
+        if isinstance(suite.data, Live) and not history:
+            raise CtxbenchError(
+                f"This home has no snapshot of {suite.data}, and planning sends nothing. "
+                "Fetch one first, with `ctxbench refresh`."
+            )
+        self._write_log(history)
+        (self.path / "data").mkdir(exist_ok=True)
+        for sha256 in {each.sha256 for each in history}:
+            self._file(sha256).symlink_to(home._file(sha256).absolute())
+        if self.needs_capture(suite):
+            self.capture(suite)
+            self.promote(suite)
+        return self.build(suite, seed)
+
+    def build(self, suite: Suite, seed: int) -> Manifest:
+        *earlier, current = history = self.in_force(suite)
+        records = suite.with_history(
+            Version(current, self.records(current)), (Version(each, self.records(each)) for each in earlier)
+        )
+        built = suite.build(snapshot := _as_first_seen(history), records, seed)
         stores = tuple(
             StoreEntry(
                 scale=store.scale,
@@ -103,8 +212,15 @@ class SuiteFolder:
         )
         tasks = write_by_content(self.path / "labels", (task.model_dump_json() for task in built.tasks))
         manifest = Manifest(
-            snapshot=snapshot, seed=seed, stores=stores, tasks_sha256=tasks, warnings=tuple(built.warnings)
+            snapshot=snapshot,
+            revision=len(history),
+            seed=seed,
+            stores=stores,
+            tasks_sha256=tasks,
+            warnings=tuple(built.warnings),
         )
+        with FileLock(self.path / "history.lock"):  # the study may have come back to an earlier source
+            self._point_at(_as_first_seen(self.history(suite)))
         write_text(self.path / "manifest.json", manifest.model_dump_json(indent=2))
         return manifest
 
@@ -117,7 +233,7 @@ class SuiteFolder:
         return Manifest.model_validate_json((self.path / "manifest.json").read_bytes())
 
     def store(self, entry: StoreEntry) -> Store:
-        return Store(self.path / "data" / f"{entry.sha256}.jsonl", entry.sha256, entry.size)
+        return Store(self._file(entry.sha256), entry.sha256, entry.size)
 
     def tasks(self, manifest: Manifest) -> list[Task]:
         with (self.path / "labels" / f"{manifest.tasks_sha256}.jsonl").open("rb") as file:

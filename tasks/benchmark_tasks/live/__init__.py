@@ -1,20 +1,53 @@
 """Sources that are fetched, not read from a file."""
 
-from abc import ABC, abstractmethod
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
 
 from benchmark_tasks.catalog import Catalog
-from benchmark_tasks.settings import Settings, StudyPath
-from benchmark_tasks.sources.capture import Capture
-from benchmark_tasks.tables.table import Table
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.live.source import Live
+from benchmark_tasks.settings import beside_study
+
+__all__ = ["LIVE_SOURCES", "Data", "Live"]
+
+LIVE_SOURCES = Catalog[type[Live]](
+    "live source",
+    {
+        "passio": "benchmark_tasks.live.passio:Passio",
+        "gtfs": "benchmark_tasks.live.gtfs:LiveGtfs",
+        "meteostat": "benchmark_tasks.live.meteostat:Meteostat",
+        "news": "benchmark_tasks.live.news:LiveNews",
+        "sensors": "benchmark_tasks.live.sensors:Sensors",
+        "json": "benchmark_tasks.live.json_api:JsonApi",
+    },
+)
 
 
-class Live(Settings, ABC):
-    source: str
+def _path_or_live(given: Any, info: ValidationInfo) -> Path | Live:
+    if isinstance(given, Live):
+        return given
+    if isinstance(given, dict):
+        if "source" not in given:
+            raise ValueError(f"a live source needs `source`, which is one of {', '.join(LIVE_SOURCES.paths)}")
+        name = str(given["source"]).casefold()
+        try:
+            return LIVE_SOURCES.load(name).model_validate({**given, "source": name})
+        except CtxbenchError as error:
+            raise ValueError(str(error)) from None
+    if not isinstance(given, str | Path):
+        raise ValueError("give one path, or a live source such as {source: passio, system: 1268}")
+    if re.match(r"https?:/", str(given), re.I):
+        raise ValueError('say what the address holds, as in {source: gtfs, url: "..."}. Or use news or json')
+    return beside_study(Path(given), info)
 
-    @abstractmethod
-    def fetch(self) -> Capture | Table: ...
+
+def _stored(data: Path | Live, info: SerializationInfo) -> object:
+    if isinstance(data, Live):
+        return data.model_dump(mode=info.mode)
+    return str(data) if info.mode_is_json() else data
 
 
-LIVE_SOURCES = Catalog[type[Live]]("live source", {})
-
-Data = StudyPath
+Data = Annotated[Path | Live, PlainValidator(_path_or_live), PlainSerializer(_stored)]
