@@ -1,7 +1,178 @@
-from benchmark_tasks.sources.capture import Capture
-from benchmark_tasks.tables.settings import TableSettings
+"""Makes a record of each row."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.record import Record
+from benchmark_tasks.sources.capture import UNDATED, Capture
+from benchmark_tasks.tables import headings, roles
+from benchmark_tasks.tables.columns import NUMBER, code, holds, labelled, respelt
+from benchmark_tasks.tables.kinds import kind_of
+from benchmark_tasks.tables.settings import NONE, TableSettings
 from benchmark_tasks.tables.table import Table
 
 
+@dataclass(frozen=True)
+class Layout:
+    """A tidy table, what its columns are taken for, and each row's ID and name."""
+
+    table: Table
+    kind: str
+    id: tuple[str, ...]
+    name: tuple[str, ...]
+    time: str | None
+    references: tuple[str, ...]
+    keys: Sequence[str]
+    names: Sequence[str]
+    warnings: Sequence[str]
+
+
+def _given(table: Table, names: Sequence[str] | None, setting: str) -> tuple[str, ...] | None:
+    if names is None:
+        return None
+    return tuple(table.column(name, setting) for name in names if name.casefold() != NONE)
+
+
+def _keys(table: Table, columns: Sequence[str]) -> list[str]:
+    if not columns:
+        return [str(number) for number in range(1, len(table.rows) + 1)]
+    cells = [table.cells(column) for column in columns]
+    cells = [whole if all(map(str.isdecimal, whole := list(map(code, each)))) else each for each in cells]
+    keys = ["-".join(filter(None, parts)) for parts in zip(*cells, strict=True)]
+    seen: dict[str, str] = {}
+    for key, place in zip(keys, table.places, strict=True):
+        if not key or key in seen:
+            problem = f"{key!r} is also that of {seen[key]}" if key else "is empty"
+            dates = [each for each in table.columns if headings.is_time(each) and each not in columns]
+            both = ", ".join([*columns, *(dates[:1] or ["another_column"])])
+            raise CtxbenchError(
+                f"{table.where}, {place}: the ID ({', '.join(columns)}) {problem}. Correct it, or name the "
+                f"columns that tell rows apart, as in `table: {{id: [{both}]}}`. `id: none` numbers the rows."
+            )
+        seen[key] = place
+    return keys
+
+
+def _dangling(table: Table, column: str, keys: Collection[str]) -> tuple[str, str] | None:
+    cells = filter(None, table.cells(column))
+    return next(((cell, key) for cell in cells for key in roles.listed(cell, keys) if key not in keys), None)
+
+
+def lay_out(source: Table, settings: TableSettings) -> Layout:
+    typed = labelled(source, settings)
+    if not typed.rows or not typed.columns:
+        raise CtxbenchError(
+            f"{source.where} has no rows under its header. Check that the export is complete."
+        )
+    ids = _given(typed, settings.id, "id")
+    ids = roles.id_columns(typed) if ids is None else ids
+    kind = settings.kind or kind_of(typed.title, ids)
+    codes = [column for column in ids if not headings.is_time(column)]
+    named = _given(typed, settings.name, "name")
+
+    # Links are found before numbers are read, since `101,102` is then a list.
+    references, warnings = _given(typed, settings.references, "references"), []
+    keys = _keys(typed, ids)
+    known = set(keys)
+    free = [column for column in typed.columns if column not in (*ids, *(named or ()))]
+    proposed = roles.reference_columns(typed, kind, keys, free) if references is None and ids else []
+    links = []
+    for column in references or proposed:
+        if lost := _dangling(typed, column, known):
+            cure = "Add that row, or take the column out of" if references else "So the column is not among"
+            refusal = typed.refusal(
+                column, lost[0], f"no row has the ID {lost[1]!r}. {cure} `table.references`"
+            )
+            if references:
+                raise refusal
+            warnings.append(str(refusal))
+        else:
+            links.append(column)
+
+    table = respelt(typed, settings, as_typed=[*codes, *links, *proposed])
+    if len(codes) < len(ids):
+        keys = _keys(table, ids)
+    if named is None:
+        named = roles.name_columns(table, kind, [each for each in free if each not in (*links, *proposed)])
+    names = [
+        " ".join(filter(None, (row[column] for column in named))) or f"{kind} {key}"
+        for row, key in zip(table.rows, keys, strict=True)
+    ]
+    time = roles.start_column(table, settings, names)
+    return Layout(table, kind, ids, named, time, tuple(links), keys, names, warnings)
+
+
+def _labels(layout: Layout) -> tuple[dict[str, str], dict[str, str]]:
+    """The label of each field and of each reference. Sorted, since the order of columns says nothing."""
+    table = layout.table
+    used = {*layout.name, *layout.references, *(layout.id if len(layout.id) == 1 else ())}
+    # `updated` holds only the day, and does not say that it was the day of hiring.
+    if layout.time and headings.UPDATED.search(layout.time) and max(map(len, table.cells(layout.time))) <= 10:
+        used.add(layout.time)
+    reserved = {"id", "name", "updated"}
+    reserved |= {axis for axis in ("lat", "lon") if not holds(table, axis, NUMBER)}
+
+    def apart(label: str) -> str:
+        while label in reserved or label in table.columns:
+            label = f"{label}_at" if label == "updated" else f"{layout.kind}_{label}"
+        reserved.add(label)
+        return label
+
+    fields = {each: apart(each) if each in reserved else each for each in sorted(set(table.columns) - used)}
+    references = {}
+    for column in sorted(layout.references):
+        short = re.sub(r"_ids?$", "", column)
+        references[column] = column if short in (*reserved, *table.columns) else short
+        reserved.add(short)
+    return fields, references
+
+
+def _flags(table: Table, columns: Collection[str]) -> Mapping[str, Mapping[str, str]]:
+    """SQLite has no truth values, and holds them as 1 and 0."""
+    return {
+        column: {"1": "yes", "0": "no"}
+        for column in columns
+        if headings.FLAG.search(column) and set(table.cells(column)) <= {"1", "0", ""}
+    }
+
+
+def capture_of(layout: Layout) -> Capture:
+    table, kind, known = layout.table, layout.kind, set(layout.keys)
+    fields, references = _labels(layout)
+    flags = _flags(table, fields)
+    records = [
+        Record(
+            id=f"{kind}:{key}",
+            kind=kind,
+            name=name,
+            updated=(row[layout.time][:10] if layout.time else "") or UNDATED,
+            fields={
+                label: flags[column][cell] if column in flags else cell
+                for column, label in fields.items()
+                if (cell := row[column])
+            },
+            refs={
+                label: tuple(f"{kind}:{other}" for other in roles.listed(row[column], known))
+                for column, label in references.items()
+            },
+        )
+        for row, key, name in zip(table.rows, layout.keys, layout.names, strict=True)
+    ]
+    provenance = {
+        **table.provenance,
+        "kind": kind,
+        "id": ", ".join(layout.id) or NONE,
+        "name": ", ".join(layout.name) or NONE,
+        "time": layout.time or NONE,
+        "references": ", ".join(layout.references) or NONE,
+    }
+    if warning := " ".join(filter(None, [provenance.get("warning"), *layout.warnings])):
+        provenance["warning"] = warning
+    return Capture(records, provenance)
+
+
 def to_records(table: Table, settings: TableSettings) -> Capture:
-    raise NotImplementedError
+    # With no rows there is nothing to propose, and the snapshot's checks say what is wrong.
+    return capture_of(lay_out(table, settings)) if table.rows else Capture([], table.provenance)

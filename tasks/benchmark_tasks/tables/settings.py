@@ -1,8 +1,28 @@
-from benchmark_tasks.settings import Settings
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveInt
+
+from benchmark_tasks.settings import Distinct, Listed, Settings
+
+Columns = Annotated[tuple[str, ...], Listed, Distinct]
+
+# As `id`, `name`, `time` or `references`: the table has no such column.
+NONE = "none"
 
 
 class TableSettings(Settings):
     """The `table:` block of a suite. Whatever it leaves out is worked out from the data."""
 
+    rows: str | None = None
+    header: PositiveInt | None = None
+    ragged: Literal["fill", "skip"] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+    decimal: Literal["point", "comma"] | None = None
+    text: Columns = ()
+    ignore: Columns = ()
+
+    kind: Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")] | None = None
+    id: Columns | None = None
+    name: Columns | None = None
     time: str | None = None
-    ignore: tuple[str, ...] = ()
+    references: Columns | None = None

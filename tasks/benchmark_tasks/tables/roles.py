@@ -1,0 +1,104 @@
+"""Proposes the columns that identify, name, date and link the rows."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from benchmark_tasks.tables import headings
+from benchmark_tasks.tables.columns import ISO, MOST, NUMBER, code, holds, time_column
+from benchmark_tasks.tables.kinds import of_title
+from benchmark_tasks.tables.settings import TableSettings
+from benchmark_tasks.tables.spellings import MISSING, moment_readings
+from benchmark_tasks.tables.table import Table
+
+MAX_NAME = 120
+
+_CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w./-]{2,40}|0\d+")
+_WORDS = re.compile(rf"(?=.*[^\W\d_]{{2}})(?!\S+@|https?:).{{1,{MAX_NAME}}}")
+
+
+def _variety(table: Table, column: str) -> float:
+    return len(set(table.cells(column)) - {""}) / len(table.rows)
+
+
+def id_columns(table: Table) -> tuple[str, ...]:
+    """A column that is plainly meant as the ID is proposed even if it repeats, so that the fault is shown."""
+    kind = of_title(table.title)
+    named = [column for column in table.columns if headings.is_id(column)]
+    own = [column for column in named if kind and headings.ID_SUFFIX.sub("", column) == kind]
+    if plain := [column for column in ("id", f"{kind}_id") if column in named]:
+        return (plain[0],)
+    first = table.columns[0]
+    coded = holds(table, first, _CODE, MOST) and not any(map(moment_readings, table.cells(first)[:20]))
+    if (first in named and _variety(table, first) > 0.5) or (coded and _variety(table, first) > MOST):
+        return (first,)
+    for column in (*own, *named):
+        enough = MOST if column in own or headings.ID_WORD.fullmatch(column) else 1
+        if _variety(table, column) >= enough and not headings.LINK.search(column):
+            return (column,)
+    return ()
+
+
+def name_columns(table: Table, kind: str, free: Sequence[str]) -> tuple[str, ...]:
+    def matching(pattern: re.Pattern[str]) -> list[str]:
+        return [column for column in free if pattern.fullmatch(column.removeprefix(kind).lstrip("_"))]
+
+    plain = sorted(matching(headings.NAME), key=lambda column: (not column.endswith("name"), len(column)))
+    first, last = matching(headings.FIRST_NAME), matching(headings.LAST_NAME)
+    whole = [column for column in plain if column.endswith("name")]
+    if (first and last) or (whole == ["name"] and (first or last)):
+        return (
+            (*(first or whole)[:1], *(last or whole)[:1]) if not (first and last and whole) else (whole[0],)
+        )
+    if whole or kind in free:
+        return (whole[0] if whole else kind,)
+    worded = [
+        column for column in free if holds(table, column, _WORDS, MOST) and not holds(table, column, ISO)
+    ]
+    varied = [column for column in worded if _variety(table, column) > 0.5 and all(table.cells(column)[:5])]
+    # A person's `title` is a job's, and repeats.
+    named = [column for column in plain if _variety(table, column) > 0.2]
+    named += [column for column in varied if column.endswith(("name", "title"))]
+    varied.sort(key=lambda column: -round(_variety(table, column), 1))
+    return tuple([*named, *varied][:1])
+
+
+def start_column(table: Table, settings: TableSettings, names: Sequence[str]) -> str | None:
+    """A date makes versions of rows that share a name. Namesakes hired on different days are not that."""
+    column = time_column(table, settings)
+    if settings.time or column is None or headings.UPDATED.search(column):
+        return column
+    return column if len({name.casefold() for name in names}) == len(names) else None
+
+
+def listed(cell: str, ids: Collection[str]) -> list[str]:
+    """The IDs that a cell names, whether or not they exist."""
+    for whole in (cell, code(cell)):
+        if whole in ids:
+            return [whole]
+    parts = [part.strip(" '\"") for part in re.split(r"[,;|]", cell.strip("[]{}"))]
+    if len(parts) == 1 and all(word in ids for word in cell.split()):
+        parts = cell.split()
+    parts = [part if part in ids else code(part) for part in parts]
+    return list(dict.fromkeys(part for part in parts if part in ids or part.casefold() not in MISSING))
+
+
+def reference_columns(table: Table, kind: str, ids: Sequence[str], free: Sequence[str]) -> list[str]:
+    """Any quantity is also the ID of a numbered row, so there the heading must speak of a link too."""
+    known = set(ids)
+    counted = sum(1 for key in ids if NUMBER.fullmatch(key)) > len(ids) / 2
+    found = []
+    for column in free:
+        linking = headings.LINK.search(column) or (kind in column.split("_") and headings.is_id(column))
+        far = re.search(r"_(ids?|by|to|of)$", column) and counted and min(map(len, ids)) > 3
+        if counted and (not (linking or far) or headings.AMOUNT.search(column)):
+            continue
+        pairs = [
+            (own, key)
+            for own, cell in zip(ids, table.cells(column), strict=True)
+            if cell
+            for key in listed(cell, known)
+        ]
+        others = sum(key in known and key != own for own, key in pairs)
+        if others > len(pairs) / 2:
+            found.append(column)
+    return found
