@@ -3,7 +3,8 @@
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_uppercase
@@ -18,7 +19,8 @@ from benchmark_tasks.task import Task, TaskType
 
 MAX_MEGABYTES = 64
 REQUIRED = ("id", "type", "question", "answer")
-FIELDS = (*REQUIRED, "choices", "evidence", "asked_at", "behaviour", "cluster")
+FIELDS = (*REQUIRED, "choices", "evidence", "asked_at", "behaviour", "cluster", "rubric", "profile")
+PROSE = ("text", "open")
 NO_VALUE = ("null", "NULL", "~", "nan", "NaN")  # as programs write an optional field that is not set
 
 Rows = Iterator[tuple[int, Any]]
@@ -28,15 +30,16 @@ Rows = Iterator[tuple[int, Any]]
 class TaskFile:
     tasks: tuple[Task, ...]
     warnings: tuple[str, ...]
+    lines: Mapping[str, int]
 
 
-def _cut_off(row: dict[str, Any], key: str, line: str) -> str | None:
+def _cut_off(row: dict[str, Any], key: str, value: object, line: str) -> str | None:
     """YAML ends unquoted text at ` #`, and inside braces at a comma. Both are valid, and lose words."""
-    value = row[key]
-    if value == "" and column_name(key) not in FIELDS and not re.search(rf"{re.escape(key)}\W?\s*:", line):
+    if row[key] == "" and column_name(key) not in FIELDS and not re.search(rf"{re.escape(key)}\W?\s*:", line):
         return f"a comma cuts off {key!r}"
     kind = next((str(given).casefold() for name, given in row.items() if column_name(name) == "type"), "")
-    prose = column_name(key) == "question" or (column_name(key), kind) == ("answer", "text")
+    name = column_name(key)
+    prose = name in ("question", "evidence", "rubric", "profile") or (name == "answer" and kind in PROSE)
     if prose and isinstance(value, str) and re.search(rf"{re.escape(value)} #\S", line):
         return f"`#` cuts the {key} off after {value!r}"
     return None
@@ -49,9 +52,13 @@ def _yaml_rows(text: str, path: Path) -> Rows:
     lines = text.splitlines()
     for at, row in enumerate(tree.value or ()):
         for key in row if isinstance(row, dict) else ():
-            line = tree.line([at, key])
-            if problem := _cut_off(row, key, lines[line - 1]):
-                raise CtxbenchError(f"{path}, line {line}: {problem}. Put quotes around the text.")
+            items = enumerate(row[key]) if isinstance(row[key], list) else ()
+            for line, value in [
+                (tree.line([at, key]), row[key]),
+                *((tree.line([at, key, n]), item) for n, item in items),
+            ]:
+                if problem := _cut_off(row, key, value, lines[line - 1]):
+                    raise CtxbenchError(f"{path}, line {line}: {problem}. Put quotes around the text.")
         yield tree.line([at]), row
 
 
@@ -123,6 +130,16 @@ def _items(value: object, field: str) -> tuple[str, ...]:
     return tuple(text for item in value if (text := _text(item, field)))
 
 
+def _passages(value: object, field: str) -> tuple[str, ...]:
+    """Prose is never cut at a comma. One cell holds several passages only as a JSON list."""
+    if isinstance(value, str) and value.startswith("["):
+        with suppress(ValueError, RecursionError):
+            listed = json.loads(value)
+            value = listed if all(isinstance(item, str) for item in listed) else value
+    items = value if isinstance(value, list) else [value]
+    return tuple(dict.fromkeys(text for item in items if (text := _text(item, field))))
+
+
 def _choice_letter(answer: str, choices: tuple[str, ...]) -> str:
     if not 2 <= len(choices) <= len(ascii_uppercase):
         raise ValueError("a choice task needs 2 to 26 `choices`")
@@ -134,7 +151,9 @@ def _choice_letter(answer: str, choices: tuple[str, ...]) -> str:
     return (by_letter or by_text).pop()
 
 
-def _answer(kind: str, given: object, choices: tuple[str, ...]) -> tuple[str, ...]:
+def _answer(kind: str, given: object, choices: tuple[str, ...], quoted: bool) -> tuple[str, ...]:
+    if kind == "open" or (kind == "text" and quoted):
+        return _passages(given, "answer")
     if kind == "ids":
         return tuple(dict.fromkeys(_items(given, "answer")))
     text = _text(given, "answer")
@@ -147,8 +166,9 @@ def _answer(kind: str, given: object, choices: tuple[str, ...]) -> tuple[str, ..
     return (format(parse_number(text), "f") if kind == "number" else text,)
 
 
-def _task(row: dict[str, Any]) -> Task:
-    for field in REQUIRED:
+def _task(row: dict[str, Any], quoted: bool) -> Task:
+    marked_by_rubric = str(row.get("type")).strip().casefold() == "open" and row.get("rubric")
+    for field in REQUIRED[:-1] if marked_by_rubric else REQUIRED:
         if row.get(field) is None or isinstance(row[field], float) or not str(row[field]).strip():
             hint = ". For a question that the data does not answer, write []" if field == "answer" else ""
             raise ValueError(f"the task has no `{field}`{hint}")
@@ -167,40 +187,46 @@ def _task(row: dict[str, Any]) -> Task:
         id=text["id"],
         type=kind,
         question=text["question"],
-        answer=_answer(kind, row["answer"], choices),
+        answer=_answer(kind, row.get("answer"), choices, quoted),
         choices=choices,
-        evidence=tuple(dict.fromkeys(_items(row.get("evidence"), "evidence"))),
+        evidence=tuple(dict.fromkeys((_passages if quoted else _items)(row.get("evidence"), "evidence"))),
         asked_at=parse_date(text["asked_at"]).isoformat() if text["asked_at"] else None,
         behaviour=text["behaviour"] or "own",
-        cluster=text["cluster"] or text["id"],
+        cluster=text["cluster"] or ("" if quoted else text["id"]),
+        store=_text(row.get("document"), "document") if quoted else "",
+        rubric=text["rubric"],
+        profile=text["profile"],
     )
 
 
-def _fields(row: object, ignored: set[str]) -> dict[str, Any]:
+def _fields(row: object, known: tuple[str, ...], ignored: set[str]) -> dict[str, Any]:
     if not isinstance(row, dict):
         raise ValueError(f"a task needs the fields {', '.join(REQUIRED)}")
     fields = _once_each([(column_name(key), value) for key, value in row.items()])
-    for key in sorted(fields.keys() - FIELDS - ignored):
-        if meant := nearest(key, [field for field in FIELDS if field not in fields], cutoff=0.75):
+    for key in sorted(fields.keys() - known - ignored):
+        if meant := nearest(key, [field for field in known if field not in fields], cutoff=0.75):
             raise ValueError(f"unknown field `{key}`. Rename it to `{meant}`")
         ignored.add(key)
     return {key: value for key, value in fields.items() if key in REQUIRED or str(value) not in NO_VALUE}
 
 
-def read_task_file(path: Path) -> TaskFile:
+def read_task_file(path: Path, quoted: bool = False) -> TaskFile:
+    """With `quoted`, evidence is passages and not IDs, and a task can name its `document`."""
     if path.suffix.casefold() not in _READERS:
         raise CtxbenchError(f"{path}: a task file's name must end in one of {', '.join(_READERS)}.")
     tasks: dict[str, Task] = {}
+    lines: dict[str, int] = {}
+    known = (*FIELDS, "document") if quoted else FIELDS
     ignored: set[str] = set()
     for line, row in _READERS[path.suffix.casefold()](read_text(path, MAX_MEGABYTES), path):
         try:
-            task = _task(_fields(row, ignored))
+            task = _task(_fields(row, known, ignored), quoted)
             if task.id in tasks:
                 raise ValueError(f"the id {task.id!r} is used twice. Give each task its own")
         except ValueError as error:
             raise CtxbenchError(f"{path}, line {line}: {error}.") from None
-        tasks[task.id] = task
+        tasks[task.id], lines[task.id] = task, line
     if not tasks:
         raise CtxbenchError(f"{path} holds no tasks. Add one with {', '.join(REQUIRED)}.")
     warnings = (f"{path}: these fields are not used: {some(sorted(ignored))}.",) if ignored else ()
-    return TaskFile(tuple(tasks.values()), warnings)
+    return TaskFile(tuple(tasks.values()), warnings, lines)

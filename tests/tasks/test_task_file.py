@@ -190,3 +190,26 @@ def test_dates_and_numbers_keep_their_value_in_every_unambiguous_spelling() -> N
         number = Decimal(rng.randrange(-(10**9), 10**9)).scaleb(-2)
         spelt = [f"{number}", f"{number:,}", f"{number:,}".translate(str.maketrans(",.", ".,"))]
         assert set(map(parse_number, spelt)) == {number}
+
+
+def test_quoted_evidence_and_accepted_answers_are_never_cut_at_a_comma(tmp_path: Path) -> None:
+    path = tmp_path / "tasks.csv"
+    path.write_text(
+        "id,type,question,answer,evidence,rubric,document\n"
+        'a,text,Who?,"[""Ann, Bo"", ""Bo""]","[12] showed it, twice; no more",,notes.md\n'
+        "b,open,Why?,,,Names the seal,\n"
+        "c,text,When?,[],,,\n"
+    )
+    file = read_task_file(path, quoted=True)
+    assert [(task.answer, task.evidence, task.rubric, task.store, task.cluster) for task in file.tasks] == [
+        (("Ann, Bo", "Bo"), ("[12] showed it, twice; no more",), "", "notes.md", ""),
+        ((), (), "Names the seal", "", ""),
+        ((), (), "", "", ""),
+    ]
+    assert file.lines == {"a": 2, "b": 3, "c": 4}
+
+
+def test_a_quote_that_a_comment_mark_cuts_short_is_refused(tmp_path: Path) -> None:
+    text = "- id: a\n  type: text\n  question: Which?\n  answer: x\n  evidence:\n    - Open valve #4 first\n"
+    with pytest.raises(CtxbenchError, match="line 6: `#` cuts the evidence off"):
+        read(tmp_path, "yaml", text)
