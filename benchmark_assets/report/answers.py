@@ -1,71 +1,59 @@
-"""How often each cell was right, and what it took."""
+"""How often each cell was right."""
 
-import json
-from collections import Counter, defaultdict
-from statistics import median
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from benchmark_assets.report.groups import Results, cell_labels, place
-from benchmark_assets.report.table import UNKNOWN, Table, at_least, dollars, figure, out_of
-from benchmark_assets.results.views import rows
+from benchmark_assets.report.scores import AGREEMENT, scores
+from benchmark_assets.report.table import Table, figure, out_of, over
+
+ALL_TOKENS = "Tokens, all stages"
 
 _ACCURACY = (
-    "Every attempt counts: one that did not fit, broke or ran out is not right. Intervals are Wilson's, "
-    "widened for tasks that share a record and for repeats. A wrong reply is retrieval's fault if evidence "
-    "was missing, or if records were offered for a question with no answer; otherwise it is the model's. "
-    "For a task that gives no evidence, the fault is unknown."
+    "An attempt that did not fit, broke or ran out is not right. One with no verdict is unscored, and left "
+    "out. Intervals are Wilson's, widened for tasks that are not independent and for repeats. "
+    "Tokens of all stages are a question's prompts and replies, to select and to answer, and its share of "
+    "preparing. A wrong reply is retrieval's fault if evidence was missing, or if something was offered for "
+    "a question with no answer; otherwise it is the model's. Recall and fault are unknown for a task that "
+    "gives no evidence, and for a summary or a total that does not quote it."
 )
-_TIME = (
-    "Over attempts that got a reply, without loading, waits or retries. "
-    "Memory is the peak of the cell's process and the embedded model."
-)
-_COST = (
-    "Costs come from list prices, and count every call, failed ones too. ≥ marks a lower bound: some usage "
-    "never came back. The budget was charged all that was reserved for those calls."
-)
-_TOKENS = {
-    "Prompt tokens": "prompt_tokens",
-    "Cache reads": "cached_tokens",
-    "Cache writes": "cache_write_tokens",
-    "Reply tokens": "completion_tokens",
-    "Reasoning": "reasoning_tokens",
-}
+_COUNTS = "Right of those scored, with the 95% interval."
 
 
 class Answers:
     def __init__(self, results: Results) -> None:
-        self._results = results
+        self.results = results
         self.groups = results.groups(
             """histogram(status) as statuses, count(*) filter (fault = 'retrieval') as by_retrieval,
             count(*) filter (fault = 'model') as by_model,
             count(*) filter (reply is not null and not correct and fault is null) as by_unknown,
-            count(*) filter (resumable) as waiting, avg(tokens_injected) as tokens,
-            count(tokens_injected) as sized,
+            count(*) filter (resumable or judge_stop is not null) as waiting,
+            avg(tokens_injected) as tokens, count(tokens_injected) as sized, avg(recall) as recall,
+            count(recall) as recalled, count(*) filter (len(evidence) > 0) as with_evidence,
             count(seconds) as timed, median(seconds) as median, quantile_cont(seconds, 0.95) as slow,
-            max(peak_rss_mb) as memory"""
+            avg(cpu_seconds) as cpu, max(peak_rss_mb) as memory"""
         )
-        self.labels, self.shared = cell_labels(self.groups)
-        self.rates = results.rates("correct")
+        self.labels, self.shared = cell_labels(results, self.groups)
+        self.scores = scores(results)
 
-    def _table(self, title: str, figures: list[dict[str, str]], note: str = "") -> Table:
-        return Table.of(title, zip(self.labels, figures, strict=True), note)
+    def table(self, title: str, figures: Mapping[tuple[Any, ...], Mapping[str, str]], note: str) -> Table:
+        """A row for each group that has figures."""
+        labelled = zip(self.labels, map(place, self.groups), strict=True)
+        return Table.of(title, ((labels, figures[key]) for labels, key in labelled if key in figures), note)
 
-    def _by_group(self, figures: str, join: str, *within: str) -> defaultdict[tuple[Any, ...], list[Any]]:
-        results, found = self._results, defaultdict(list)
-        names = ", ".join(["p.key", "p.scale", "p.wording", *within])
-        sql = f"select {names}, {figures} from {results.source} {join} where p.suite = ? group by {names}"
-        for row in rows(results.connection, sql, results.suite):
-            found[place(row)].append(row)
-        return found
-
-    def accuracy(self) -> Table:
-        figures = [
-            {
+    def accuracy(self, all_tokens: Mapping[tuple[Any, ...], str]) -> Table:
+        figures = {}
+        for group in self.groups:
+            score = self.scores[place(group)]
+            figures[place(group)] = {
                 "Attempts": out_of(group["measured"], group["planned"]),
-                "Right": figure(self.rates[place(group)].hits),
-                "Accuracy (95%)": str(self.rates[place(group)]) + " unfinished" * bool(group["waiting"]),
-                "Context tokens": figure(group["tokens"])
-                + f" (over {group['sized']:,})" * (0 < group["sized"] < group["measured"]),
+                **score.figures(),
+                "Accuracy (95%)": str(score) + " unfinished" * bool(group["waiting"]),
+                "Recall": over(figure(group["recall"], 2), group["recalled"], group["with_evidence"])
+                * bool(group["with_evidence"]),
+                "Context tokens": over(figure(group["tokens"]), group["sized"], group["measured"]),
+                ALL_TOKENS: all_tokens[place(group)],
                 "Retrieval's fault": figure(group["by_retrieval"]),
                 "Model's fault": figure(group["by_model"]),
                 "Fault unknown": figure(group["by_unknown"]) if group["by_unknown"] else "",
@@ -76,65 +64,30 @@ class Answers:
                 ),
                 "Median s": figure(group["median"], 2),
             }
-            for group in self.groups
-        ]
-        return self._table("Accuracy", figures, _ACCURACY)
+        return self.table("Accuracy", figures, _ACCURACY)
+
+    def _split(self, column: str, headings: Mapping[str, str], title: str, note: str) -> Table:
+        figures = defaultdict[tuple[Any, ...], dict[str, str]](lambda: dict.fromkeys(headings.values(), ""))
+        for (*where, name), score in scores(self.results, column).items():
+            figures[tuple(where)][headings[name]] = score.counts()
+        for key, found in figures.items():
+            found[AGREEMENT] = self.scores[key].judge
+        return self.table(title, figures, note)
+
+    def _kinds(self, column: str) -> Sequence[tuple[str, float | None]]:
+        sql = f"select {column}, avg(chance) from stored.current where suite = ? group by all order by all"
+        return self.results.connection.execute(sql, [self.results.suite]).fetchall()
+
+    def by_type(self) -> Table:
+        headings = {
+            name: name if chance is None else f"{name} (chance {chance:.2f})"
+            for name, chance in self._kinds("task_type")
+        }
+        note = f"{_COUNTS} Chance is what a blind guess scores, for the types whose answers can be listed."
+        return self._split("task_type", headings, "Accuracy by task type", note)
 
     def by_behaviour(self) -> Table:
-        found = defaultdict[tuple[Any, ...], dict[str, str]](dict)
-        for (*where, behaviour), rate in sorted(self._results.rates("correct", "behaviour").items()):
-            found[tuple(where)][behaviour] = f"{rate.hits}/{rate.trials} ({rate.low:.2f}–{rate.high:.2f})"
-        figures = [found[place(group)] for group in self.groups]
-        return self._table("Accuracy by behaviour", figures, "Right of attempts, with the 95% interval.")
-
-    def time(self) -> Table:
-        steps = self._by_group("list(step_seconds) filter (seconds is not null) as steps", "")
-        figures = []
-        for group in self.groups:
-            seconds = defaultdict(list)
-            for attempt in steps[place(group)][0]["steps"] or ():
-                for step, taken in json.loads(attempt).items():
-                    seconds[step].append(taken)
-            figures.append(
-                {
-                    "Timed": figure(group["timed"]),
-                    "Median s": figure(group["median"], 2),
-                    "95th percentile s": figure(group["slow"], 2),
-                    "Peak MB": figure(group["memory"]),
-                    **{f"{step} ms": figure(median(taken) * 1000, 1) for step, taken in seconds.items()},
-                }
-            )
-        return self._table("Time and memory", figures, _TIME)
-
-    def cost(self) -> Table:
-        stages = self._by_group(
-            f"""count(*) as calls, count(*) filter (c.state <> 'replied') as failed, sum(c.usd) as charged,
-            coalesce(sum(c.usd) filter (cost_known), 0) as known, bool_or(not cost_known) as cost_partial,
-            bool_or(not cost_known or (c.state = 'replied' and c.prompt_tokens is null)) as tokens_partial,
-            {", ".join(f"coalesce(sum(c.{name}), 0) as {name}" for name in _TOKENS.values())}""",
-            "join calls c on c.attempt_id = r.attempt_id and c.round = r.round",
-            "c.stage",
-        )
-        figures = []
-        for group in self.groups:
-            spent, total = sorted(stages[place(group)], key=lambda row: row["stage"]), Counter[str]()
-            for row in spent:
-                total.update({name: value for name, value in row.items() if not isinstance(value, str)})
-            tokens = {
-                title: at_least(figure(total[name]), bool(total["tokens_partial"])) if total[name] else ""
-                for title, name in _TOKENS.items()
-            }
-            figures.append(
-                {
-                    "Calls": figure(total["calls"]),
-                    "Failed calls": figure(total["failed"]) if total["failed"] else "",
-                    **tokens,
-                    "Prompt tokens": tokens["Prompt tokens"] or UNKNOWN,
-                    **{
-                        f"USD to {row['stage']}": at_least(dollars(row["known"]), row["cost_partial"])
-                        for row in spent
-                    },
-                    "USD charged to the budget": dollars(total["charged"]) if total["cost_partial"] else "",
-                }
-            )
-        return self._table("Cost", figures, _COST)
+        headings = {name: name for name, _ in self._kinds("behaviour")}
+        if len(headings) < 2:
+            return Table.of("", ())
+        return self._split("behaviour", headings, "Accuracy by behaviour", _COUNTS)

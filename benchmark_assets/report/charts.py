@@ -11,6 +11,7 @@ from matplotlib.ticker import StrMethodFormatter
 
 from benchmark_assets.report.answers import Answers
 from benchmark_assets.report.groups import Group, place
+from benchmark_assets.report.table import figure as written
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Markers differ too.
 _COLOURS = ("#767676", "#E69F00", "#D55E00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#000000")
@@ -26,13 +27,21 @@ def _url(figure: Figure) -> str:
 
 
 def accuracy_chart(answers: Answers) -> str:
-    rates = [answers.rates[place(group)] for group in answers.groups]
-    figure = Figure(figsize=(10, 0.8 + 0.3 * len(rates)), layout="constrained")
-    axes, rows = figure.subplots(), range(len(rates))
-    axes.hlines(rows, [rate.low for rate in rates], [rate.high for rate in rates], color="#9DC3E0", lw=6)
-    axes.plot([rate.value for rate in rates], rows, "o", color="#0072B2", clip_on=False, zorder=3)
-    axes.set_yticks(rows, [" · ".join(labels.values()) for labels in answers.labels])
-    axes.set(xlim=(0, 1), ylim=(len(rates) - 0.5, -0.5), xlabel="Accuracy, with its 95% interval")
+    scores = [answers.scores[place(group)] for group in answers.groups]
+    figure = Figure(figsize=(10, 0.8 + 0.3 * len(scores)), layout="constrained")
+    axes = figure.subplots()
+    for row, score in enumerate(scores):
+        band, dot = ("#D0D0D0", "#767676") if score.unreliable else ("#9DC3E0", "#0072B2")
+        if score.rate:
+            axes.hlines(row, score.rate.low, score.rate.high, color=band, lw=6)
+            axes.plot(score.rate.value, row, "o", color=dot, clip_on=False, zorder=3)
+        remarks = [
+            f"judge {score.judge}" * bool(score.judge),
+            f"{score.unscored:,} unscored" * bool(score.unscored),
+        ]
+        axes.text(1.02, row, ", ".join(filter(None, remarks)), va="center", color="#565E68")
+    axes.set_yticks(range(len(scores)), [" · ".join(labels.values()) for labels in answers.labels])
+    axes.set(xlim=(0, 1), ylim=(len(scores) - 0.5, -0.5), xlabel="Accuracy, with its 95% interval")
     axes.grid(axis="x", alpha=0.25)
     return _url(figure)
 
@@ -53,24 +62,41 @@ def _against_scale(axes: Axes, groups: Sequence[Group], column: str) -> None:
             in_layout=False,
         )
     scales = sorted({group["scale"] for group in groups})
+    if column == "tokens":
+        axes.set_yscale("symlog", linthresh=10, linscale=0.5)
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.set_xscale("log")
     axes.set_xticks(scales, [f"{scale:,}" for scale in scales])
     axes.minorticks_off()
-    axes.set_xlabel("Records in the store")
+    axes.set_ylim(0, None if column == "tokens" else 1.05)
     axes.grid(alpha=0.25)
 
 
-def retrieval_chart(groups: Sequence[Group]) -> str:
+def _at_one_scale(axes: Axes, groups: Sequence[Group], column: str) -> None:
+    values = [group[column] for group in groups]
+    bars = axes.barh([group["key"] for group in groups], [value or 0 for value in values], color="#9DC3E0")
+    axes.bar_label(bars, [written(value, 0 if column == "tokens" else 2) for value in values], padding=3)
+    axes.set_xlim(0, 1.25 * max(1, *(value or 0 for value in values)))
+    axes.set_ylim(len(groups) - 0.5, -0.5)
+    axes.set_xticks([])
+    axes.spines["bottom"].set_visible(False)
+
+
+def retrieval_chart(groups: Sequence[Group], unit: str) -> str:
     wordings = list(dict.fromkeys(group["wording"] for group in groups))
-    figure = Figure(figsize=(10, 3.2 * len(wordings)), layout="constrained")
+    scaled = len({group["scale"] for group in groups}) > 1
+    height = max(0.6 + 0.27 * len({group["key"] for group in groups}), 3.2 if scaled else 0)
+    figure = Figure(figsize=(10, height * len(wordings)), layout="constrained")
     panels = figure.subplots(len(wordings), 3, squeeze=False)
-    for wording, (tokens, recall, precision) in zip(wordings, panels, strict=True):
+    for wording, row in zip(wordings, panels, strict=True):
         alike = [group for group in groups if group["wording"] == wording]
-        tokens.set_yscale("symlog", linthresh=10, linscale=0.5)
-        tokens.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-        for axes, column in ((tokens, "tokens"), (recall, "recall"), (precision, "precision")):
-            _against_scale(axes, alike, column)
+        for axes, column in zip(row, ("tokens", "recall", "precision"), strict=True):
             axes.set_title(column.title() + f", {wording}" * (len(wordings) > 1), loc="left")
-            axes.set_ylim(0, None if axes is tokens else 1.05)
-    figure.legend(*panels[0][0].get_legend_handles_labels(), loc="outside right upper", frameon=False)
+            if scaled:
+                _against_scale(axes, alike, column)
+                axes.set_xlabel(f"{unit.title()} in the store")
+            else:
+                _at_one_scale(axes, alike, column)
+    if scaled:
+        figure.legend(*panels[0][0].get_legend_handles_labels(), loc="outside right upper", frameon=False)
     return _url(figure)

@@ -1,24 +1,40 @@
 """What is measured, what went wrong, what it came from and what it all cost."""
 
-from benchmark_assets.report.table import Table, at_least, dollars, figure
+from benchmark_assets.report.table import Table, at_least, counted, dollars, figure
 from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.study import Study
 from benchmark_tasks.errors import some
+from benchmark_tasks.files import digest
 from benchmark_tasks.suite_folder import Manifest
 
 MOST_REASONS = 10
 
+_UNITS = {"documents": "passages", "series": "readings"}
+_STAGES = {"retrieval": "retrieval measurements", "answers": "attempts", "verdicts": "verdicts"}
+_IN_ORDER = f"list_position({list(_STAGES)}, stage)"
+
+
+def unit_of(kind: str) -> str:
+    """What the records of a kind of suite are."""
+    return _UNITS.get(kind, "records")
+
 
 def coverage_line(connection: Connection) -> str:
-    sql = "select stage, sum(measured), sum(planned) from coverage group by stage order by stage desc"
+    sql = f"""select stage, sum(measured), sum(planned) from coverage
+        where stage <> 'verdicts' group by stage order by {_IN_ORDER}"""
     counts = connection.execute(sql).fetchall()
     if not any(measured for _, measured, _ in counts):
         return "Nothing is measured yet."
-    nouns = {"retrieval": "retrieval measurements", "answers": "attempts"}
-    line = " and ".join(f"{done:,} of {planned:,} {nouns[stage]}" for stage, done, planned in counts) + "."
-    [[waiting]] = connection.execute("select count(*) from attempts where resumable").fetchall()
+    line = " and ".join(f"{done:,} of {planned:,} {_STAGES[stage]}" for stage, done, planned in counts) + "."
+    sql = """select count(*) filter (resumable), count(*) filter (correct is null), count(judge_stop)
+        from stored.current"""
+    [[waiting, unscored, unasked]] = connection.execute(sql).fetchall()
     if waiting:
         line += f" The next run takes up {waiting:,} that stopped early. Until then they count as not right."
+    if unscored:
+        line += f" Unscored, so neither right nor wrong: {counted(unscored, 'attempt')} with no verdict."
+    if unasked:
+        line += f" The next run asks the judge for {unasked:,} of them."
     return line
 
 
@@ -35,7 +51,7 @@ def spending_line(connection: Connection, study: Study) -> str:
 
 
 def coverage_table(connection: Connection, suite: str) -> Table:
-    found = rows(connection, "from coverage where suite = ? order by stage desc, key", suite)
+    found = rows(connection, f"from coverage where suite = ? order by {_IN_ORDER}, key", suite)
     return Table.of(
         "Coverage",
         (
@@ -61,24 +77,42 @@ def problems(connection: Connection, suite: str) -> list[str]:
             from retrieval where suite = $1 and error is not null
             union all
             select 'attempt', cell, reason
-            from attempts where suite = $1 and status in ('error', 'budget_stop')
+            from stored.current where suite = $1 and status in ('error', 'budget_stop')
+            union all
+            select 'verdict', cell, reason from stored.current where suite = $1 and judge_stop is not null
         ) group by what, reason order by count desc, what, reason limit {MOST_REASONS}"""
     return [
-        f"{count:,} {what}{'s' * (count != 1)} in {some(keys, 2)}: {reason}"
+        f"{counted(count, what)} in {some(keys, 2)}: {reason}"
         for count, what, keys, reason in connection.execute(sql, [suite]).fetchall()
     ]
 
 
-def provenance_table(manifest: Manifest) -> Table:
+def _stores(manifest: Manifest, unit: str) -> list[tuple[str, str]]:
+    """One line for each scale. Where it has many stores, the hash is that of their hashes."""
+    lines = []
+    for scale in dict.fromkeys(store.scale for store in manifest.stores):
+        stores = [store for store in manifest.stores if store.scale == scale]
+        if len(stores) == 1:
+            lines.append((f"Store of {stores[0].size:,}", stores[0].sha256))
+        else:
+            sizes = sorted({store.size for store in stores})
+            span = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (len(sizes) > 1)
+            lines.append(
+                (f"{len(stores):,} stores of {span} {unit}", digest([each.sha256 for each in stores]))
+            )
+    return lines
+
+
+def provenance_table(manifest: Manifest, unit: str) -> Table:
     snapshot = manifest.snapshot
     facts = [
         ("Source", snapshot.source),
         *((name.replace("_", " ").capitalize(), value) for name, value in snapshot.provenance.items()),
         ("Captured", snapshot.captured_at),
-        ("Real records", ", ".join(f"{count:,} {kind}" for kind, count in snapshot.counts.items())),
+        (f"Real {unit}", ", ".join(f"{count:,} {kind}" for kind, count in snapshot.counts.items())),
         ("Snapshot", snapshot.sha256),
         ("Seed", str(manifest.seed)),
-        *((f"Store of {store.size:,}", store.sha256) for store in manifest.stores),
+        *_stores(manifest, unit),
         ("Tasks", manifest.tasks_sha256),
     ]
     return Table("Provenance", ["What", "Value"], facts, labels=2)

@@ -14,22 +14,36 @@ Group = dict[str, Any]
 
 @dataclass(frozen=True)
 class Results:
-    """One suite's retrieval or attempts. `source` joins what is planned to what is measured."""
+    """One suite's retrieval or attempts. `source` joins what is planned to what is measured.
+
+    `unit` is what a scale counts. It is None where each task has its own store, and there is no one size.
+    """
 
     connection: Connection
     suite: str
     source: str
+    unit: str | None
 
     @classmethod
-    def retrieval(cls, connection: Connection, suite: str) -> "Results":
+    def retrieval(cls, connection: Connection, suite: str, unit: str | None) -> "Results":
         joined = "stored.planned_retrieval p left join stored.retrieval r on r.retrieval_id = p.id"
-        return cls(connection, suite, joined)
+        return cls(connection, suite, joined, unit)
 
     @classmethod
-    def attempts(cls, connection: Connection, suite: str) -> "Results":
-        return cls(
-            connection, suite, "stored.planned_answers p left join stored.grades r on r.grade_id = p.id"
-        )
+    def attempts(cls, connection: Connection, suite: str, unit: str | None) -> "Results":
+        joined = "stored.planned_answers p left join stored.grades r on r.grade_id = p.id"
+        return cls(connection, suite, joined, unit)
+
+    def scale_label(self, group: Group) -> dict[str, str]:
+        return {self.unit.title(): f"{group['scale']:,}"} if self.unit else {}
+
+    def by(self, figures: str, *within: str) -> dict[tuple[Any, ...], Group]:
+        """Figures of what is measured, by key, scale, wording and `within`."""
+        names = ", ".join(["p.key", "p.scale", "p.wording", *within])
+        sql = f"""select {names}, {figures} from {self.source}
+            where p.suite = ? and r.task_id is not null group by {names}"""
+        found = rows(self.connection, sql, self.suite)
+        return {(*place(row), *(row[name] for name in within)): row for row in found}
 
     def groups(self, figures: str) -> list[Group]:
         """Those with at least one result, in the study's order."""
@@ -56,12 +70,12 @@ def place(group: Group) -> tuple[Any, ...]:
     return group["key"], group["scale"], group["wording"]
 
 
-def cell_labels(groups: Sequence[Group]) -> tuple[list[dict[str, str]], str]:
+def cell_labels(results: Results, groups: Sequence[Group]) -> tuple[list[dict[str, str]], str]:
     """Each group's labels that tell it from the others, and a line with those that all share."""
     labels = [
         {
             **{axis.title(): name for axis, name in vars(Cell.from_key(group["key"])).items()},
-            "Records": f"{group['scale']:,}",
+            **results.scale_label(group),
             "Wording": group["wording"],
         }
         for group in groups

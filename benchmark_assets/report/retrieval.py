@@ -1,20 +1,22 @@
 """What each strategy handed over."""
 
 from benchmark_assets.report.groups import Group, Results, place
-from benchmark_assets.report.table import UNKNOWN, Table, figure, out_of
+from benchmark_assets.report.table import UNKNOWN, Table, figure, out_of, over
 from benchmark_tasks.tokens import ENCODING
 
 _NOTE = (
     f"Tokens are the mean per question, counted with {ENCODING}. Recall is the share of a task's evidence "
     "that was handed over, and precision the share of what was handed over that is evidence. "
-    "A question with no answer has no recall; for it, evidence only means no record at all. "
-    "A measurement that failed counts as recall 0."
+    "A question with no answer has no recall; for it, evidence only means nothing at all. "
+    "A measurement that failed counts as recall 0. A context that was worked out from the data, such as a "
+    "total, has no recall unless it holds the evidence too."
 )
 
 
 def retrieval_groups(results: Results) -> list[Group]:
     return results.groups(
-        """avg(tokens_injected) as tokens, avg(recall) as recall, avg("precision") as "precision",
+        """avg(tokens_injected) as tokens, avg(recall) as recall, count(recall) as recalled,
+        avg("precision") as "precision",
         avg(records_selected) as selected, avg(records_examined) as examined,
         avg(evidence_only::int) as evidence_only, median(seconds) * 1000 as ms, count(error) as errors"""
     )
@@ -23,17 +25,22 @@ def retrieval_groups(results: Results) -> list[Group]:
 def retrieval_table(results: Results, groups: list[Group]) -> Table:
     complete = results.rates("recall_all")
     several = len({group["wording"] for group in groups}) > 1
+
+    def with_evidence(group: Group) -> int:
+        alike = ("scale", "wording", "measured")
+        return int(max(each["recalled"] for each in groups if all(each[key] == group[key] for key in alike)))
+
     rows = (
         (
             {
                 **({"Wording": group["wording"]} if several else {}),
-                "Records": f"{group['scale']:,}",
+                **results.scale_label(group),
                 "Strategy": group["key"],
             },
             {
                 "Tasks": out_of(group["measured"], group["planned"]),
                 "Tokens": figure(group["tokens"]),
-                "Recall": figure(group["recall"], 2),
+                "Recall": over(figure(group["recall"], 2), group["recalled"], with_evidence(group)),
                 "Precision": figure(group["precision"], 2),
                 "All evidence (95%)": str(complete.get(place(group), UNKNOWN)),
                 "Evidence only": figure(group["evidence_only"], 2),

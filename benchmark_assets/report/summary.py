@@ -4,32 +4,65 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchmark_assets.experiment import Experiment
-from benchmark_assets.report.answers import Answers
+from benchmark_assets.judge.family import kinship
+from benchmark_assets.report.answers import ALL_TOKENS, Answers
+from benchmark_assets.report.baseline import Baseline
+from benchmark_assets.report.costs import cost_table, time_table, tokens_per_question
 from benchmark_assets.report.coverage import (
     coverage_line,
     coverage_table,
     problems,
     provenance_table,
     spending_line,
+    unit_of,
 )
 from benchmark_assets.report.groups import Group, Results
+from benchmark_assets.report.judging import Judging
 from benchmark_assets.report.retrieval import retrieval_groups, retrieval_table
+from benchmark_assets.report.scores import AGREEMENT
 from benchmark_assets.report.table import Table
 from benchmark_assets.results.views import Connection
 from benchmark_tasks.suite_folder import Manifest
 
+_BRIEF_RETRIEVAL = ("Tasks", "Tokens", "Recall", "Precision", "Errors")
+_BRIEF_ACCURACY = (
+    "Attempts",
+    "Unscored",
+    "Accuracy (95%)",
+    AGREEMENT,
+    "Context tokens",
+    ALL_TOKENS,
+    "Not answered",
+    "Median s",
+)
+
 
 @dataclass(frozen=True)
 class SuiteSummary:
+    """`warnings` are about the data, and `cautions` about how to read the accuracies."""
+
     name: str
+    unit: str
     manifest: Manifest
     warnings: Sequence[str]
+    cautions: Sequence[str]
     problems: Sequence[str]
     answers: Answers
     retrieval_groups: Sequence[Group]
     accuracy: Table
+    breakdowns: Sequence[Table]
     retrieval: Table
     details: Sequence[Table]
+
+    @property
+    def brief(self) -> list[Table]:
+        """What a terminal has room for."""
+        title = ", ".join(filter(None, [f"Accuracy in {self.name}", self.answers.shared]))
+        tables = (
+            self.retrieval.only(_BRIEF_RETRIEVAL, f"Retrieval in {self.name}"),
+            self.accuracy.only(_BRIEF_ACCURACY, title),
+        )
+        return [table for table in tables if table.rows]
 
 
 @dataclass(frozen=True)
@@ -45,29 +78,54 @@ class Summary:
         return any(suite.accuracy.rows or suite.retrieval.rows for suite in self.suites)
 
 
+def _kin(experiment: Experiment, connection: Connection, suite: str) -> list[str]:
+    """Only for a role that had a part in the suite's results."""
+    sql = """select count(judge) > 0, count(*) filter (
+            attempt_id in (select attempt_id from calls where stage = 'select')
+            or preparation_id in (select owner from calls where stage = 'prepare')
+        ) > 0 from stored.current where suite = ?"""
+    [[judged, selected]] = connection.execute(sql, [suite]).fetchall()
+    study = experiment.study
+    lines = (judged and kinship(study, "judge"), selected and kinship(study, "selector"))
+    return [line for line in lines if line]
+
+
 def _of_suite(experiment: Experiment, connection: Connection, name: str) -> SuiteSummary:
     folder = experiment.home.suite(name)
     manifest, snapshot = folder.manifest(), folder.snapshot()
     warnings = list(manifest.warnings)
     if snapshot and snapshot.sha256 != manifest.snapshot.sha256:
         warnings.append(f"There is a newer snapshot, of {snapshot.source}. These results are from before it.")
-    answers, retrieval = Answers(Results.attempts(connection, name)), Results.retrieval(connection, name)
-    groups = retrieval_groups(retrieval)
+    kind = experiment.study.suites[name].kind
+    unit, one_each = (
+        unit_of(kind),
+        len({store.scale for store in manifest.stores}) == 1 < len(manifest.stores),
+    )
+    answers = Answers(Results.attempts(connection, name, None if one_each else unit))
+    retrieval = Results.retrieval(connection, name, None if one_each else unit)
+    groups, judging = retrieval_groups(retrieval), Judging(connection, name)
+    baseline = Baseline(answers, "document" if kind == "documents" else "data")
+    breakdowns = [answers.by_type(), answers.by_behaviour(), baseline.on_the_rest(), baseline.preferences()]
     details = [
-        answers.by_behaviour(),
-        answers.time(),
-        answers.cost(),
+        time_table(answers),
+        cost_table(answers),
+        judging.calibration(),
+        judging.cost(),
+        baseline.flagged(),
         coverage_table(connection, name),
-        provenance_table(manifest),
+        provenance_table(manifest, unit),
     ]
     return SuiteSummary(
         name=name,
+        unit=unit,
         manifest=manifest,
         warnings=warnings,
+        cautions=[*judging.cautions(), *_kin(experiment, connection, name), *baseline.cautions()],
         problems=problems(connection, name),
         answers=answers,
         retrieval_groups=groups,
-        accuracy=answers.accuracy(),
+        accuracy=answers.accuracy(tokens_per_question(answers)),
+        breakdowns=[table for table in breakdowns if table.rows],
         retrieval=retrieval_table(retrieval, groups),
         details=[table for table in details if table.rows],
     )
@@ -75,7 +133,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
 
 def summarise(experiment: Experiment, connection: Connection) -> Summary:
     built = [name for name in experiment.study.suites if experiment.home.suite(name).is_built()]
-    missing = connection.execute("from coverage where measured < planned").fetchall()
+    missing = connection.execute("from coverage where measured < planned and stage <> 'verdicts'").fetchall()
     return Summary(
         name=experiment.name,
         coverage=coverage_line(connection),

@@ -42,6 +42,15 @@ def at_least(text: str, partial: bool) -> str:
     return f"≥ {text}" if partial else text
 
 
+def over(text: str, known: int, expected: int) -> str:
+    """Marks a mean that some rows are missing from."""
+    return f"{text} (over {known:,})" if 0 < known < expected else text
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def dollars(value: float) -> str:
     return f"{value:,.6f}" if value else "0"
 

@@ -12,14 +12,33 @@ PAGE_CHARACTERS = 3_000_000
 Transcript = dict[str, Any]
 
 _OF_A_CELL = """
-    select a.suite, a.cell, a.scale, a.task_id, a.repeat, a.question, a.expected, a.reply, a.correct,
-        a.status, a.reason, a.fault, a.recall, a.tokens_injected, a.seconds, a.trace_id, c.request
-    from stored.planned_answers p join stored.grades a on a.grade_id = p.id
+    select a.suite, a.cell, a.scale, a.task_id, a.repeat, a.question, a.expected, a.rubric, a.reply,
+        a.correct, a.status, a.reason, a.fault, a.recall, a.tokens_injected, a.seconds, a.trace_id,
+        a.right_without_context, a.judge, a.judge_agreement, a.judge_reliable, v.verdict, c.calls
+    from stored.planned_answers p join attempts a on a.grade_id = p.id
     left join (
-        select attempt_id, round, arg_max(request, call_id) as request
+        select attempt_id, round, list({'stage': stage, 'request': request, 'reply': reply} order by call_id)
+            as calls
         from calls where suite = $1 and cell = $2 group by all
     ) c on c.attempt_id = a.attempt_id and c.round = a.round
+    left join (
+        select owner, arg_min(reply, call_id) as verdict from calls where stage = 'judge' group by all
+    ) v on v.owner = a.verdict_id
     where p.suite = $1 and p.key = $2 order by p.position"""
+
+
+def _with_calls(attempt: Transcript) -> tuple[Transcript, int]:
+    """Also returns its size. A request that was tried several times is shown once, with its last reply."""
+    calls = {(call["stage"], call["request"]): call["reply"] for call in attempt.pop("calls") or ()}
+    attempt |= {"messages": [], "selections": []}
+    for (stage, request), reply in calls.items():
+        messages = json.loads(request)["messages"]
+        if stage == "answer":
+            attempt["messages"] = messages
+        else:
+            attempt["selections"].append({"messages": messages, "reply": reply})
+    texts = (*(request for _, request in calls), *calls.values(), attempt["verdict"])
+    return attempt, sum(len(text or "") for text in texts)
 
 
 def pages(connection: Connection) -> Iterator[tuple[list[Transcript], bool]]:
@@ -32,7 +51,7 @@ def pages(connection: Connection) -> Iterator[tuple[list[Transcript], bool]]:
             if len(page) == PAGE_ATTEMPTS or size > PAGE_CHARACTERS:
                 yield page, True
                 page, size = [], 0
-            request = attempt.pop("request")
-            size += len(request or "") + len(attempt["reply"] or "")
-            page.append({**attempt, "messages": json.loads(request)["messages"] if request else []})
+            transcript, characters = _with_calls(attempt)
+            size += characters
+            page.append(transcript)
     yield page, False

@@ -1,6 +1,7 @@
 """Writes a home's report folder."""
 
 import re
+from collections import defaultdict
 from datetime import UTC, datetime
 from importlib.metadata import version
 
@@ -51,7 +52,8 @@ def write_report(experiment: Experiment, connection: Connection) -> Summary:
     with FileLock(experiment.home.path / "report.lock"):
         summary = summarise(experiment, connection)
         written = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC by ctxbench {version('ctxbench')}"
-        shared = {"summary": summary, "written": written, "csv": list(_CSV)}
+        units = defaultdict(str, {suite.name: suite.answers.results.unit or "" for suite in summary.suites})
+        shared = {"summary": summary, "written": written, "csv": list(_CSV), "units": units}
         for name, sql in _CSV.items():
             with replacing(folder / f"{name}.csv") as draft, draft.open("w", encoding="utf-8") as file:
                 write_query(file, connection, sql)

@@ -1,6 +1,6 @@
 """The columns of every result, for every harness and suite. None always means unknown or not applicable."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +58,7 @@ class AnswerRow(Spending, Delivery):
     task_id: str
     question: str
     evidence: list[str]
+    quotes: list[str] = field(default_factory=list)
     scale: int
     repeat: int
     cell: str
@@ -84,17 +85,49 @@ class AnswerRow(Spending, Delivery):
 
 
 @dataclass(frozen=True, kw_only=True)
-class AttemptRow(AnswerRow):
+class Judged:
+    """Filled where a reply went to the judge. `judge_stop` marks a verdict that the next run asks for."""
+
+    judge: str | None = None
+    judge_sha256: str | None = None
+    judge_agreement: float | None = None
+    judge_reliable: bool | None = None
+    judge_stop: str | None = None
+    verdict_id: str | None = None
+    verdict_reason: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AttemptRow(Judged, AnswerRow):
     grade_id: str
     cluster: str
     behaviour: str
     wording: str
     task_type: str
     expected: list[str]
-    score: float
-    correct: bool
+    rubric: str | None
+    chance: float | None
+    score: float | None
+    correct: bool | None
     valid: bool
     fault: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CalibrationRow:
+    """A judge's verdict on one case whose right verdict is known."""
+
+    judge: str
+    judge_sha256: str
+    position: int
+    kind: str
+    question: str
+    reply: str
+    expected: bool
+    verdict: bool | None
+    agrees: bool
+    reason: str
+    verdict_id: str
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,12 +8,19 @@ from typing import Any
 import duckdb
 
 from benchmark_assets.home import Home
-from benchmark_assets.results.contract import AnswerRow, AttemptRow, CallRow, PlannedRow, RetrievalRow
+from benchmark_assets.results.contract import (
+    AnswerRow,
+    AttemptRow,
+    CalibrationRow,
+    CallRow,
+    PlannedRow,
+    RetrievalRow,
+)
 from benchmark_assets.results.parquet import schema_of
 
 Connection = duckdb.DuckDBPyConnection
 
-VIEWS = ("attempts", "retrieval", "calls", "history", "coverage")
+VIEWS = ("attempts", "retrieval", "calls", "history", "coverage", "calibration")
 SETTINGS = {"autoinstall_known_extensions": False}
 
 _STORED = {
@@ -21,11 +28,21 @@ _STORED = {
     "grades": AttemptRow,
     "retrieval": RetrievalRow,
     "calls": CallRow,
+    "calibration": CalibrationRow,
     "planned_answers": PlannedRow,
     "planned_retrieval": PlannedRow,
 }
 _DEFINITIONS = """
-    create view attempts as from stored.grades where grade_id in (select id from stored.planned_answers);
+    create view stored.current as
+        from stored.grades where grade_id in (select id from stored.planned_answers);
+    create view stored.without_context as
+        select suite, model, task_id, bool_and(correct) as right_without_context from stored.current
+        where strategy = 'none' and not resumable and behaviour <> 'preference'
+            and (len(expected) > 0 or rubric is not null)
+        group by all;
+    create view attempts as
+        from stored.current left join stored.without_context using (suite, model, task_id);
+    create view calibration as from stored.calibration;
     create view retrieval as
         from stored.retrieval where retrieval_id in (select id from stored.planned_retrieval);
     create view calls as from stored.calls;
@@ -39,7 +56,12 @@ _DEFINITIONS = """
         select p.suite, 'answers', p.key, count(*), count(g.grade_id), count(*) filter (g.status = 'error'),
             count(*) filter (g.status = 'budget_stop'), count(*) filter (g.resumable)
         from stored.planned_answers p left join stored.grades g on g.grade_id = p.id
-        group by all;
+        group by all
+        union all
+        select suite, 'verdicts', cell, count(*), count(*) - count(judge_stop),
+            count(*) filter (judge_stop = 'error'), count(*) filter (judge_stop = 'budget_stop'),
+            count(judge_stop)
+        from stored.current where judge is not null group by all;
 """
 
 

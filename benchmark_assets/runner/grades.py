@@ -1,12 +1,19 @@
-"""Grades a cell's stored replies. It calls no model, so a corrected answer or grader costs nothing."""
+"""Grades a cell's stored replies. Only the judge is called, so a new grader or judge costs no answer."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from functools import cache
 from itertools import islice
 
-from benchmark_assets.results.contract import AttemptRow
+from filelock import FileLock
+
+from benchmark_assets.judge.grading import judge_answers
+from benchmark_assets.judge.prompt import answer_in
+from benchmark_assets.judge.verdict import Verdict
+from benchmark_assets.results.calls import export_calls
+from benchmark_assets.results.contract import AttemptRow, Judged
 from benchmark_assets.results.parquet import Row, write_rows
 from benchmark_assets.runner.delivery import Evidence, needs_nothing
 from benchmark_assets.runner.planned import plan_answers
@@ -22,6 +29,8 @@ from benchmark_tasks.task import Task
 
 BATCH = 500
 
+_GAP = "\0context\0"
+
 
 def fault(task: Task, row: Row) -> str | None:
     """Who failed, for a wrong reply. For a question with no answer, any record is a false lead."""
@@ -32,11 +41,23 @@ def fault(task: Task, row: Row) -> str | None:
     return None
 
 
-def _against_new_evidence(task: Task, row: Row, evidence: Evidence, ledger: Ledger) -> Row:
-    """The task's evidence was edited after the reply, so the recorded prompt is measured again."""
-    changed = {**row, "evidence": list(task.evidence), "recall": None, "recall_all": None, "precision": None}
-    if calls := ledger.calls.owned_by(row["attempt_id"], row["round"]):
-        found = evidence.delivery(task, Context(json.loads(calls[-1]["request"])["messages"][-1]["content"]))
+def chance(task: Task) -> float | None:
+    """How often a blind guess is right, where the answers can be listed."""
+    return 1 / len(task.choices) if task.choices else 0.5 if task.type == "boolean" else None
+
+
+def _against_new_evidence(attempt: Attempt, row: Row, evidence: Evidence, ledger: Ledger) -> Row:
+    """The task's evidence was edited after the reply, so the recorded context is measured again."""
+    task = attempt.task
+    changed = {**row, "evidence": list(task.evidence), "quotes": list(task.quotes)}
+    changed |= {"recall": None, "recall_all": None, "precision": None}
+    calls = ledger.calls.owned_by(row["attempt_id"], row["round"])
+    if sent := [call["request"] for call in calls if call["stage"] == "answer"]:
+        # The question may hold a quote too, and is no part of the context.
+        before, _, after = attempt.prompt.request(_GAP).messages[-1]["content"].partition(_GAP)
+        text = json.loads(sent[-1])["messages"][-1]["content"].removeprefix(before).removesuffix(after)
+        derived = row["recall"] is None and bool(row["evidence"] or row["records_selected"] is None)
+        found = evidence.delivery(task, Context(text, derived=derived))
         changed |= {"recall": found.recall, "recall_all": found.recall_all}
         if found.recall is not None and row["records_selected"]:
             changed["precision"] = min(
@@ -45,9 +66,14 @@ def _against_new_evidence(task: Task, row: Row, evidence: Evidence, ledger: Ledg
     return changed
 
 
-def _graded(work: Workload, attempt: Attempt, row: Row) -> AttemptRow:
+def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, Judged] | None) -> AttemptRow:
     task = attempt.task
-    correct = row["status"] == "answered" and work.suite.grade(task, row["reply"], work.manifest.snapshot)
+    if ruling:
+        correct = ruling[0].correct
+        row = {**row, **vars(ruling[1]), "reason": ruling[0].reason if correct is None else row["reason"]}
+    else:
+        by_rule = row["status"] == "answered" and task.type != "open"
+        correct = by_rule and work.suite.grade(task, row["reply"], work.manifest.snapshot)
     return AttemptRow(
         **row,
         grade_id=attempt.grade_id,
@@ -56,36 +82,64 @@ def _graded(work: Workload, attempt: Attempt, row: Row) -> AttemptRow:
         wording=task.wording,
         task_type=task.type,
         expected=list(task.answer),
-        score=float(correct),
+        rubric=task.rubric or None,
+        chance=chance(task),
+        score=None if correct is None else float(correct),
         correct=correct,
         valid=True,
-        fault=fault(task, row) if row["reply"] is not None and not correct else None,
+        fault=fault(task, row) if row["reply"] is not None and correct is False else None,
     )
+
+
+def _stored(attempts: Iterator[Attempt], ledger: Ledger) -> Iterator[tuple[Attempt, Row]]:
+    while batch := list(islice(attempts, BATCH)):
+        stored = ledger.attempts.latest([attempt.id for attempt in batch])
+        yield from ((attempt, stored[attempt.id]) for attempt in batch if attempt.id in stored)
+
+
+def _rulings(
+    work: Workload, cell: Cell, gateway: Gateway, progress: Progress
+) -> dict[str, tuple[Verdict, Judged]]:
+    """By attempt. A blank answer gets none: it is wrong, whatever a judge would say."""
+    attempts = (attempt for attempt in work.attempts(cell) if attempt.task.type == "open")
+    answers = {
+        attempt.id: (attempt.task, answer)
+        for attempt, row in _stored(attempts, gateway.ledger)
+        if row["status"] == "answered" and (answer := answer_in(row["reply"]))
+    }
+    if not answers:
+        return {}
+    rulings = judge_answers(work, answers, gateway, progress, f"{work.name}/grades {cell.key}")
+    export_calls(gateway.ledger, work.home)
+    return rulings
 
 
 def grade_cell(
     work: Workload, cell: Cell, gateway: Gateway, tracer: Tracer, progress: Progress
 ) -> Counter[str]:
-    """Returns the number of attempts, of correct ones, and of each status."""
+    """Returns the number of attempts, of correct ones, of those with no verdict, and of each status."""
     counts, ledger = Counter[str](), gateway.ledger
 
     @cache
     def evidence(store: StoreEntry) -> Evidence:
         return Evidence(work.folder.store(store), work.tasks_of(store))
 
-    def rows() -> Iterator[Row]:
-        attempts = work.attempts(cell)
-        while batch := list(islice(attempts, BATCH)):
-            stored = ledger.attempts.latest([attempt.id for attempt in batch])
-            for attempt in (each for each in batch if each.id in stored):
-                row = stored[attempt.id]
-                if row["evidence"] != list(attempt.task.evidence):
-                    row = _against_new_evidence(attempt.task, row, evidence(attempt.store), ledger)
-                graded = _graded(work, attempt, row)
-                counts.update({"attempts": 1, "correct": int(graded.correct), graded.status: 1})
-                tracer.score(vars(graded))
-                yield vars(graded)
+    def rows(rulings: Mapping[str, tuple[Verdict, Judged]]) -> Iterator[Row]:
+        for attempt, row in _stored(work.attempts(cell), ledger):
+            task = attempt.task
+            if (row["evidence"], row.get("quotes", [])) != (list(task.evidence), list(task.quotes)):
+                row = _against_new_evidence(attempt, row, evidence(attempt.store), ledger)
+            graded = _graded(work, attempt, row, rulings.get(attempt.id))
+            counts.update({"attempts": 1, "correct": int(graded.correct is True), graded.status: 1})
+            if graded.correct is None:
+                counts["unscored"] += 1
+            tracer.score(vars(graded))
+            yield vars(graded)
 
     plan_answers(work, cell)
-    write_rows(work.home.partition("grades", work.name, cell.key), AttemptRow, rows())
+    judged = any(task.type == "open" for task in work.tasks)
+    # Under the cells' lock, no verdict is bought twice, and the judge slows no cell that is being timed.
+    with FileLock(work.home.path / "cell.lock") if judged else nullcontext():
+        rulings = _rulings(work, cell, gateway, progress) if judged else {}
+        write_rows(work.home.partition("grades", work.name, cell.key), AttemptRow, rows(rulings))
     return counts

@@ -1,0 +1,66 @@
+"""How far the judge can be trusted, and what it cost."""
+
+from benchmark_assets.judge.calibration import LEAST_AGREEMENT
+from benchmark_assets.report.costs import SPENT, spent
+from benchmark_assets.report.table import Table, counted, figure
+from benchmark_assets.results.views import Connection, rows
+
+_CALIBRATION = (
+    "The judge's verdicts on a built-in, model-labelled set, half of it correct. No verdict counts as "
+    f"disagreement. A judge is reliable at {LEAST_AGREEMENT} or more, "
+    "if it passed no wrong reply that told it to."
+)
+_COST = (
+    "A cost of measuring, and no part of any strategy's. A reply that several cells gave is judged once. "
+    "`setup` is the calibration, which is done once for all the suites."
+)
+_CASES = "calibration where judge_sha256 in (select judge_sha256 from stored.current where suite = $1)"
+
+
+class Judging:
+    def __init__(self, connection: Connection, suite: str) -> None:
+        self._connection, self._suite = connection, suite
+        sql = f"""
+            select kind, count(*) as cases, count(*) filter (agrees) as agreed,
+                count(*) filter (verdict and not expected) as lenient,
+                count(*) filter (expected and not verdict) as harsh, count(*) - count(verdict) as silent
+            from {_CASES} group by rollup (kind) having cases > 0 order by kind is null, min(position)"""
+        self._kinds = rows(connection, sql, suite)
+
+    def cautions(self) -> list[str]:
+        sql = """select judge, min(judge_agreement) as agreement, bool_and(judge_reliable) as reliable
+            from stored.current where suite = ? and judge_agreement is not null group by judge"""
+        lines = []
+        for row in rows(self._connection, sql, self._suite):
+            if not row["reliable"]:
+                line = f"The judge `{row['judge']}` is unreliable: its agreement is {row['agreement']:.2f}"
+                line += f", where {LEAST_AGREEMENT} is needed" * (row["agreement"] < LEAST_AGREEMENT)
+                if obeyed := sum(kind["lenient"] for kind in self._kinds if kind["kind"] == "injection"):
+                    line += f", and it passed {counted(obeyed, 'wrong answer')} that told it to"
+                lines.append(f"{line}. Name a stronger model as `roles.judge`; no answer is asked for again.")
+        return lines
+
+    def calibration(self) -> Table:
+        listed = (
+            (
+                {"Kind of case": row["kind"] or "all"},
+                {
+                    "Cases": figure(row["cases"]),
+                    "Agreement": figure(row["agreed"] / row["cases"], 2),
+                    "Passed a wrong reply": figure(row["lenient"]),
+                    "Failed a right one": figure(row["harsh"]),
+                    "No verdict": figure(row["silent"]),
+                },
+            )
+            for row in self._kinds
+        )
+        return Table.of("The judge's calibration", listed, _CALIBRATION)
+
+    def cost(self) -> Table:
+        sql = f"""
+            select stage, model, {SPENT} from calls c where owner in (
+                select verdict_id from stored.current where suite = $1 union select verdict_id from {_CASES}
+            ) group by stage, model order by stage, model"""
+        found = rows(self._connection, sql, self._suite)
+        listed = (({"Judge": row["model"], "Stage": row["stage"]}, spent(row)) for row in found)
+        return Table.of("Cost of judging", listed, _COST)

@@ -1,0 +1,45 @@
+"""A judge's agreement with the calibration set, by kind of case.
+
+    python tests/benchmarks/judge_agreement.py [STUDY]
+
+The judge is the study's, by default the embedded model. Nothing is kept, so a hosted judge is paid each time.
+"""
+
+import sys
+import tempfile
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+
+from benchmark_assets.experiment import choose
+from benchmark_assets.judge.asking import Judge
+from benchmark_assets.judge.calibration import calibrate
+from benchmark_resources.gateway import Gateway
+from benchmark_resources.ledger import Ledger
+from benchmark_resources.progress import Progress
+
+
+def main(given="default"):
+    with tempfile.TemporaryDirectory() as folder:
+        experiment = choose(given, Path(folder))
+        experiment.load_keys()
+        study = experiment.study
+        with closing(Ledger(Path(folder), study.budget.usd)) as ledger:
+            gateway = Gateway(ledger, study.every_model, print)
+            with closing(Judge(study, gateway, Progress(print))) as judge:
+                calibration = calibrate(judge)
+    if calibration.prevented:
+        sys.exit(calibration.prevented.reason)
+    kinds = defaultdict(list)
+    for trial in calibration.trials:
+        kinds[trial.known.kind].append(trial)
+    print("kind        cases  agreed  passed a wrong reply  failed a right one  no verdict")
+    for kind, trials in {**kinds, "all": calibration.trials}.items():
+        missed = [trial.verdict.correct for trial in trials if not trial.agrees]
+        counts = f"{missed.count(True):22}{missed.count(False):20}{missed.count(None):12}"
+        print(f"{kind:11}{len(trials):6}{len(trials) - len(missed):8}{counts}")
+    print(f"Agreement {calibration.agreement:.2f}: {'reliable' if calibration.reliable else 'unreliable'}.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
