@@ -1,0 +1,1 @@
+"""The `documents` suite kind: manuals, papers and question sets, cut into passages."""

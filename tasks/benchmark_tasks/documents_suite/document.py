@@ -1,0 +1,59 @@
+"""What every format is read into: a title, and blocks of text that know their place."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+LONGEST_HEADING = 150
+PATH_MARK = " > "
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """`place` is where it starts. `lines` are cut only between lines, and a `table` opens with its header."""
+
+    text: str
+    place: int
+    kind: Literal["prose", "heading", "lines", "table"] = "prose"
+    level: int = 0
+    section: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    title: str
+    unit: Literal["line", "page", "paragraph"]
+    blocks: Sequence[Block]
+
+
+def flat(text: str) -> str:
+    return " ".join(text.split())
+
+
+def outlined(blocks: Iterable[Block]) -> tuple[str, list[Block]]:
+    """The title, if one heading opens the text and stands above all others, and each block in its section."""
+    given = [
+        replace(block, kind="prose")
+        if block.kind == "heading" and len(block.text) > LONGEST_HEADING
+        else block
+        for block in blocks
+        if block.text.strip()
+    ]
+    title = ""
+    if len(given) > 1 and given[0].kind == "heading":
+        others = (block.level for block in given[1:] if block.kind == "heading")
+        if all(level > given[0].level for level in others):
+            title = given.pop(0).text
+    above: list[Block] = []
+    placed = []
+    for block, following in zip(given, [*given[1:], None], strict=False):
+        if block.kind == "heading":
+            above = [each for each in above if each.level < block.level]
+            if following and (following.kind != "heading" or following.level > block.level):
+                above.append(block)
+                continue
+        # A heading with nothing under it would be lost, so it counts as text.
+        kind = "prose" if block.kind == "heading" else block.kind
+        placed.append(replace(block, kind=kind, section=tuple(each.text for each in above)))
+    return title, placed

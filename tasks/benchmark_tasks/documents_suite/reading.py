@@ -1,0 +1,135 @@
+"""Finds the documents at a path, and reads each by its format."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmark_tasks.documents_suite.datasets import read_dataset
+from benchmark_tasks.documents_suite.document import Document, flat, outlined
+from benchmark_tasks.documents_suite.lines import read_plain
+from benchmark_tasks.errors import CtxbenchError, some
+from benchmark_tasks.reading.text import explained, read_text, refuse_above
+
+MAX_FILES = 10_000
+MAX_TEXT_MEGABYTES = 32
+MAX_TOTAL_MEGABYTES = 128
+FORMATS = {
+    ".txt": "text",
+    ".text": "text",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+    ".pdf": "pdf",
+}
+_DATASET_KEYS = {".json": (b'"data"', b'"paragraphs"'), ".jsonl": (b'"instructions"', b'"outputs"')}
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
+_GTFS = {"stops.txt", "routes.txt", "trips.txt", "stop_times.txt", "agency.txt"}
+_EXPECTED = "a text, Markdown, HTML or PDF file, a folder of them, or a file in the layout of SQuAD or L-Eval"
+
+
+def _head(path: Path) -> bytes:
+    with explained(path), path.open("rb") as file:
+        return file.read(2**20)
+
+
+def _refuse(error: OSError) -> None:
+    with explained(error.filename):
+        raise error
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    """In one order on every system. Hidden files and folders are not the user's documents."""
+    seen = set()
+    for root, folders, names in os.walk(folder, onerror=_refuse, followlinks=True):
+        real = os.path.realpath(root)
+        if real in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        yield from (Path(root, name) for name in sorted(names) if not name.startswith((".", "~$")))
+
+
+def _listing(folder: Path) -> list[Path]:
+    files = [file for file, _ in zip(_files(folder), range(MAX_FILES + 1), strict=False)]
+    if len(files) > MAX_FILES:
+        raise CtxbenchError(f"{folder} holds more than the limit of {MAX_FILES:,} files. Use a part of it.")
+    return files
+
+
+def is_dataset(path: Path) -> bool:
+    """Whether the file holds questions with its documents."""
+    keys = _DATASET_KEYS.get(path.suffix.casefold())
+    return bool(keys and path.is_file() and all(map(_head(path).__contains__, keys)))
+
+
+def is_documents(path: Path) -> bool:
+    """A document, a dataset or a folder of documents, as against a table or a GTFS feed."""
+    if path.is_dir():
+        files = [file for file in _listing(path) if file.stem.casefold() not in ("readme", "license")]
+        documents = sum(file.suffix.casefold() in FORMATS for file in files)
+        tables = sum(file.suffix.casefold() in _TABLES for file in files)
+        return documents >= max(tables, 1) and len(_GTFS & {file.name.casefold() for file in files}) < 2
+    if path.is_file() and FORMATS.get(path.suffix.casefold()) == "text":
+        # A spreadsheet saves its tab-separated rows as .txt.
+        rows = _head(path).strip(b"\r\n").splitlines()[:20]
+        tabs = {row.lstrip().count(b"\t") for row in rows}
+        return path.name.casefold() not in _GTFS and not (len(rows) > 1 and len(tabs) == 1 and 0 not in tabs)
+    return path.is_file() and (path.suffix.casefold() in FORMATS or is_dataset(path))
+
+
+def _read(path: Path, name: str) -> Document:
+    kind = FORMATS[path.suffix.casefold()]
+    name = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+    stem = flat(Path(name).stem.replace("_", " "))
+    if kind == "pdf":
+        from benchmark_tasks.documents_suite.pdf import read_pdf
+
+        title, blocks = outlined(read_pdf(path))
+        return Document(name, title or stem, "page", blocks)
+    text = read_text(path, MAX_TEXT_MEGABYTES)
+    if re.search(r"[\x00-\x08]", text):
+        raise CtxbenchError(f"{path} is not UTF-8 text. Save it again as UTF-8.")
+    if kind == "html":
+        from benchmark_tasks.documents_suite.html import read_html
+
+        title, blocks = read_html(text, path)
+    elif kind == "markdown":
+        from benchmark_tasks.documents_suite.markdown import read_markdown
+
+        title, blocks = outlined(read_markdown(text))
+    else:
+        title, blocks = outlined(read_plain(text))
+    return Document(name, title or stem, "line", blocks)
+
+
+def read_documents(path: Path, besides: Path | None = None) -> tuple[list[Document], list[str]]:
+    """The documents, and warnings that name what was left out. `besides` is a file that needs no mention."""
+    if is_dataset(path):
+        return read_dataset(path).documents, []
+    if not path.is_dir() and not (path.is_file() and path.suffix.casefold() in FORMATS):
+        problem = "is not a document that ctxbench reads" if path.exists() else "does not exist"
+        raise CtxbenchError(f"{path} {problem}. Give the path of {_EXPECTED}.")
+    documents, others, empty, size = [], [], [], 0
+    for file in _listing(path) if path.is_dir() else [path]:
+        name = file.relative_to(path if path.is_dir() else path.parent).as_posix()
+        if file.suffix.casefold() not in FORMATS or not file.is_file():
+            others += [name] if file != besides else []
+        elif (document := _read(file, name)).blocks:
+            documents.append(document)
+            size += sum(len(block.text) for block in document.blocks)
+            refuse_above(size, MAX_TOTAL_MEGABYTES, f"The text in {path}")
+        else:
+            empty.append(name)
+    warnings = []
+    if others:
+        warnings.append(f"These are not text, Markdown, HTML or PDF, and are left out: {some(others, 20)}.")
+    if empty:
+        warnings.append(f"These hold no text, and are left out: {some(empty, 20)}.")
+    if not documents:
+        raise CtxbenchError(" ".join([f"{path} holds no text.", *warnings, f"Give the path of {_EXPECTED}."]))
+    return documents, warnings
