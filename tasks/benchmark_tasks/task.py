@@ -5,12 +5,17 @@ from pydantic import BaseModel, ConfigDict
 
 TaskType = Literal["ids", "boolean", "choice", "number", "text", "open"]
 Shape = Literal[
-    "id", "id_now", "id_on", "id_pair", "refs", "refs_now", "refs_on", "shared", "added", "follow"
-]
+    "id", "id_now", "id_on", "id_pair", "refs", "refs_now", "refs_on", "shared", "added", "follow",
+    "value", "value_now", "value_on", "keyed", "same", "higher", "through",
+    "mentions", "published", "later", "dated",
+]  # fmt: skip
 
 
 class Ask(BaseModel):
-    """A generated question as data, from which separate code works out the answer again."""
+    """A generated question as data, from which separate code works out the answer again.
+
+    `label` and `onward` are fields or references. `names` has a phrase for `mentions`, an ID for `keyed`.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -31,6 +36,7 @@ class Task(BaseModel):
     `evidence` lists records by ID. Where only a part of them is needed, `quotes` has those parts, and
     recall is measured on them. `store` names the one store that the task is asked of, if there are several.
     `profile` is what the user has said of themselves, and is in the prompt whatever the strategy.
+    With `may_decline`, the prompt tells the model that it may say that the data has no answer.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -52,3 +58,4 @@ class Task(BaseModel):
     store: str = ""
     rubric: str = ""
     profile: str = ""
+    may_decline: bool = False

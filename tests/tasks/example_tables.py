@@ -1,5 +1,6 @@
 """Three unlike invented tables, as rows of text. The same seed gives the same rows."""
 
+import csv
 from datetime import date, timedelta
 from random import Random
 
@@ -112,3 +113,11 @@ def events(rows=90, seed=0):
 
 
 TABLES = {"parts": parts, "people": people, "events": events}
+
+
+def write_csv(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path

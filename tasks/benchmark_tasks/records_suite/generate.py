@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import count, cycle
 from random import Random
 
 from benchmark_tasks.record import Record
 from benchmark_tasks.records_suite.guard import Guard
-from benchmark_tasks.records_suite.padding import Padding, shifted
+from benchmark_tasks.records_suite.padding import MOST_TRIES, Padding, shifted
 from benchmark_tasks.records_suite.phrasing import FRAME_WORDS, reworded, verbatim
+from benchmark_tasks.records_suite.real_past import changed, holding
 from benchmark_tasks.records_suite.retyping import retyped
 from benchmark_tasks.records_suite.words import mentioned, words
-from benchmark_tasks.task import Ask, Shape, Task
+from benchmark_tasks.task import Ask, Shape, Task, TaskType
 
 BEHAVIOURS: dict[str, tuple[Shape, ...]] = {
     "single_record": ("id", "refs"),
@@ -24,10 +25,16 @@ BEHAVIOURS: dict[str, tuple[Shape, ...]] = {
 }
 LONGEST_ANSWER = 12
 MOST_FOLLOWED = 3
+OVER_TIME = ("change_over_time", "stale_vs_current")
+# No past can be invented before the calendar begins.
+EARLIEST = "0010"
+
+# A question and the records that it is about, if the record tried supports one.
+Found = tuple[Ask, tuple[Record, ...]] | None
 
 
 @dataclass(frozen=True)
-class _Draft:
+class Draft:
     behaviour: str
     ask: Ask
     about: tuple[Record, ...]
@@ -39,9 +46,13 @@ class Generator:
 
     def __init__(self, padding: Padding, guard: Guard, rng: Random) -> None:
         self._padding, self._guard, self._rng = padding, guard, rng
-        self._by_id = {record.id: record for record in padding.real}
+        self._shapes, self._frame_words = BEHAVIOURS, FRAME_WORDS
+        self._by_id = {record.id: record for record in padding.history.records}
+        self._earlier = padding.history.earlier
         # A name that two real records share has no single answer.
         uses = Counter(words(record.name) for record in padding.real)
+        gone = {(each.kind, each.name) for each in padding.history.former}
+        uses.update(words(name) for _, name in gone - {(each.kind, each.name) for each in padding.real})
         self._anchors = [
             record for record in padding.real if uses[words(record.name)] == 1 and words(record.name)
         ]
@@ -50,7 +61,12 @@ class Generator:
         self._asked: set[tuple[Shape, str]] = set()
         self._pasts: dict[str, tuple[str, str]] = {}
         self._versions: dict[str, tuple[Record, Record]] = {}
-        self._today = shifted(max(record.updated for record in padding.real), rng.randint(1, 30))
+        self._today = shifted(max(record.updated for record in self._by_id.values()), rng.randint(1, 30))
+
+    def why_not(self, behaviour: str) -> str:
+        if behaviour in OVER_TIME and self._earlier:
+            return "nothing that has a name of its own changed in the real history"
+        return "too few records have a name of their own"
 
     def _past_days(self, record: Record) -> tuple[str, str]:
         """The dates of the record's two older versions, well before any stale conflict."""
@@ -78,29 +94,55 @@ class Generator:
         reached = {key for other in followed for key in other.refs.get(onward, ())}
         return onward if len(followed) <= MOST_FOLLOWED and 0 < len(reached) <= LONGEST_ANSWER else None
 
+    def _is_another(self, name: str, like: Record) -> bool:
+        return True
+
     def _absent_name(self, like: Record) -> str:
         """Differs by a word that cannot pass for part of the question, as `All` in `All Kerr Hall` can."""
-        while True:
+        for tries in count():
             name = self._padding.inventor.look_alike(like.name)
-            new = set(words(name)) - set(words(like.name)) - FRAME_WORDS
-            if any(len(word) >= 4 or word.isdigit() for word in new):
+            new = set(words(name)) - set(words(like.name)) - self._frame_words
+            telling = any(len(word) >= 4 or word.isdigit() for word in new) and self._is_another(name, like)
+            if telling or (new and tries > MOST_TRIES):
                 self._guard.reserve(frozenset(words(name)))
                 return name
+        raise AssertionError
 
-    def _worded(self, ask: Ask, exists: bool) -> tuple[str, str]:
+    def _retyped(self, ask: Ask, exists: bool) -> Sequence[str]:
         typed = [retyped(name, self._guard, exists, self._rng) for name in ask.names]
         for name, text in zip(ask.names, typed, strict=True):
             self._guard.reserve_part(name, mentioned(name, text))
+        return typed
+
+    def _worded(self, ask: Ask, exists: bool) -> tuple[str, str]:
+        typed = self._retyped(ask, exists)
         return verbatim(ask, self._rng), reworded(ask, typed, self._rng)
 
-    def _ask(self, behaviour: str, shape: Shape, record: Record) -> tuple[Ask, tuple[Record, ...]] | None:
+    def _labels(self, shape: Shape, record: Record) -> list[str]:
+        if shape.startswith("id"):
+            return [""]
+        return [label for label, keys in record.refs.items() if 0 < len(keys) <= LONGEST_ANSWER]
+
+    def _label(self, behaviour: str, shape: Shape, record: Record) -> str:
+        return next(iter(self._labels(shape, record)), "")
+
+    def _ask_of_history(self, shape: Shape, record: Record) -> Found:
+        states = [*self._earlier.get(record.id, ()), [record]]
+        if found := changed(states, shape, lambda each: self._labels(shape, each), self._rng):
+            ask = Ask(shape=shape, kind=record.kind, names=(record.name,), label=found[0], dates=found[1])
+            return ask, (record,)
+        return None
+
+    def _ask(self, behaviour: str, shape: Shape, record: Record) -> Found:
+        if behaviour in OVER_TIME and self._earlier:
+            return self._ask_of_history(shape, record)
+        if behaviour in OVER_TIME and record.updated < EARLIEST:
+            return None
         label, onward = "", ""
         about: tuple[Record, ...] = (record,)
         dates: tuple[str, ...] = ()
-        if not shape.startswith("id"):
-            label = next((ref for ref, keys in record.refs.items() if 0 < len(keys) <= LONGEST_ANSWER), "")
-            if not label:
-                return None
+        if not shape.startswith("id") and not (label := self._label(behaviour, shape, record)):
+            return None
         if shape in ("id_pair", "shared"):
             if (partner := self._partner(record, label, shape == "shared")) is None:
                 return None
@@ -115,9 +157,9 @@ class Generator:
             names = (self._absent_name(record),)
         return Ask(shape=shape, kind=record.kind, names=names, label=label, onward=onward, dates=dates), about
 
-    def _drafts(self, behaviour: str, wanted: int) -> Iterator[_Draft]:
+    def _drafts(self, behaviour: str, wanted: int) -> Iterator[Draft]:
         """Takes the least used records first. A shape that no record supports gives way to the next."""
-        shapes = BEHAVIOURS[behaviour]
+        shapes = self._shapes.get(behaviour, ())
         order = sorted(
             self._rng.sample(self._anchors, len(self._anchors)), key=lambda each: self._used[each.id]
         )
@@ -143,7 +185,7 @@ class Generator:
                 self._used[record.id] += 1
                 misses = 0
                 self._asked.add((shape, record.id))
-                yield _Draft(behaviour, ask, about, self._worded(ask, exists=behaviour != "absence"))
+                yield Draft(behaviour, ask, about, self._worded(ask, exists=behaviour != "absence"))
                 break
 
     def _history(self, record: Record) -> tuple[Record, Record]:
@@ -156,9 +198,13 @@ class Generator:
             self._versions[record.id] = (first, second)
         return self._versions[record.id]
 
-    def _plant(self, draft: _Draft) -> tuple[Sequence[Record], Sequence[Record]]:
+    def _plant(self, draft: Draft) -> tuple[Sequence[Record], Sequence[Record]]:
         """Returns the evidence and the traps."""
         record = draft.about[0]
+        if draft.behaviour in OVER_TIME and self._earlier:
+            states = [*self._earlier[record.id], [record]]
+            held = [holding(states, day) for day in draft.ask.dates] or [record]
+            return held, [each for state in states for each in state if each not in held]
         if draft.behaviour == "change_over_time":
             first, second = self._history(record)
             evidence = [second if day >= second.updated else first for day in draft.ask.dates]
@@ -173,14 +219,13 @@ class Generator:
         followed = [self._by_id[key] for key in record.refs[draft.ask.label]] if draft.ask.onward else []
         return [*draft.about, *followed], ()
 
-    @staticmethod
-    def _answer(ask: Ask, evidence: Sequence[Record]) -> set[str]:
+    def _answer(self, ask: Ask, evidence: Sequence[Record]) -> tuple[TaskType, set[str]]:
         if not ask.label or not evidence:
-            return {record.id for record in evidence}
+            return "ids", {record.id for record in evidence}
         if ask.shape == "follow":
-            return {key for record in evidence[1:] for key in record.refs.get(ask.onward, ())}
+            return "ids", {key for record in evidence[1:] for key in record.refs.get(ask.onward, ())}
         first, last = set(evidence[0].refs[ask.label]), set(evidence[-1].refs[ask.label])
-        return last - first if ask.shape == "added" else first & last
+        return "ids", last - first if ask.shape == "added" else first & last
 
     def tasks(self, per_behaviour: int) -> list[tuple[Task, Task]]:
         """Each task verbatim and reworded. Behaviours take turns, so the first few are a fair sample."""
@@ -191,15 +236,18 @@ class Generator:
         for _, draft in drafts:
             for question in draft.questions:
                 self._guard.protect(question)
-        self._padding.found()
+        if drafts:
+            self._padding.found()
         tasks = []
         for turn, draft in drafts:
             evidence, traps = self._plant(draft)
+            kind, answer = self._answer(draft.ask, evidence)
+            real = draft.behaviour in OVER_TIME and self._earlier
             task = Task(
                 id=f"{draft.behaviour}-{turn + 1}",
-                type="ids",
+                type=kind,
                 question=draft.questions[0],
-                answer=tuple(sorted(self._answer(draft.ask, evidence))),
+                answer=tuple(sorted(answer)),
                 cluster=draft.about[0].id,
                 evidence=tuple(record.id for record in evidence),
                 asked_at=self._today,
@@ -207,6 +255,7 @@ class Generator:
                 wording="verbatim",
                 traps=tuple(record.id for record in traps),
                 ask=draft.ask,
+                derivation={"history": "real"} if real else {},
             )
             typed = {"id": f"{task.id}-reworded", "question": draft.questions[1], "wording": "reworded"}
             tasks.append((task, task.model_copy(update=typed)))

@@ -1,19 +1,20 @@
 """Seeded synthetic records. Padding only ever grows, so a smaller store is part of every larger one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
-from itertools import count
+from datetime import date
 from random import Random
 
 from benchmark_tasks.record import Record
 from benchmark_tasks.records_suite.guard import Guard
+from benchmark_tasks.records_suite.history import History
 from benchmark_tasks.records_suite.invent import Inventor
 
 MIX = {"distractor": 60, "near_match": 20, "older_version": 12, "stale_conflict": 8}
 AGE_IN_DAYS = {"older_version": (120, 1500), "stale_conflict": (1, 90)}
 FOUNDERS_PER_KIND = 4
+MOST_TRIES = 50
 
 Refs = Mapping[str, tuple[str, ...]]
 
@@ -26,22 +27,22 @@ class Label:
 
 
 def shifted(day: str, days: int) -> str:
-    return (date.fromisoformat(day) + timedelta(days)).isoformat()
+    moved = date.fromisoformat(day).toordinal() + days
+    return date.fromordinal(min(max(moved, 1), date.max.toordinal())).isoformat()
 
 
 class Padding:
     """A new thing lists only other new things, so that it never joins the answer to a real question."""
 
-    def __init__(
-        self, real: Sequence[Record], guard: Guard, rng: Random, reserved_ids: Iterable[str] = ()
-    ) -> None:
-        self.real = real
+    def __init__(self, history: History, guard: Guard, rng: Random, reserved_ids: Iterable[str] = ()) -> None:
+        self.history = history
+        self.real = real = history.current
         self.records: list[Record] = []
         self.labels: dict[str, Label] = {}
-        self.inventor = Inventor(real, guard, rng, reserved_ids)
-        self._rng = rng
+        self._rng, self._mix = rng, MIX
+        self.inventor = self._inventor(guard, [*reserved_ids, *(record.id for record in history.former)])
         self._counts: Counter[str] = Counter()
-        self._kind_of = {record.id: record.kind for record in real}
+        self._kind_of = {record.id: record.kind for record in history.records}
         self._targets = {
             (record.kind, label): self._kind_of[keys[0]]
             for record in real
@@ -56,6 +57,18 @@ class Padding:
         self._closed: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self._days: set[tuple[str, str]] = set()
         self._had: set[tuple[str, str, tuple[str, ...]]] = set()
+        # An invented past is never mixed into a real one.
+        for record in real if history.earlier else ():
+            self.close(record, date.min.isoformat(), date.max.isoformat())
+
+    def _inventor(self, guard: Guard, reserved_ids: Iterable[str]) -> Inventor:
+        return Inventor(self.real, guard, self._rng, reserved_ids)
+
+    def _new_thing(self, like: Record, key: str, name: str, refs: Refs, near: bool) -> Record:
+        return Record(key, like.kind, name, like.updated, self.inventor.fields_like(like, key), refs)
+
+    def _earlier(self, of: Record, after: Record, changes: int) -> Record:
+        return replace(of, refs=self._changed(of, after.refs, changes))
 
     def _add(self, record: Record, label: Label) -> Record:
         self.records.append(record)
@@ -71,7 +84,7 @@ class Padding:
         if key is None:
             key = self.inventor.id_like(self._rng.choice(self._real_of[like.kind]))
             self._new_ids[like.kind].append(key)
-        record = Record(key, like.kind, name, like.updated, self.inventor.fields_like(like, key), refs)
+        record = self._new_thing(like, key, name, refs, near=label.derived_from is not None)
         self._new.append(record)
         return self._add(record, label)
 
@@ -121,16 +134,16 @@ class Padding:
         for _ in range(8):
             day = shifted(of.updated, -self._rng.randint(*AGE_IN_DAYS[kind]))
             closed = any(first <= day <= last for first, last in self._closed.get(of.id, ()))
-            if not closed and (of.id, day) not in self._days:
+            if not closed and day < of.updated and (of.id, day) not in self._days:
                 return day
         return None
 
     def version(self, of: Record, kind: str, day: str, before: Record | None = None) -> Record:
         """An older version differs a little from the one after it. A stale conflict differs more."""
         self._days.add((of.id, day))
-        refs = self._changed(of, (before or of).refs, 1 if kind == "older_version" else 3)
+        earlier = self._earlier(of, before or of, 1 if kind == "older_version" else 3)
         key = self.inventor.id_like(self._rng.choice(self._real_of[of.kind]))
-        return self._add(replace(of, id=key, updated=day, refs=refs), Label(kind, of.id, of.id))
+        return self._add(replace(earlier, id=key, updated=day), Label(kind, of.id, of.id))
 
     def close(self, of: Record, first: str, last: str) -> None:
         """Keeps further versions out of these days."""
@@ -144,7 +157,7 @@ class Padding:
             self.near_match(real)
         else:
             # As many new things as real ones get long pasts, or having one would mark a name as real.
-            for tries in count():
+            for tries in range(MOST_TRIES):
                 among = len(self._new) if tries else min(len(self._new), len(self.real))
                 of = (
                     real if tries == 0 and self._rng.random() < 0.5 else self._new[self._rng.randrange(among)]
@@ -152,9 +165,10 @@ class Padding:
                 if day := self.free_day(of, kind):
                     self.version(of, kind, day)
                     return
+            self._counts[kind] += 1  # no thing has room for a past, so the other kinds take its share
 
     def grow(self, scale: int) -> None:
         """Adds whichever kind is furthest behind its share, counting what the tasks planted."""
-        while len(self.real) + len(self.records) < scale:
+        while len(self.history.records) + len(self.records) < scale:
             total = len(self.records) + 1
-            self._next(max(MIX, key=lambda kind: MIX[kind] * total - 100 * self._counts[kind]))
+            self._next(max(self._mix, key=lambda kind: self._mix[kind] * total - 100 * self._counts[kind]))

@@ -1,8 +1,11 @@
 """Puts a generated question into words: once verbatim, and once as a person might type it."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
+from itertools import chain
 from random import Random
+from typing import Literal
 
 from benchmark_tasks.records_suite.retyping import spelt_out
 from benchmark_tasks.records_suite.words import words
@@ -51,16 +54,106 @@ FRAME_WORDS = frozenset(
     word for frames in (*VERBATIM.values(), *CASUAL.values()) for frame in frames for word in words(frame)
 )
 
+# For each shape, the verbatim frames and the casual ones.
+Frames = dict[Shape, tuple[tuple[str, ...], tuple[str, ...]]]
+
+FIELDS: Frames = {
+    "value": (
+        ("What is the {label} of the {kind} {a}?",),
+        ("{label} for {a}?", "What's {a}'s {label}?", "can you tell me the {label} of {a}"),
+    ),
+    "value_now": (
+        ("What is the {label} of the {kind} {a} now?",),
+        ("current {label} for {a}?", "What {label} does {a} have these days?"),
+    ),
+    "value_on": (
+        ("What was the {label} of the {kind} {a} on {first}?",),
+        ("what {label} did {a} have on {first}", "{a}: {label} as of {first}?"),
+    ),
+    "keyed": (("What is the {label} of the {kind} with the ID {a}?",), ("{label} for {a}?",)),
+    "same": (
+        ("Do the {kind} {a} and the {kind} {b} have the same {label}?",),
+        ("same {label} for {a} and {b}?", "Does {a} share its {label} with {b}?"),
+    ),
+    "higher": (
+        ("Which has the higher {label}, the {kind} {a} or the {kind} {b}? Give its ID.",),
+        ("higher {label}: {a} or {b}? id please", "{a} vs {b}, which ID has the bigger {label}?"),
+    ),
+    "through": (
+        ("What is the {onward} of the {label} of the {kind} {a}?",),
+        ("{onward} of {a}'s {label}?", "Find the {label} of {a} and tell me their {onward}."),
+    ),
+    "mentions": (
+        ('Which {kind} mentions "{a}"? Give its ID.',),
+        ("id of the {kind} that talks about {a}", "I read something about {a}. Which {kind} ID was that?"),
+    ),
+    "published": (
+        ("On what date was the {kind} {a} published?",),
+        ("when did {a} come out", "Date of the story {a}?"),
+    ),
+    "later": (
+        ("Which was published later, the {kind} {a} or the {kind} {b}? Give its ID.",),
+        ("which is newer, {a} or {b}? id please",),
+    ),
+    "dated": (
+        ("What are the IDs of the {kind}s published on {first}?",),
+        ("ids of everything that came out on {first}", "{kind} IDs from {first}?"),
+    ),
+}
+# A reference such as `manager` names one record.
+SINGLE: Frames = {
+    "refs": (("What is the ID of the {label} of the {kind} {a}?",), ("{label} id for {a}?",)),
+    "refs_now": (("What is the ID of the {label} of the {kind} {a} now?",), ("current {label} id for {a}?",)),
+    "refs_on": (
+        ("What was the ID of the {label} of the {kind} {a} on {first}?",),
+        ("{a}: {label} id as of {first}?",),
+    ),
+}
+YES_OR_NO: Frames = {
+    "value": (("Is the {kind} {a} marked as {label}?",), ("{a}: {label}, yes or no?",)),
+    "value_now": (("Is the {kind} {a} marked as {label} now?",), ("{a}: {label} right now, yes or no?",)),
+    "value_on": (("Was the {kind} {a} marked as {label} on {first}?",), ("was {a} {label} on {first}",)),
+    "keyed": (("Is the {kind} with the ID {a} marked as {label}?",), ("{a} {label}, yes or no?",)),
+}
+TABLE_WORDS = FRAME_WORDS.union(
+    *(words(" ".join(chain(*both))) for frames in (FIELDS, SINGLE, YES_OR_NO) for both in frames.values())
+)
+
+# Headings that do not read as one thing, such as `in stock`, `hired` and `notes`.
+_NO_NOUN = re.compile(r"^(?:in|on|is|has|per)\b|(?:\b(?:at|by|on|to|from)|[^e]ed|[^su]s)$", re.I)
+
+Style = Literal["network", "table", "flag", "titled"]
+
+
+def _frames(ask: Ask, style: Style) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    single = style != "network" and not ask.label.endswith("s")
+    special = {**FIELDS, **(SINGLE if single else {}), **(YES_OR_NO if style == "flag" else {})}
+    return special.get(ask.shape) or (VERBATIM[ask.shape], CASUAL[ask.shape])
+
+
+def _said(label: str) -> str:
+    """`unit_price` and `managerId` as they are spoken."""
+    spaced = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda found: f" {found[0].lower()}", label)
+    return " ".join(spaced.replace("_", " ").split()) or label
+
 
 def _fill(frame: str, ask: Ask, names: Sequence[str], dates: Sequence[str]) -> str:
     first, last = (dates[0], dates[-1]) if dates else ("", "")
-    return frame.format(
-        kind=ask.kind, label=ask.label, onward=ask.onward, a=names[0], b=names[-1], first=first, last=last
-    )
+    a, b = (names[0], names[-1]) if names else ("", "")
+    label, onward = _said(ask.label), _said(ask.onward)
+    if not ask.shape.startswith(("value", "keyed", "same", "higher")):
+        label = re.sub(r"(?<=\w) ids?$", "", label, flags=re.I)
+    return frame.format(kind=_said(ask.kind), label=label, onward=onward, a=a, b=b, first=first, last=last)
 
 
-def verbatim(ask: Ask, rng: Random) -> str:
-    return _fill(rng.choice(VERBATIM[ask.shape]), ask, ask.names, ask.dates)
+def verbatim(ask: Ask, rng: Random, style: Style = "network") -> str:
+    """A title is a sentence of its own, so it is quoted."""
+    frame = rng.choice(_frames(ask, style)[0])
+    if style != "flag" and ask.shape in FIELDS and _NO_NOUN.search(_said(ask.onward or ask.label)):
+        frame = frame.replace(slot := "{onward}" if ask.onward else "{label}", f"{slot} field")
+    if style == "titled":
+        frame = re.sub(r'(?<!"){[ab]}', r'"\g<0>"', frame)
+    return _fill(frame, ask, ask.names, ask.dates)
 
 
 def _spoken(day: str, rng: Random) -> str:
@@ -68,7 +161,8 @@ def _spoken(day: str, rng: Random) -> str:
     return rng.choice((day, f"{when:%B} {when.day}, {when.year}", f"{when.day} {when:%b} {when.year}"))
 
 
-def reworded(ask: Ask, typed_names: Sequence[str], rng: Random) -> str:
-    names = [spelt_out(name, rng) for name in typed_names]
-    question = _fill(rng.choice(CASUAL[ask.shape]), ask, names, [_spoken(day, rng) for day in ask.dates])
+def reworded(ask: Ask, typed_names: Sequence[str], rng: Random, style: Style = "network") -> str:
+    names = typed_names if ask.shape == "keyed" else [spelt_out(name, rng) for name in typed_names]
+    frame = rng.choice(_frames(ask, style)[1])
+    question = _fill(frame, ask, names, [_spoken(day, rng) for day in ask.dates])
     return rng.choices((question, question.lower(), question.upper()), (10, 9, 1))[0]

@@ -1,6 +1,6 @@
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
@@ -14,16 +14,19 @@ from benchmark_tasks import snapshot as checks
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.grading import is_correct
 from benchmark_tasks.record import Record, Store
-from benchmark_tasks.records_suite.generate import BEHAVIOURS, Generator
+from benchmark_tasks.records_suite.generate import BEHAVIOURS, OVER_TIME, Generator
 from benchmark_tasks.records_suite.guard import Guard
+from benchmark_tasks.records_suite.history import History, merge
 from benchmark_tasks.records_suite.padding import Padding
+from benchmark_tasks.records_suite.table_padding import TablePadding
+from benchmark_tasks.records_suite.table_tasks import TableGenerator
 from benchmark_tasks.records_suite.verify import disagreements
 from benchmark_tasks.records_suite.words import spelt_in
 from benchmark_tasks.settings import Distinct, Listed
 from benchmark_tasks.snapshot import Bounds, Check, Snapshot
 from benchmark_tasks.sources import obtain
 from benchmark_tasks.sources.capture import Capture
-from benchmark_tasks.suite import Built, Scaled, Suite
+from benchmark_tasks.suite import Built, Scaled, Suite, Version
 from benchmark_tasks.tables.records import to_records
 from benchmark_tasks.tables.settings import TableSettings
 from benchmark_tasks.task import Task
@@ -48,6 +51,7 @@ class RecordsSuite(Suite):
     answer_scales: Scales | None = None
     tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = 4
     reworded: bool = False
+    history: bool = False
     bounds: Bounds = Bounds()
 
     @model_validator(mode="after")
@@ -73,6 +77,16 @@ class RecordsSuite(Suite):
             "coordinates_in_bounds": checks.inside(self.bounds),
         }
 
+    def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
+        older = iter(earlier if self.history else ())
+        if (first := next(older, None)) is None:
+            return current.records
+        versions = chain([first], older, [current])
+        return merge((version.snapshot.captured_at[:10], version.records) for version in versions)
+
+    def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
+        return in_store_order(records, seed=0)
+
     def answers_at(self, scale: int) -> bool:
         return self.answer_scales is None or scale in self.answer_scales
 
@@ -85,7 +99,11 @@ class RecordsSuite(Suite):
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
         rng = Random(f"{seed}:{snapshot.sha256}")
         guard = Guard(record.name for record in records)
-        tasks, padding, warnings = (self._own_tasks if self.tasks else self._generated)(records, guard, rng)
+        real_past = self.history or "versions" in snapshot.provenance
+        history = History.of(records) if real_past else History(records)
+        tasks, padding, warnings = (self._own_tasks if self.tasks else self._generated)(history, guard, rng)
+        if real_past and any(task.ask and task.behaviour in OVER_TIME for task in tasks):
+            warnings.append(_whose_past(history))
         if "warning" in snapshot.provenance:
             warnings.append(snapshot.provenance["warning"])
         least = len(records) + len(padding.records)
@@ -97,23 +115,27 @@ class RecordsSuite(Suite):
         return Built(tasks, _stores(padding, self._scales() or [len(records)], seed), warnings)
 
     def _generated(
-        self, records: Sequence[Record], guard: Guard, rng: Random
+        self, history: History, guard: Guard, rng: Random
     ) -> tuple[list[Task], Padding, list[str]]:
-        padding = Padding(records, guard, rng)
-        pairs = Generator(padding, guard, rng).tasks(self.tasks_per_behaviour)
+        if _is_network(history):
+            generator = Generator(padding := Padding(history, guard, rng), guard, rng)
+        else:
+            generator = TableGenerator(padding := TablePadding(history, guard, rng), guard, rng)
+        pairs = generator.tasks(self.tasks_per_behaviour)
         if not pairs:
             raise CtxbenchError(
                 f"No record in {self.data} has a name of its own to ask about. Give a task file."
             )
-        made = Counter(task.behaviour for task, _ in pairs)
-        short = [f"{name} ({made[name]})" for name in BEHAVIOURS if made[name] < self.tasks_per_behaviour]
-        warnings = [f"The data supports fewer tasks than asked for: {some(short, 6)}."] if short else []
+        warnings = _shortfalls(
+            Counter(task.behaviour for task, _ in pairs), self.tasks_per_behaviour, generator
+        )
         return [task for pair in pairs for task in pair[: 1 + self.reworded]], padding, warnings
 
     def _own_tasks(
-        self, records: Sequence[Record], guard: Guard, rng: Random
+        self, history: History, guard: Guard, rng: Random
     ) -> tuple[list[Task], Padding, list[str]]:
         assert self.tasks
+        records = history.records
         file = read_task_file(self.tasks)
         by_id = {record.id: record for record in records}
         tasks = _with_real_ids(file.tasks, by_id)
@@ -125,12 +147,16 @@ class RecordsSuite(Suite):
         warnings = list(file.warnings)
         if unknown := [f"{key} (task {task.id})" for task, key in answers if key not in by_id]:
             warnings.append(f"{self.tasks}: these answers name no record: {some(unknown)}. {_like(records)}")
-        padding = Padding(records, guard, rng, reserved_ids=_typed_ids(tasks, records))
+        padding = (Padding if _is_network(history) else TablePadding)(
+            history, guard, rng, reserved_ids=_typed_ids(tasks, records)
+        )
         unanchored = []
         for task in tasks if self.scales else ():
             about = {by_id[key].name for key in task.evidence or task.answer if key in by_id}
             about.update(() if task.evidence else guard.likeliest(task.question))
             guard.protect(task.question, about)
+            if isinstance(padding, TablePadding):
+                padding.prose.withhold(about)
             if task.answer and not _names_something(task, about, by_id):
                 unanchored.append(task.id)
             for record in records if task.asked_at else ():
@@ -145,6 +171,39 @@ class RecordsSuite(Suite):
                     f"{some(unanchored)}. Check them, or leave out `scales`."
                 )
         return tasks, padding, warnings
+
+
+def _is_network(history: History) -> bool:
+    """Whether every record is there to list records of another kind, as routes and stops are."""
+    kinds = {record.id: record.kind for record in history.records}
+    return (
+        all(
+            record.refs and all(kinds.get(key) != record.kind for key in chain(*record.refs.values()))
+            for record in history.current
+        )
+        and len(set(kinds.values())) > 1
+    )
+
+
+def _shortfalls(made: Counter[str], wanted: int, generator: Generator) -> list[str]:
+    lacking = defaultdict(list)
+    for name in (name for name in BEHAVIOURS if not made[name]):
+        lacking[generator.why_not(name)].append(name)
+    warnings = [f"The data cannot support {some(names, 6)}: {why}." for why, names in lacking.items()]
+    if short := [f"{name} ({made[name]})" for name in BEHAVIOURS if 0 < made[name] < wanted]:
+        warnings.append(f"The data supports fewer tasks than asked for: {some(short, 6)}.")
+    return warnings
+
+
+def _whose_past(history: History) -> str:
+    if not history.earlier:
+        return (
+            f"Nothing has changed between snapshots yet, so {' and '.join(OVER_TIME)} use synthetic versions."
+        )
+    versions = sum(len(state) for states in history.earlier.values() for state in states)
+    return (
+        f"{' and '.join(OVER_TIME)} use real history only. Earlier versions of current records: {versions:,}."
+    )
 
 
 def _like(records: Sequence[Record]) -> str:
@@ -199,11 +258,15 @@ def in_store_order(records: Iterable[Record], seed: int) -> list[Record]:
 
 
 def _stores(padding: Padding, scales: Sequence[int], seed: int) -> Iterator[Scaled]:
+    earlier = padding.history.earlier
+    successor = {old.id: key for key, states in earlier.items() for state in states for old in state}
+
     def labels(record: Record) -> dict[str, object]:
-        label = padding.labels.get(record.id)
-        return {"id": record.id, **({"synthetic": True, **asdict(label)} if label else REAL)}
+        if label := padding.labels.get(record.id):
+            return {"id": record.id, "synthetic": True, **asdict(label)}
+        return {"id": record.id, **REAL, "superseded_by": successor.get(record.id)}
 
     for scale in scales:
         padding.grow(scale)
-        records = in_store_order([*padding.real, *padding.records], seed)
+        records = in_store_order([*padding.history.records, *padding.records], seed)
         yield Scaled(scale, records, map(labels, records))
