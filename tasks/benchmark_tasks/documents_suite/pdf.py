@@ -116,7 +116,7 @@ def _refuse_unreadable(pages: Sequence[_Page], path: Path) -> None:
     cure = "Add a text layer, as `ocrmypdf --force-ocr` does"
     if scanned:
         raise CtxbenchError(
-            f"{path} is scanned: it has a picture in place of text on page {some(scanned)} of {len(pages):,}. "
+            f"{path} is scanned: page {some(scanned)} of {len(pages):,} has a picture in place of text. "
             f"{cure}, or take out the pages that are only pictures."
         )
     if garbled:

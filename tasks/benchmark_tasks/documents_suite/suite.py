@@ -66,12 +66,15 @@ class DocumentsSuite(Suite):
             warnings.append(snapshot.provenance["warning"])
         if self.documents:
             documents, tasks = _drawn(documents, tasks, self.documents, seed)
-        answerable = (task for task in tasks if task.answer or task.rubric)
+        answerable = [task for task in tasks if task.answer or task.rubric]
         if bare := sum(not (task.evidence or task.profile) for task in answerable):
             warnings.append(
                 f"{bare:,} of {len(tasks):,} tasks quote no evidence. "
                 "Their recall is not measured, and `oracle` has nothing to give them."
             )
+        if len(answerable) < len(tasks):
+            # Said of every text task, or it would give away which have no answer.
+            tasks = [task.model_copy(update={"may_decline": task.type == "text"}) for task in tasks]
         tasks = list(balanced(clustered(tasks), seed))
         stores: Documents = {name: documents[name] for name in sorted({task.store for task in tasks} - {""})}
         if not self._apart():
@@ -92,9 +95,7 @@ class DocumentsSuite(Suite):
         )
 
 
-def _drawn(
-    documents: Documents, tasks: Sequence[Task], count: int, seed: int
-) -> tuple[Documents, list[Task]]:
+def _drawn(documents: Documents, tasks: list[Task], count: int, seed: int) -> tuple[Documents, list[Task]]:
     """Some of the documents, first those that are asked about, and the tasks that need no other."""
     asked = {task.store for task in tasks}
     kept = set(sorted(shuffled(documents, seed), key=lambda name: name not in asked)[:count])
