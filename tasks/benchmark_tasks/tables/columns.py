@@ -17,13 +17,14 @@ from benchmark_tasks.tables.spellings import (
     moment_readings,
     number_readings,
 )
-from benchmark_tasks.tables.table import Table, label, one_line
+from benchmark_tasks.tables.table import Table, Unsettled, label, one_line
 
 # The share of a column's values that must be numbers, or dates. The others, such as `TBD`, stay as typed.
 MOST = 0.75
 ISO = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?([-+]\d\d:\d\d)?)?")
 NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
+_CODE_OR_LIST = re.compile(r"0\d+|\d+(,\d+)+,\d\d?")
 _TRUTH = {"true": "yes", "yes": "yes", "y": "yes", "false": "no", "no": "no", "n": "no"}
 
 Value = TypeVar("Value")
@@ -59,22 +60,19 @@ def _read(values: Counter[str], reader: Callable[[str], Mapping[str, Value]]) ->
 def _moments(column: str, values: Counter[str]) -> _Read[datetime] | None:
     if headings.is_time(column):
         serial = bool(headings.SERIAL_DAY.search(column))
-        if all(counted_moment(value, serial) for value in values):
-            counted = {value: counted_moment(value, serial) for value in values}
-            return _Read({value: {"day-first": at, "month-first": at} for value, at in counted.items() if at})
+        counted = {value: at for value in values if (at := counted_moment(value, serial))}
+        if len(counted) == len(values):
+            return _Read({value: {"day-first": at, "month-first": at} for value, at in counted.items()})
     return _read(values, moment_readings)
 
 
 def _numbers(column: str, values: Counter[str]) -> _Read[str] | None:
-    if any(re.fullmatch(r"0\d+", value) for value in values):
+    if any(_CODE_OR_LIST.fullmatch(value) for value in values):
         return None
-    if headings.CODE.search(column) or headings.is_id(column):
-        return (
-            _Read({value: {"point": code(value), "comma": code(value)} for value in values})
-            if all(code(value).isdecimal() for value in values)
-            else None
-        )
-    return _read(values, number_readings)
+    if not headings.CODE.search(column) and not headings.is_id(column):
+        return _read(values, number_readings)
+    whole = {value: {"point": code(value), "comma": code(value)} for value in values}
+    return _Read(whole) if all(code(value).isdecimal() for value in values) else None
 
 
 def code(cell: str) -> str:
@@ -101,44 +99,60 @@ def _words(column: str, values: Collection[str]) -> dict[str, str]:
     return {value: at.isoformat("auto" if exact else "minutes") for value, at in clocks.items()}
 
 
+def _habits(table: Table, read: _Read[Value], setting: str, given: str | None, others: set[str]) -> set[str]:
+    """How a doubtful column is written: as its other cells are, else as set, else as other columns are."""
+    if len(own := read.habits()) == 1:
+        return own
+    points = setting == "decimal" and not own and not any("," in cell for cell in read.readings)
+    # Formats that hold numbers spell them with a point, and so do those who separate cells with commas.
+    if points and not table.separator:
+        return {"point"}
+    if given:
+        return {given}
+    return others | {"point"} if points and table.separator != ";" else own or others
+
+
 def _settled(
     table: Table, columns: Mapping[str, _Read[Value]], setting: str, given: str | None, notes: dict[str, str]
 ) -> dict[str, dict[str, Value]]:
-    """What could mean two things follows the setting, else its own column, else the other columns."""
     everywhere = {habit for read in columns.values() for habit in read.habits()}
     settled = {}
     for column, read in columns.items():
-        habits = {given} if given else read.habits() or everywhere
+        habit = ""
         if (cell := read.doubtful()) is not None:
-            if setting == "decimal" and not read.habits() - {"point"} and "," not in "".join(read.readings):
-                # Formats that hold numbers spell them with a point, and so do lands that separate with commas.
-                if not table.separator:
-                    habits = {"point"}
-                elif table.separator != ";" and not habits:
-                    habits = {"point"}
-                    notes[setting] = (
-                        f"Read {cell} in {column} with a decimal point. If not, set `decimal: comma`."
-                    )
+            ways = {way: str(value).removesuffix(" 00:00:00") for way, value in read.readings[cell].items()}
+            habits = _habits(table, read, setting, given, everywhere)
             if len(habits) != 1:
-                ways = read.readings[cell]
-                shown = " or ".join(str(value).removesuffix(" 00:00:00") for value in ways.values())
-                cures = " or ".join(f"`table: {{{setting}: {habit}}}`" for habit in ways)
-                raise table.refusal(column, cell, f"{cell!r} could be {shown}. In the study, set {cures}")
-            if not given and not read.habits() and everywhere and table.separator:
-                notes[setting] = (
-                    f"Read {cell} in {column} as `{setting}: {min(habits)}`, like the other columns."
+                cures = " or ".join(f"`table: {{{setting}: {way}}}`" for way in ways)
+                raise Unsettled(
+                    f"{table.place(column, cell)}: {cell!r} could be {' or '.join(ways.values())}. "
+                    f"In the study, set {cures}.",
+                    setting,
+                    list(ways),
                 )
-        settled[column] = read.under(min(habits, default=""))
+            habit = min(habits)
+            if (
+                not given
+                and not read.habits()
+                and (ways[habit] != cell or (table.separator and not everywhere))
+            ):
+                other = min(ways.keys() - habits)
+                notes[setting] = (
+                    f"Read {cell} in {column} as {ways[habit]}. Otherwise set `{setting}: {other}`."
+                )
+        settled[column] = read.under(habit)
     return settled
 
 
 def labelled(table: Table, settings: TableSettings) -> Table:
-    """Headings as labels and cells on one line, without the columns that are empty or ignored."""
+    """Headings as labels and cells on one line, without the columns that are ignored, or empty and unused."""
     ignored = {table.column(given, "ignore") for given in settings.ignore if table.rows}
+    given = (*(settings.id or ()), *(settings.name or ()), *(settings.references or ()), *settings.text)
+    named = {label(name) for name in (*given, settings.time or "")}
     labels: dict[str, str] = {}
     for number, column in enumerate(table.columns, 1):
         name = label(column) or f"column_{number}"
-        if column not in ignored and any(row.get(column, "").strip() for row in table.rows):
+        if column not in ignored and (name in named or any(map(str.strip, table.cells(column)))):
             if name in labels:
                 raise CtxbenchError(f"{table.where} has both `{labels[name]}` and `{column}`. Rename one.")
             labels[name] = column
@@ -154,7 +168,7 @@ def respelt(table: Table, settings: TableSettings, as_typed: Collection[str] = (
     spelt: dict[str, dict[str, str]] = {}
     for column in table.columns:
         values = Counter(cell for cell in table.cells(column) if cell.casefold() not in MISSING)
-        if column in kept or not values or headings.VERSION.fullmatch("_" + column.rpartition("_")[2]):
+        if column in kept or not values or headings.VERSION.search(column):
             continue
         if moments := _moments(column, values):
             dates[column] = moments
@@ -184,24 +198,24 @@ def holds(table: Table, column: str, form: re.Pattern[str], share: float = 1) ->
     return bool(cells) and sum(1 for cell in cells if form.fullmatch(cell)) >= share * len(cells)
 
 
-def dated(table: Table, column: str) -> str:
-    """Returns the column, all of whose values must be dates."""
-    for cell in table.cells(column):
-        if cell and not ISO.fullmatch(cell):
-            cure = "Write it as YYYY-MM-DD, or name another column, or none, in `table: {time: ...}`"
-            raise table.refusal(column, cell, f"{cell!r} is not a date. {cure}")
-    return column
+def date_columns(table: Table, share: float) -> list[str]:
+    """The likeliest to say when a row was read, or from when it holds, come first."""
+    found = [each for each in table.columns if holds(table, each, ISO, share)]
+    found = [each for each in found if not headings.NOT_A_START.search(each)]
+    return sorted(found, key=lambda each: (not headings.UPDATED.search(each), not headings.is_time(each)))
 
 
 def time_column(table: Table, settings: TableSettings) -> str | None:
-    """The column of a tidy table that says when each row was read, or from when it holds."""
-    if settings.time is not None:
-        none = settings.time.casefold() == NONE or not table.rows
-        return None if none else dated(table, table.column(settings.time, "time"))
-    found = [
-        column
-        for column in table.columns
-        if not headings.NOT_A_START.search(column) and holds(table, column, ISO, MOST)
-    ]
-    found.sort(key=lambda column: (not headings.UPDATED.search(column), not headings.is_time(column)))
-    return dated(table, found[0]) if found else None
+    """Takes a tidy table. Every cell of the column is a date, a time or empty."""
+    if not table.rows or (settings.time or "").casefold() == NONE:
+        return None
+    found = [table.column(settings.time, "time")] if settings.time else date_columns(table, MOST)
+    for cell in table.cells(found[0]) if found else ():
+        if cell and not ISO.fullmatch(cell):
+            raise Unsettled(
+                f"{table.place(found[0], cell)}: {cell!r} is not a date. Write it as YYYY-MM-DD, "
+                "or set `table.time` to another column or to `none`.",
+                "time",
+                [NONE],
+            )
+    return found[0] if found else None

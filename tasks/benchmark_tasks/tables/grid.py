@@ -10,7 +10,7 @@ from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.reading.table import HEADER_WITHIN
 from benchmark_tasks.tables.settings import TableSettings
 from benchmark_tasks.tables.spellings import moment_readings, number_readings
-from benchmark_tasks.tables.table import Table, label, refuse_oversize
+from benchmark_tasks.tables.table import Table, Unsettled, label, refuse_oversize
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 MAX_NOTES = 10
@@ -59,9 +59,11 @@ def _header(head: Sequence[_Row], where: str, unit: str) -> _Row:
         ):
             continue
         if values := row.values():
-            raise CtxbenchError(
+            raise Unsettled(
                 f"{where}, {unit} {row.number}: this should be the header, but it holds {values[0]!r}. "
-                f"Add a row of column names, or give the header's {unit} as in `table: {{header: {row.number}}}`."
+                f"Add a row of column names, or set `table.header` to the header's {unit} number.",
+                "header",
+                [str(row.number)],
             )
         return row
     raise AssertionError
@@ -140,11 +142,13 @@ def table_of_grid(
             quote = (
                 f"Put quotes around any value that holds {separator!r}" if separator else "Name its column"
             )
-            problem, cure = ("more", f"{quote}, or") if long else ("fewer", "Complete it, or")
-            raise CtxbenchError(
-                f"{where}, {unit} {row.number}: the row has {problem} cells than the {width} of the header in "
-                f"{unit} {header.number}. {cure} set `table: {{ragged: skip}}` to leave such rows out"
-                + ("." if long else ", or `ragged: fill` to take their last cells as empty.")
+            problem, cure = ("more", quote) if long else ("fewer", "Complete it")
+            fill = "" if long else ", or `ragged: fill` to take their last cells as empty"
+            raise Unsettled(
+                f"{where}, {unit} {row.number}: the row has {problem} cells than the header's {width}. "
+                f"{cure}, or set `table: {{ragged: skip}}` to leave such rows out{fill}.",
+                "ragged",
+                ["skip"] if long else ["skip", "fill"],
             )
     if skipped:
         listed = some(map(str, sorted(skipped)))

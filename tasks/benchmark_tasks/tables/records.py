@@ -1,5 +1,6 @@
 """Makes a record of each row."""
 
+import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from benchmark_tasks.tables import headings, roles
 from benchmark_tasks.tables.columns import NUMBER, code, holds, labelled, respelt
 from benchmark_tasks.tables.kinds import kind_of
 from benchmark_tasks.tables.settings import NONE, TableSettings
-from benchmark_tasks.tables.table import Table
+from benchmark_tasks.tables.table import Table, Unsettled
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,17 @@ def _given(table: Table, names: Sequence[str] | None, setting: str) -> tuple[str
     return tuple(table.column(name, setting) for name in names if name.casefold() != NONE)
 
 
+def _telling_apart(table: Table, columns: Sequence[str]) -> list[str]:
+    """The settings of `id` that would do, with one more column. A date is the likeliest."""
+    more = sorted(set(table.columns) - set(columns), key=lambda each: (not headings.is_time(each), each))
+    return [
+        json.dumps([*columns, each], ensure_ascii=False)
+        for each in more
+        if (headings.is_time(each) or headings.is_id(each) or headings.VERSION.search(each))
+        and len(set(zip(*map(table.cells, [*columns, each]), strict=True))) == len(table.rows)
+    ]
+
+
 def _keys(table: Table, columns: Sequence[str]) -> list[str]:
     if not columns:
         return [str(number) for number in range(1, len(table.rows) + 1)]
@@ -45,11 +57,11 @@ def _keys(table: Table, columns: Sequence[str]) -> list[str]:
     for key, place in zip(keys, table.places, strict=True):
         if not key or key in seen:
             problem = f"{key!r} is also that of {seen[key]}" if key else "is empty"
-            dates = [each for each in table.columns if headings.is_time(each) and each not in columns]
-            both = ", ".join([*columns, *(dates[:1] or ["another_column"])])
-            raise CtxbenchError(
-                f"{table.where}, {place}: the ID ({', '.join(columns)}) {problem}. Correct it, or name the "
-                f"columns that tell rows apart, as in `table: {{id: [{both}]}}`. `id: none` numbers the rows."
+            raise Unsettled(
+                f"{table.where}, {place}: the ID ({', '.join(columns)}) {problem}. Correct it, or set "
+                "`table.id` to the columns that tell rows apart. `id: none` numbers the rows.",
+                "id",
+                [*_telling_apart(table, columns)[:2], NONE],
             )
         seen[key] = place
     return keys
@@ -81,21 +93,18 @@ def lay_out(source: Table, settings: TableSettings) -> Layout:
     links = []
     for column in references or proposed:
         if lost := _dangling(typed, column, known):
-            cure = "Add that row, or take the column out of" if references else "So the column is not among"
-            refusal = typed.refusal(
-                column, lost[0], f"no row has the ID {lost[1]!r}. {cure} `table.references`"
-            )
+            problem = f"{typed.place(column, lost[0])}: no row has the ID {lost[1]!r}"
             if references:
-                raise refusal
-            warnings.append(str(refusal))
+                raise CtxbenchError(f"{problem}. Add that row, or take the column out of `table.references`.")
+            warnings.append(f"{problem}, so the column is read as text and not as references.")
         else:
             links.append(column)
 
-    table = respelt(typed, settings, as_typed=[*codes, *links, *proposed])
+    table = respelt(typed, settings, as_typed=[*codes, *links])
     if len(codes) < len(ids):
         keys = _keys(table, ids)
     if named is None:
-        named = roles.name_columns(table, kind, [each for each in free if each not in (*links, *proposed)])
+        named = roles.name_columns(table, kind, [each for each in free if each not in links])
     names = [
         " ".join(filter(None, (row[column] for column in named))) or f"{kind} {key}"
         for row, key in zip(table.rows, keys, strict=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from benchmark_tasks.tables import headings
-from benchmark_tasks.tables.columns import ISO, MOST, NUMBER, code, holds, time_column
+from benchmark_tasks.tables.columns import ISO, MOST, NUMBER, code, date_columns, holds, time_column
 from benchmark_tasks.tables.kinds import of_title
 from benchmark_tasks.tables.settings import TableSettings
 from benchmark_tasks.tables.spellings import MISSING, moment_readings
@@ -23,7 +23,9 @@ def _variety(table: Table, column: str) -> float:
 def id_columns(table: Table) -> tuple[str, ...]:
     """A column that is plainly meant as the ID is proposed even if it repeats, so that the fault is shown."""
     kind = of_title(table.title)
-    named = [column for column in table.columns if headings.is_id(column)]
+    named = [
+        column for column in table.columns if headings.is_id(column) and not headings.CONTACT.search(column)
+    ]
     own = [column for column in named if kind and headings.ID_SUFFIX.sub("", column) == kind]
     if plain := [column for column in ("id", f"{kind}_id") if column in named]:
         return (plain[0],)
@@ -64,10 +66,11 @@ def name_columns(table: Table, kind: str, free: Sequence[str]) -> tuple[str, ...
 
 def start_column(table: Table, settings: TableSettings, names: Sequence[str]) -> str | None:
     """A date makes versions of rows that share a name. Namesakes hired on different days are not that."""
-    column = time_column(table, settings)
-    if settings.time or column is None or headings.UPDATED.search(column):
-        return column
-    return column if len({name.casefold() for name in names}) == len(names) else None
+    if settings.time or any(map(headings.UPDATED.search, date_columns(table, MOST))):
+        return time_column(table, settings)
+    if len({name.casefold() for name in names}) < len(names):
+        return None
+    return next(filter(headings.is_time, date_columns(table, 1)), None)
 
 
 def listed(cell: str, ids: Collection[str]) -> list[str]:

@@ -134,6 +134,6 @@ def counted_moment(cell: str, serial: bool) -> datetime | None:
     if serial and 10_000 < count < 80_000:
         return datetime(1899, 12, 30) + timedelta(seconds=round(count * 86_400))
     for per_second in (1, 1000):
-        if 3e8 < count / per_second < 4.2e9:
+        if (1e8 if serial else 6e8) < count / per_second < 2.6e9:
             return datetime(1970, 1, 1) + timedelta(milliseconds=round(count * 1000 / per_second))
     return None

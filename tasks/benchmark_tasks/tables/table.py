@@ -11,6 +11,14 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 20_000_000
 
 
+class Unsettled(CtxbenchError):
+    """A table that a setting would make readable. `choices` has the values that the setting could take."""
+
+    def __init__(self, message: str, setting: str = "", choices: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.setting, self.choices = setting, choices
+
+
 @dataclass(frozen=True)
 class Table:
     """Cells as text, as the source spelt them. An empty cell is `""`.
@@ -40,9 +48,8 @@ class Table:
             )
         return known[label(given)]
 
-    def refusal(self, column: str, cell: str, problem: str) -> CtxbenchError:
-        place = self.places[self.cells(column).index(cell)]
-        return CtxbenchError(f"{self.where}, {place}, column {column}: {problem}.")
+    def place(self, column: str, cell: str) -> str:
+        return f"{self.where}, {self.places[self.cells(column).index(cell)]}, column {column}"
 
 
 def one_line(text: str) -> str:
