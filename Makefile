@@ -7,7 +7,7 @@ run: install
 	$(BIN)/ctxbench run $(ARGS)
 
 test: install
-	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder $(if $(CI),,-m 'not slow') $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -4,6 +4,7 @@ import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -18,6 +19,8 @@ from benchmark_resources.secrets import load_keys
 from benchmark_tasks.catalog import Catalog
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import write_text
+from benchmark_tasks.settings import located
+from benchmark_tasks.suite import kind_of
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,15 @@ class Experiment:
         if name in self.study.plugins:
             return plug_in(self.study.plugins[name], self.folder)
         return built_in(self.study.suites[suite].kind, name)
+
+    def retrieved(self, suite: str) -> tuple[str, ...]:
+        """The strategies that are measured with no model. The others' recall comes with their attempts."""
+        ours = STRATEGIES[self.study.suites[suite].kind]
+        return tuple(
+            name
+            for name in self.study.strategies_of(suite)
+            if name in self.study.plugins or "model" not in ours.load(name).needs
+        )
 
     def load_keys(self) -> None:
         load_keys(self.folder, Path.cwd())
@@ -68,7 +80,8 @@ def _check_names(file: StudyFile, study: Study) -> None:
                     )
                 known.path(name)
         place = ("prompts",)
-        Prompts(study.prompts)
+        for settings in study.suites.values():
+            Prompts(study.prompts, settings.kind)
     except CtxbenchError as error:
         raise file.refusal(place, str(error)) from None
 
@@ -86,25 +99,32 @@ def _study_path(given: str | None) -> Path:
     return BUILT_IN[given]
 
 
+def _try_on(settings: dict[str, Any], name: str, data: Path | None, tasks: Path | None) -> None:
+    """Puts a user's data and tasks in the place of a built-in study's."""
+    [(key, suite)] = settings["suites"].items()
+    if data:
+        suite["data"] = data if str(data).startswith("sample:") else data.absolute()
+        suite.pop("tasks", None)
+    if data and name == "default" and (kind := kind_of(located(data, Path.cwd()))) != suite["kind"]:
+        del settings["suites"][key], settings["strategies"]
+        suite = settings["suites"][kind] = {"kind": kind, "data": suite["data"]}
+    if tasks:
+        suite["tasks"] = tasks.absolute()
+        for padding in ("scales", "answer_scales"):
+            suite.pop(padding, None)
+
+
 def choose(
     given: str | None, home: Path | None, data: Path | None = None, tasks: Path | None = None
 ) -> Experiment:
     path = _study_path("default" if given is None and (data or tasks) else given)
-    if (data or tasks) and path != BUILT_IN["default"]:
+    if (data or tasks) and path not in BUILT_IN.values():
         raise CtxbenchError(
-            "--data and --tasks go with the default study. In your own, set `data` and `tasks`."
+            "--data and --tasks go with a built-in study. In your own, set `data` and `tasks`."
         )
     file = read_study_file(path)
-    if data:
-        file.tree.value["suites"]["records"]["data"] = (
-            data if str(data).startswith("sample:") else data.absolute()
-        )
-    if tasks:
-        file.tree.value["suites"]["records"] |= {
-            "tasks": tasks.absolute(),
-            "scales": None,
-            "answer_scales": None,
-        }
+    if data or tasks:
+        _try_on(file.tree.value, path.stem, data, tasks)
     study = file.study()
     _check_names(file, study)
     folder = Path.cwd() if path in BUILT_IN.values() else path.resolve().parent

@@ -11,17 +11,16 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+import benchmark_tasks
 from benchmark_assets.strategies import STRATEGIES
 from benchmark_assets.strategies.loading import built_in, plug_in, select
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
-from benchmark_tasks.code_digest import own_digest
 from benchmark_tasks.errors import CtxbenchError, nearest
-from benchmark_tasks.files import digest, write_by_content, write_text
+from benchmark_tasks.files import digest, file_digest, write_by_content, write_text
 from benchmark_tasks.reading.values import parse_date
 from benchmark_tasks.record import Store
 from benchmark_tasks.settings import located
-from benchmark_tasks.sources import SOURCES
-from benchmark_tasks.suite import CONTEXT_BUDGET
+from benchmark_tasks.suite import CONTEXT_BUDGET, SUITE_KINDS, Suite, kind_of
 
 # A file changed this lately could change again without its times showing it.
 SETTLED_AFTER = 2.0
@@ -44,35 +43,47 @@ class Selector:
             return select(self._strategy, Query(question, self._context_budget, day))
 
 
-def _stamp(data: Path, cache: Path) -> str | None:
-    """Changes whenever the data or its readers do. None when that cannot be relied on."""
-    paths = [*data.glob("*"), *data.glob("*/*")] if data.is_dir() else [data]
+def _suite_at(path: Path) -> Suite:
+    """A study file says how to read its data. For other data, the defaults do."""
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        return SUITE_KINDS.load(kind := kind_of(path))(kind=kind, data=path)
+    from benchmark_partitions.study_file import read_study_file
+
+    suite, *others = read_study_file(path).study().suites.values()
+    if others or not isinstance(suite.data, Path):
+        raise CtxbenchError(
+            f"{path} must have one suite, whose data is a file or a folder. Give such a study."
+        )
+    return suite
+
+
+def _stamp(suite: Suite, cache: Path) -> str | None:
+    """Changes whenever the data, its settings or its readers do. None when that cannot be relied on."""
+    data = Path(str(suite.data))
+    paths = data.rglob("*") if data.is_dir() else [data, Path(f"{data}-wal")]
     stats = {str(path): path.stat() for path in paths if path.is_file() and not path.is_relative_to(cache)}
     if not stats or any(time.time() - stat.st_ctime < SETTLED_AFTER for stat in stats.values()):
         return None
     files = {name: (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats.items()}
-    return digest([files, [own_digest(path) for path in SOURCES.paths.values()]])
+    readers = [file_digest(file) for file in sorted(Path(benchmark_tasks.__file__).parent.rglob("*.py"))]
+    return digest([files, suite.model_dump(mode="json"), readers])
 
 
-def _read(data: Path, folder: Path) -> Store:
-    # Imported here, so that opening a kept index loads no more than it needs.
-    from benchmark_tasks.records_suite.suite import RecordsSuite, in_store_order
-
-    suite = RecordsSuite(kind="records", data=data)
+def _read(suite: Suite, folder: Path) -> Store:
     records = suite.capture().records
     if problems := [problem for check in suite.checks().values() if (problem := check(records))]:
-        raise CtxbenchError(f"{data}: {' '.join(problems)}")
-    sha256 = write_by_content(folder, (record.to_json() for record in in_store_order(records, seed=0)))
+        raise CtxbenchError(f"{suite.data}: {' '.join(problems)}")
+    sha256 = write_by_content(folder, (record.to_json() for record in suite.in_order(records)))
     return Store(folder / f"{sha256}.jsonl", sha256, len(records))
 
 
-def _current(data: Path, folder: Path) -> Store:
+def _current(suite: Suite, folder: Path) -> Store:
     """Reads the data again only if it may have changed, and then drops what was built on its old form."""
-    stamp, pointer = _stamp(data, folder.parent), folder / "current.json"
+    stamp, pointer = _stamp(suite, folder.parent), folder / "current.json"
     kept = json.loads(pointer.read_bytes()) if pointer.exists() else {}
     if stamp and kept.get("stamp") == stamp and (file := folder / f"{kept['sha256']}.jsonl").exists():
         return Store(file, kept["sha256"], kept["size"])
-    store = _read(data, folder)
+    store = _read(suite, folder)
     write_text(pointer, json.dumps({"stamp": stamp, "sha256": store.sha256, "size": store.size}))
     if kept and kept["sha256"] != store.sha256:
         # The version just replaced stays, since a running program may still be reading it.
@@ -92,24 +103,29 @@ def open_strategy(
 ) -> Selector:
     """Opens a strategy, by name or as `file.py:Class` or `module:Class`, on the data at a path.
 
+    The path may also be a study file with one suite, whose settings then say how the data is read.
+
     Its index is kept under `cache`, by default the user's cache folder, and is built again when the data
     or the strategy's code has changed. Raises `CtxbenchError` for anything that the caller can mend.
     """
-    if ":" not in strategy and strategy not in (known := STRATEGIES["records"].paths):
+    source = located(Path(data), Path.cwd())
+    suite = _suite_at(source)
+    if ":" not in strategy and strategy not in (known := STRATEGIES[suite.kind].paths):
         raise CtxbenchError(
-            f"There is no built-in strategy `{strategy}`. Did you mean `{nearest(strategy, known)}`? "
-            "Give a plug-in as file.py:Class."
+            f"There is no built-in strategy `{strategy}` for {suite.kind}. "
+            f"Did you mean `{nearest(strategy, known)}`? Give a plug-in as file.py:Class."
         )
-    code = plug_in(strategy, Path.cwd()) if ":" in strategy else built_in("records", strategy)
+    code = plug_in(strategy, Path.cwd()) if ":" in strategy else built_in(suite.kind, strategy)
     if "evidence" in code.needs:
         raise CtxbenchError(
             f"`{strategy}` needs each task's evidence, so it runs only in a study. Try `lookup`."
         )
+    if "model" in code.needs:
+        raise CtxbenchError(f"`{strategy}` calls a language model, so it runs only in a study.")
     if context_budget < 1:
         raise CtxbenchError("The context budget must be at least 1 token.")
-    source = located(Path(data), Path.cwd())
     root = user_cache_path("ctxbench") / "indexes" if cache is None else Path(cache).resolve()
     folder = root / digest(str(source))[:24]
     with FileLock(folder.with_suffix(".lock")):
-        store = _current(source, folder)
+        store = _current(suite, folder)
     return Selector(code.open(store, store.path.with_suffix("")), context_budget)

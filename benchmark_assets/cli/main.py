@@ -24,10 +24,12 @@ app = typer.Typer(
 Study = Annotated[
     str | None,
     typer.Argument(
-        help="A study file, or `default`. Without one: ./study.yaml if it exists, else `default`."
+        help="A study file, or a built-in one's name. Without one: ./study.yaml if it exists, else `default`."
     ),
 ]
-Data = Annotated[Path | None, typer.Option(help="Run the default study on this GTFS folder or zip.")]
+Data = Annotated[
+    Path | None, typer.Option(help="Run the default study on this table, GTFS feed or news feed.")
+]
 Tasks = Annotated[Path | None, typer.Option(help="Ask the questions in this task file.")]
 Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Only each suite's first N tasks.")]
 Only = Annotated[
@@ -48,6 +50,23 @@ def _home(given: Path | None) -> Home:
 
 
 @app.command()
+def init(
+    data: Annotated[
+        Path | None, typer.Argument(help="A table, a GTFS or news feed, or a file or folder of documents.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="A LiteLLM name, a GGUF file or a Hugging Face repository.")
+    ] = None,
+    base_url: Annotated[str | None, typer.Option(help="The address of that model's server.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Write over ./study.yaml.")] = False,
+) -> None:
+    """Write a commented study.yaml for your data."""
+    from benchmark_assets.cli.init import init
+
+    init(data, model, base_url, force)
+
+
+@app.command()
 def run(
     study: Study = None,
     data: Data = None,
@@ -63,9 +82,7 @@ def run(
     from benchmark_assets.experiment import choose
 
     experiment = choose(study, home, data, tasks)
-    scope = Scope(
-        experiment.study, read_only(experiment.study, only or ()), not no_models, limit, retry_failed
-    )
+    scope = Scope(experiment, read_only(experiment.study, only or ()), not no_models, limit, retry_failed)
 
     from benchmark_assets.cli.run import run
 
@@ -92,14 +109,28 @@ def plan(
     from benchmark_assets.experiment import choose
 
     experiment = choose(study, home, data, tasks)
-    scope = Scope(experiment.study, read_only(experiment.study, only or ()), True, limit, retry_failed)
+    scope = Scope(experiment, read_only(experiment.study, only or ()), True, limit, retry_failed)
     if not plan(experiment, scope, probe):
         raise typer.Exit(FAILED_IN_PART)
 
 
 @app.command()
+def refresh(study: Study = None, only: Only = None, home: StudyHome = None) -> None:
+    """Fetch the study's sources, and keep a snapshot of each that passes its checks."""
+    from benchmark_assets.cli.refresh import refresh
+    from benchmark_assets.cli.scope import Scope, read_only
+    from benchmark_assets.experiment import choose
+
+    experiment = choose(study, home)
+    if not refresh(
+        experiment, Scope(experiment, read_only(experiment.study, only or ()), False, None, False)
+    ):
+        raise typer.Exit(FAILED_IN_PART)
+
+
+@app.command()
 def context(
-    data: Annotated[Path, typer.Argument(help="A GTFS folder or zip, or sample:harborview.")],
+    data: Annotated[Path, typer.Argument(help="A table, a feed, documents, or sample:harborview.")],
     question: str,
     strategy: Annotated[str, typer.Option(help="A built-in strategy, or file.py:Class.")] = "lookup",
     context_budget: Annotated[

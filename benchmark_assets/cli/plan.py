@@ -12,7 +12,7 @@ from benchmark_assets.experiment import Experiment
 from benchmark_assets.home import Home
 from benchmark_assets.report.table import Table, dollars, figure
 from benchmark_assets.results.calls import export_calls
-from benchmark_assets.runner.estimate import Estimate, estimate, probe
+from benchmark_assets.runner.estimate import Estimate, add_calibration, estimate, probe
 from benchmark_assets.runner.workload import Workload
 from benchmark_resources.chat import Stopped
 from benchmark_resources.endpoints.prices import tariff_of
@@ -28,9 +28,7 @@ def _workload(experiment: Experiment, name: str, ledger: Ledger, aside: Home) ->
     if (frozen := experiment.home.suite(name).path / "allowances.json").exists():
         with replacing(folder.path / frozen.name) as draft:
             draft.write_bytes(frozen.read_bytes())
-    folder.capture(suite)
-    folder.promote(suite)
-    for warning in folder.build(suite, experiment.study.seed).warnings:
+    for warning in folder.build_aside(experiment.home.suite(name), suite, experiment.study.seed).warnings:
         say(f"Warning: {warning}")
     return Workload(experiment, name, ledger, folder)
 
@@ -59,7 +57,8 @@ def _against_the_cap(estimates: Sequence[Estimate], ledger: Ledger) -> str:
     return (
         "Calls are those still to make, and a prompt that does not fit its window is not sent. The worst "
         "case is what would be reserved, at list prices: a token for each byte of a prompt plus 1,024, no "
-        "cache discount, full-length replies and no retries.\n"
+        "cache discount, full-length replies and no retries. A selector's calls are counted as if it wrote "
+        "at full length and filled the context budget.\n"
         f"{dollars(left / NANO)} USD is left under the cap. {verdict}"
     )
 
@@ -90,10 +89,13 @@ def plan(experiment: Experiment, scope: Scope, probing: bool) -> bool:
         with closing(Ledger(experiment.home.ledger, study.budget.usd)) as ledger:
             works = [_workload(experiment, name, ledger, aside) for name in scope.suites()]
             estimates = [
-                estimate(work, cell, ledger, scope.limit, scope.retry_failed)
+                estimate(work, cell, ledger, scope.limit, scope.retry_failed, aside.path / "rehearsed")
                 for work in works
                 for cell in scope.cells(work.name)
             ]
+            judged = {work.name: work for work in works if work.has_open_tasks(scope.limit)}
+            if first := next((each for each in estimates if each.suite in judged), None):
+                add_calibration(judged[first.suite], first, ledger)
             show(_table(estimates))
             print(f"\n{_against_the_cap(estimates, ledger)}")
             for each in (problems := [each for each in estimates if each.problem]):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
+from benchmark_assets.experiment import Experiment
 from benchmark_partitions.cells import Cell, cells_of
 from benchmark_partitions.study import Study
 from benchmark_tasks.errors import CtxbenchError, some
@@ -11,11 +12,15 @@ from benchmark_tasks.errors import CtxbenchError, some
 
 @dataclass(frozen=True)
 class Scope:
-    study: Study
+    experiment: Experiment
     only: Mapping[str, Set[str]]
     models: bool
     limit: int | None
     retry_failed: bool
+
+    @property
+    def study(self) -> Study:
+        return self.experiment.study
 
     def _takes(self, **names: str) -> bool:
         return all(name in self.only.get(axis, {name}) for axis, name in names.items())
@@ -24,13 +29,20 @@ class Scope:
         return [suite for suite in self.study.suites if self._takes(suite=suite)]
 
     def strategies(self, suite: str) -> list[str]:
-        return [name for name in self.study.strategies_of(suite) if self._takes(strategy=name)]
+        return [name for name in self.experiment.retrieved(suite) if self._takes(strategy=name)]
 
     def cells(self, suite: str) -> list[Cell]:
         return [cell for cell in cells_of(self.study, suite) if self.models and self._takes(**vars(cell))]
 
     def called_models(self) -> list[str]:
-        return list(dict.fromkeys(cell.model for suite in self.suites() for cell in self.cells(suite)))
+        """A judge that the study names counts too, though only open tasks call it."""
+        cells = [(suite, cell) for suite in self.suites() for cell in self.cells(suite)]
+        selecting = any(cell.strategy not in self.experiment.retrieved(suite) for suite, cell in cells)
+        roles = [
+            self.study.role("selector") if selecting else None,
+            self.study.roles.judge if cells else None,
+        ]
+        return list(dict.fromkeys([*(cell.model for _, cell in cells), *(name for name in roles if name)]))
 
 
 def read_only(study: Study, given: Sequence[str]) -> Mapping[str, Set[str]]:

@@ -40,14 +40,15 @@ def _made_from(work: Workload, stores: Sequence[StoreEntry], **more: Any) -> dg.
     )
 
 
-def measure_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
-    study, group, store = experiment.study, group_of(name), key_of(name, "store")
+def _retrieval_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
+    if not (strategies := experiment.retrieved(name)):
+        return []
 
     @dg.asset(
         key=key_of(name, "retrieval"),
-        group_name=group,
-        deps=[store],
-        partitions_def=strategy_partitions(study, name),
+        group_name=group_of(name),
+        deps=[key_of(name, "store")],
+        partitions_def=strategy_partitions(strategies),
     )
     def retrieval(
         context: dg.AssetExecutionContext,
@@ -67,8 +68,13 @@ def measure_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinitio
             strategy_sha256=work.strategy(strategy).sha256,
         )
 
+    return [retrieval]
+
+
+def _cell_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
+    study, group, store = experiment.study, group_of(name), key_of(name, "store")
     if not cells_of(study, name):
-        return [retrieval]
+        return []
     cells = cell_partitions(study, name)
 
     @dg.asset(key=key_of(name, "answers"), group_name=group, deps=[store], partitions_def=cells)
@@ -100,4 +106,8 @@ def measure_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinitio
             counts = grade_cell(work, cell, gateway, langfuse, progress)
         return _made_from(work, work.answered_stores, **counts, cell_sha256=work.cell_digest(cell))
 
-    return [retrieval, answers, grades]
+    return [answers, grades]
+
+
+def measure_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
+    return [*_retrieval_assets(experiment, name), *_cell_assets(experiment, name)]

@@ -1,22 +1,26 @@
 """An attempt's whole life. The cell process prepares, selects and asks; this side meters and records."""
 
 import json
-import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from benchmark_assets.results.contract import AnswerRow
+from benchmark_assets.runner.asking import Metered
 from benchmark_assets.runner.cell_process import CellProcess, Died
 from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.runner.memory import MemoryWatch
-from benchmark_assets.runner.messages import Done, Job
+from benchmark_assets.runner.messages import Done, Job, Setup
 from benchmark_assets.runner.spending import spending
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_partitions.cells import Cell
-from benchmark_resources.chat import Reply, Request, Stopped
+from benchmark_resources.chat import Reply, Stopped
 from benchmark_resources.endpoints.endpoint import Endpoint
 from benchmark_resources.gateway import Gateway, Meter, Owner
 from benchmark_resources.tracing import Tracer
+
+
+def preparation_id(setup: Setup) -> str:
+    return f"prepare-{setup.index.name}"
 
 
 def _ending(result: Reply | Stopped) -> Stopped:
@@ -37,33 +41,21 @@ class Bench:
     cell: Cell
     gateway: Gateway
     endpoint: Endpoint
+    selector: Endpoint
     tracer: Tracer
     process: CellProcess
     memory: MemoryWatch
     evidence: Evidence
 
-    def _play(self, attempt: Attempt, lane: int, meter: Meter) -> tuple[Done, float]:
-        """Also returns the time that went on retries, waits and loading, which is not the cell's doing."""
-        overhead = 0.0
-
-        def ask(request: Request) -> Reply | Stopped:
-            nonlocal overhead
-            started, before = time.perf_counter(), meter.model_seconds
-            try:
-                return meter.call("answer", request)
-            except Stopped as stopped:
-                return stopped
-            finally:
-                overhead += time.perf_counter() - started - (meter.model_seconds - before)
-
+    def _play(self, attempt: Attempt, lane: int, asker: Metered) -> Done:
         if reason := self.gateway.stopped.get(self.cell.model):
-            return Done(Stopped("error", reason, resumable=True)), 0.0
+            return Done(Stopped("error", reason, resumable=True))
         try:
-            return self.process.run(Job(attempt.query, attempt.prompt), lane, ask), overhead
+            return self.process.run(Job(attempt.query, attempt.prompt), lane, asker)
         except Died as died:
             if self.process.lanes > 1:
                 raise  # another lane's task may be to blame
-            return Done(Stopped("error", str(died))), 0.0
+            return Done(Stopped("error", str(died)))
 
     def run(self, attempt: Attempt, round: int, lane: int) -> AnswerRow:
         task, cell, work = attempt.task, self.cell, self.work
@@ -80,13 +72,14 @@ class Bench:
         trace = self.tracer.attempt(self.gateway.redact(task.question), about)
         owner = Owner(attempt.id, round, work.name, cell.key)
         meter = Meter(self.gateway, self.endpoint, owner, attempt.allowance, trace)
+        asker = Metered(meter, self.selector)
         with self.memory.peak() as peak:
-            done, overhead = self._play(attempt, lane, meter)
+            done = self._play(attempt, lane, asker)
         assert done.result
         ending, replied = _ending(done.result), isinstance(done.result, Reply)
-        steps = {
-            name: seconds - overhead * (name == "answer") for name, seconds in (done.steps or {}).items()
-        }
+        overhead = {"choose": asker.overhead["select"], "answer": asker.overhead["answer"]}
+        steps = {name: seconds - overhead.get(name, 0) for name, seconds in (done.steps or {}).items()}
+        seconds, cpu_seconds = asker.times(done) if replied else (None, None)
         never_chose = done.context is None and ending.resumable
         row = AnswerRow(
             **about,
@@ -94,18 +87,19 @@ class Bench:
             **({} if never_chose else vars(self.evidence.delivery(task, done.context))),
             question=task.question,
             evidence=list(task.evidence),
+            quotes=list(task.quotes),
             status=ending.status,
             reason=self.gateway.redact(ending.reason) or None,
             resumable=ending.resumable,
             reply=done.result.text if isinstance(done.result, Reply) else None,
             token_allowance=attempt.allowance,
-            seconds=done.seconds - overhead if done.seconds and replied else None,
+            seconds=seconds,
             step_seconds=json.dumps(steps),
             peak_rss_mb=peak.megabytes if replied else None,
-            cpu_seconds=None,
-            preparation_id="",
-            prepare_seconds=None,
-            prepare_cpu_seconds=None,
+            cpu_seconds=cpu_seconds if self.process.lanes == 1 else None,  # lanes share one process
+            preparation_id=preparation_id(self.process.setup),
+            prepare_seconds=self.process.preparation[0],
+            prepare_cpu_seconds=self.process.preparation[1],
             trace_id=trace.id,
             finished_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
             snapshot_sha256=work.manifest.snapshot.sha256,

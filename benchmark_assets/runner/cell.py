@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 from filelock import FileLock
 
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.contract import AnswerRow
 from benchmark_assets.results.parquet import write_rows
-from benchmark_assets.runner.attempt import Bench
+from benchmark_assets.runner.asking import Metered
+from benchmark_assets.runner.attempt import Bench, preparation_id
 from benchmark_assets.runner.cell_process import CellProcess, Died
 from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.runner.lanes import in_lanes
@@ -20,7 +21,7 @@ from benchmark_assets.runner.planned import plan_answers
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.endpoints.endpoint import Endpoint
-from benchmark_resources.gateway import Gateway
+from benchmark_resources.gateway import Gateway, Meter, Owner
 from benchmark_resources.ledger.attempts import Standing
 from benchmark_resources.progress import Progress
 from benchmark_resources.tracing import Tracer
@@ -55,17 +56,23 @@ class CellRun:
         store: StoreEntry,
         lacking: Iterable[Pending],
         endpoint: Endpoint,
+        selector: Endpoint,
         lanes: int,
         add: Callable[[AnswerRow], None],
     ) -> list[Pending]:
         """Returns the attempts that were running side by side when the process died."""
         work, cell, cut_short = self.work, self.cell, []
-        process = CellProcess(
-            work.setup(cell.strategy, store, cell.harness), lanes, work.study.strategy_timeout
+        setup = work.setup(cell.strategy, store, cell)
+        # Calls that prepared are replayed, so a failed summary is asked for anew only in a later round.
+        first = next(lacking := iter(lacking))
+        owner = Owner(preparation_id(setup), first[1], work.name)
+        preparer = Metered(Meter(self.gateway, selector, owner), selector)
+        process = CellProcess(setup, lanes, work.study.strategy_timeout, preparer)
+        memory = MemoryWatch(
+            lambda: {process.pid, *(each.server.pid for each in (endpoint, selector) if each.server)}
         )
-        memory = MemoryWatch(lambda: (process.pid, endpoint.server.pid if endpoint.server else None))
         evidence = Evidence(work.folder.store(store), work.tasks_of(store))
-        bench = Bench(work, cell, self.gateway, endpoint, self.tracer, process, memory, evidence)
+        bench = Bench(work, cell, self.gateway, endpoint, selector, self.tracer, process, memory, evidence)
 
         def run(next_up: Pending, lane: int) -> AnswerRow | Pending:
             try:
@@ -75,7 +82,7 @@ class CellRun:
 
         with closing(process), closing(memory):
             in_lanes(
-                lacking,
+                chain([first], lacking),
                 lanes,
                 run,
                 lambda end: add(end) if isinstance(end, AnswerRow) else cut_short.append(end),
@@ -84,8 +91,15 @@ class CellRun:
 
     def _run(self, lacking: Iterable[Pending], total: int, progress: Progress) -> Counter[str]:
         work, cell, statuses = self.work, self.cell, Counter[str]()
-        endpoint = self.gateway.endpoint(cell.model, work.study.devices[cell.device].context_window)
-        with closing(endpoint), progress.counting(f"{work.name}/answers {cell.key}", total) as advance:
+        window = work.study.devices[cell.device].context_window
+        endpoint = selector = self.gateway.endpoint(cell.model, window)
+        if work.calls_selector(cell.strategy) and (name := work.study.role("selector")) != cell.model:
+            selector = self.gateway.endpoint(name, window)
+        with (
+            closing(endpoint),
+            closing(selector),
+            progress.counting(f"{work.name}/answers {cell.key}", total) as advance,
+        ):
 
             def add(row: AnswerRow) -> None:
                 self.gateway.ledger.attempts.add(vars(row))
@@ -93,8 +107,10 @@ class CellRun:
                 advance()
 
             for store, attempts in groupby(lacking, lambda each: each[0].store):
-                if cut_short := self._on_store(store, attempts, endpoint, endpoint.model.concurrency, add):
-                    self._on_store(store, cut_short, endpoint, 1, add)  # alone, so only the culprit fails
+                lanes = min(endpoint.model.concurrency, selector.model.concurrency)
+                if cut_short := self._on_store(store, attempts, endpoint, selector, lanes, add):
+                    # Alone, so that only the culprit fails.
+                    self._on_store(store, cut_short, endpoint, selector, 1, add)
         return statuses
 
     def finish(self, limit: int | None, retry_failed: bool, progress: Progress) -> Counter[str]:

@@ -5,15 +5,18 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.protocol import Turn
-from benchmark_assets.runner.messages import Done, Job, Setup
+from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
+from benchmark_assets.strategies.assisted import SelectorModel
 from benchmark_assets.strategies.loading import select
 from benchmark_assets.strategies.protocol import Context
-from benchmark_resources.chat import Reply, Request, Stopped
+from benchmark_resources.chat import Reply, Request, Stage, Stopped
 from benchmark_resources.child import Parent
 from benchmark_tasks.errors import CtxbenchError
 
@@ -29,16 +32,51 @@ def _described(error: BaseException) -> str:
     return f"{type(error).__name__}: {str(error)[:500]} ({Path(frame.filename).name}, line {frame.lineno})"
 
 
+def _call(runner: Connection, stage: Stage, request: Request) -> Reply:
+    runner.send(Call(stage, request))
+    reply: Reply | Stopped = runner.recv()
+    if isinstance(reply, Stopped):
+        raise reply
+    return reply
+
+
+class Stopwatch:
+    seconds: float | None = None
+    cpu_seconds: float | None = None
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        wall, cpu = time.perf_counter(), time.process_time()
+        try:
+            yield
+        finally:
+            self.seconds, self.cpu_seconds = time.perf_counter() - wall, time.process_time() - cpu
+
+
 class Worker:
-    def __init__(self, setup: Setup) -> None:
-        self._strategy = setup.strategy.open(setup.store, setup.indexes)
-        self._harness = HARNESSES.load(setup.harness)() if setup.harness else None
+    def __init__(self, setup: Setup, runner: Connection) -> None:
         self._selecting = threading.Lock()  # a strategy need not be safe for threads
+        self._lane = threading.local()
+        self._first = runner
+        self.preparation = Stopwatch()
+        model = setup.selector and SelectorModel(self._ask_selector, **vars(setup.selector))
+        self._strategy = setup.strategy.open(setup.store, setup.indexes, model, self.preparation.running)
+        self._harness = HARNESSES.load(setup.harness)() if setup.harness else None
+
+    def _ask_selector(self, request: Request) -> Reply:
+        if not hasattr(self._lane, "runner"):
+            return _call(self._first, "prepare", request)
+        self._selecting.release()  # or one slow call would hold up every lane
+        try:
+            return _call(self._lane.runner, "select", request)
+        finally:
+            self._selecting.acquire()
 
     def _do(self, job: Job, runner: Connection) -> Done:
         chosen: list[Context] = []
 
         def choose() -> Context:
+            self._lane.runner = runner  # here, since a harness may choose on a thread of its own
             with self._selecting:
                 chosen.append(select(self._strategy, job.query))
             return chosen[-1]
@@ -47,26 +85,19 @@ class Worker:
             assert job.prompt
             return job.prompt.request(context.text)
 
-        def ask(request: Request) -> Reply:
-            runner.send(request)
-            reply: Reply | Stopped = runner.recv()
-            if isinstance(reply, Stopped):
-                raise reply
-            return reply
-
-        turn = Turn(choose, prompt, ask)
+        turn, watch = Turn(choose, prompt, lambda request: _call(runner, "answer", request)), Stopwatch()
         result: Reply | Stopped | None = None
-        started = time.perf_counter()
         try:
-            if self._harness and job.prompt:
-                result = self._harness.run(turn)
-            else:
-                choose()
+            with watch.running():
+                if self._harness and job.prompt:
+                    result = self._harness.run(turn)
+                else:
+                    choose()
         except Stopped as stopped:
             result = Stopped(stopped.status, stopped.reason, stopped.resumable)
         except BaseException as error:  # a plug-in may even call sys.exit()
             result = Stopped("error", _described(error))
-        return Done(result, chosen[-1] if chosen else None, time.perf_counter() - started, turn.seconds)
+        return Done(result, chosen[-1] if chosen else None, watch.seconds, watch.cpu_seconds, turn.seconds)
 
     def serve(self, runner: Connection) -> None:
         while True:
@@ -79,11 +110,14 @@ def main() -> None:
         os.set_inheritable(descriptor, False)
     first, *others = (Connection(descriptor) for descriptor in parent.settings["lanes"])
     try:
-        worker = Worker(first.recv())
-    except BaseException as error:
-        first.send(Done(Stopped("error", _described(error))))
+        worker = Worker(first.recv(), first)
+    except Stopped as stopped:
+        first.send(Done(Stopped(stopped.status, f"While preparing: {stopped.reason}", stopped.resumable)))
         return
-    first.send(Done(None))
+    except BaseException as error:
+        first.send(Done(could_not_start(_described(error))))
+        return
+    first.send(Done(None, None, worker.preparation.seconds, worker.preparation.cpu_seconds))
     for lane in others:
         threading.Thread(target=worker.serve, args=[lane], daemon=True).start()
     worker.serve(first)

@@ -1,13 +1,15 @@
 """The runner's side of the cell process: starts it, talks to it, and starts another when it dies."""
 
+import json
 import threading
 import weakref
-from collections.abc import Callable
 from multiprocessing import Pipe
 
-from benchmark_assets.runner.messages import Done, Job, Setup
-from benchmark_resources.chat import Reply, Request, Stopped
+from benchmark_assets.runner.asking import Asker
+from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
+from benchmark_resources.chat import Stopped
 from benchmark_resources.child import Child
+from benchmark_tasks.files import write_text
 
 
 class Died(Exception):
@@ -27,11 +29,11 @@ class _Running:
         for _, end in pipes:
             end.close()
 
-    def exchange(self, lane: int, message: object, seconds: float | None) -> Done | Request:
+    def _exchange(self, lane: int, message: object, seconds: float | None) -> Done | Call:
         try:
             self.lanes[lane].send(message)
             if self.lanes[lane].poll(seconds):
-                answer: Done | Request = self.lanes[lane].recv()
+                answer: Done | Call = self.lanes[lane].recv()
                 return answer
             reason = (
                 f"The strategy took more than {seconds:g} s. Make it faster, or raise `strategy_timeout`."
@@ -42,44 +44,60 @@ class _Running:
         self.child.kill()
         raise Died(reason)
 
+    def until_done(self, lane: int, work: Setup | Job, seconds: float | None, asker: Asker | None) -> Done:
+        message = self._exchange(lane, work, seconds)
+        while isinstance(message, Call):
+            assert asker
+            message = self._exchange(lane, asker.ask(message), seconds)
+        return message
+
 
 class CellProcess:
     """Each lane carries one job at a time. A strategy that cannot be opened is not tried again."""
 
-    def __init__(self, setup: Setup, lanes: int, timeout: float) -> None:
-        self._setup, self.lanes, self._timeout = setup, lanes, timeout
+    def __init__(self, setup: Setup, lanes: int, timeout: float, preparer: Asker | None = None) -> None:
+        self.setup, self.lanes, self._timeout, self._preparer = setup, lanes, timeout, preparer
         self._running: _Running | None = None
-        self._broken: str | None = None
+        self._broken: Stopped | None = None
         self._starting = threading.Lock()
+        self.preparation: list[float | None] = [None, None]  # its seconds and CPU seconds, whenever it ran
 
     @property
     def pid(self) -> int | None:
         running = self._running
         return running.child.pid if running else None
 
-    def _ready(self) -> _Running | None:
+    def _start(self) -> None:
+        self._running = _Running(self.lanes)
+        try:
+            opened = self._running.until_done(0, self.setup, None, self._preparer)  # preparing may take hours
+        except Died as died:
+            opened = Done(could_not_start(str(died)))
+        kept = self.setup.index.with_suffix(".json")
+        if isinstance(opened.result, Stopped):
+            self._broken = opened.result
+        elif opened.seconds is not None:
+            times = self._preparer.times(opened) if self._preparer else (opened.seconds, opened.cpu_seconds)
+            write_text(kept, json.dumps(times))
+        if kept.exists():
+            self.preparation = json.loads(kept.read_bytes())
+
+    def _ready(self) -> _Running | Stopped:
         with self._starting:
             if not self._broken and (self._running is None or self._running.ended):
-                running = self._running = _Running(self.lanes)
-                try:
-                    opened = running.exchange(0, self._setup, None)  # preparing may rightly take hours
-                    if isinstance(opened, Done) and isinstance(opened.result, Stopped):
-                        self._broken = opened.result.reason
-                except Died as died:
-                    self._broken = str(died)
-            return None if self._broken else self._running
+                self._start()
+            found = self._broken or self._running
+            assert found
+            return found
 
-    def run(self, job: Job, lane: int = 0, ask: Callable[[Request], Reply | Stopped] | None = None) -> Done:
-        if (running := self._ready()) is None:
-            return Done(Stopped("error", f"The strategy could not start: {self._broken}", resumable=True))
-        message = running.exchange(lane, job, self._timeout)
-        while isinstance(message, Request):
-            assert ask
-            message = running.exchange(lane, ask(message), self._timeout)
-        return message
+    def run(self, job: Job, lane: int = 0, asker: Asker | None = None) -> Done:
+        running = self._ready()
+        if isinstance(running, Stopped):
+            return Done(running)
+        return running.until_done(lane, job, self._timeout, asker)
 
     def close(self) -> None:
-        self._broken = "The cell has ended."
+        self._broken = could_not_start("The cell has ended.")
         running, self._running = self._running, None
         if running:
             running.child.kill()

@@ -59,8 +59,8 @@ class Evidence:
 
 
 def needs_nothing(task: Task) -> bool:
-    """The data does not answer it. Any other task with no evidence has evidence that nobody gave."""
-    return not (task.evidence or task.answer or task.rubric)
+    """The data does not answer it, or the profile does. Any other task has evidence, given or not."""
+    return not task.evidence and (bool(task.profile) or not (task.answer or task.rubric))
 
 
 def evidence_only(task: Task, delivery: Delivery) -> bool | None:

@@ -1,14 +1,20 @@
 """What a run would send and cost, worked out from the real prompts without sending any."""
 
 import uuid
+from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from copy import copy
+from dataclasses import dataclass, replace
 from itertools import groupby
+from pathlib import Path
 
+from benchmark_assets.judge.calibration import calibration_requests
+from benchmark_assets.judge.prompt import worst_request
 from benchmark_assets.runner.cell import pending
 from benchmark_assets.runner.cell_process import CellProcess
 from benchmark_assets.runner.messages import Job
+from benchmark_assets.runner.rehearsal import Rehearsal, filler
 from benchmark_assets.runner.retrieval import choose
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_partitions.cells import Cell
@@ -35,47 +41,77 @@ class Estimate:
     problem: str | None = None
 
 
-def estimate(work: Workload, cell: Cell, ledger: Ledger, limit: int | None, retry_failed: bool) -> Estimate:
-    model = work.study.models[cell.model]
-    tariff, window = (
-        tariff_of(cell.model, model),
-        stated_window(model, work.study.devices[cell.device].context_window),
-    )
-    found = Estimate(work.name, cell, attempts=sum(1 for _ in work.attempts(cell, limit)))
+class _Sizer:
+    """Adds one model's calls to an estimate."""
 
-    def size(attempt: Attempt, process: CellProcess) -> tuple[int, int, int] | None:
-        done = choose(process, Job(attempt.query))
-        if done.context is None:
-            found.problem = done.result.reason if isinstance(done.result, Stopped) else None
-            return None
-        request = attempt.prompt.request(done.context.text)
-        try:
-            reply = room_for_reply(
-                tokens := estimated_tokens(request), model.max_output, window, attempt.allowance
-            )
-        except Stopped:
-            return None
+    def __init__(self, work: Workload, name: str, found: Estimate) -> None:
+        self.model, self._found = work.study.every_model[name], found
+        self._tariff = tariff_of(name, self.model)
+        self._window = stated_window(self.model, work.study.devices[found.cell.device].context_window)
+        self.times = 1
+
+    def add(self, request: Request, allowance: int | None = None) -> None:
+        """Raises `Stopped` for a call that would not be sent."""
+        tokens, found = estimated_tokens(request), self._found
+        reply = room_for_reply(tokens, self.model.max_output, self._window, allowance)
+        found.calls += self.times
+        found.prompt_tokens += self.times * tokens
+        found.reply_tokens += self.times * reply
+        found.worst += self.times * self._tariff.ceiling(most_prompt_tokens(request), reply)
+
+
+def estimate(
+    work: Workload, cell: Cell, ledger: Ledger, limit: int | None, retry_failed: bool, scratch: Path
+) -> Estimate:
+    """Rehearsed preparations go in `scratch`, so that cells which would share one count it once."""
+    found = Estimate(work.name, cell, attempts=sum(1 for _ in work.attempts(cell, limit)))
+    answering = _Sizer(work, cell.model, found)
+    assisted = work.calls_selector(cell.strategy)
+    selector = _Sizer(work, work.study.role("selector"), found) if assisted else answering
+    rehearsal = Rehearsal(selector.add, selector.model.max_output)
+    preparer = Rehearsal(copy(selector).add, selector.model.max_output)  # once, whatever the repeats
+
+    judge = _Sizer(work, work.study.role("judge"), found) if work.has_open_tasks(limit) else answering
+
+    def size(attempt: Attempt, process: CellProcess) -> None:
+        done = choose(process, Job(attempt.query), rehearsal)
+        if done.context is None and isinstance(done.result, Stopped):
+            found.problem = done.result.reason if done.result.status == "error" else None
+            raise done.result
+        assert done.context
+        request = attempt.prompt.request(filler(attempt.query.token_limit) if assisted else done.context.text)
+        answering.add(request, attempt.allowance)
         found.sample = found.sample or request
-        return tokens, reply, tariff.ceiling(most_prompt_tokens(request), reply)
+        if attempt.task.type == "open":
+            with suppress(Stopped):
+                judge.add(worst_request(attempt.task, answering.model.max_output))
 
     lacking = pending(
         work.attempts(cell, limit), ledger.attempts.standings(work.name, cell.key), retry_failed
     )
     for store, attempts in groupby((attempt for attempt, _ in lacking), lambda each: each.store):
-        sizes: dict[str, tuple[int, int, int] | None] = {}
-        with closing(
-            CellProcess(work.setup(cell.strategy, store), 1, work.study.strategy_timeout)
-        ) as process:
-            for attempt in attempts:
-                if attempt.task.id not in sizes:
-                    sizes[attempt.task.id] = size(attempt, process)
-                tokens, reply, worst = sizes[attempt.task.id] or (0, 0, 0)
-                found.calls += bool(tokens)
-                found.not_sent += not tokens
-                found.prompt_tokens += tokens
-                found.reply_tokens += reply
-                found.worst += worst
+        repeats: dict[str, list[Attempt]] = defaultdict(list)
+        for attempt in attempts:
+            repeats[attempt.task.id].append(attempt)
+        setup = replace(work.setup(cell.strategy, store, cell), harness=None)
+        if assisted and not setup.index.exists():
+            setup = replace(setup, indexes=scratch)
+        with closing(CellProcess(setup, 1, work.study.strategy_timeout, preparer)) as process:
+            for alike in repeats.values():
+                answering.times = selector.times = judge.times = len(alike)
+                try:
+                    size(alike[0], process)
+                except Stopped:
+                    found.not_sent += len(alike)
     return found
+
+
+def add_calibration(work: Workload, found: Estimate, ledger: Ledger) -> None:
+    """A judge is calibrated once, by the first cell that needs it."""
+    judge = _Sizer(work, work.study.role("judge"), found)
+    for request in calibration_requests(work.study, ledger):
+        with suppress(Stopped):
+            judge.add(request)
 
 
 def probe(work: Workload, gateway: Gateway, model: str, estimates: Iterable[Estimate]) -> float:

@@ -6,8 +6,17 @@ from pathlib import Path
 from benchmark_assets.harnesses.prompting import Prompt
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Context, Query
-from benchmark_resources.chat import Reply, Stopped
+from benchmark_resources.chat import Reply, Request, Stage, Stopped
 from benchmark_tasks.record import Store
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a strategy that calls the selector is told of it."""
+
+    room: int
+    max_output: int
+    budget: int
 
 
 @dataclass(frozen=True)
@@ -16,6 +25,11 @@ class Setup:
     store: Store
     indexes: Path
     harness: str | None = None
+    selector: Limits | None = None
+
+    @property
+    def index(self) -> Path:
+        return self.strategy.index_in(self.indexes, self.store)
 
 
 @dataclass(frozen=True)
@@ -27,10 +41,24 @@ class Job:
 
 
 @dataclass(frozen=True)
+class Call:
+    stage: Stage
+    request: Request
+
+
+@dataclass(frozen=True)
 class Done:
-    """Ends a job. Before it, the process may send requests for the model, each of which is answered."""
+    """Ends a setup or a job. Before it, the process may send calls, each of which is answered.
+
+    After a setup, the times are those of preparing, and None if the index was already there.
+    """
 
     result: Reply | Stopped | None
     context: Context | None = None
     seconds: float | None = None
+    cpu_seconds: float | None = None
     steps: dict[str, float] | None = None
+
+
+def could_not_start(cause: str) -> Stopped:
+    return Stopped("error", f"The strategy could not start: {cause}", resumable=True)

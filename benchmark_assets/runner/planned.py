@@ -31,9 +31,8 @@ def _write(
 
 
 def plan_retrieval(work: Workload, strategy: str) -> None:
-    _write(
-        work, "planned_retrieval", strategy, work.study.strategies_of(work.name), work.measurements(strategy)
-    )
+    keys = work.experiment.retrieved(work.name)
+    _write(work, "planned_retrieval", strategy, keys, work.measurements(strategy))
 
 
 def plan_answers(work: Workload, cell: Cell) -> None:
@@ -42,11 +41,11 @@ def plan_answers(work: Workload, cell: Cell) -> None:
 
 
 def plan_all(work: Workload) -> None:
-    cells = cells_of(work.study, work.name)
+    cells, strategies = cells_of(work.study, work.name), work.experiment.retrieved(work.name)
     for cell in cells:
         plan_answers(work, cell)
-    if not cells:
-        for file in (work.home.results / "planned_answers" / work.name).glob("*.parquet"):
-            file.unlink()
-    for strategy in work.study.strategies_of(work.name):
+    for strategy in strategies:
         plan_retrieval(work, strategy)
+    for table, planned in (("planned_answers", cells), ("planned_retrieval", strategies)):
+        for file in () if planned else (work.home.results / table / work.name).glob("*.parquet"):
+            file.unlink()

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from benchmark_assets.results.contract import RetrievalRow
 from benchmark_assets.results.parquet import Row, read_rows, write_rows
+from benchmark_assets.runner.asking import Asker
 from benchmark_assets.runner.cell_process import CellProcess, Died
 from benchmark_assets.runner.delivery import Evidence, evidence_only
 from benchmark_assets.runner.messages import Done, Job
@@ -16,9 +17,9 @@ from benchmark_resources.progress import Progress
 from benchmark_resources.secrets import Redactor
 
 
-def choose(process: CellProcess, job: Job) -> Done:
+def choose(process: CellProcess, job: Job, asker: Asker | None = None) -> Done:
     try:
-        return process.run(job)
+        return process.run(job, asker=asker)
     except Died as died:
         return Done(Stopped("error", str(died)))
 

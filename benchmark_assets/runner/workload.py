@@ -1,7 +1,7 @@
 """The work that a suite now asks for. Each piece is keyed by the hash of all that could change its result."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from benchmark_assets.experiment import Experiment
@@ -10,10 +10,11 @@ from benchmark_assets.harnesses.prompting import Prompt, Prompts
 from benchmark_assets.judge.identity import judge_digest
 from benchmark_assets.runner.allowances import allowances
 from benchmark_assets.runner.identity import model_identity
-from benchmark_assets.runner.messages import Setup
+from benchmark_assets.runner.messages import Limits, Setup
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Query
 from benchmark_partitions.cells import Cell
+from benchmark_resources.endpoints.endpoint import LOCAL_WINDOW, stated_window
 from benchmark_resources.ledger import Ledger
 from benchmark_tasks.code_digest import own_digest
 from benchmark_tasks.files import digest
@@ -22,6 +23,9 @@ from benchmark_tasks.suite_folder import StoreEntry, SuiteFolder
 from benchmark_tasks.task import Task
 
 ID_LENGTH = 32
+
+# A model's own count of a prompt can be half as much again as ours, as when it takes digits one by one.
+SAFE_SHARE = 0.65
 
 
 @dataclass(frozen=True)
@@ -61,8 +65,23 @@ class Workload:
             self._strategies[name] = self.experiment.strategy(self.name, name)
         return self._strategies[name]
 
-    def setup(self, strategy: str, store: StoreEntry, harness: str | None = None) -> Setup:
-        return Setup(self.strategy(strategy), self.folder.store(store), self.home.indexes, harness)
+    def calls_selector(self, strategy: str) -> bool:
+        return "model" in self.strategy(strategy).needs
+
+    def _code_in(self, cell: Cell) -> tuple[StrategyCode, Limits | None]:
+        """What the selector wrote or chose is its own, so it is part of the strategy's hash."""
+        code = self.strategy(cell.strategy)
+        if not self.calls_selector(cell.strategy):
+            return code, None
+        model = self.study.every_model[self.study.role("selector")]
+        window = stated_window(model, self.study.devices[cell.device].context_window) or LOCAL_WINDOW
+        room = max(1, int((window - model.max_output) * SAFE_SHARE))
+        limits = Limits(room, model.max_output, self.suite.context_budget)
+        return replace(code, sha256=digest([code.sha256, model_identity(model), vars(limits)])), limits
+
+    def setup(self, strategy: str, store: StoreEntry, cell: Cell | None = None) -> Setup:
+        code, limits = self._code_in(cell) if cell else (self.strategy(strategy), None)
+        return Setup(code, self.folder.store(store), self.home.indexes, cell and cell.harness, limits)
 
     def _query(self, task: Task, strategy: str) -> Query:
         evidence = task.evidence if "evidence" in self.strategy(strategy).needs else ()
@@ -98,6 +117,9 @@ class Workload:
             return [self._judge]
         return [own_digest("benchmark_tasks.grading"), own_digest(SUITE_KINDS.path(self.suite.kind))]
 
+    def has_open_tasks(self, limit: int | None) -> bool:
+        return any(task.type == "open" for task in self.tasks[:limit])
+
     def tasks_of(self, store: StoreEntry, limit: int | None = None) -> list[Task]:
         return [task for task in self.tasks[:limit] if task.store == store.name]
 
@@ -110,7 +132,7 @@ class Workload:
             {
                 "cell": [self.name, cell.key],
                 **model_identity(self.study.models[cell.model]),
-                "strategy": self.strategy(cell.strategy).sha256,
+                "strategy": self._code_in(cell)[0].sha256,
                 "harness": own_digest(HARNESSES.path(cell.harness)),
                 "device": self.study.devices[cell.device].model_dump(mode="json", exclude_defaults=True),
             }

@@ -11,11 +11,12 @@ from benchmark_tasks.replies import spoken
 
 @dataclass(frozen=True)
 class SelectorModel:
-    """`room` is the size of the largest prompt that safely fits, as `count_tokens` counts."""
+    """`room` is the largest prompt that safely fits, and `budget` the suite's context budget, in tokens."""
 
     send: Callable[[Request], Reply]
     room: int
     max_output: int
+    budget: int
 
     def ask(self, request: Request, what: str) -> str:
         """A blank or cut-off reply ends the attempt as an error. `what` names it, as in `summary`."""

@@ -4,17 +4,22 @@ import importlib
 import importlib.util
 import shutil
 import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
 from benchmark_assets.strategies import STRATEGIES
+from benchmark_assets.strategies.assisted import Assisted, SelectorModel
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.code_digest import code_digest, module_file, own_digest
 from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import digest
+from benchmark_tasks.files import digest, file_digest
 from benchmark_tasks.record import Store
+
+PROMPTS = Path(__file__).with_name("prompts")
 
 
 @dataclass(frozen=True)
@@ -47,26 +52,44 @@ class StrategyCode:
     def index_in(self, indexes: Path, store: Store) -> Path:
         return indexes / digest([store.sha256, self.sha256])[:24]
 
-    def open(self, store: Store, indexes: Path) -> Strategy:
-        """Prepares first, unless this code has already prepared this store."""
+    def open(
+        self,
+        store: Store,
+        indexes: Path,
+        model: SelectorModel | None = None,
+        preparing: Callable[[], AbstractContextManager[object]] = nullcontext,
+    ) -> Strategy:
+        """Prepares first, inside `preparing`, unless this code has already prepared this store."""
         kind, folder = self.load(), self.index_in(indexes, store)
+
+        def made() -> Strategy:
+            strategy = kind()
+            if model and isinstance(strategy, Assisted):
+                strategy.model = model
+            return strategy
+
         if not folder.exists():
             with FileLock(folder.with_suffix(".lock")):
                 if not folder.exists():
                     draft = folder.with_suffix(".draft")
                     shutil.rmtree(draft, ignore_errors=True)
                     draft.mkdir()
-                    kind().prepare(store, draft)
+                    with preparing():
+                        made().prepare(store, draft)
                     draft.rename(folder)
-        strategy = kind()
+        strategy = made()
         strategy.open(store, folder)
         return strategy
 
 
 def built_in(kind: str, name: str) -> StrategyCode:
     path = STRATEGIES[kind].path(name)
-    sha256 = digest([path, own_digest(path), own_digest("benchmark_tasks.record")])
-    return StrategyCode(path, sha256, needs=STRATEGIES[kind].load(name).needs)
+    needs = STRATEGIES[kind].load(name).needs
+    prompts = sorted(PROMPTS.glob("*.txt")) if "model" in needs else []
+    sha256 = digest(
+        [path, own_digest(path), own_digest("benchmark_tasks.record"), *map(file_digest, prompts)]
+    )
+    return StrategyCode(path, sha256, needs=needs)
 
 
 def _locate(where: str, folder: Path) -> tuple[Path, Path, Path] | None:

@@ -1,11 +1,13 @@
+from collections.abc import Sequence
+
 import dagster as dg
 
 from benchmark_partitions.cells import cells_of
 from benchmark_partitions.study import Study
 
 
-def strategy_partitions(study: Study, suite: str) -> dg.StaticPartitionsDefinition:
-    return dg.StaticPartitionsDefinition(study.strategies_of(suite))
+def strategy_partitions(strategies: Sequence[str]) -> dg.StaticPartitionsDefinition:
+    return dg.StaticPartitionsDefinition(strategies)
 
 
 def cell_partitions(study: Study, suite: str) -> dg.StaticPartitionsDefinition:

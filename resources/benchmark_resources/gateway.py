@@ -100,7 +100,11 @@ def _wait(state: RetryCallState) -> float:
 
 @dataclass
 class Meter:
-    """One owner's handle to one model. `calls` lists the owner's calls, those before a restart included."""
+    """One owner's handle to the models. A call goes to `endpoint`, which may change between calls.
+
+    `calls` lists the owner's calls, those before a restart included. `server_cpu_seconds` is what embedded
+    servers spent on them, and is unknown once one has been replayed.
+    """
 
     gateway: Gateway
     endpoint: Endpoint
@@ -112,6 +116,7 @@ class Meter:
         past = self.gateway.ledger.calls.owned_by(self.owner.id, self.owner.round)
         self.calls: list[Mapping[Any, Any]] = list(past)
         self.model_seconds = 0.0
+        self.server_cpu_seconds: float | None = 0.0
         self._steps = 0
         self._left = self.allowance
 
@@ -122,7 +127,9 @@ class Meter:
         written = self.gateway.redact(json.dumps(vars(request), ensure_ascii=False))
         asked = {"step": self._steps, "stage": stage, "request": written}
         stored = (call for call in self.calls if call["state"] == "replied" and asked.items() <= call.items())
-        call = next(stored, None) or self._fresh(request, asked)
+        if call := next(stored, None):
+            self.server_cpu_seconds = None
+        call = call or self._fresh(request, asked)
         self.model_seconds += call["seconds"]
         prompt, left = call["prompt_tokens"], self._left
         if left is not None:
@@ -211,7 +218,10 @@ class Meter:
         }
         reservation = calls.reserve(endpoint.tariff.ceiling(most_prompt_tokens(request), limit), opening)
         with self.trace.generation(opening) as finish:
+            before = endpoint.cpu_seconds()
             outcome = caller.send(request, limit)
+            if self.server_cpu_seconds is not None:
+                self.server_cpu_seconds += max(0, endpoint.cpu_seconds() - before)
             failure = outcome.result if isinstance(outcome.result, Failure) else None
             unbilled = failure is not None and not failure.maybe_billed
             cost = endpoint.tariff.cost(outcome.usage) if outcome.usage else 0 if unbilled else None

@@ -131,17 +131,20 @@ class LangfuseTracer(Tracer):
 
     def score(self, row: Values) -> None:
         """A score with the same ID and time replaces the earlier one, so grading again adds none."""
-        if row["trace_id"] is None or row["score"] is None:
+        if row["trace_id"] is None:
             return
+        comment = row["status"]
+        if row.get("judge"):
+            comment += f", judged by {row['judge']}" + " (unreliable)" * (not row["judge_reliable"])
+        score = {"name": "grade", "value": row["score"], "dataType": "NUMERIC", "comment": comment}
+        if row["score"] is None:
+            score |= {"name": "unscored", "value": "no verdict", "dataType": "CATEGORICAL"}
         self._scores.append(
             {
                 "id": f"{row['trace_id']}-grade",
                 "timestamp": row["finished_at"],
                 "traceId": row["trace_id"],
-                "name": "grade",
-                "value": row["score"],
-                "dataType": "NUMERIC",
-                "comment": row["status"],
+                **score,
                 "environment": os.environ.get("LANGFUSE_TRACING_ENVIRONMENT") or "default",
             }
         )

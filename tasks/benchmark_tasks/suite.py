@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, ClassVar
 
 from pydantic import Field, PositiveInt
@@ -65,6 +66,10 @@ class Suite(Settings, ABC):
     @abstractmethod
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built: ...
 
+    def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
+        """A capture's records as a store with no padding holds them."""
+        return records
+
     def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
         """The records to build on. `earlier` has the source's older snapshots, oldest first."""
         return current.records
@@ -89,3 +94,10 @@ SUITE_KINDS = Catalog[type[Suite]](
         "documents": "benchmark_tasks.documents_suite.suite:DocumentsSuite",
     },
 )
+
+
+def kind_of(data: Path) -> str:
+    """The kind of suite for data that comes with no study."""
+    from benchmark_tasks.documents_suite.reading import is_documents
+
+    return "documents" if data.exists() and is_documents(data) else "records"

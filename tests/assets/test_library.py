@@ -61,3 +61,22 @@ def test_the_context_command_prints_what_the_library_gives(project, tmp_path):
     flags = ["--strategy", "keyword", "--context-budget", 200]
     output = project.ctxbench("context", "sample:harborview", question, *flags, XDG_CACHE_HOME=str(tmp_path))
     assert "route:510" in given.record_ids and output.stdout == given.text + "\n"
+
+
+def test_a_study_file_says_how_its_data_is_read(tmp_path):
+    (tmp_path / "river.csv").write_text("day,level\n03/04/2025,7\n04/04/2025,9\n05/04/2025,8\n")
+    study = tmp_path / "study.yaml"
+    for order, day in (("day-first", "2025-04-03"), ("month-first", "2025-03-04")):
+        study.write_text(f"suites: {{river: {{kind: series, data: river.csv, table: {{dates: {order}}}}}}}")
+        context = open_strategy("full", study, cache=tmp_path / "cache").context("?")
+        assert context.text.startswith(f"{day} | level: 7")
+
+
+def test_documents_open_as_passages(tmp_path):
+    (tmp_path / "pump.md").write_text(
+        "# Pump\n\nThe seal lasts 900 hours.\n\n# Valve\n\nIt opens at 3 bar.\n"
+    )
+    lookup = open_strategy("lookup", tmp_path / "pump.md", cache=tmp_path / "cache")
+    assert "900 hours" in lookup.context("How long does the seal last?").text
+    with pytest.raises(CtxbenchError, match="calls a language model"):
+        open_strategy("selected", tmp_path / "pump.md", cache=tmp_path / "cache")

@@ -4,8 +4,10 @@ import os
 import secrets
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+
+import psutil
 
 from benchmark_partitions.models import Model
 from benchmark_resources.chat import Request
@@ -108,6 +110,12 @@ class Endpoint:
                 caller = Caller(self.model, target, self.window, self._redact)
                 self._caller = self._opened.enter_context(closing(caller))
             return self._caller
+
+    def cpu_seconds(self) -> float:
+        """All that the embedded server has used. A model elsewhere uses none here."""
+        with suppress(psutil.Error):
+            return sum(psutil.Process(self.server.pid).cpu_times()[:2]) if self.server else 0.0
+        return 0.0
 
     def own_count(self, request: Request) -> int | None:
         return self._llama.count(request) if self._llama else None

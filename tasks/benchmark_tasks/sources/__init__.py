@@ -21,7 +21,16 @@ class Source(Protocol):
     def read(self, path: Path, settings: TableSettings) -> Capture | Table: ...
 
 
-SOURCES = Catalog[type[Source]]("source", {"gtfs": "benchmark_tasks.sources.gtfs:Gtfs"})
+# The first that accepts a path reads it. GTFS is last, since it takes any folder or zip.
+SOURCES = Catalog[type[Source]](
+    "source",
+    {
+        "news": "benchmark_tasks.sources.news:News",
+        "table": "benchmark_tasks.sources.table_file:TableFile",
+        "versions": "benchmark_tasks.sources.versions:Versions",
+        "gtfs": "benchmark_tasks.sources.gtfs:Gtfs",
+    },
+)
 
 
 def obtain(data: "Path | Live", settings: TableSettings) -> Capture | Table:

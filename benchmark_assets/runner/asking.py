@@ -1,0 +1,44 @@
+"""Passes the cell process's calls to the gateway, and keeps apart the time that is not the cell's doing."""
+
+import time
+from collections import defaultdict
+from typing import Protocol
+
+from benchmark_assets.runner.messages import Call, Done
+from benchmark_resources.chat import Reply, Stage, Stopped
+from benchmark_resources.endpoints.endpoint import Endpoint
+from benchmark_resources.gateway import Meter
+
+
+class Asker(Protocol):
+    def ask(self, call: Call) -> Reply | Stopped: ...
+
+    def times(self, done: Done) -> tuple[float | None, float | None]:
+        """The seconds and the CPU seconds of the work that `done` ended."""
+
+
+class Metered:
+    """`overhead` is the time that went on retries, waits and loading, by stage."""
+
+    def __init__(self, meter: Meter, selector: Endpoint) -> None:
+        self.meter = meter
+        self.overhead: dict[Stage, float] = defaultdict(float)
+        self._answering, self._selector = meter.endpoint, selector
+
+    def ask(self, call: Call) -> Reply | Stopped:
+        meter = self.meter
+        meter.endpoint = self._answering if call.stage == "answer" else self._selector
+        started, before = time.perf_counter(), meter.model_seconds
+        try:
+            return meter.call(call.stage, call.request)
+        except Stopped as stopped:
+            return stopped
+        finally:
+            self.overhead[call.stage] += time.perf_counter() - started - (meter.model_seconds - before)
+
+    def times(self, done: Done) -> tuple[float | None, float | None]:
+        own, servers = done.cpu_seconds, self.meter.server_cpu_seconds
+        return (
+            None if done.seconds is None else done.seconds - sum(self.overhead.values()),
+            None if own is None or servers is None else own + servers,
+        )

@@ -1,0 +1,1 @@
+"""Readings over time, with questions whose answers are computed."""
