@@ -65,12 +65,13 @@ class Prompts:
         if task.asked_at:
             question = Template(self._texts["dated"]).safe_substitute(date=task.asked_at, question=question)
         answer = {"type": "string", "enum": list(options)} if options else _ANSWERS[task.type]
-        system = Template(self._texts["system"]).safe_substitute(format=self._texts[task.type])
+        form = self._texts[task.type] + f" {self._texts['decline']}" * task.may_decline
+        system = Template(self._texts["system"]).safe_substitute(format=form)
         profile = task.profile and Template(self._texts["profile"]).safe_substitute(profile=task.profile)
         return Prompt(
             "\n\n".join(filter(None, [system, profile])),
             self._texts["question"],
-            {"question": question, "format": self._texts[task.type], "empty": self._texts["empty"]},
+            {"question": question, "format": form, "empty": self._texts["empty"]},
             {
                 "type": "object",
                 "properties": {"answer": answer},
