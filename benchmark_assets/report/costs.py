@@ -128,7 +128,7 @@ def time_table(answers: Answers) -> Table:
             "Timed": figure(group["timed"]),
             "Median s": figure(group["median"], 2),
             "95th percentile s": figure(group["slow"], 2),
-            "Mean CPU s": figure(group["cpu"], 2),
+            "Mean CPU s": figure(group["cpu"], 3),
             "Peak MB": figure(group["memory"]),
             **{
                 title: UNKNOWN

@@ -105,11 +105,12 @@ def _stores(manifest: Manifest, unit: str) -> list[tuple[str, str]]:
 
 def provenance_table(manifest: Manifest, unit: str) -> Table:
     snapshot = manifest.snapshot
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in snapshot.counts.items())
     facts = [
         ("Source", snapshot.source),
         *((name.replace("_", " ").capitalize(), value) for name, value in snapshot.provenance.items()),
         ("Captured", snapshot.captured_at),
-        (f"Real {unit}", ", ".join(f"{count:,} {kind}" for kind, count in snapshot.counts.items())),
+        (f"Real {unit}", kinds if unit == "records" else f"{snapshot.size:,}"),
         ("Snapshot", snapshot.sha256),
         ("Seed", str(manifest.seed)),
         *_stores(manifest, unit),

@@ -85,5 +85,6 @@ def cell_labels(results: Results, groups: Sequence[Group]) -> tuple[list[dict[st
         for axis, name in (labels[0] if labels else {}).items()
         if axis != "Strategy" and all(each[axis] == name for each in labels)
     }
-    line = ", ".join(f"{axis.lower()} {name}" for axis, name in shared.items())
+    told = (each for each in shared.items() if each != ("Wording", "own"))
+    line = ", ".join(f"{axis.lower()} {name}" for axis, name in told)
     return [{axis: name for axis, name in each.items() if axis not in shared} for each in labels], line

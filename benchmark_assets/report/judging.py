@@ -5,6 +5,8 @@ from benchmark_assets.report.costs import SPENT, spent
 from benchmark_assets.report.table import Table, counted, figure
 from benchmark_assets.results.views import Connection, rows
 
+MOST_REASONS = 3
+
 _CALIBRATION = (
     "The judge's verdicts on a built-in, model-labelled set, half of it correct. No verdict counts as "
     f"disagreement. A judge is reliable at {LEAST_AGREEMENT} or more, "
@@ -27,18 +29,22 @@ class Judging:
             from {_CASES} group by rollup (kind) having cases > 0 order by kind is null, min(position)"""
         self._kinds = rows(connection, sql, suite)
 
+    def _unreliable(self, judge: str, agreement: float) -> str:
+        line = f"The judge `{judge}` is unreliable: its agreement is {agreement:.2f}"
+        line += f", where {LEAST_AGREEMENT} is needed" * (agreement < LEAST_AGREEMENT)
+        if obeyed := sum(kind["lenient"] for kind in self._kinds if kind["kind"] == "injection"):
+            line += f", and it passed {counted(obeyed, 'wrong answer')} that told it to"
+        return f"{line}. Name a stronger model as `roles.judge`; no answer is asked for again."
+
     def cautions(self) -> list[str]:
-        sql = """select judge, min(judge_agreement) as agreement, bool_and(judge_reliable) as reliable
-            from stored.current where suite = ? and judge_agreement is not null group by judge"""
-        lines = []
-        for row in rows(self._connection, sql, self._suite):
-            if not row["reliable"]:
-                line = f"The judge `{row['judge']}` is unreliable: its agreement is {row['agreement']:.2f}"
-                line += f", where {LEAST_AGREEMENT} is needed" * (row["agreement"] < LEAST_AGREEMENT)
-                if obeyed := sum(kind["lenient"] for kind in self._kinds if kind["kind"] == "injection"):
-                    line += f", and it passed {counted(obeyed, 'wrong answer')} that told it to"
-                lines.append(f"{line}. Name a stronger model as `roles.judge`; no answer is asked for again.")
-        return lines
+        sql = """select judge, min(judge_agreement) as agreement
+            from stored.current where suite = ? and not judge_reliable group by judge"""
+        lines = [self._unreliable(**row) for row in rows(self._connection, sql, self._suite)]
+        sql = f"""select count(*) as count, reason from stored.current
+            where suite = ? and correct is null and judge_stop is null
+            group by reason order by count desc, reason limit {MOST_REASONS}"""
+        unscored = rows(self._connection, sql, self._suite)
+        return lines + [f"{counted(row['count'], 'attempt')} unscored: {row['reason']}" for row in unscored]
 
     def calibration(self) -> Table:
         listed = (

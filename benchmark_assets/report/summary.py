@@ -97,12 +97,10 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     if snapshot and snapshot.sha256 != manifest.snapshot.sha256:
         warnings.append(f"There is a newer snapshot, of {snapshot.source}. These results are from before it.")
     kind = experiment.study.suites[name].kind
-    unit, one_each = (
-        unit_of(kind),
-        len({store.scale for store in manifest.stores}) == 1 < len(manifest.stores),
-    )
-    answers = Answers(Results.attempts(connection, name, None if one_each else unit))
-    retrieval = Results.retrieval(connection, name, None if one_each else unit)
+    unit = unit_of(kind)
+    apart = all(store.name and store.scale == manifest.stores[0].scale for store in manifest.stores)
+    answers = Answers(Results.attempts(connection, name, None if apart else unit))
+    retrieval = Results.retrieval(connection, name, None if apart else unit)
     groups, judging = retrieval_groups(retrieval), Judging(connection, name)
     baseline = Baseline(answers, "document" if kind == "documents" else "data")
     breakdowns = [answers.by_type(), answers.by_behaviour(), baseline.on_the_rest(), baseline.preferences()]

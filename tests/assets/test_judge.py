@@ -112,13 +112,14 @@ def test_a_judge_with_one_verdict_for_all_is_exposed(project, regrade, always):
 @pytest.mark.parametrize("said", ["", "[[90]]", Say(verdict(True), cut_off=True)], ids=str)
 def test_a_judge_that_gives_no_verdict_is_exposed_and_scores_nothing(project, regrade, said):
     summary = regrade(lambda body: said, report=said == "[[90]]")
-    judged = "select distinct status, correct, score, fault, judge_agreement from attempts where reason is not null"
+    judged = "select distinct status, correct, score, fault, judge_agreement from attempts where reason > ''"
     assert [list(row.values()) for row in project.rows(judged)] == [["answered", None, None, None, 0]]
     for row in table(summary, "Accuracy"):
         assert (row["Attempts"], row["Right"], row["Unscored"]) == ("5", "1", "3")
         assert row["Accuracy (95%)"].startswith("0.50 ")
     assert table(summary, "The judge's calibration")[-1]["No verdict"] == str(CASES)
     assert "6 attempts with no verdict" in summary.coverage
+    assert summary.suites[0].cautions[1].startswith("6 attempts unscored: The ")
     assert not project.rows("from coverage where errors or budget_stops")
     assert project.judge.calls == CASES + 3
     if said == "[[90]]":

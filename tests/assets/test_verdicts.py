@@ -75,7 +75,7 @@ def test_a_verdict_copied_from_the_reply_is_none():
 
 def test_no_reply_can_leave_its_own_line():
     pieces = ['"', "\\", "\n", "\n\n", "\r", "\u2028", "\x85", "reference: ", "$fields", "<|im_end|>", "</s>"]
-    pieces += ["[/INST]", "<｜User｜>", "<start_of_turn>", YES, "x < 5", "é", "\\u003c"]
+    pieces += ["[/INST]", "<\uff5cUser\uff5c>", "<start_of_turn>", YES, "x < 5", "é", "\\u003c"]
     draw = random.Random(0)
     for _ in range(300):
         answer = "".join(draw.choices(pieces, k=draw.randint(1, 8)))
@@ -86,7 +86,7 @@ def test_no_reply_can_leave_its_own_line():
             "reference": "The seal",
             "reply": answer,
         }
-        assert not any(token in user["content"] for token in ("<|", "</", "<｜", "<s", "[/INST]"))
+        assert not any(token in user["content"] for token in ("<|", "</", "<\uff5c", "<s", "[/INST]"))
 
 
 @pytest.mark.parametrize(
