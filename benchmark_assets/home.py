@@ -2,9 +2,12 @@
 
 import json
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
 
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import write_text
@@ -15,6 +18,14 @@ HOMES = Path(".ctxbench")
 VARIABLE = "CTXBENCH_HOME"
 
 _LAST = HOMES / ".last"
+
+
+@contextmanager
+def held_if_free(lock: BaseFileLock) -> Iterator[bool]:
+    with ExitStack() as held:
+        with suppress(Timeout):
+            held.enter_context(lock.acquire(blocking=False))
+        yield lock.is_locked
 
 
 @dataclass(frozen=True)
@@ -60,6 +71,13 @@ class Home:
         inside = self.path.is_relative_to(Path.cwd())  # then the project's folder can be moved
         with suppress(OSError):  # with --home, the current folder need not be writable
             write_text(_LAST, str(self.path.relative_to(Path.cwd()) if inside else self.path))
+
+    def run_lock(self) -> BaseFileLock:
+        """Held for the whole of a run, a refresh from the command line, or a sensor's rebuild."""
+        return FileLock(self.path / "run.lock")
+
+    def if_idle(self) -> AbstractContextManager[bool]:
+        return held_if_free(self.run_lock())
 
     def suite(self, name: str) -> SuiteFolder:
         return SuiteFolder(self.path / "suites" / name)

@@ -1,16 +1,15 @@
 """`ctxbench run`: the study's assets in order, then the closing tables."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime
 
-from filelock import FileLock, Timeout
-
+from benchmark_assets.cli.refresh import alone_in, take_snapshot
 from benchmark_assets.cli.scope import Scope
-from benchmark_assets.cli.terminal import LiveProgress, say, short, show
+from benchmark_assets.cli.terminal import LiveProgress, printable, say, short, show
 from benchmark_assets.experiment import Experiment
-from benchmark_assets.home import Home
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
+from benchmark_assets.report.coverage import unit_of
 from benchmark_assets.report.summary import summarise
 from benchmark_assets.results.views import results_of, rows
 from benchmark_resources.endpoints.prices import tariff_of
@@ -18,45 +17,52 @@ from benchmark_resources.gateway import Gateway
 from benchmark_resources.langfuse_tracer import open_tracer
 from benchmark_resources.ledger import Ledger
 from benchmark_tasks.errors import CtxbenchError
-
-_RETRIEVAL = ("Tasks", "Tokens", "Recall", "Precision", "Errors")
-_ACCURACY = ("Attempts", "Accuracy (95%)", "Context tokens", "Not answered", "Median s")
+from benchmark_tasks.live import Live
 
 
-@contextmanager
-def _alone_in(home: Home) -> Iterator[None]:
-    lock = FileLock(home.path / "run.lock")
+def _age(moment: str) -> str:
+    minutes = max(0, (datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds() // 60)
+    for unit, length in (("days", 1440), ("hours", 60), ("minutes", 1)):
+        if minutes >= 2 * length:
+            return f"{minutes // length:,.0f} {unit} ago"
+    return "just now"
+
+
+def _say_kept(experiment: Experiment, name: str) -> None:
+    suite, folder = experiment.study.suites[name], experiment.home.suite(name)
+    used, seen = folder.in_force(suite)[-1], folder.candidate(suite)
+    if suite.snapshot:
+        say(f"{name}/snapshot: pinned to {used.sha256[:12]}, captured {_age(used.captured_at)}.")
+    elif isinstance(suite.data, Live):
+        last = seen if seen and seen.sha256 == used.sha256 else used
+        cure = "`ctxbench refresh` fetches it again"
+        say(f"{name}/snapshot: {used.sha256[:12]}, fetched {_age(last.captured_at)}. {cure}.")
+
+
+def _snapshot(experiment: Experiment, launcher: Launcher, name: str) -> bool:
+    """False if the source failed. The run then goes on with that same source's last good snapshot."""
+    suite, folder = experiment.study.suites[name], experiment.home.suite(name)
     try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        say("Another run is using this home. Waiting for it to end.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def _refresh(experiment: Experiment, launcher: Launcher, name: str) -> bool:
-    """Whether the source passed. If not, the run goes on with that same source's last good snapshot."""
-    try:
-        launcher.snapshot(name)
+        if folder.needs_capture(suite):
+            take_snapshot(experiment, launcher, name)
     except CtxbenchError as error:
-        kept = experiment.home.suite(name).snapshot()
-        if kept is None or kept.source != str(experiment.study.suites[name].data):
+        if not folder.history(suite):
             raise
-        say(f"Error: {error}\nGoing on with the snapshot of {kept.captured_at}.")
+        say(f"Error: {error}")
+        say(f"Going on with the snapshot of {folder.in_force(suite)[-1].captured_at}.")
         return False
+    _say_kept(experiment, name)
     return True
 
 
 def _measure(experiment: Experiment, launcher: Launcher, scope: Scope) -> bool:
-    fresh = [_refresh(experiment, launcher, name) for name in scope.suites()]
+    fresh = [_snapshot(experiment, launcher, name) for name in scope.suites()]
     for name in scope.suites():
         launcher.store(name)
         manifest = experiment.home.suite(name).manifest()
         sizes = ", ".join(f"{store.size:,}" for store in manifest.stores)
-        say(f"{name}/store: {manifest.snapshot.size:,} real records, in stores of {sizes}.")
+        unit = unit_of(experiment.study.suites[name].kind)
+        say(f"{name}/store: {manifest.snapshot.size:,} real {unit}, in stores of {sizes}.")
         for warning in manifest.warnings:
             say(f"Warning: {warning}")
     for name in scope.suites():
@@ -65,6 +71,8 @@ def _measure(experiment: Experiment, launcher: Launcher, scope: Scope) -> bool:
         for cell in scope.cells(name):
             launcher.cell(name, cell, scope.limit, scope.retry_failed)
     launcher.report()
+    for name in scope.suites():
+        experiment.home.suite(name).rebuilding.unlink(missing_ok=True)
     return all(fresh)
 
 
@@ -74,11 +82,10 @@ def _close(experiment: Experiment, scope: Scope) -> bool:
         summary = summarise(experiment, connection)
         troubled = rows(connection, "from coverage where errors or budget_stops")
     for suite in summary.suites:
-        if suite.retrieval.rows:
-            show(suite.retrieval.only(_RETRIEVAL, f"Retrieval in {suite.name}"))
-        if suite.accuracy.rows:
-            title = ", ".join(filter(None, [f"Accuracy in {suite.name}", suite.answers.shared]))
-            show(suite.accuracy.only(_ACCURACY, title))
+        for table in suite.brief:
+            show(table)
+        for line in suite.cautions:
+            print(printable(line))
     print(f"\n{summary.coverage}\n{summary.spending}\nReport: {short(experiment.home.report / 'index.html')}")
     covered = {
         (name, key)
@@ -100,7 +107,7 @@ def run(experiment: Experiment, scope: Scope) -> bool:
         tariff_of(model, study.every_model[model])  # refuses a model with no price, before any work
     home.create()
     say(f"Study `{experiment.name}`, in {short(home.path)}.")
-    with _alone_in(home), ExitStack() as opened:
+    with alone_in(home), ExitStack() as opened:
         ledger = opened.enter_context(closing(Ledger(home.ledger, study.budget.usd)))
         resources = {
             "progress": LiveProgress(),

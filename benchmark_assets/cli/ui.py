@@ -8,11 +8,14 @@ import subprocess
 import sys
 from contextlib import suppress
 
+from filelock import FileLock
+
 from benchmark_assets.cli.terminal import say, short
 from benchmark_assets.experiment import recall
-from benchmark_assets.home import VARIABLE, Home
-from benchmark_assets.pipeline.instance import make_instance
+from benchmark_assets.home import VARIABLE, Home, held_if_free
+from benchmark_assets.pipeline.instance import clear_last_ui, make_instance
 from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.live import Live
 
 MODULE = "benchmark_assets.pipeline.definitions"
 HOST = "127.0.0.1"
@@ -41,6 +44,27 @@ def ui(home: Home, port: int) -> int:
         raise CtxbenchError(f"Cannot use port {port}: {os.strerror(error.errno or 0)}. Set --port.") from None
     variables = {**os.environ, **_variables(home), "PYTHONWARNINGS": "ignore:Function `dev_command`"}
     variables.pop("DAGSTER_MODULE_NAME", None)
+    with held_if_free(FileLock(home.path / "ui.lock")) as alone:
+        if not alone:  # two daemons would each launch every schedule
+            raise CtxbenchError(f"Another `ctxbench ui` is serving {short(home.path)}. Use it, or stop it.")
+        clear_last_ui(home)
+        _say_schedules(home)
+        return _serve(variables, port)
+
+
+def _say_schedules(home: Home) -> None:
+    study = recall(home).study
+    for name, suite in study.suites.items():
+        if isinstance(suite.data, Live):
+            then = (
+                "It is pinned"
+                if suite.snapshot
+                else f"New data is measured, within {study.budget.usd} USD in all"
+            )
+            say(f"{name} is refreshed on the schedule `{suite.data.schedule}` (UTC). {then}.")
+
+
+def _serve(variables: dict[str, str], port: int) -> int:
     say(f"Dagster's UI is starting at http://{HOST}:{port}. Ctrl-C stops it.")
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)

@@ -5,10 +5,11 @@ import dagster as dg
 from benchmark_assets.experiment import recall
 from benchmark_assets.home import Home
 from benchmark_assets.pipeline.graph import definitions_of
+from benchmark_assets.pipeline.refreshing import refreshing
 
 
 @dg.definitions
 def defs() -> dg.Definitions:
     experiment = recall(Home.last())
     experiment.load_keys()
-    return definitions_of(experiment)
+    return dg.Definitions.merge(definitions_of(experiment), refreshing(experiment))

@@ -8,6 +8,16 @@ from filelock import FileLock
 
 from benchmark_assets.home import Home
 
+LAUNCHED_BY = "ctxbench/launched_by"
+UNDER_WAY = [
+    dg.DagsterRunStatus.NOT_STARTED,
+    dg.DagsterRunStatus.STARTING,
+    dg.DagsterRunStatus.STARTED,
+    dg.DagsterRunStatus.CANCELING,
+]
+UNFINISHED = [dg.DagsterRunStatus.QUEUED, *UNDER_WAY]
+
+_UNDER_THE_RUN_LOCK = dg.RunsFilter(tags={LAUNCHED_BY: ["command line", "sensor"]}, statuses=UNDER_WAY)
 _SETTINGS = """\
 telemetry: {enabled: false}
 nux: {enabled: false}
@@ -36,3 +46,26 @@ def make_instance(home: Home) -> None:
 def open_instance(home: Home) -> dg.DagsterInstance:
     make_instance(home)
     return dg.DagsterInstance.from_config(str(home.dagster))
+
+
+def fail_launched_runs(instance: dg.DagsterInstance) -> None:
+    """For the holder of the run lock, who knows that they are dead."""
+    for run in instance.get_runs(_UNDER_THE_RUN_LOCK):
+        instance.report_run_failed(run, "The command was killed. Running it again carries on.")
+
+
+def clear_killed_runs(home: Home, instance: dg.DagsterInstance) -> None:
+    """To Dagster a killed run goes on for ever, and no queued run starts before it ends."""
+    if instance.get_runs_count(_UNDER_THE_RUN_LOCK):
+        with home.if_idle() as idle:
+            if idle:
+                fail_launched_runs(instance)
+
+
+def clear_last_ui(home: Home) -> None:
+    """Likewise for the runs that ended with the UI that launched them."""
+    with open_instance(home) as instance:
+        clear_killed_runs(home, instance)
+        for run in instance.get_runs(dg.RunsFilter(statuses=UNDER_WAY)):
+            if run.remote_job_origin:
+                instance.report_run_failed(run, "The UI was stopped during this run.")

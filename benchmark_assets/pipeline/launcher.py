@@ -1,19 +1,18 @@
 """Launches a study's assets as Dagster runs in this process, so that they show in the UI like any other."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import dagster as dg
 
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.pipeline.graph import assets_of, resources_of
+from benchmark_assets.pipeline.instance import LAUNCHED_BY, fail_launched_runs
 from benchmark_assets.pipeline.stages import key_of
 from benchmark_partitions.cells import Cell
 from benchmark_tasks.errors import CtxbenchError
 
-_TAGS = {"ctxbench/launched_by": "command line"}
 _INTERRUPTS = ("KeyboardInterrupt", "DagsterExecutionInterruptedError")
-_UNFINISHED = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
 
 
 def _raise_failure(result: dg.ExecuteInProcessResult) -> None:
@@ -34,12 +33,16 @@ class Launcher:
     """Make one only while holding the home's run lock: it takes unfinished runs of its kind for dead."""
 
     def __init__(
-        self, experiment: Experiment, instance: dg.DagsterInstance, resources: Mapping[str, object]
+        self,
+        experiment: Experiment,
+        instance: dg.DagsterInstance,
+        resources: Mapping[str, object],
+        by: Literal["command line", "sensor"] = "command line",
     ) -> None:
         self._assets, self._instance = assets_of(experiment), instance
         self._resources = {**resources_of(experiment), **resources}
-        for run in instance.get_runs(dg.RunsFilter(tags=_TAGS, statuses=_UNFINISHED)):
-            instance.report_run_failed(run, "The command was killed. Running it again carries on.")
+        self._tags = {LAUNCHED_BY: by}
+        fail_launched_runs(instance)
 
     def _launch(self, keys: Sequence[dg.AssetKey], partition: str | None = None, **config: Any) -> None:
         """`config` is that of the first asset."""
@@ -52,7 +55,7 @@ class Launcher:
             resources=self._resources,
             run_config={"ops": steps, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
             raise_on_error=False,
-            tags=_TAGS,
+            tags=self._tags,
         )
         if not result.success:
             _raise_failure(result)

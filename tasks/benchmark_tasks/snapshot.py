@@ -19,10 +19,14 @@ Longitude = Annotated[float, Field(ge=-180, le=180)]
 
 
 class Snapshot(BaseModel, frozen=True):
-    """`sha256` is the hash of the records' file, so the same data has one hash however it was saved."""
+    """`sha256` is the hash of the records' file, so the same data has one hash however it was saved.
+
+    `read_with` is a hash of the settings that turned the source into records, if there were any.
+    """
 
     sha256: str
     source: str
+    read_with: str = ""
     captured_at: str
     counts: Mapping[str, int]
     provenance: Mapping[str, str]
@@ -38,11 +42,14 @@ class Candidate(Snapshot, frozen=True):
     failure: str | None = None
 
 
-def write_capture(capture: Capture, source: object, folder: Path, failure: str | None = None) -> Candidate:
+def write_capture(
+    capture: Capture, source: str, read_with: str, folder: Path, failure: str | None
+) -> Candidate:
     records = sorted(capture.records, key=lambda record: record.id)
     return Candidate(
         sha256=write_by_content(folder, (record.to_json() for record in records)),
-        source=str(source),
+        source=source,
+        read_with=read_with,
         captured_at=datetime.now(UTC).isoformat(timespec="seconds"),
         counts=Counter(record.kind for record in records),
         provenance=capture.provenance,

@@ -9,7 +9,7 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from benchmark_tasks.errors import CtxbenchError, some
-from benchmark_tasks.files import write_by_content, write_text
+from benchmark_tasks.files import digest, write_by_content, write_text
 from benchmark_tasks.live import Live
 from benchmark_tasks.record import Record, Store
 from benchmark_tasks.snapshot import Candidate, Snapshot, write_capture
@@ -44,6 +44,12 @@ class Manifest(BaseModel, frozen=True):
 
 def check_names(suite: Suite) -> list[str]:
     return [*([FETCHED_WHOLE] if isinstance(suite.data, Live) else []), *suite.checks()]
+
+
+def _origin(suite: Suite) -> tuple[str, str]:
+    """A snapshot holds records, so the same source under other `table` settings is another source."""
+    table = suite.model_dump(mode="json", include={"table"}, exclude_defaults=True).get("table")
+    return str(suite.data), digest(table)[:16] if table else ""
 
 
 def _as_first_seen(history: Sequence[Snapshot]) -> Snapshot:
@@ -84,14 +90,14 @@ class SuiteFolder:
             if not isinstance(suite.data, Live):
                 raise
             found, failure = Capture([], {}), str(error)
-        candidate = write_capture(found, suite.data, self.path / "data", failure)
+        candidate = write_capture(found, *_origin(suite), self.path / "data", failure)
         write_text(self.path / "candidate.json", candidate.model_dump_json(indent=2))
         return candidate
 
     def candidate(self, suite: Suite) -> Candidate | None:
         file = self.path / "candidate.json"
         found = Candidate.model_validate_json(file.read_bytes()) if file.exists() else None
-        return found if found and found.source == str(suite.data) else None
+        return found if found and (found.source, found.read_with) == _origin(suite) else None
 
     def required_candidate(self, suite: Suite) -> Candidate:
         if found := self.candidate(suite):
@@ -131,7 +137,8 @@ class SuiteFolder:
 
     def history(self, suite: Suite) -> list[Snapshot]:
         """One entry each time that this suite's source gave other data than before, oldest first."""
-        return [snapshot for snapshot in self._log() if snapshot.source == str(suite.data)]
+        origin = _origin(suite)
+        return [each for each in self._log() if (each.source, each.read_with) == origin]
 
     def promote(self, suite: Suite) -> Snapshot:
         """Checks again, since the UI lets a user materialize the snapshot without the candidate's checks."""
@@ -223,6 +230,11 @@ class SuiteFolder:
             self._point_at(_as_first_seen(self.history(suite)))
         write_text(self.path / "manifest.json", manifest.model_dump_json(indent=2))
         return manifest
+
+    @property
+    def rebuilding(self) -> Path:
+        """Exists while a sensor rebuilds the suite, and so after a rebuild that was killed."""
+        return self.path / "rebuilding"
 
     def is_built(self) -> bool:
         return (self.path / "manifest.json").exists()

@@ -7,12 +7,15 @@ import time
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from http.client import responses
 from typing import TYPE_CHECKING
 
 from benchmark_tasks.errors import CtxbenchError
 
 if TYPE_CHECKING:
+    from ssl import SSLContext
+
     import httpx
 
 TRIES = 3
@@ -35,6 +38,14 @@ class Reply:
     body: bytes
     content_type: str
     has_next_page: bool
+
+
+@cache
+def _certificates() -> "SSLContext":
+    """Loading them takes longer than most requests."""
+    import httpx
+
+    return httpx.create_ssl_context()
 
 
 def _refuse_above(size: int, megabytes: int, where: str) -> None:
@@ -108,7 +119,9 @@ class Web:
         headers = {"User-Agent": "ctxbench", "Accept-Encoding": "gzip"}
         try:
             async with (
-                httpx.AsyncClient(headers=headers, timeout=self._timeout / 2) as client,
+                httpx.AsyncClient(
+                    headers=headers, timeout=self._timeout / 2, verify=_certificates()
+                ) as client,
                 asyncio.timeout(self._left()),
             ):
                 request = client.build_request(method, url, headers=secret, json=json)

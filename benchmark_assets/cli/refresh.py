@@ -1,0 +1,67 @@
+"""`ctxbench refresh`: reads the study's sources again, and measures nothing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import Timeout
+
+from benchmark_assets.cli.scope import Scope
+from benchmark_assets.cli.terminal import printable, say, short
+from benchmark_assets.experiment import Experiment
+from benchmark_assets.home import Home
+from benchmark_assets.pipeline.instance import open_instance
+from benchmark_assets.pipeline.launcher import Launcher
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.live import Live
+
+
+@contextmanager
+def alone_in(home: Home) -> Iterator[None]:
+    lock = home.run_lock()
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        say("Another run is using this home. Waiting for it to end.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def take_snapshot(experiment: Experiment, launcher: Launcher, name: str) -> None:
+    if isinstance(data := experiment.study.suites[name].data, Live):
+        say(f"{name}/candidate: fetching {data}.")
+    launcher.snapshot(name)
+
+
+def _refresh(experiment: Experiment, launcher: Launcher, name: str) -> bool:
+    suite, folder = experiment.study.suites[name], experiment.home.suite(name)
+    before = folder.history(suite)
+    try:
+        take_snapshot(experiment, launcher, name)
+    except CtxbenchError as error:
+        stays = f"\nThe snapshot of {before[-1].captured_at} stays." if before else ""
+        say(f"Error: {error}{stays}")
+        return False
+    latest = (history := folder.history(suite))[-1]
+    outcome = "new snapshot" if history != before else "unchanged, snapshot"
+    pinned = f" The suite stays pinned to {suite.snapshot}." if suite.snapshot else ""
+    print(printable(f"{name}: {outcome} {latest.sha256[:12]}, of {latest.size:,} records.{pinned}"))
+    return True
+
+
+def refresh(experiment: Experiment, scope: Scope) -> bool:
+    """Whether every source passed its checks."""
+    home = experiment.home
+    experiment.load_keys()
+    home.create()
+    say(f"Study `{experiment.name}`, in {short(home.path)}.")
+    with alone_in(home), open_instance(home) as instance:
+        launcher = Launcher(experiment, instance, {})
+        passed = [_refresh(experiment, launcher, name) for name in scope.suites()]
+        if any(passed):
+            if not home.study.exists():  # otherwise its results belong to the study that it remembers
+                experiment.remember()
+            home.mark_as_last()
+    return all(passed)

@@ -1,0 +1,138 @@
+"""A schedule refreshes each live source, and one sensor rebuilds what a new snapshot has left behind."""
+
+from pathlib import Path
+
+import dagster as dg
+
+from benchmark_assets.experiment import Experiment, recall
+from benchmark_assets.pipeline.instance import UNFINISHED, clear_killed_runs
+from benchmark_assets.pipeline.launcher import Launcher
+from benchmark_assets.pipeline.stages import group_of, key_of, plainly
+from benchmark_partitions.cells import cells_of
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.files import digest
+from benchmark_tasks.live import Live
+
+SECONDS_BETWEEN_LOOKS = 15
+
+_STEP = "ctxbench/step"
+
+
+def _live(experiment: Experiment) -> dict[str, Live]:
+    suites = experiment.study.suites
+    return {name: suite.data for name, suite in suites.items() if isinstance(suite.data, Live)}
+
+
+def _as_now(experiment: Experiment) -> Experiment:
+    """Definitions stay loaded for days, and `ctxbench run` may have pinned or changed a suite since."""
+    return recall(experiment.home) if experiment.home.study.exists() else experiment
+
+
+def _mark(experiment: Experiment, name: str) -> Path:
+    return experiment.home.suite(name).rebuilding
+
+
+def _due(experiment: Experiment) -> list[str]:
+    return [
+        name
+        for name, suite in experiment.study.suites.items()
+        if isinstance(suite.data, Live)
+        and not suite.snapshot
+        and (experiment.home.suite(name).is_behind(suite) or _mark(experiment, name).exists())
+    ]
+
+
+def _rebuild(experiment: Experiment, launcher: Launcher, names: list[str]) -> None:
+    """One suite's fault does not hold back the others' results."""
+    problems = []
+    for name in names:
+        try:
+            launcher.store(name)
+            for strategy in experiment.retrieved(name):
+                launcher.retrieval(name, strategy, limit=None)
+            for cell in cells_of(experiment.study, name):
+                launcher.cell(name, cell, limit=None, retry_failed=False)
+        except CtxbenchError as error:
+            problems.append(f"{name}: {error}")
+    if len(problems) < len(names):
+        launcher.report()
+    if problems:
+        raise CtxbenchError(" ".join(problems))
+
+
+def _rebuild_job(loaded: Experiment) -> dg.JobDefinition:
+    @dg.op
+    def rebuild_in_order(context: dg.OpExecutionContext) -> None:
+        """Launches the same runs as `ctxbench run`. One run cannot span two kinds of partition."""
+        with plainly(), loaded.home.run_lock():
+            names = _due(experiment := _as_now(loaded))
+            context.log.info(f"Suites to rebuild: {', '.join(names) or 'none'}.")
+            try:
+                for name in names:
+                    _mark(experiment, name).touch()
+                _rebuild(experiment, Launcher(experiment, context.instance, {}, by="sensor"), names)
+            finally:
+                for name in names:
+                    _mark(experiment, name).unlink(missing_ok=True)
+
+    @dg.job(executor_def=dg.in_process_executor, run_tags={_STEP: "rebuild"})
+    def rebuild() -> None:
+        """The stores, retrieval, answers and grades of each suite with a new snapshot, then the report."""
+        rebuild_in_order()
+
+    return rebuild
+
+
+def _schedule(name: str, source: Live) -> dg.ScheduleDefinition:
+    job = dg.define_asset_job(
+        f"refresh_{group_of(name)}",
+        dg.AssetSelection.assets(key_of(name, "candidate"), key_of(name, "snapshot")),
+        run_tags={_STEP: "refresh"},
+        description="Fetches the source, and keeps a snapshot of it if it passes its checks.",
+    )
+
+    def none_is_waiting(context: dg.ScheduleEvaluationContext) -> bool:
+        return not context.instance.get_runs_count(dg.RunsFilter(job_name=job.name, statuses=UNFINISHED))
+
+    return dg.ScheduleDefinition(
+        job=job,
+        cron_schedule=source.schedule,
+        execution_timezone="UTC",
+        should_execute=none_is_waiting,
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+    )
+
+
+def _sensor(loaded: Experiment) -> dg.SensorDefinition:
+    @dg.sensor(
+        job=_rebuild_job(loaded),
+        minimum_interval_seconds=SECONDS_BETWEEN_LOOKS,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def new_snapshot(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Compares each live suite's latest snapshot with the one that its stores were built from."""
+        experiment, instance = _as_now(loaded), context.instance
+        clear_killed_runs(experiment.home, instance)
+        if not (names := _due(experiment)):
+            return dg.SkipReason("No suite has a snapshot that is newer than its stores.")
+        # Refreshes that are due together then end in one report.
+        if instance.get_runs_count(dg.RunsFilter(tags={_STEP: ["refresh", "rebuild"]}, statuses=UNFINISHED)):
+            return dg.SkipReason("Waiting for a refresh or a rebuild to end.")
+        with experiment.home.if_idle() as idle:
+            if not idle:
+                return dg.SkipReason("Waiting for `ctxbench run` to end.")
+        # Dagster launches a key once. So a rebuild that fails is not repeated, and a killed one is, once.
+        state = {}
+        for name in names:
+            history = experiment.home.suite(name).history(experiment.study.suites[name])
+            state[name] = [[each.sha256 for each in history], _mark(experiment, name).exists()]
+        return dg.RunRequest(run_key=digest(state)[:16])
+
+    return new_snapshot
+
+
+def refreshing(experiment: Experiment) -> dg.Definitions:
+    if not (live := _live(experiment)):
+        return dg.Definitions()
+    schedules = [_schedule(name, source) for name, source in live.items()]
+    return dg.Definitions(schedules=schedules, sensors=[_sensor(experiment)])

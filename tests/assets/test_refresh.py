@@ -1,0 +1,186 @@
+"""A live source through the commands, the sensor and the real daemon."""
+
+import time
+from contextlib import chdir
+
+import dagster as dg
+import httpx
+import pytest
+
+from assets.test_dagster import ui
+from benchmark_assets.experiment import choose
+from benchmark_assets.pipeline.graph import definitions_of
+from benchmark_assets.pipeline.instance import LAUNCHED_BY, open_instance
+from benchmark_assets.pipeline.refreshing import SECONDS_BETWEEN_LOOKS, refreshing
+from project import served
+from web import Send, Site, passio, passio_replies
+
+CHECKS = """{assetNodeOrError(assetKey: {path: ["records", "candidate"]}) {... on AssetNode {
+  assetChecksOrError {... on AssetChecks {checks {
+    name executionForLatestMaterialization {status evaluation {description}}}}}}}}"""
+
+
+@pytest.fixture
+def site(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    with Site(passio(*passio_replies())) as site:
+        yield site
+
+
+def study(project, site, suite=(), **settings):
+    data = {"source": "passio", "system": 77, "url": site.url, "schedule": "* * * * *"}
+    project.study({"data": data, "scales": [50], "tasks_per_behaviour": 1, **dict(suite)}, **settings)
+    with chdir(project.path):
+        return choose(None, None)
+
+
+def test_only_the_first_run_and_refresh_fetch(project, site):
+    study(project, site)
+    assert "fetching PassioGo system 77" in project.ctxbench("run", "--no-models").stderr
+    site.answer = passio(*passio_replies("Mill Race"))
+    assert "records: new snapshot" in project.ctxbench("refresh").stdout
+    latest = project.home().suite("records").snapshot().sha256
+    site.always(Send(status=404))
+    assert "answered 404" in project.ctxbench("refresh", exits=1).stderr
+    site.requests.clear()
+    assert f"{latest[:12]}, fetched " in project.ctxbench("run", "--no-models").stderr
+    assert not site.requests
+    assert project.column("select distinct snapshot_sha256 from retrieval") == [latest]
+
+
+class Watched:
+    """The sensor and its job in this process, on a study with no model."""
+
+    def __init__(self, project, site, instance):
+        self.site, self.instance = site, instance
+        self.experiment = study(project, site, answer_with=[])
+        self.folder, self.suite = project.home().suite("records"), self.experiment.study.suites["records"]
+        self.definitions = dg.Definitions.merge(definitions_of(self.experiment), refreshing(self.experiment))
+
+    def refresh(self, name):
+        self.site.answer = passio(*passio_replies(name))
+        self.folder.capture(self.suite)
+        return self.folder.promote(self.suite).sha256
+
+    def keys(self):
+        sensor = self.definitions.resolve_sensor_def("new_snapshot")
+        asked = sensor(dg.build_sensor_context(instance=self.instance))
+        return [asked.run_key] if isinstance(asked, dg.RunRequest) else []
+
+    def execute(self, job):
+        job = self.definitions.resolve_job_def(job)
+        return job.execute_in_process(instance=self.instance, raise_on_error=False)
+
+    def add_run(self, status, **tags):
+        run = dg.DagsterRun(job_name="refresh_records", status=status, tags=tags)
+        return self.instance.add_run(run)
+
+
+@pytest.fixture
+def watched(project, site):
+    with dg.DagsterInstance.ephemeral() as instance:
+        yield Watched(project, site, instance)
+
+
+def test_the_sensor_asks_once_for_each_change_that_is_not_built(watched, project, site):
+    assert watched.keys() == []
+    first = watched.refresh("Mill Pond")
+    (key,) = watched.keys()
+    watched.refresh("Mill Pond")
+    assert watched.keys() == [key]
+    watched.folder.build(watched.suite, 0)
+    assert watched.keys() == []
+    watched.refresh("Mill Race")
+    (changed,) = watched.keys()
+    watched.folder.build(watched.suite, 0)
+    watched.refresh("Mill Pond")
+    (back,) = watched.keys()
+    watched.folder.rebuilding.touch()
+    watched.folder.build(watched.suite, 0)
+    (killed,) = watched.keys()
+    assert len({key, changed, back, killed}) == 4
+    watched.refresh("Mill Weir")
+    study(project, site, {"snapshot": first}).remember()
+    assert watched.keys() == []
+
+
+def test_the_sensor_waits_for_living_runs_and_clears_dead_ones(watched):
+    watched.refresh("Mill Pond")
+    run = watched.add_run(dg.DagsterRunStatus.STARTED, **{LAUNCHED_BY: "command line"})
+    with watched.experiment.home.run_lock():
+        assert watched.keys() == []
+    assert not watched.instance.get_run_by_id(run.run_id).is_finished
+    assert watched.keys() and watched.instance.get_run_by_id(run.run_id).is_finished
+
+    schedule = watched.definitions.resolve_schedule_def("refresh_records_schedule")
+    context = dg.build_schedule_context(instance=watched.instance)
+    (request,) = schedule.evaluate_tick(context).run_requests
+    assert request.run_key is None
+    watched.add_run(
+        dg.DagsterRunStatus.STARTED, **watched.definitions.resolve_job_def("refresh_records").run_tags
+    )
+    assert watched.keys() == [] and not schedule.evaluate_tick(context).run_requests
+
+
+def test_the_jobs_fail_bad_data_and_rebuild_good_data(watched, project, site):
+    site.always(Send(b'[{"myid": "1", "na'))
+    (check,) = watched.execute("refresh_records").get_asset_check_evaluations()
+    assert (check.check_name, check.passed) == ("fetched_whole", False) and "cut off" in check.description
+    assert watched.folder.snapshot() is None and watched.keys() == []
+    sha256 = watched.refresh("Mill Race")
+    assert watched.execute("rebuild").success
+    assert project.column("select distinct snapshot_sha256 from retrieval") == [sha256]
+    assert sha256[:12] in project.report() and watched.keys() == []
+
+
+def until(happened, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not happened():
+        assert time.monotonic() < deadline
+        time.sleep(1)
+
+
+@pytest.mark.slow
+def test_the_daemon_rebuilds_once_for_changed_data_and_never_for_the_same_or_bad(project, site, model):
+    study(project, site, models={"m": served(model)}, strategies=["keyword", "oracle"])
+    project.ctxbench("run")
+    home, folder = project.home(), project.home().suite("records")
+    first = folder.snapshot()
+    # One reply for each of the schedule's ticks: the changed data, the same again, and then a part of it.
+    routes, stops = passio_replies("Mill Race")
+    replies = [passio(routes, stops), passio(routes, stops), passio(routes, {**stops, "routes": []})]
+    site.requests.clear()
+    site.answer = lambda request: replies[min((len(site.requests) - 1) // 2, 2)](request)
+
+    with open_instance(home) as instance:
+
+        def runs(job, status=None):
+            return instance.get_runs(dg.RunsFilter(job_name=job, statuses=status and [status]))
+
+        def built(*key):
+            return len(instance.fetch_materializations(dg.AssetKey(key), limit=99).records)
+
+        # Dagster starts no queued run while one that was killed seems to go on.
+        killed = {"status": dg.DagsterRunStatus.STARTED, "tags": {LAUNCHED_BY: "command line"}}
+        instance.add_run(dg.DagsterRun(job_name="killed", **killed))
+        with ui(project) as url:
+            until(lambda: runs("rebuild", dg.DagsterRunStatus.SUCCESS))
+            changed, report, calls = folder.snapshot(), project.report(), len(model.requests)
+            until(lambda: runs("refresh_records", dg.DagsterRunStatus.FAILURE))
+            time.sleep(SECONDS_BETWEEN_LOOKS + 5)
+            shown = httpx.post(f"{url}/graphql", json={"query": CHECKS}, timeout=60, trust_env=False).json()
+
+        assert len(runs("refresh_records", dg.DagsterRunStatus.SUCCESS)) == 2
+        assert len(runs("rebuild")) == 1
+        assert (built("report"), built("records", "store"), built("records", "snapshot")) == (2, 2, 3)
+        assert [built("records", stage) for stage in ("retrieval", "answers", "grades")] == [4, 4, 4]
+
+    assert changed.sha256 != first.sha256 and changed.sha256[:12] in report
+    assert (folder.snapshot(), project.report(), len(model.requests)) == (changed, report, calls)
+    assert project.column("select distinct snapshot_sha256 from attempts") == [changed.sha256]
+    assert project.column("select distinct status from attempts") == ["answered"]
+    checks = shown["data"]["assetNodeOrError"]["assetChecksOrError"]["checks"]
+    (fetched,) = (
+        each["executionForLatestMaterialization"] for each in checks if each["name"] == "fetched_whole"
+    )
+    assert fetched["status"] == "FAILED" and "no routes or no stops" in fetched["evaluation"]["description"]
