@@ -64,7 +64,7 @@ def _check_names(file: StudyFile, study: Study) -> None:
     try:
         for at, name in enumerate(study.harnesses):
             place = ("harnesses", at)
-            HARNESSES.path(name)
+            HARNESSES.path(study.harness_kind(name))
         for name, target in study.plugins.items():
             place = ("plugins", name)
             if any(name.casefold() in catalog.paths for catalog in STRATEGIES.values()):

@@ -85,6 +85,9 @@ class Home:
     def partition(self, table: str, suite: str, key: str) -> Path:
         return self.results / table / suite / f"{key}.parquet"
 
+    def context(self, sha256: str) -> Path:
+        return self.path / "contexts" / f"{sha256}.txt"
+
     @property
     def study(self) -> Path:
         return self.path / "study.json"

@@ -9,7 +9,7 @@ The route picks the dialect. Nothing here comes from the product, so the bill is
 import json
 import socket
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -46,6 +46,7 @@ class Say:
     unfinished: bool = False  # a stream ends cleanly, but before its last events
     raw: str | None = None  # sent in place of the dialect's body
     model: str | None = None  # by default the one asked for
+    calls: Sequence[tuple[str, Json]] = ()  # tools to call, with their arguments; OpenAI's dialect only
 
 
 @dataclass(frozen=True)
@@ -89,11 +90,31 @@ def _openai(body: Json, say: Say, used: Tokens) -> list[Json]:
     usage = {} if say.missing_usage else {"usage": counts}
     head = {"id": "scripted", "created": 1, "model": say.model or body.get("model")}
     end = {"index": 0, "finish_reason": "length" if say.cut_off else "stop"}
+    calls = [
+        {
+            "id": f"call{len(body['messages'])}x{at}",
+            "type": "function",
+            "function": {"name": name, "arguments": json.dumps(given)},
+        }
+        for at, (name, given) in enumerate(say.calls)
+    ]
+    if calls and not say.cut_off:
+        end["finish_reason"] = "tool_calls"
     if not body.get("stream"):
-        choice = {**end, "message": {"role": "assistant", "content": say.text}}
+        message = {"role": "assistant", "content": say.text, **({"tool_calls": calls} if calls else {})}
+        choice = {**end, "message": message}
         return [{**head, "object": "chat.completion", "choices": [choice], **usage}]
     head["object"] = "chat.completion.chunk"
     parts = [{"index": 0, "delta": {"content": half}, "finish_reason": None} for half in _halves(say.text)]
+    for at, call in enumerate(calls):
+        first, second = _halves(call["function"]["arguments"])
+        for piece in (
+            {**call, "function": {**call["function"], "arguments": first}},
+            {"function": {"arguments": second}},
+        ):
+            parts.append(
+                {"index": 0, "delta": {"tool_calls": [{"index": at, **piece}]}, "finish_reason": None}
+            )
     events = [{**head, "choices": [choice]} for choice in (*parts, {**end, "delta": {}})]
     asked = body.get("stream_options", {}).get("include_usage") or body.get("usage", {}).get("include")
     return [*events, {**head, "choices": [], **usage}] if usage and asked else events

@@ -1,8 +1,8 @@
-from benchmark_assets.harnesses.protocol import Turn
+from benchmark_assets.harnesses.protocol import Harness, Turn
 from benchmark_resources.chat import Reply
 
 
-class Direct:
+class Direct(Harness):
     """One call, with nothing around it."""
 
     def run(self, turn: Turn) -> Reply:

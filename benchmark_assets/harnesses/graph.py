@@ -5,7 +5,7 @@ import langsmith
 from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
 
-from benchmark_assets.harnesses.protocol import Turn
+from benchmark_assets.harnesses.protocol import Fitting, Harness, Turn
 from benchmark_assets.strategies.protocol import Context
 from benchmark_resources.chat import Reply, Request
 
@@ -43,10 +43,11 @@ def log(state: State, runtime: Runtime[Scope]) -> State:
         return {"transcript": [*map(dict, state["request"].messages), said]}
 
 
-class LangGraph:
+class LangGraph(Harness):
     """A graph of four nodes. It has no checkpointer, so no turn can see another."""
 
-    def __init__(self) -> None:
+    def __init__(self, fitting: Fitting) -> None:
+        super().__init__(fitting)
         langsmith.configure(enabled=False)  # or a stray variable would send every prompt to LangSmith
         graph = StateGraph(State, context_schema=Scope).add_sequence([choose, load, answer, log])
         self._graph = graph.add_edge(START, "choose").compile()

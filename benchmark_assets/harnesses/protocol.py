@@ -1,22 +1,57 @@
 """What a harness is given, and what it gives back."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Protocol
+from pathlib import Path
 
 from benchmark_assets.strategies.protocol import Context
-from benchmark_resources.chat import Reply, Request
+from benchmark_resources.chat import Reply, Request, ToolCall
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """What a harness is told once, as it starts. `folder` is its own, and is removed when the cell ends."""
+
+    model: str
+    window: int | None
+    max_output: int
+    temperature: float | None
+    lanes: int
+    folder: Path
+    command: tuple[str, ...] = ()
+
+
+@dataclass
+class Account:
+    """What a harness with its own books says that it did. The audits set this against the gateway's."""
+
+    model: str | None = None
+    fallback: bool | None = None
+    prompt_tokens: int | None = None
+    cached_tokens: int | None = None
+    completion_tokens: int | None = None
+    system_prompt_chars: int | None = None
+    refused_calls: int = 0
 
 
 @dataclass(frozen=True)
 class Turn:
-    """One task. `prompt` is the same in every harness, and `ask` is its only way to a model."""
+    """One task. `prompt` is the same in every harness, and `ask` is its only way to a model.
+
+    `use` runs one of the context's tools. Turns with the same `history` are one conversation, and come in
+    order; no other turn may see anything of them. `workspace` holds the task's files.
+    """
 
     choose: Callable[[], Context]
     prompt: Callable[[Context], Request]
     ask: Callable[[Request], Reply]
+    use: Callable[[ToolCall], str]
+    history: str
+    workspace: Path
+    account: Account = field(default_factory=Account)
     seconds: dict[str, float] = field(default_factory=dict)
 
     @contextmanager
@@ -28,7 +63,16 @@ class Turn:
             self.seconds[step] = self.seconds.get(step, 0.0) + time.perf_counter() - started
 
 
-class Harness(Protocol):
-    """One instance runs many turns, some at once, and keeps nothing from one to the next."""
+class Harness(ABC):
+    """One instance runs many turns, some at once. Child processes that it starts end with the cell's."""
 
-    def run(self, turn: Turn) -> Reply: ...
+    def __init__(self, fitting: Fitting) -> None:
+        self.fitting = fitting
+
+    @classmethod
+    def check(cls) -> None:
+        """Raises `CtxbenchError`, before any work, if something that it needs is not installed."""
+
+    @abstractmethod
+    def run(self, turn: Turn) -> Reply:
+        """Returns the last reply, which is the one that is graded."""

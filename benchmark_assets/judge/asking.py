@@ -25,7 +25,7 @@ class Case:
     @classmethod
     def of(cls, model_sha256: str, stage: Stage, task: Task, answer: str) -> "Case":
         request = request_for(task, answer)
-        return cls(f"verdict-{digest([model_sha256, stage, vars(request)])[:32]}", request, answer)
+        return cls(f"verdict-{digest([model_sha256, stage, request.to_json()])[:32]}", request, answer)
 
     def is_stored(self, ledger: Ledger) -> bool:
         return any(call["state"] == "replied" for call in ledger.calls.owned_by(self.id, 0))

@@ -78,6 +78,10 @@ class AnswerRow(Spending, Delivery):
     preparation_id: str
     prepare_seconds: float | None
     prepare_cpu_seconds: float | None
+    context_sha256: str | None
+    tools: list[str]
+    history: str
+    harness_account: str
     trace_id: str | None
     finished_at: str
     snapshot_sha256: str
@@ -157,6 +161,7 @@ class CallRow:
     raw_usage: str | None
     request: str
     reply: str | None
+    tool_calls: str | None
     sent: str | None
     received: str | None
 

@@ -1,9 +1,11 @@
 """An attempt's whole life. The cell process prepares, selects and asks; this side meters and records."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from benchmark_assets.harnesses.protocol import Account
 from benchmark_assets.results.contract import AnswerRow
 from benchmark_assets.runner.asking import Metered
 from benchmark_assets.runner.cell_process import CellProcess, Died
@@ -17,6 +19,7 @@ from benchmark_resources.chat import Reply, Stopped
 from benchmark_resources.endpoints.endpoint import Endpoint
 from benchmark_resources.gateway import Gateway, Meter, Owner
 from benchmark_resources.tracing import Tracer
+from benchmark_tasks.files import write_text
 
 
 def preparation_id(setup: Setup) -> str:
@@ -47,15 +50,22 @@ class Bench:
     memory: MemoryWatch
     evidence: Evidence
 
-    def _play(self, attempt: Attempt, lane: int, asker: Metered) -> Done:
+    def _play(self, attempt: Attempt, history: str, lane: int, asker: Metered) -> Done:
         if reason := self.gateway.stopped.get(self.cell.model):
             return Done(Stopped("error", reason, resumable=True))
         try:
-            return self.process.run(Job(attempt.query, attempt.prompt), lane, asker)
+            return self.process.run(Job(attempt.query, attempt.prompt, history), lane, asker)
         except Died as died:
             if self.process.lanes > 1:
                 raise  # another lane's task may be to blame
             return Done(Stopped("error", str(died)))
+
+    def _keep(self, text: str) -> str:
+        """What the strategy gave, for the audits to look for in the requests."""
+        sha256 = hashlib.sha256(text.encode()).hexdigest()
+        if not (file := self.work.home.context(sha256)).exists():
+            write_text(file, self.gateway.redact(text))
+        return sha256
 
     def run(self, attempt: Attempt, round: int, lane: int) -> AnswerRow:
         task, cell, work = attempt.task, self.cell, self.work
@@ -72,14 +82,15 @@ class Bench:
         trace = self.tracer.attempt(self.gateway.redact(task.question), about)
         owner = Owner(attempt.id, round, work.name, cell.key)
         meter = Meter(self.gateway, self.endpoint, owner, attempt.allowance, trace)
-        asker = Metered(meter, self.selector)
+        asker, history = Metered(meter, self.selector), f"{attempt.id}-{round}"
         with self.memory.peak() as peak:
-            done = self._play(attempt, lane, asker)
+            done = self._play(attempt, history, lane, asker)
         assert done.result
         ending, replied = _ending(done.result), isinstance(done.result, Reply)
         overhead = {"choose": asker.overhead["select"], "answer": asker.overhead["answer"]}
         steps = {name: seconds - overhead.get(name, 0) for name, seconds in (done.steps or {}).items()}
         seconds, cpu_seconds = asker.times(done) if replied else (None, None)
+        context = done.context
         never_chose = done.context is None and ending.resumable
         row = AnswerRow(
             **about,
@@ -100,6 +111,10 @@ class Bench:
             preparation_id=preparation_id(self.process.setup),
             prepare_seconds=self.process.preparation[0],
             prepare_cpu_seconds=self.process.preparation[1],
+            context_sha256=context and self._keep(context.text),
+            tools=[*(tool.name for tool in context.tools), *context.granted] if context else [],
+            history=history,
+            harness_account=json.dumps(vars(done.account or Account())),
             trace_id=trace.id,
             finished_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
             snapshot_sha256=work.manifest.snapshot.sha256,

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
+from benchmark_assets.harnesses.protocol import Fitting
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.contract import AnswerRow
 from benchmark_assets.results.parquet import write_rows
@@ -62,7 +65,18 @@ class CellRun:
     ) -> list[Pending]:
         """Returns the attempts that were running side by side when the process died."""
         work, cell, cut_short = self.work, self.cell, []
-        setup = work.setup(cell.strategy, store, cell)
+        scratch, model = TemporaryDirectory(prefix="ctxbench-", ignore_cleanup_errors=True), endpoint.model
+        command = work.study.commands.get(cell.harness, ())
+        fitting = Fitting(
+            cell.model,
+            endpoint.window,
+            model.max_output,
+            model.temperature,
+            lanes,
+            Path(scratch.name),
+            command,
+        )
+        setup = replace(work.setup(cell.strategy, store, cell), fitting=fitting)
         # Calls that prepared are replayed, so a failed summary is asked for anew only in a later round.
         first = next(lacking := iter(lacking))
         owner = Owner(preparation_id(setup), first[1], work.name)
@@ -80,7 +94,7 @@ class CellRun:
             except Died:
                 return next_up
 
-        with closing(process), closing(memory):
+        with scratch, closing(process), closing(memory):
             in_lanes(
                 chain([first], lacking),
                 lanes,

@@ -11,12 +11,12 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from benchmark_assets.harnesses import HARNESSES
-from benchmark_assets.harnesses.protocol import Turn
+from benchmark_assets.harnesses.protocol import Harness, Turn
 from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
 from benchmark_assets.strategies.assisted import SelectorModel
 from benchmark_assets.strategies.loading import select
 from benchmark_assets.strategies.protocol import Context
-from benchmark_resources.chat import Reply, Request, Stage, Stopped
+from benchmark_resources.chat import Reply, Request, Stage, Stopped, ToolCall
 from benchmark_resources.child import Parent
 from benchmark_tasks.errors import CtxbenchError
 
@@ -61,7 +61,9 @@ class Worker:
         self.preparation = Stopwatch()
         model = setup.selector and SelectorModel(self._ask_selector, **vars(setup.selector))
         self._strategy = setup.strategy.open(setup.store, setup.indexes, model, self.preparation.running)
-        self._harness = HARNESSES.load(setup.harness)() if setup.harness else None
+        self._harness: Harness | None = None
+        if setup.harness and setup.fitting:
+            self._harness = HARNESSES.load(setup.harness)(setup.fitting)
 
     def _ask_selector(self, request: Request) -> Reply:
         if not hasattr(self._lane, "runner"):
@@ -85,7 +87,14 @@ class Worker:
             assert job.prompt
             return job.prompt.request(context.text)
 
-        turn, watch = Turn(choose, prompt, lambda request: _call(runner, "answer", request)), Stopwatch()
+        def ask(request: Request) -> Reply:
+            return _call(runner, "answer", request)
+
+        def use(call: ToolCall) -> str:
+            return f"There is no tool `{call.name}`."
+
+        workspace = self._harness.fitting.folder / "workspaces" / job.history if self._harness else Path()
+        turn, watch = Turn(choose, prompt, ask, use, job.history, workspace), Stopwatch()
         result: Reply | Stopped | None = None
         try:
             with watch.running():
@@ -97,7 +106,8 @@ class Worker:
             result = Stopped(stopped.status, stopped.reason, stopped.resumable)
         except BaseException as error:  # a plug-in may even call sys.exit()
             result = Stopped("error", _described(error))
-        return Done(result, chosen[-1] if chosen else None, watch.seconds, watch.cpu_seconds, turn.seconds)
+        context = chosen[-1] if chosen else None
+        return Done(result, context, watch.seconds, watch.cpu_seconds, turn.seconds, turn.account)
 
     def serve(self, runner: Connection) -> None:
         while True:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmark_assets.harnesses.prompting import Prompt
+from benchmark_assets.harnesses.protocol import Account, Fitting
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_resources.chat import Reply, Request, Stage, Stopped
@@ -26,6 +27,7 @@ class Setup:
     indexes: Path
     harness: str | None = None
     selector: Limits | None = None
+    fitting: Fitting | None = None
 
     @property
     def index(self) -> Path:
@@ -38,6 +40,7 @@ class Job:
 
     query: Query
     prompt: Prompt | None = None
+    history: str = ""
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Done:
     seconds: float | None = None
     cpu_seconds: float | None = None
     steps: dict[str, float] | None = None
+    account: Account | None = None
 
 
 def could_not_start(cause: str) -> Stopped:

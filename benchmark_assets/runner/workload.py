@@ -81,7 +81,8 @@ class Workload:
 
     def setup(self, strategy: str, store: StoreEntry, cell: Cell | None = None) -> Setup:
         code, limits = self._code_in(cell) if cell else (self.strategy(strategy), None)
-        return Setup(code, self.folder.store(store), self.home.indexes, cell and cell.harness, limits)
+        harness = cell and self.study.harness_kind(cell.harness)
+        return Setup(code, self.folder.store(store), self.home.indexes, harness, limits)
 
     def _query(self, task: Task, strategy: str) -> Query:
         evidence = task.evidence if "evidence" in self.strategy(strategy).needs else ()
@@ -133,7 +134,8 @@ class Workload:
                 "cell": [self.name, cell.key],
                 **model_identity(self.study.models[cell.model]),
                 "strategy": self._code_in(cell)[0].sha256,
-                "harness": own_digest(HARNESSES.path(cell.harness)),
+                "harness": own_digest(HARNESSES.path(self.study.harness_kind(cell.harness))),
+                "command": self.study.commands.get(cell.harness),
                 "device": self.study.devices[cell.device].model_dump(mode="json", exclude_defaults=True),
             }
         )
@@ -146,7 +148,7 @@ class Workload:
             for task in self.tasks_of(store, limit):
                 query, prompt = self._query(task, cell.strategy), self._prompts.of(task)
                 allowance = self._allowances.get(task.id)
-                asked = [task.id, vars(query), vars(prompt.request("")), allowance]
+                asked = [task.id, vars(query), prompt.request("").to_json(), allowance]
                 key = digest([shared, store.scale, store.sha256, asked])[:ID_LENGTH]
                 grade = digest([key, self._grader(task), task.model_dump_json()])[:ID_LENGTH]
                 firsts.append((key, grade, task, query, prompt, allowance))

@@ -99,7 +99,9 @@ class Extract(Strategy):
         near = np.argsort(-shared, kind="stable")[: _MOST_UNITS // 2]
         # Half of the model's time goes to the best records, whether or not they share the question's words.
         read = list(dict.fromkeys([*map(int, near), *range(len(units))]))[:_MOST_UNITS]
-        scores = self._embedder.embed([units[n].scored for n in read]) @ meaning + _WORDS_WEIGHT * shared[read]
+        scores = (
+            self._embedder.embed([units[n].scored for n in read]) @ meaning + _WORDS_WEIGHT * shared[read]
+        )
         least = max(_UNRELATED, _NEAR_BEST * scores.max())
         return [units[read[n]] for n in best(scores, len(read)) if scores[n] >= least]
 

@@ -128,4 +128,11 @@ def select(strategy: Strategy, query: Query) -> Context:
         )
     examined = None if given.examined is None else int(given.examined)
     text = given.text.encode(errors="replace").decode()
-    return Context(text, tuple(map(str, given.record_ids)), examined, bool(given.derived))
+    return Context(
+        text,
+        tuple(map(str, given.record_ids)),
+        examined,
+        bool(given.derived),
+        tuple(given.tools),
+        tuple(given.granted),
+    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from benchmark_resources.chat import Tool
 from benchmark_tasks.record import Record, Store
 from benchmark_tasks.tokens import count_tokens
 
@@ -26,12 +27,16 @@ class Context:
 
     `derived` says that the text was worked out from records, as a summary or a total is. Evidence that is
     not found in such a text may still have arrived, so its recall is unknown.
+
+    `tools` are the strategy's own, which it runs. `granted` names those of the harness that it switches on.
     """
 
     text: str
     record_ids: tuple[str, ...] = ()
     examined: int | None = None
     derived: bool = False
+    tools: tuple[Tool, ...] = ()
+    granted: tuple[str, ...] = ()
 
     @classmethod
     def of(

@@ -86,6 +86,7 @@ class Study(Settings):
     answer_with: Names | None = None
     plugins: dict[ShortName, Annotated[str, AfterValidator(_plug_in)]] = Field(default_factory=dict)
     strategies: Names | None = None
+    commands: dict[ShortName, Annotated[tuple[str, ...], Field(min_length=1)]] = Field(default_factory=dict)
     harnesses: Annotated[Names, Field(min_length=1)] = ("langgraph",)
     devices: Annotated[dict[ShortName, Device], Field(min_length=1)] = Field(
         default_factory=lambda: {"local": Device()}
@@ -128,6 +129,9 @@ class Study(Settings):
     def every_model(self) -> Mapping[str, Model]:
         """With the one that stands in for a role that has none."""
         return {EMBEDDED: Model(embedded=DEFAULT_MODEL), **self.models}
+
+    def harness_kind(self, name: str) -> str:
+        return "command" if name in self.commands else name
 
     def answering(self) -> tuple[str, ...]:
         return tuple(self.models) if self.answer_with is None else self.answer_with

@@ -1,7 +1,8 @@
 """What crosses the gateway's door. The cell process imports this, so it loads nothing heavy."""
 
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Stage = Literal["prepare", "select", "answer", "judge", "setup"]
@@ -9,15 +10,63 @@ Status = Literal["answered", "truncated", "does_not_fit", "budget_stop", "error"
 
 
 @dataclass(frozen=True)
+class Tool:
+    """`parameters` is a JSON schema."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """`arguments` is what the model wrote, which need not be JSON."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
 class Request:
-    messages: tuple[Mapping[str, str], ...]
+    """Messages are laid out as OpenAI's, and their `content` is always text.
+
+    `asked` has the `model`, `temperature` and `max_tokens` that an outside program asked for. They are
+    recorded for the audits. The study's own apply, except that a lower `max_tokens` is honoured.
+    """
+
+    messages: tuple[Mapping[str, Any], ...]
     schema: Mapping[str, Any] | None = None
+    tools: tuple[Tool, ...] = ()
+    asked: Mapping[str, Any] | None = None
+
+    def functions(self) -> list[dict[str, Any]]:
+        return [{"type": "function", "function": vars(tool)} for tool in self.tools]
+
+    def to_json(self) -> str:
+        more = {"tools": [vars(tool) for tool in self.tools], "asked": self.asked}
+        given = {name: value for name, value in more.items() if value}
+        return json.dumps({"messages": self.messages, "schema": self.schema, **given}, ensure_ascii=False)
 
 
 @dataclass(frozen=True)
 class Reply:
+    """The token counts are the server's, for a harness that keeps its own account."""
+
     text: str
     cut_off: bool = False
+    tool_calls: tuple[ToolCall, ...] = ()
+    prompt_tokens: int | None = field(default=None, compare=False)
+    cached_tokens: int | None = field(default=None, compare=False)
+    completion_tokens: int | None = field(default=None, compare=False)
+
+    def message(self) -> dict[str, Any]:
+        """As it stands in the next request."""
+        calls = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            for call in self.tool_calls
+        ]
+        return {"role": "assistant", "content": self.text, **({"tool_calls": calls} if calls else {})}
 
 
 @dataclass

@@ -11,7 +11,7 @@ from typing import Any
 from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attempt
 
 from benchmark_partitions.models import Model
-from benchmark_resources.chat import Reply, Request, Stage, Stopped
+from benchmark_resources.chat import Reply, Request, Stage, Stopped, ToolCall
 from benchmark_resources.endpoints.caller import Caller, Outcome
 from benchmark_resources.endpoints.endpoint import Endpoint, estimated_tokens
 from benchmark_resources.endpoints.failures import Failure
@@ -89,7 +89,7 @@ def _mended(request: Request) -> Request:
         {**message, "content": message["content"].encode(errors="replace").decode()}
         for message in request.messages
     )
-    return Request(tuple(messages), request.schema)
+    return replace(request, messages=tuple(messages))
 
 
 def _wait(state: RetryCallState) -> float:
@@ -124,7 +124,7 @@ class Meter:
         """Raises `Stopped` when there is no reply to give."""
         self._steps += 1
         request = _mended(request)
-        written = self.gateway.redact(json.dumps(vars(request), ensure_ascii=False))
+        written = self.gateway.redact(request.to_json())
         asked = {"step": self._steps, "stage": stage, "request": written}
         stored = (call for call in self.calls if call["state"] == "replied" and asked.items() <= call.items())
         if call := next(stored, None):
@@ -136,7 +136,9 @@ class Meter:
             self._left = 0 if prompt is None else left - prompt - call["completion_tokens"]
         if prompt is not None:  # most servers tell their own count only now, and some cut a prompt to fit
             room_for_reply(prompt, self.endpoint.model.max_output, self.endpoint.window, left)
-        return Reply(call["reply"], call["cut_off"])
+        tool_calls = tuple(ToolCall(**each) for each in json.loads(call["tool_calls"] or "[]"))
+        counts = (prompt, call["cached_tokens"], call["completion_tokens"])
+        return Reply(call["reply"], call["cut_off"], tool_calls, *counts)
 
     def _connect(self) -> Caller:
         name = self.endpoint.name
@@ -161,6 +163,7 @@ class Meter:
 
     def _fresh(self, request: Request, asked: Mapping[str, object]) -> Mapping[Any, Any]:
         name, limit = self.endpoint.name, self._reply_limit(request)
+        limit = min(limit, (request.asked or {}).get("max_tokens") or limit)
         retrying = Retrying(
             sleep=self.gateway.sleep,
             stop=stop_after_attempt(len(WAITS) + 1),
@@ -234,7 +237,9 @@ class Meter:
 
 def _recorded(outcome: Outcome) -> dict[str, object]:
     result = outcome.result
+    tool_calls = list(map(vars, result.tool_calls)) if isinstance(result, Reply) else []
     return {
+        "tool_calls": json.dumps(tool_calls) if tool_calls else None,
         "state": "replied" if isinstance(result, Reply) else "failed",
         "reply": result.text if isinstance(result, Reply) else None,
         "cut_off": result.cut_off if isinstance(result, Reply) else None,

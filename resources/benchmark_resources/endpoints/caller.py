@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from benchmark_partitions.models import Model
-from benchmark_resources.chat import Reply, Request
+from benchmark_resources.chat import Reply, Request, ToolCall
 from benchmark_resources.endpoints.failures import Failure, failure_of
 from benchmark_resources.endpoints.library import completion, introduce, litellm
 from benchmark_resources.endpoints.target import OLLAMA, Target
@@ -102,14 +103,30 @@ class Caller:
         if request.schema:
             schema = {"name": "answer", "strict": True, "schema": deepcopy(request.schema)}
             settings["response_format"] = {"type": "json_schema", "json_schema": schema}
-        response = completion(messages=[dict(message) for message in request.messages], **settings)
+        if request.tools:
+            settings["tools"] = deepcopy(request.functions())
+        response = completion(messages=[dict(deepcopy(message)) for message in request.messages], **settings)
         if self._model.stream:
             choices = [choice for chunk in response for choice in chunk.choices]
-            text = "".join(choice.delta.content or "" for choice in choices)
+            parts = [choice.delta for choice in choices]
         else:
             choices = response.choices[:1]
-            text = choices[0].message.content or ""
-        return Reply(self._redact(text), any(choice.finish_reason == "length" for choice in choices))
+            parts = [choices[0].message]
+        return Reply(
+            self._redact("".join(part.content or "" for part in parts)),
+            any(choice.finish_reason == "length" for choice in choices),
+            self._tool_calls(parts),
+        )
+
+    def _tool_calls(self, parts: Sequence[Any]) -> tuple[ToolCall, ...]:
+        """A stream sends each call in pieces, under its index."""
+        calls: dict[int, list[str]] = defaultdict(lambda: ["", "", ""])
+        for part in parts:
+            for at, piece in enumerate(part.tool_calls or ()):
+                call = calls[piece.index if self._model.stream else at]
+                call[0], call[1] = call[0] or piece.id or "", call[1] or piece.function.name or ""
+                call[2] += piece.function.arguments or ""
+        return tuple(ToolCall(*map(self._redact, call)) for call in calls.values())
 
     def _failure(self, exchange: Exchange, error: Exception | None, request: Request) -> Failure:
         address = self._target.base_url or self._target.provider

@@ -1,5 +1,6 @@
 """One model on one device: its window, its prices, and its server if ctxbench runs that."""
 
+import json
 import os
 import secrets
 import threading
@@ -28,9 +29,12 @@ TEMPLATE_TOKENS = 5
 
 
 def estimated_tokens(request: Request) -> int:
-    return TEMPLATE_TOKENS + sum(
-        TEMPLATE_TOKENS + count_tokens(message["content"]) for message in request.messages
+    structures = (request.functions(), *(message.get("tool_calls") for message in request.messages))
+    texts = (
+        *(message["content"] for message in request.messages),
+        *map(json.dumps, filter(None, structures)),
     )
+    return TEMPLATE_TOKENS + sum(TEMPLATE_TOKENS + count_tokens(text) for text in texts)
 
 
 def stated_window(model: Model, device_window: int | None) -> int | None:

@@ -24,7 +24,8 @@ class LlamaServer:
 
     def count(self, request: Request) -> int | None:
         try:
-            prompt = self._ask("/apply-template", messages=request.messages)["prompt"]
+            tools = {"tools": request.functions()} if request.tools else {}
+            prompt = self._ask("/apply-template", messages=request.messages, **tools)["prompt"]
             return len(self._ask("/tokenize", content=prompt, add_special=True)["tokens"])
         except _NOT_LLAMA:
             return None

@@ -1,6 +1,5 @@
 """What a call costs, and the most that it could cost, in nano-dollars."""
 
-import json
 import math
 import re
 from collections.abc import Mapping
@@ -33,7 +32,7 @@ def _or(rate: Decimal | None, usual: Decimal) -> Decimal:
 
 def most_prompt_tokens(request: Request) -> int:
     """No tokenizer makes more than one token of a byte. An estimate could be passed; this cannot."""
-    return len(json.dumps(vars(request), ensure_ascii=False).encode(errors="replace")) + HIDDEN_TOKENS
+    return len(request.to_json().encode(errors="replace")) + HIDDEN_TOKENS
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ calls = Table(
     Column("cut_off", Boolean),
     Column("error", Text),
     Column("reply", Text),
+    Column("tool_calls", Text),
     Column("request", Text, nullable=False),
     Column("sent", Text),
     Column("received", Text),
