@@ -69,7 +69,7 @@ class Harness(ABC):
     def __init__(self, fitting: Fitting) -> None:
         self.fitting = fitting
 
-    @classmethod
+    @classmethod  # noqa: B027
     def check(cls) -> None:
         """Raises `CtxbenchError`, before any work, if something that it needs is not installed."""
 
