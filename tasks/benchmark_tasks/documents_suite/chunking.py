@@ -24,7 +24,8 @@ class _Passage:
 
 
 def _size(text: str, most: int) -> int:
-    return most + 1 if len(text) > most * _CHARACTERS_PER_TOKEN else count_tokens(text.strip())
+    """Counted after a space, as it stands among other words."""
+    return most + 1 if len(text) > most * _CHARACTERS_PER_TOKEN else count_tokens(f" {text.strip()}")
 
 
 def _cuts(text: str, most: int, depth: int) -> list[str]:

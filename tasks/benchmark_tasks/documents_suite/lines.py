@@ -48,7 +48,7 @@ def _continues(line: Line, following: Line, width: int, spaced: bool) -> bool:
         return False
     if following.text[0].islower():
         return full or not ended
-    if _UNFINISHED.search(line.text[-8:]):
+    if _UNFINISHED.search(line.text[-8:]) or line.text.endswith(","):
         return True
     # With no blank lines to go by, a short line after a full stop may be a heading.
     return full and (spaced or not ended or not _like_heading(following.text, width))

@@ -24,7 +24,10 @@ MAX_PAGES = 5000
 STAMP = 100
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•"})
 _UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd]")
-_PAGE_NUMBER = re.compile(r"\W*(?:page )?\d+(?: ?(?:of|/) ?\d+)?\W*", re.I)
+_PAGE_NUMBER = re.compile(
+    r"\bpage (\d{1,4})(?: ?(?:of|/) ?\d+)?\b|^\W{0,2}(\d{1,4})(?: ?/ ?\d+)?\W{0,2}$", re.I
+)
+_LEADER = re.compile(r"(?: ?\.){6,} ?")
 
 Matrix = Sequence[float]
 
@@ -67,7 +70,7 @@ def _page(source: PageObject) -> _Page:
             page.pictured += abs(page_matrix[0] * page_matrix[3] - page_matrix[1] * page_matrix[2]) / area
 
     def clean(line: str) -> str:
-        return flat(line.translate(_LIGATURES))
+        return _LEADER.sub("\t", flat(line.translate(_LIGATURES)))
 
     extracted = source.extract_text(visitor_text=text, visitor_operand_before=drawing)
     page.lines = [line for each in extracted.split("\n") if (line := clean(each))]
@@ -125,32 +128,28 @@ def _refuse_unreadable(pages: Sequence[_Page], path: Path) -> None:
         raise CtxbenchError(f"{path} holds no text, so it may be scanned. {cure}.")
 
 
+def _margins(page: _Page, number: int) -> Iterator[tuple[int, tuple[str, int | None]]]:
+    """The first and last lines, if they stand apart: each one's words, and its page number's offset."""
+    for at, inner in ((0, 1), (len(page.lines) - 1, -2)) if len(page.lines) > 1 else ():
+        line = page.lines[at]
+        here, beside = page.types.get(line), page.types.get(page.lines[inner])
+        if here and beside and abs(here.height - beside.height) > here.size * 2:
+            found = _PAGE_NUMBER.search(line)
+            offset = int(found[1] or found[2]) - number if found else None
+            yield at, (_PAGE_NUMBER.sub("", line), offset)
+
+
 def _without_margins(pages: Sequence[_Page]) -> Iterator[list[str]]:
     """Page numbers go. A line that heads or ends most pages is kept once."""
-
-    def margins(page: _Page, number: int) -> dict[int, tuple[str, int]]:
-        found = {}
-        for at in {0, len(page.lines) - 1} if len(page.lines) > 1 else ():
-            line = page.lines[at]
-            counted = re.search(r"(?i:page) (\d{1,4})\b|^\W*(\d{1,4})\b|\b(\d{1,4})\W*$", line)
-            if line in exact or not counted or counted.lastindex is None:
-                found[at] = (line, 0)
-            elif counted[1] or _PAGE_NUMBER.fullmatch(line) or len(line) < 60:
-                start, end = counted.span(counted.lastindex)
-                found[at] = (line[:start] + line[end:], int(line[start:end]) - number)
-        return found
-
-    ends = Counter(line for page in pages for line in {*page.lines[:1], *page.lines[-1:]})
-    exact = {line for line, count in ends.items() if count > 1}
-    edges = [margins(page, number) for number, page in enumerate(pages, 1)]
-    uses = Counter(key for edge in edges for key in set(edge.values()))
+    margins = [dict(_margins(page, number)) for number, page in enumerate(pages, 1)]
+    uses = Counter(key for margin in margins for key in set(margin.values()))
     seen = set()
-    for page, edge in zip(pages, edges, strict=True):
+    for page, margin in zip(pages, margins, strict=True):
         dropped = set()
-        for at, key in edge.items():
-            numbering = page.lines[at] not in exact and _PAGE_NUMBER.fullmatch(page.lines[at])
-            if uses[key] >= max(2 if numbering else 3, len(pages) * 0.4):
-                dropped |= {at} if numbering or key in seen else set()
+        for at, key in margin.items():
+            words, offset = key
+            if uses[key] >= (max(3, len(pages) * 0.4) if offset is None else 2):
+                dropped |= {at} if key in seen or not words else set()
                 seen.add(key)
         yield [line for at, line in enumerate(page.lines) if at not in dropped]
 
@@ -172,10 +171,10 @@ def _lines(pages: Sequence[_Page]) -> Iterator[Line]:
         above = None
         for text in texts:
             here = page.types.get(text)
-            level = levels.get((here.size, here.bold), 0) if here and not text.endswith((".", ",")) else 0
+            level = levels.get((here.size, here.bold), 0) if here and not re.search(r"[.,]$|\t", text) else 0
             usual = max(step, here.size * 1.2) if here else 0
             apart = bool(here and above and above.height - here.height > usual * 1.35)
-            if text := flat(_UNREADABLE.sub(" ", text)):
+            if text := _UNREADABLE.sub(" ", text).strip():
                 yield Line(text, number, apart, level)
             above = here
 

@@ -25,7 +25,7 @@ FORMATS = {
     ".xhtml": "html",
     ".pdf": "pdf",
 }
-_DATASET_KEYS = {".json": (b'"data"', b'"paragraphs"'), ".jsonl": (b'"instructions"', b'"outputs"')}
+_DATASET_KEYS = {".json": (b'"paragraphs"', b'"context"'), ".jsonl": (b'"instructions"', b'"outputs"')}
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
 _GTFS = {"stops.txt", "routes.txt", "trips.txt", "stop_times.txt", "agency.txt"}
 _EXPECTED = "a text, Markdown, HTML or PDF file, a folder of them, or a file in the layout of SQuAD or L-Eval"
@@ -67,18 +67,26 @@ def is_dataset(path: Path) -> bool:
     return bool(keys and path.is_file() and all(map(_head(path).__contains__, keys)))
 
 
+def _is_delimited(path: Path) -> bool:
+    """Spreadsheets and databases save rows as .txt too. In prose, a space follows a comma."""
+    rows = _head(path).strip(b"\r\n").splitlines()[:20]
+    for mark in (rb"\t", rb"[,;](?! )", rb"\|"):
+        counts = {len(re.findall(mark, re.sub(rb'"[^"]*"', b"", row.lstrip()))) for row in rows}
+        if len(rows) > 1 and len(counts) == 1 and 0 not in counts and not rows[0].endswith(b"."):
+            return True
+    return False
+
+
 def is_documents(path: Path) -> bool:
     """A document, a dataset or a folder of documents, as against a table or a GTFS feed."""
     if path.is_dir():
-        files = [file for file in _listing(path) if file.stem.casefold() not in ("readme", "license")]
-        documents = sum(file.suffix.casefold() in FORMATS for file in files)
+        files = _listing(path)
+        documents = [file.stem.casefold() for file in files if file.suffix.casefold() in FORMATS]
         tables = sum(file.suffix.casefold() in _TABLES for file in files)
-        return documents >= max(tables, 1) and len(_GTFS & {file.name.casefold() for file in files}) < 2
+        enough = sum(stem not in ("readme", "license") for stem in documents) >= tables
+        return bool(documents) and enough and len(_GTFS & {file.name.casefold() for file in files}) < 2
     if path.is_file() and FORMATS.get(path.suffix.casefold()) == "text":
-        # A spreadsheet saves its tab-separated rows as .txt.
-        rows = _head(path).strip(b"\r\n").splitlines()[:20]
-        tabs = {row.lstrip().count(b"\t") for row in rows}
-        return path.name.casefold() not in _GTFS and not (len(rows) > 1 and len(tabs) == 1 and 0 not in tabs)
+        return path.name.casefold() not in _GTFS and not _is_delimited(path)
     return path.is_file() and (path.suffix.casefold() in FORMATS or is_dataset(path))
 
 

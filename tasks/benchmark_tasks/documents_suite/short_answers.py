@@ -32,7 +32,7 @@ def _words(text: str) -> list[str]:
     text = re.sub(r"[\u0300-\u036f]|(?<=\d),(?=\d{3})|'s\b|(?<=\b[a-z])\.", "", text.replace("n't", " not"))
     found = re.findall(r"(?:(?<![\w%])-)?\d+(?:\.\d+)*|[^\W\d_]+[+#]*|[%&]", text)
     words = [_SAME.get(word, word) for word in found]
-    return [word for word in words if word not in _ARTICLES] or words
+    return [word for word in words[:-1] if word not in _ARTICLES] + words[-1:]  # as in `vitamin A`
 
 
 def _numbers(words: Sequence[str]) -> list[str]:
@@ -44,10 +44,11 @@ def _matches(said: str, answer: str, question: str) -> bool:
     if not gold or words == gold:
         return bool(gold) or said.casefold() == answer.casefold()
     # What the question has already said need not be repeated, and may be. That cannot hold for `X or Y?`.
-    free = _FILLER | (asked - {"or"} if set(gold) - _FILLER - asked else asked - _offered(question))
+    offered = set() if set(gold) - _FILLER - asked else _offered(question)
+    free = _FILLER | (asked - offered - {"or"})
     needed = set(gold) - free or set(gold)
     missing, extra = needed - set(words), set(words) - set(gold) - free
-    if (missing | extra) & _DECISIVE or (missing and extra):
+    if (missing | extra) & _DECISIVE or extra & offered or (missing and extra):
         return False
     if missing:
         return len(missing) * 3 <= len(needed) and not _numbers(list(missing))

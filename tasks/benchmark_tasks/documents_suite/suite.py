@@ -90,7 +90,7 @@ class DocumentsSuite(Suite):
         if is_dataset(self.data) and (dataset := read_dataset(self.data)).tasks:
             return from_dataset(dataset, documents, self.data, seed), dataset.warnings
         raise CtxbenchError(
-            f"{self.data} has documents but no questions. Have some drafted with `ctxbench init {self.data}`, "
+            f"{self.data} comes with no questions. Have some drafted with `ctxbench init {self.data}`, "
             "or write a task file and name it under `tasks`."
         )
 
