@@ -1,5 +1,6 @@
 import re
 from abc import abstractmethod
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -33,10 +34,13 @@ class Ranked(Strategy):
         shown = self._lines and Record.from_json(self._lines[0]).shown
         self._fewest = _FEWEST_SHOWN_TOKENS if shown else _FEWEST_TOKENS
 
+    def top(self, question: str, depth: int) -> Iterator[Record]:
+        depth = min(depth, len(self._lines))
+        places = self.rank(question, depth) if depth > 0 and question.strip() else []
+        return (Record.from_json(self._lines[place]) for place in places)
+
     def select(self, query: Query) -> Context:
-        depth = min(query.token_limit // self._fewest + 1, len(self._lines))
-        places = self.rank(query.question, depth) if depth > 0 and query.question.strip() else []
-        records = (Record.from_json(self._lines[place]) for place in places)
+        records = self.top(query.question, query.token_limit // self._fewest + 1)
         return filled(records, query.token_limit, examined=len(self._lines))
 
 
