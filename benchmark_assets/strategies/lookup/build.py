@@ -17,7 +17,7 @@ from benchmark_assets.strategies.lookup.english import IDENTIFYING, MINOR
 from benchmark_assets.strategies.lookup.index import ACRONYM, INITIAL, KIND, LENGTH, MOST_ALIKE, VALUE, bitmap
 from benchmark_assets.strategies.lookup.names import acronym, bulk, name_words
 from benchmark_assets.strategies.lookup.schema import Kind
-from benchmark_assets.strategies.lookup.text import words
+from benchmark_assets.strategies.lookup.text import searchable, words
 
 _TABLES = """
 PRAGMA journal_mode = OFF;
@@ -31,7 +31,10 @@ CREATE TABLE postings (number INTEGER PRIMARY KEY, things);
 CREATE TABLE shelves (key PRIMARY KEY, words);
 CREATE TABLE codes (code, thing, PRIMARY KEY (code, thing)) WITHOUT ROWID;
 CREATE TABLE referrers (id, kind, start, PRIMARY KEY (id, kind, start)) WITHOUT ROWID;
+CREATE TABLE days (day, start, PRIMARY KEY (day, start)) WITHOUT ROWID;
 """
+_TEXTS = "CREATE VIRTUAL TABLE texts USING fts5 (words, content='', detail=none, tokenize='porter ascii')"
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MEASURE = re.compile(r"[-+$€£]?\d+[.,]\d+%?|\d{4}-\d\d-\d\d.*")
 _LONGEST_CODE = 60
 _SAMPLED_REFS = 200
@@ -52,6 +55,17 @@ def _identifies(field: str) -> bool:
     return not IDENTIFYING.isdisjoint(words(field)[-1:])
 
 
+def _is_text(value: str) -> bool:
+    """Too long to be matched whole."""
+    return len(value) > _LONGEST_CODE or value.count(" ") >= MOST_WORDS
+
+
+def _texts(store: Path) -> Iterator[tuple[int, str]]:
+    for start, row in _rows(store):
+        if text := " ".join(filter(_is_text, row["fields"].values())):
+            yield start, " ".join(map(searchable, words(text)))
+
+
 class _Survey:
     """One pass over the store. A thing is a kind and a name, numbered here in the order first seen."""
 
@@ -60,6 +74,8 @@ class _Survey:
         self.records: list[tuple[int, str, int, str]] = []
         self.values: dict[str, dict[str, list[tuple[str, int]]]] = defaultdict(lambda: defaultdict(list))
         self.refs: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self.days: list[tuple[str, int]] = []
+        self.has_texts = False
         for start, row in _rows(store):
             kind = row["kind"]
             thing = self.things.setdefault((kind, row["name"]), len(self.things))
@@ -67,7 +83,10 @@ class _Survey:
             values, refs = self.values[kind], self.refs[kind]
             for field, value in row["fields"].items():
                 kept = values[field]
+                self.has_texts = self.has_texts or _is_text(value)
                 if len(value) > _LONGEST_CODE or _MEASURE.fullmatch(value):
+                    if day := _DAY.match(value):
+                        self.days.append((day[0], start))
                     continue
                 if _identifies(field) or not (value.count(" ") >= MOST_WORDS or value.isdigit()):
                     kept.append((value, thing))
@@ -177,5 +196,10 @@ def build(store: Path, index: Path) -> None:
         db.executemany("INSERT INTO codes VALUES (?, ?)", codes)
         kinds = _kinds(db, survey)
         db.executemany("INSERT OR IGNORE INTO referrers VALUES (?, ?, ?)", sorted(_referrers(store, kinds)))
-        about = {"size": len(numbers), "kinds": {name: asdict(kind) for name, kind in kinds.items()}}
+        db.executemany("INSERT OR IGNORE INTO days VALUES (?, ?)", sorted(survey.days))
+        if survey.has_texts:
+            db.execute(_TEXTS)
+            db.executemany("INSERT INTO texts (rowid, words) VALUES (?, ?)", _texts(store))
+        described = {name: asdict(kind) for name, kind in kinds.items()}
+        about = {"size": len(numbers), "kinds": described, "texts": survey.has_texts}
         db.execute("INSERT INTO about VALUES (?)", (json.dumps(about),))

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from benchmark_assets.strategies.lookup.names import Thing
 from benchmark_assets.strategies.lookup.schema import Kind, Schema
+from benchmark_assets.strategies.lookup.text import searchable
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.record import Record
 
@@ -43,6 +44,7 @@ class Index:
                 f"The index {path} cannot be read ({error}). Delete its folder, and it is built again."
             ) from None
         self.size: int = about["size"]
+        self.has_texts: bool = about["texts"]
         self.schema = Schema({name: Kind(**kind) for name, kind in about["kinds"].items()})
         with store.open("rb") as file:
             self._store = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if self.size else b""
@@ -98,6 +100,21 @@ class Index:
     def referrers(self, key: str, kind: str, most: int) -> list[int]:
         query = "SELECT start FROM referrers WHERE id = ? AND kind = ? LIMIT ?"
         return [start for (start,) in self._db.execute(query, (key, kind, most))]
+
+    def saying(self, words: Sequence[str], most: int) -> list[int]:
+        """The offsets of records whose long fields hold all the words, in any inflection."""
+        query = "SELECT rowid FROM texts WHERE texts MATCH ? LIMIT ?"
+        terms = " ".join(f'"{searchable(word)}"' for word in words)
+        return [start for (start,) in self._db.execute(query, (terms, most))] if words else []
+
+    def with_day(self, first: str, last: str, most: int) -> list[int]:
+        query = "SELECT start FROM days WHERE day BETWEEN ? AND ? ORDER BY day LIMIT ?"
+        return [start for (start,) in self._db.execute(query, (first, last, most))]
+
+    def updated(self, first: str, last: str, most: int) -> list[int]:
+        """Reads every record's date. Few questions need it, and an index would cost all stores space."""
+        query = "SELECT start FROM records WHERE updated BETWEEN ? AND ? ORDER BY updated, start LIMIT ?"
+        return [start for (start,) in self._db.execute(query, (first, last + "~", most))]
 
     def record(self, start: int) -> Record:
         end = self._store.find(b"\n", start)

@@ -65,6 +65,8 @@ def _cut(text: str) -> list[Word]:
     end = 0
     for match in WORD.finditer(text):
         typed, gap = match[0], text[end : match.start()]
+        if words and typed in "sS" and gap.endswith("'") and not gap[-2:-1].isspace():
+            continue  # the possessive of a name that ends in a mark, such as 3/8" or (NB)
         pause = gap != " " and _PAUSE.search(gap) is not None
         opens = not words or (pause and words[-1].text not in TITLES and _SENTENCE.search(gap) is not None)
         capital = not typed.islower() and (any(map(str.isupper, typed[1:] if opens else typed)))

@@ -10,6 +10,7 @@ from benchmark_assets.strategies.lookup.index import MOST_ALIKE, Index
 from benchmark_assets.strategies.lookup.links import Links
 from benchmark_assets.strategies.lookup.question import Question, Reader
 from benchmark_assets.strategies.lookup.search import Mention, Search
+from benchmark_assets.strategies.lookup.unnamed import by_date, by_text
 from benchmark_assets.strategies.lookup.versions import When, when
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.record import Record, Store
@@ -44,11 +45,7 @@ class Lookup(Strategy):
         mentions = choose(chain(typed_ids(question, self._index), search.mentions()), question)
         mentions = search.with_siblings(mentions)
         clear = [mention for mention in mentions if len(mention.fits) <= MOST_ALIKE]
-        found = (
-            self._records(clear, question, query.asked_at)
-            if mentions
-            else described(self._index, question, query.asked_at)
-        )
+        found = self._found(mentions, clear, question, query.asked_at)
         records = list({record.id: record for record in islice(found, _MOST_RECORDS)}.values())
         examined = search.examined + len(records)
         context = Context.of(records, examined=examined)
@@ -58,6 +55,20 @@ class Lookup(Strategy):
             return context
         note = TOO_LONG if records else TOO_MANY if len(clear) < len(mentions) else NO_MATCH
         return Context(note if _within(note, query.token_limit) else "", examined=examined)
+
+    def _found(
+        self, mentions: list[Mention], clear: list[Mention], question: Question, asked_at: str | None
+    ) -> Iterator[Record]:
+        """Words of a record's text count only where no name is given whole."""
+        whole = any(mention.fits[0].whole for mention in clear)
+        told = [] if whole else by_text(self._index, question, asked_at)
+        if mentions:
+            yield from self._records(clear, question, asked_at)
+        elif (first := next(alike := described(self._index, question, asked_at), None)) is not None:
+            yield from chain([first], alike)
+        elif not told:
+            yield from by_date(self._index, question, asked_at)
+        yield from told
 
     def _records(self, mentions: list[Mention], question: Question, asked_at: str | None) -> Iterator[Record]:
         """The named records come first, so that a tight limit cuts those that they lead to."""

@@ -37,6 +37,11 @@ def words(text: str) -> list[str]:
     return [fold(word) for word in WORD.findall(plain(text))]
 
 
+def searchable(word: str) -> str:
+    """As one word of SQLite's text search, which would part "2.5"."""
+    return word.replace(".", "\u00b7")
+
+
 def singular(word: str) -> str:
     if len(word) < 4 or word[-1] != "s" or word.endswith(("ss", "us")):
         return {"people": "person", "children": "child", "ids": "id"}.get(word, word)
