@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Set
+from contextlib import suppress
 from decimal import Decimal
 from itertools import takewhile
 from string import ascii_uppercase
 
 from benchmark_tasks.quantities import quantities
+from benchmark_tasks.reading.values import parse_date
 from benchmark_tasks.replies import DECLINE, NEGATION, affirmed, passages, sentences, spoken, structured
 from benchmark_tasks.task import Task
 
@@ -33,7 +35,22 @@ _ARTICLE = re.compile(r"^(?:an?|An|[Tt]he|A(?= [a-z])) ")
 _BREAKS = set(",.:;(\n")
 _HEDGES = {"or", "maybe", "perhaps", "and", "no"}
 _OPENERS = {"the", "a", "an", "it's", "its", "that's", "at", "in", "on", "by", "to", "from", "am", "pm", "i"}
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_SPELT_DATE = re.compile(rf"\b(?:{_DAY} [a-z]{{3,9}}\.?|[a-z]{{3,9}}\.? {_DAY}),? \d{{4}}\b", re.I)
 MOST_EXTRA_WORDS = 8
+
+
+def _known(task: Task) -> set[str]:
+    return {key.casefold() for key in (*task.answer, *task.evidence, *task.traps)}
+
+
+def _exactly(task: Task, text: str) -> set[str]:
+    """The ID that the text is, with or without its kind, however much it looks like a list or a denial."""
+    typed = text.strip().casefold()
+    return _known(task) & {typed} or {
+        key.casefold() for key in task.answer if typed and key.casefold().partition(":")[2] == typed
+    }
 
 
 def _listed_ids(task: Task, text: str) -> set[str]:
@@ -47,8 +64,8 @@ def _named_ids(task: Task, text: str, kinds: Collection[str]) -> set[str]:
     prefix = "|".join(map(re.escape, kinds)) or "(?!)"
     text = re.sub(rf"\b({prefix}): (?=\d)", r"\1:", text.casefold().replace("\\_", "_"))
     text = re.sub(rf"/(?=(?:{prefix}):)", " ", text)
-    # The gold IDs are tried first, since an ID may hold spaces or punctuation.
-    gold = sorted((key.casefold() for key in task.answer), key=len, reverse=True)
+    # The IDs that the task knows are tried first, since an ID may hold spaces or punctuation.
+    gold = sorted(_known(task), key=len, reverse=True)
     known = "".join(rf"{re.escape(key)}(?!\w|[-.:/]\w)|" for key in gold)
     return set(re.findall(rf"(?<!\w)(?:{known}(?:{prefix}):(?!(?:{prefix}):){_CODE})", text))
 
@@ -64,7 +81,7 @@ def _bare_ids(task: Task, text: str, kinds: Collection[str]) -> set[str]:
 
 def _ids_in_text(task: Task, text: str, kinds: Collection[str]) -> set[str] | None:
     gold = {key.casefold() for key in task.answer}
-    if gold and _listed_ids(task, text) == gold:
+    if gold and gold in (_exactly(task, text), _listed_ids(task, text)):
         return gold
     said = affirmed(text, task.question)
     found = _named_ids(task, said, kinds) - (_named_ids(task, task.question, kinds) - gold)
@@ -89,7 +106,8 @@ def _ids(task: Task, reply: str, items: list[str] | None, kinds: Collection[str]
     for item in items:
         named = _named_ids(task, affirmed(item, task.question), kinds)
         listed = _listed_ids(task, item)
-        said |= listed if listed <= gold else named or (set() if DECLINE.search(item) else listed)
+        loosely = listed if listed <= gold else named or (set() if DECLINE.search(item) else listed)
+        said |= _exactly(task, item) or loosely
     return said == gold
 
 
@@ -142,11 +160,31 @@ def _tokens(text: str) -> list[str]:
     return [token for token in found if token.casefold() != "the"]
 
 
+def _with_iso_dates(text: str) -> str:
+    def respelt(found: re.Match[str]) -> str:
+        with suppress(ValueError):
+            return parse_date(re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", found[0])).isoformat()
+        return found[0]
+
+    return _SPELT_DATE.sub(respelt, text)
+
+
+def _is_other_code(answer: str, text: str) -> bool:
+    """`al.bo@x.org` holds the words of `bo@x.org`, and `A` those of `A-`."""
+    code, text = re.escape(answer.casefold()), text.casefold()
+    if re.fullmatch(r"\w{1,2}-", answer):
+        return not re.search(code, text)
+    joined = re.fullmatch(r"\w+(?:[-.@/]\w+)+", answer) and not _ISO_DATE.fullmatch(answer)
+    return bool(joined and re.search(rf"\w[-.@/]{code}|{code}[-.@/]\w", text))
+
+
 def _texts(task: Task, text: str) -> set[str]:
     """The answer alone, or inside one short sentence that neither denies it nor offers another."""
     gold = [token.casefold() for token in _tokens(_ARTICLE.sub("", task.answer[0])) if token not in _BREAKS]
     if not gold:
         return {task.answer[0] if text.casefold() == task.answer[0].casefold() else ""}
+    if _is_other_code(task.answer[0], text):
+        return {""}
     text = text if _CITATION.search(task.answer[0]) else _CITATION.sub("", text)
     tokens = _tokens(text if NEGATION.search(task.answer[0]) else affirmed(text, task.question))
     places = [at for at, token in enumerate(tokens) if token not in _BREAKS]
@@ -199,6 +237,8 @@ def is_correct(task: Task, reply: str, kinds: Collection[str] = ()) -> bool:
     if task.type == "ids":
         return _ids(task, reply, items, kinds)
     reply = reply if items is None else " or ".join(items)
+    if task.type == "text" and _ISO_DATE.fullmatch(task.answer[0]):
+        reply = _with_iso_dates(reply)
     gold = Decimal(task.answer[0]) if task.type == "number" else task.answer[0]
     verbatim = task.type == "text" and reply.strip() == gold
     return verbatim or _one_value(task, reply) == {gold}
