@@ -1,210 +1,168 @@
-"""What a home keeps of a source that changes: its history, pins, and the study's words for it."""
-
-import json
+import csv
+import io
+import zipfile
+from collections import Counter
+from datetime import date, timedelta
 from random import Random
 
 import pytest
-from dagster._utils.schedules import is_valid_cron_string
-from pydantic import TypeAdapter, ValidationError
 
-from benchmark_assets.experiment import choose, recall
 from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.live.cron import Cron
+from benchmark_tasks.record import Record
+from benchmark_tasks.records_suite.generate import BEHAVIOURS, OVER_TIME
+from benchmark_tasks.records_suite.history import GONE, merge
 from benchmark_tasks.records_suite.suite import RecordsSuite
-from benchmark_tasks.suite_folder import SuiteFolder
-from tasks.feeds import TABLES, write_feed
-from web import Send, Site, passio, passio_replies
-
-SMALL = {"kind": "records", "scales": [50], "tasks_per_behaviour": 1}
-
-
-@pytest.fixture
-def site(monkeypatch):
-    monkeypatch.setenv("no_proxy", "*")
-    with Site() as site:
-        yield site
+from benchmark_tasks.snapshot import Snapshot
+from benchmark_tasks.sources.capture import UNDATED
+from benchmark_tasks.suite import Version
+from tasks.example_tables import parts, write_csv
+from tasks.feeds import build, shared, write_feed
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return SuiteFolder(tmp_path / "buses")
+def part(key, name, price, day=UNDATED):
+    return Record(f"part:{key}", "part", name, day, {"price": price})
 
 
-def buses(site, **settings):
-    data = {"source": "passio", "system": 77, "url": site.url, "timeout": 5} | settings.pop("data", {})
-    return RecordsSuite(**SMALL, data=data, **settings)
+def item(key, text, day):
+    return Record(f"item:{key}", "item", key, day, {"text": text})
 
 
-def refresh(folder, site, *names, suite=None):
-    suite, hashes = suite or buses(site), []
-    for name in names:
-        site.answer = passio(*passio_replies(name), system=str(suite.data.system))
-        folder.capture(suite)
-        hashes.append(folder.promote(suite).sha256)
-    return hashes
-
-
-def test_a_suite_is_handed_each_change_in_order(folder, site, monkeypatch):
-    a, again, b, back = refresh(folder, site, "Mill Pond", "Mill Pond", "Mill Race", "Mill Pond")
-    assert a == again == back != b
-    handed = []
-
-    def with_history(_, current, earlier):
-        handed.extend((each.snapshot.sha256, each.records[-1].name) for each in (*earlier, current))
-        return current.records
-
-    monkeypatch.setattr(RecordsSuite, "with_history", with_history)
-    folder.build(buses(site), 0)
-    assert handed == [(a, "Mill Pond"), (b, "Mill Race"), (a, "Mill Pond")]
-
-
-def test_a_failed_fetch_fails_its_check_and_changes_nothing(folder, site):
-    refresh(folder, site, "Mill Pond")
-    suite, before = buses(site), folder.snapshot()
-    assert not any((passed := folder.problems(suite, folder.candidate(suite))).values())
-    assert "fetched_whole" in passed
-    site.always(Send(status=404))
-    problems = folder.problems(suite, folder.capture(suite))
-    assert list(problems) == ["fetched_whole"] and "answered 404" in problems["fetched_whole"]
-    with pytest.raises(CtxbenchError, match="answered 404"):
-        folder.promote(suite)
-    assert folder.history(suite) == [before] == [folder.snapshot()]
-
-
-def test_no_source_is_served_anothers_snapshot(folder, site):
-    (first,) = refresh(folder, site, "Mill Pond")
-    changes = ({"data": {"system": 78}}, {"data": {"url": f"{site.url}/b"}}, {"table": {"ignore": ["lat"]}})
-    for other in (buses(site, **change) for change in changes):
-        assert folder.needs_capture(other)
-        with pytest.raises(CtxbenchError, match="no snapshot yet"):
-            folder.build(other, 0)
-        with pytest.raises(CtxbenchError, match="no candidate yet"):
-            folder.promote(other)
-    refresh(folder, site, "Mill Race", suite=buses(site, data={"system": 78}))
-    same = buses(site, data={"schedule": "@hourly", "timeout": 9})
-    assert not folder.needs_capture(same)
-    assert folder.build(same, 0).snapshot.sha256 == folder.snapshot().sha256 == first
-
-
-def test_a_pin_holds_while_the_source_moves_on(folder, site):
-    a, b = refresh(folder, site, "Mill Pond", "Mill Race")
-    pinned = buses(site, snapshot=a[:8].upper())
-    manifest = folder.build(pinned, 0)
-    refresh(folder, site, "Mill Pond", "Mill Weir")
-    assert manifest.snapshot.sha256 == a and folder.build(pinned, 0) == manifest
-    assert folder.is_behind(buses(site)) and not folder.is_behind(pinned)
-    with pytest.raises(CtxbenchError, match=f"matches none of those kept .*{b[:12]}.*Pin one of them"):
-        folder.build(buses(site, snapshot="00000000"), 0)
-
-
-def test_a_pinned_file_may_change_or_go(folder, tmp_path):
-    suite = RecordsSuite(**SMALL, data=write_feed(tmp_path / "feed"))
-    folder.capture(suite)
-    pinned = suite.model_copy(update={"snapshot": folder.promote(suite).sha256})
-    write_feed(tmp_path / "feed", stops=TABLES["stops.txt"].replace("Pier 4", "Pier 5"))
-    folder.capture(suite)
-    assert folder.promote(suite).sha256 != pinned.snapshot
-    (tmp_path / "feed" / "stops.txt").unlink()
-    assert folder.needs_capture(suite) and not folder.needs_capture(pinned)
-    assert folder.build(pinned, 0).snapshot.sha256 == pinned.snapshot
-
-
-def test_building_aside_fetches_nothing_and_leaves_the_home_alone(folder, site, tmp_path):
-    with pytest.raises(CtxbenchError, match="ctxbench refresh"):
-        SuiteFolder(tmp_path / "one").build_aside(folder, buses(site), 0)
-    assert not site.requests
-    refresh(folder, site, "Mill Pond", "Mill Race")
-    files, sent = sorted(folder.path.rglob("*")), len(site.requests)
-    aside = SuiteFolder(tmp_path / "two").build_aside(folder, buses(site), 0)
-    assert (sorted(folder.path.rglob("*")), len(site.requests)) == (files, sent)
-    assert aside == folder.build(buses(site), 0)
-
-
-def test_a_home_with_one_file_for_each_snapshot_keeps_its_history(folder, site):
-    a, b = refresh(folder, site, "Mill Pond", "Mill Race")
-    (folder.path / "snapshots").mkdir()
-    for year, line in enumerate((folder.path / "history.jsonl").read_text().splitlines(), 2020):
-        old = json.loads(line) | {"captured_at": f"{year}-01-01T00:00:00+00:00"}
-        del old["read_with"]
-        for name in (f"snapshots/{old['sha256']}.json", "snapshot.json"):
-            (folder.path / name).write_text(json.dumps(old))
-    (folder.path / "history.jsonl").unlink()
-    (c,) = refresh(folder, site, "Mill Weir")
-    assert [each.sha256 for each in folder.history(buses(site))] == [a, b, c]
-
-
-def study_of(project, data):
-    project.write("study.yaml", f"suites:\n  live:\n    kind: records\n    data: {data}\n")
-    return choose(str(project.path / "study.yaml"), project.path / "home")
-
-
-@pytest.mark.parametrize(
-    "data",
-    [
-        '{source: Passio, system: 1268, schedule: "*/30 6-20 * * MON-FRI"}',
-        '{source: gtfs, url: "http://127.0.0.1/feed.zip"}',
-        "{source: meteostat, station: 01001, start: 2024-01-01, end: 31 Dec 2024}",
-        "{source: news, url: http://127.0.0.1/rss}",
-        "{source: sensors, seconds: 30, interval: 5}",
-        '{source: json, url: "http://127.0.0.1/?a=1", rows: a.b, api_key_env: MY_KEY, api_key_param: k}',
-    ],
-)
-def test_a_home_remembers_each_live_source(project, data):
-    (experiment := study_of(project, data)).remember()
-    assert recall(experiment.home).study == experiment.study
-    assert not isinstance(experiment.study.suites["live"].data, type(project.path))
-
-
-@pytest.mark.parametrize(
-    ("data", "message"),
-    [
-        ("{source: pasio}", "Did you mean `passio`"),
-        ("{system: 1268}", "needs `source`"),
-        ("{source: passio}", "`suites.live.data.system` is missing"),
-        ("{source: passio, sytem: 1}", "Did you mean `system`"),
-        ("{source: passio, system: 1, schedule: daily}", "five fields"),
-        ('{source: passio, system: 1, schedule: "0 24 * * *"}', "hour must be"),
-        ('{source: passio, system: 1, schedule: "0 0 30 2 *"}', "no such day"),
-        ("https://127.0.0.1/feed.zip?key=hunter2", "{source: gtfs, url:"),
-        ("[a, b]", "one path"),
-        ("{source: news, url: file:///hunter2}", "starts with https://"),
-        ("{source: json, url: http://127.0.0.1, api_key_env: sk-hunter2}", "not the key"),
-        ("{source: json, url: http://127.0.0.1, api_key_header: X-Key}", "add `api_key_env`"),
-        ("{source: meteostat, station: 1, start: 2024-02-01, end: 2024-01-01}", "`start` must lie"),
-        ("{source: meteostat, station: 1, start: 03/04/2024}", "data.start"),
-        ("{source: meteostat, station: ../x, start: 2024-01-01}", "Meteostat ID"),
-        ("{source: sensors, seconds: 5, interval: 5}", "at least twice"),
-    ],
-)
-def test_a_mistake_in_a_live_source_names_its_line(project, data, message):
-    with pytest.raises(CtxbenchError, match="line 4") as raised:
-        study_of(project, data)
-    assert message in str(raised.value) and "hunter2" not in str(raised.value)
-
-
-def test_dagster_takes_every_schedule_that_a_study_may_hold():
-    rng, check, taken = Random(0), TypeAdapter(Cron).validate_python, 0
-    parts = ["*"] * 14 + [
-        "0",
-        "2",
-        "7",
-        "29",
-        "31",
-        "60",
-        "*/5",
-        "*/0",
-        "1-5",
-        "5-1",
-        "2-6/2",
-        "1,7",
-        "feb",
-        "sun",
+def test_a_change_becomes_a_version_and_a_dropped_thing_says_so():
+    merged = merge(
+        [
+            ("2025-01-01", [part(1, "Nut", "1"), part(2, "Bolt", "5"), part(3, "Pin", "2")]),
+            ("2025-02-01", [part(1, "Nut", "1"), part(2, "Bolt", "6")]),
+        ]
+    )
+    assert [(each.id, each.updated, each.fields) for each in merged] == [
+        ("part:1", "2025-01-01", {"price": "1"}),
+        ("part:2", "2025-02-01", {"price": "6"}),
+        ("part:2/2025-01-01", "2025-01-01", {"price": "5"}),
+        ("part:3", "2025-02-01", GONE),
+        ("part:3/2025-01-01", "2025-01-01", {"price": "2"}),
     ]
-    for _ in range(1500):
-        try:
-            schedule = check(" ".join(rng.choices(parts, k=5)))
-        except ValidationError:
-            continue
-        assert is_valid_cron_string(schedule), schedule
-        taken += 1
-    assert taken > 200
+
+
+def test_news_keeps_its_dates_and_outlives_its_feed_and_an_edit_is_dated_by_its_capture():
+    first = [item("a", "x", "2025-01-02"), item("b", "y", "2025-01-03")]
+    second = [item("b", "z", "2025-01-03"), item("c", "w", "2025-01-03")]
+    assert [(each.id, each.updated) for each in merge([("2025-01-04", first), ("2025-01-09", second)])] == [
+        ("item:a", "2025-01-02"),
+        ("item:b", "2025-01-09"),
+        ("item:b/2025-01-03", "2025-01-03"),
+        ("item:c", "2025-01-03"),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_merged_records_give_back_the_last_capture_of_every_day(seed):
+    """Things change, go, come back, swap IDs and share names, on days that may be the same."""
+    rng, day, captures = Random(seed), date(2025, 1, 1), []
+    for _ in range(6):
+        day += timedelta(rng.choice((0, 1, 9)))
+        keys = rng.sample(range(5), rng.randint(1, 4))
+        captures.append((str(day), [part(key, rng.choice("ABCD"), rng.choice("12")) for key in keys]))
+    merged = merge(captures)
+    assert len({record.id for record in merged}) == len(merged)
+    assert {(each.id, each.name) for each in captures[-1][1]} <= {(each.id, each.name) for each in merged}
+    for day, records in dict(captures).items():
+        begun = [record for record in merged if record.updated <= day]
+        held = [
+            one for one in begun if not any(b.name == one.name and b.updated > one.updated for b in begun)
+        ]
+        assert {
+            (each.id.partition("/")[0], each.name, each.fields["price"])
+            for each in held
+            if each.fields != GONE
+        } == {(each.id, each.name, each.fields["price"]) for each in records}
+
+
+def test_snapshots_are_merged_only_when_the_suite_asks(tmp_path):
+    def version(day, price):
+        snapshot = Snapshot(
+            sha256=price, source="", captured_at=f"{day}T09:00:00+00:00", counts={}, provenance={}
+        )
+        return Version(snapshot, [part(1, "Nut", price)])
+
+    old, new = version("2025-01-01", "1"), version("2025-03-01", "2")
+    plain, kept = (RecordsSuite(kind="records", data=tmp_path, history=wanted) for wanted in (False, True))
+    assert plain.with_history(new, [old]) == kept.with_history(new, []) == new.records
+    assert [each.updated for each in kept.with_history(new, [old])] == ["2025-03-01", "2025-01-01"]
+
+
+def test_history_with_no_change_yet_says_that_its_versions_are_synthetic(tmp_path):
+    home = build(tmp_path, history=True, scales=[250])
+    assert "use synthetic versions" in home.manifest.warnings[0]
+    assert not any(task.derivation for task in home.tasks)
+
+
+def assert_only_real_past(home):
+    assert home.disagreements() == []
+    assert Counter(task.behaviour for task in home.tasks).keys() == BEHAVIOURS.keys()
+    assert any("real history only" in warning for warning in home.manifest.warnings)
+    labels = home.labels()
+    assert {each.name for each in home.real}.isdisjoint(each.name for each in home.padding())
+    for task in (each for each in home.tasks if each.behaviour in OVER_TIME):
+        assert task.traps
+        assert task.derivation == {"history": "real"}
+        assert not any(labels[key]["synthetic"] for key in (*task.evidence, *task.traps))
+
+
+def test_a_folder_of_dated_tables_is_asked_about_what_changed(tmp_path):
+    (folder := tmp_path / "lists").mkdir()
+    old = parts(30)
+    new = [{**row, "in_stock": "9999"} for row in old[:10]] + old[12:]
+    write_csv(folder / "parts-2025-01-10.csv", old)
+    write_csv(folder / "parts_20250301.csv", new)
+    home = build(tmp_path / "home", folder, scales=[300])
+    assert_only_real_past(home)
+    stock = {row["name"]: row["in_stock"] for row in old}
+    asked = [task for task in home.tasks if task.ask.shape in ("value_on", "value_now")]
+    assert len(asked) >= 4
+    for task in asked:
+        assert task.answer == (stock[task.ask.names[0]] if task.ask.dates else "9999",)
+
+
+@pytest.mark.parametrize(
+    ("extra", "problem"),
+    [("latest.zip", "no date is in the name of latest.zip"), ("20250101.zip", "are of one day")],
+)
+def test_a_version_that_cannot_be_placed_is_refused(tmp_path, extra, problem):
+    (folder := tmp_path / "feeds").mkdir()
+    for name in ("2025-01-01.zip", "2025-02-01.zip", extra):
+        write_feed(folder / name)
+    with pytest.raises(CtxbenchError, match=problem):
+        build(tmp_path / "home", folder)
+
+
+def links(file):
+    """The first day of a feed, and the IDs that each name lists, read without the product's code."""
+    with zipfile.ZipFile(file) as archive:
+
+        def rows(name):
+            member = next(each for each in archive.namelist() if each.rpartition("/")[2] == name)
+            return list(csv.DictReader(io.StringIO(archive.read(member).decode("utf-8-sig"))))
+
+        route_of = {row["trip_id"]: row["route_id"] for row in rows("trips.txt")}
+        pairs = {(route_of[row["trip_id"]], row["stop_id"]) for row in rows("stop_times.txt")}
+        listed = {}
+        for row in rows("stops.txt"):
+            own = {f"route:{route}" for route, stop in pairs if stop == row["stop_id"]}
+            listed.setdefault(row["stop_name"].strip(), set()).update(own)
+        for row in rows("routes.txt"):
+            own = {f"stop:{stop}" for route, stop in pairs if route == row["route_id"]}
+            listed[row["route_long_name"].strip()] = own
+        return date.fromisoformat(rows("feed_info.txt")[0]["feed_start_date"]).isoformat(), listed
+
+
+def test_answers_from_six_real_feeds_agree_with_the_zips(tmp_path):
+    folder = shared("data/gtfs/ucsc")
+    feeds = dict(map(links, folder.glob("*.zip")))
+    home = build(tmp_path, folder, scales=[700], tasks_per_behaviour=20)
+    assert_only_real_past(home)
+    asked = [task for task in home.tasks if task.ask.shape in ("refs_on", "refs_now", "added")]
+    assert len(asked) >= 20
+    for task in asked:
+        days = task.ask.dates or (task.asked_at,)
+        lists = [feeds[max(start for start in feeds if start <= day)][task.ask.names[0]] for day in days]
+        assert set(task.answer) == (lists[1] - lists[0] if task.ask.shape == "added" else lists[0])

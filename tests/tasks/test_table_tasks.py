@@ -1,0 +1,192 @@
+import re
+from collections import Counter
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from random import Random
+
+import pytest
+
+from benchmark_tasks.files import write_by_content
+from benchmark_tasks.record import Store
+from benchmark_tasks.records_suite.generate import BEHAVIOURS
+from benchmark_tasks.records_suite.verify import disagreements
+from tasks.example_tables import TABLES, write_csv
+from tasks.feeds import HARBORVIEW, build, shared, write_tasks
+
+NEWS = HARBORVIEW.with_name("harborview-news.rss")
+
+
+def table(folder, rows, name="things", **settings):
+    return build(folder / "home", write_csv(folder / f"{name}.csv", rows), **{"scales": [400], **settings})
+
+
+@pytest.fixture(scope="module")
+def homes(tmp_path_factory):
+    made = {
+        name: table(tmp_path_factory.mktemp(name), make(), name, scales=[700], tasks_per_behaviour=8)
+        for name, make in TABLES.items()
+    }
+    return {**made, "news": build(tmp_path_factory.mktemp("news"), NEWS, scales=[300])}
+
+
+def assert_sound(home):
+    assert home.disagreements() == []
+    records = home.records()
+    by_id = {record.id.casefold(): record for record in records}
+    assert len(by_id) == len(records) >= home.manifest.stores[-1].scale
+    assert all(key.casefold() in by_id for each in records for keys in each.refs.values() for key in keys)
+    for task in home.tasks:
+        assert bool(task.answer) == bool(task.evidence) == (task.behaviour != "absence")
+        assert home.suite.grade(task, ", ".join(task.answer) or "none", home.manifest.snapshot), task
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_table_gives_all_six_behaviours(homes, name):
+    home = homes[name]
+    assert Counter(task.behaviour for task in home.tasks) == dict.fromkeys(BEHAVIOURS, 8)
+    assert home.manifest.warnings == ()
+    assert {task.type for task in home.tasks} >= {"ids", "text", "boolean"}
+    assert {task.answer for task in home.tasks if task.ask.shape == "same"} == {("true",), ("false",)}
+    assert_sound(home)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_reading_a_trap_gives_a_wrong_answer(homes, name):
+    by_id = {record.id: record for record in homes[name].records()}
+    trapped = [task for task in homes[name].tasks if task.traps and task.ask.shape.startswith("value")]
+    assert len(trapped) > 8
+    for task in trapped:
+        for key in task.traps:
+            told = by_id[key].fields[task.ask.label]
+            assert not homes[name].suite.grade(task, told, homes[name].manifest.snapshot), task
+
+
+@pytest.mark.parametrize("name", [*TABLES, "news"])
+def test_the_verifier_catches_a_wrong_answer_or_wrong_evidence(homes, name):
+    home = homes[name]
+    stray = home.padding()[0].id
+    wrong = [
+        task.model_copy(update={field: (*getattr(task, field)[1:], stray)})
+        for task in home.tasks
+        for field in ("answer", "evidence")
+    ]
+    assert len(disagreements(home.folder.store(home.manifest.stores[0]), wrong)) == len(wrong)
+
+
+def test_padding_keeps_each_column_of_its_sort(homes):
+    def values(name, label, padded=True):
+        return {each.fields.get(label) for each in (homes[name].padding() if padded else homes[name].real)}
+
+    for name, label in (("parts", "supplier"), ("people", "office"), ("events", "free"), ("events", "notes")):
+        assert values(name, label) == values(name, label, padded=False)
+    prices = sorted(map(Decimal, values("parts", "unit_price", padded=False)))
+    assert all(prices[0] - 1 <= Decimal(each) <= prices[-1] + 1 for each in values("parts", "unit_price"))
+    assert all(map(str.isdecimal, values("parts", "in_stock")))
+    assert {date.fromisoformat(day).year for day in values("events", "date")} == {2025}
+    assert all(re.fullmatch(r"[a-z.]+\d*@example\.org", each) for each in values("people", "email"))
+    real = {record.name for record in homes["people"].real}
+    new = [record for record in homes["people"].padding() if record.name not in real]
+    assert values("people", "email", padded=False).isdisjoint(record.fields["email"] for record in new)
+    assert all(len(each.refs["manager"]) <= 1 and each.id not in each.refs["manager"] for each in new)
+
+
+def test_a_name_that_rows_share_is_not_asked_about(homes):
+    for name in ("people", "events"):
+        twice = {name for name, uses in Counter(each.name for each in homes[name].real).items() if uses > 1}
+        assert twice
+        assert twice.isdisjoint(asked for task in homes[name].tasks for asked in task.ask.names)
+
+
+def rows(names, **columns):
+    return [
+        {"id": f"K{at}", "name": name, **{label: cells[at % len(cells)] for label, cells in columns.items()}}
+        for at, name in enumerate(names)
+    ]
+
+
+OVER_TIME = {"change_over_time", "stale_vs_current"}
+ODD = {
+    "one row": (rows(["Anvil"], colour=["red"]), {"several_records", *OVER_TIME}),
+    "one column": ([{"name": name} for name in ("Ash", "Birch", "Cedar", "Elm")], OVER_TIME),
+    "one name": (rows(["Bolt"] * 9, size=["1", "2", "3"]), set(BEHAVIOURS) - {"single_record", "absence"}),
+    "numbers for names": (rows(map(str, range(1, 30)), floor=["1", "2"]), set()),
+    "Chinese": (rows(["螺栓", "螺母", "垫圈", "轴承", "齿轮"], 产地=["上海", "北京"]), set()),
+    "Hindi": (rows(["राम कुमार", "सीता देवी", "मोहन लाल", "गीता शर्मा"], शहर=["दिल्ली", "पुणे"]), set()),
+    "marks": (rows(["{a}", "C++", "(x)", "a|b", "100%", "-"], note=["{b}", "$5", "n/a", "No"]), set()),
+    "only a reference": (rows(["Ann Lee", "Bo Chen", "Cy Ito", "Di Berg"], parent_id=["K1", "K0"]), set()),
+    "ends of time": (
+        rows(["Ash", "Birch", "Elm"], n=["1", "2"], updated=["9999-12-31", "1000-01-01"]),
+        set(),
+    ),
+    "more than the scale": (rows([f"Lot {at}" for at in range(900)], area=["1.5", "-2", "30"]), set()),
+}
+
+
+@pytest.mark.parametrize("case", ODD)
+def test_an_odd_table_is_padded_and_told_what_it_cannot_support(tmp_path, case):
+    given, lacking = ODD[case]
+    home = table(tmp_path, given, reworded=True, table={"name": "name"})
+    assert set(BEHAVIOURS) - {task.behaviour for task in home.tasks} == lacking
+    warned = " ".join(each for each in home.manifest.warnings if "cannot support" in each)
+    assert {name for name in BEHAVIOURS if name in warned} == lacking
+    assert_sound(home)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_table_of_mixed_cells_gives_sound_tasks(tmp_path, seed):
+    rng = Random(seed)
+    pools = [
+        ["0", "-0.5", "12", "12.0", "7"],
+        ["yes", "No", "TRUE", ""],
+        ["2024-02-29", "2025-01-01 10:30", ""],
+        ["A+", "a", "the", "NA", "007", "Sales", "sales"],
+        [f"user{at}@mail.example" for at in range(30)],
+        [f"{at} Mill Lane" for at in range(30)],
+        [
+            " ".join(rng.choices(["red", "kites", "circle", "above", "chalk", "hills."], k=12))
+            for _ in "abcdef"
+        ],
+    ]
+    names = [
+        " ".join(rng.sample(["Oak", "Fen", "Mill", "9", "Ré", "Top"], rng.randint(1, 3))) for _ in range(25)
+    ]
+    columns = {f"c{at}": rng.choices(pool, k=25) for at, pool in enumerate(rng.sample(pools, 3))}
+    given = rows(names[: rng.randint(2, 25)], **columns)
+    assert_sound(table(tmp_path, given, seed=seed, scales=[150], table={"name": "name"}))
+
+
+def test_news_is_asked_by_phrase_and_date_and_says_what_it_lacks(homes):
+    home = homes["news"]
+    assert {task.ask.shape for task in home.tasks} >= {"mentions", "published", "dated", "later"}
+    assert "cannot support change_over_time, stale_vs_current" in home.manifest.warnings[0]
+    assert_sound(home)
+    for task in home.tasks:
+        if task.ask.shape == "mentions":
+            assert tuple(each.id for each in home.records() if task.ask.names[0] in each.text) == task.answer
+        if task.ask.shape == "dated":
+            assert {each.id for each in home.records() if each.updated == task.ask.dates[0]} == {*task.answer}
+
+
+def test_the_verifier_catches_a_second_item_with_the_phrase_or_the_day(homes, tmp_path):
+    home = homes["news"]
+    for task in (each for each in home.tasks if each.ask.shape in ("mentions", "dated")):
+        day, text = (*task.ask.dates, "2020-01-01")[0], " ".join(task.ask.names)
+        records = [
+            *home.records(),
+            replace(home.real[0], id="x", name="x", updated=day, fields={"text": text}),
+        ]
+        sha256 = write_by_content(tmp_path, (record.to_json() for record in records))
+        assert disagreements(Store(tmp_path / f"{sha256}.jsonl", sha256, len(records)), [task])
+
+
+def test_padding_repeats_no_text_that_your_own_question_rests_on(homes, tmp_path):
+    item = next(record for record in homes["news"].real if "Seal pup" in record.name)
+    task = {"type": "number", "question": "How heavy is the seal pup?", "answer": "19", "evidence": [item.id]}
+    home = build(tmp_path / "home", NEWS, scales=[300], tasks=write_tasks(tmp_path, task))
+    assert [record for record in home.records() if "kilograms" in record.text] == [item]
+
+
+@pytest.mark.parametrize("feed", ["nasa_2018-09.rss", "nasa_2022-01.rss", "usgs_quakes.atom"])
+def test_real_news_gives_sound_tasks(tmp_path, feed):
+    assert_sound(build(tmp_path, shared(f"data/feeds/{feed}"), scales=[120]))
