@@ -1,0 +1,1 @@
+"""Drafts tasks from documents with a model, and keeps those that pass its checks."""

@@ -1,0 +1,83 @@
+"""Asks the model about one sentence after another, until enough drafts have passed the checks."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from benchmark_assets.drafting import checks
+from benchmark_assets.drafting.mix import Kept
+from benchmark_assets.drafting.prompt import Excerpt, read, request
+from benchmark_assets.drafting.sample import excerpts
+from benchmark_resources.chat import Reply, Stopped
+from benchmark_resources.endpoints.endpoint import Endpoint
+from benchmark_resources.gateway import Gateway, Meter, Owner
+from benchmark_resources.progress import Progress
+from benchmark_tasks.documents_suite.quotes import Quotes
+from benchmark_tasks.files import digest
+from benchmark_tasks.record import Record
+
+WANTED, FEWEST, MOST_CALLS = 24, 6, 72
+
+_NO_EFFECT_ON_A_REPLY = {"price", "api_key_env", "timeout", "concurrency", "stream"}
+
+
+@dataclass
+class Drafted:
+    """`dropped` counts drafts by their fault. `stopped` is why the model could be asked no more."""
+
+    kept: list[Kept] = field(default_factory=list)
+    dropped: Counter[str] = field(default_factory=Counter)
+    stopped: Stopped | None = None
+
+    def __str__(self) -> str:
+        faults = "".join(f"\n  {count} dropped: {fault}" for fault, count in self.dropped.most_common())
+        return f"Kept {len(self.kept)} of {len(self.kept) + self.dropped.total()} drafts.{faults}"
+
+
+def sampled(passages: Sequence[Record], seed: int) -> list[Excerpt]:
+    return list(islice(excerpts(passages, seed), MOST_CALLS))
+
+
+def _ask(gateway: Gateway, endpoint: Endpoint, excerpt: Excerpt) -> Reply:
+    """A call is owned by its own content, so the ledger replays it to whoever drafts the same again."""
+    asked = request(excerpt)
+    key = digest([endpoint.model.model_dump(mode="json", exclude=_NO_EFFECT_ON_A_REPLY), vars(asked)])
+    return Meter(gateway, endpoint, Owner(f"draft-{key}")).call("setup", asked)
+
+
+def _judged(reply: Reply, excerpt: Excerpt, kept: Sequence[Kept], quotes: Quotes) -> Kept | str:
+    if reply.cut_off:
+        return checks.CUT_OFF
+    if (given := read(reply.text)) is None:
+        return checks.UNREADABLE
+    evidence = checks.evidence(given, excerpt)
+    if not all(quotes.locate(quote, excerpt.document) for quote in evidence):
+        return checks.NOT_VERBATIM
+    if fault := checks.fault(given, excerpt, (each.draft for each in kept)):
+        return fault
+    answer, wrong = checks.as_quoted(given.answer, excerpt.sentence), checks.plainly_wrong(given, excerpt)
+    return Kept(given.model_copy(update={"answer": answer, "wrong": wrong}), excerpt.document, evidence)
+
+
+def draft(
+    sample: Sequence[Excerpt], quotes: Quotes, gateway: Gateway, endpoint: Endpoint, progress: Progress
+) -> Drafted:
+    drafted = Drafted()
+    with progress.counting("Drafted tasks", min(WANTED, len(sample))) as advance:
+        for excerpt in sample:
+            try:
+                outcome = _judged(_ask(gateway, endpoint, excerpt), excerpt, drafted.kept, quotes)
+            except Stopped as stopped:
+                if stopped.resumable:
+                    drafted.stopped = stopped
+                    break
+                outcome = f"the call failed. {gateway.redact(stopped.reason)}"
+            if isinstance(outcome, str):
+                drafted.dropped[outcome] += 1
+                continue
+            drafted.kept.append(outcome)
+            advance()
+            if len(drafted.kept) == WANTED:
+                break
+    return drafted

@@ -1,0 +1,54 @@
+"""Which sentences to ask about."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from random import Random
+from typing import TypeVar
+
+from benchmark_assets.drafting.prompt import Excerpt
+from benchmark_assets.strategies.passages.text import sentences, terms
+from benchmark_tasks.documents_suite.chunking import body
+from benchmark_tasks.record import Record
+
+Item = TypeVar("Item")
+
+_FEWEST_TERMS, _MOST_CHARACTERS = 4, 400
+_STATEMENT = re.compile(r"[.!。\uff01][\"'”’)\]\d\[]*$")
+# Contents pages, addresses, bibliographies and small print.
+_APPARATUS = re.compile(r"(?:\. ?){4}|://|www\.|©|\bdoi:|\bpp\. ?\d|all rights reserved", re.I)
+
+
+def _in_turn(groups: Iterable[Iterable[Item]]) -> Iterator[Item]:
+    return (item for turn in zip_longest(*groups) for item in turn if item is not None)
+
+
+def _states_something(sentence: str) -> bool:
+    return (
+        len(sentence) <= _MOST_CHARACTERS
+        and bool(_STATEMENT.search(sentence))
+        and not _APPARATUS.search(sentence)
+        and sum(term.isalpha() for term in terms(sentence)) >= _FEWEST_TERMS
+    )
+
+
+def _of_passage(passage: Record, seed: int) -> Iterator[Excerpt]:
+    text = body(passage)
+    texts = ["", *(text[start:end].strip() for start, end in sentences(text))]
+    for at in Random(f"{seed} {passage.id}").sample(range(1, len(texts)), len(texts) - 1):
+        if _states_something(texts[at]):
+            before = texts[at - 1] if len(texts[at - 1]) <= _MOST_CHARACTERS else ""
+            yield Excerpt(passage.fields["document"], passage.name[:_MOST_CHARACTERS], before, texts[at])
+
+
+def excerpts(passages: Sequence[Record], seed: int) -> Iterator[Excerpt]:
+    """One from each document in turn, and within a document one from each passage. None comes twice."""
+    documents: dict[str, list[Record]] = defaultdict(list)
+    for passage in Random(seed).sample(passages, len(passages)):
+        documents[passage.fields["document"]].append(passage)
+    seen = set()
+    for excerpt in _in_turn(_in_turn(_of_passage(each, seed) for each in own) for own in documents.values()):
+        if excerpt.sentence not in seen:
+            seen.add(excerpt.sentence)
+            yield excerpt
