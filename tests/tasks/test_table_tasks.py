@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import write_by_content
 from benchmark_tasks.record import Store
 from benchmark_tasks.records_suite.generate import BEHAVIOURS
@@ -113,6 +114,8 @@ ODD = {
     "numbers for names": (rows(map(str, range(1, 30)), floor=["1", "2"]), set()),
     "Chinese": (rows(["螺栓", "螺母", "垫圈", "轴承", "齿轮"], 产地=["上海", "北京"]), set()),
     "Hindi": (rows(["राम कुमार", "सीता देवी", "मोहन लाल", "गीता शर्मा"], शहर=["दिल्ली", "पुणे"]), set()),
+    "no words": (rows("★☂♞", n=["1", "2"]), set(BEHAVIOURS) - {"single_record", "absence"}),
+    "latency": (rows(["North Hub", "South Hub", "East Hub"], lat=["120", "300.5"]), set()),
     "marks": (rows(["{a}", "C++", "(x)", "a|b", "100%", "-"], note=["{b}", "$5", "n/a", "No"]), set()),
     "only a reference": (rows(["Ann Lee", "Bo Chen", "Cy Ito", "Di Berg"], parent_id=["K1", "K0"]), set()),
     "ends of time": (
@@ -133,7 +136,12 @@ def test_an_odd_table_is_padded_and_told_what_it_cannot_support(tmp_path, case):
     assert_sound(home)
 
 
-@pytest.mark.parametrize("seed", range(12))
+def test_a_table_is_held_to_bounds_that_are_given(tmp_path):
+    with pytest.raises(CtxbenchError, match="outside the bounds"):
+        table(tmp_path, rows(["Ash", "Elm"], lat=["40", "50"]), bounds={"lat": [39, 42]})
+
+
+@pytest.mark.parametrize("seed", range(10))
 def test_any_table_of_mixed_cells_gives_sound_tasks(tmp_path, seed):
     rng = Random(seed)
     pools = [

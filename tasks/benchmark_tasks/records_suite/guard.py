@@ -1,7 +1,10 @@
 """Decides which names padding may take, so that no question gains a second answer."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+from rapidfuzz import process
+from rapidfuzz.distance import LCSseq
 
 from benchmark_tasks.records_suite.words import alike, mentioned, nearly, spelt_in, words
 
@@ -25,21 +28,28 @@ class Guard:
         for at, name in enumerate(self._names):
             for word in words(name):
                 self._names_with[word].add(at)
-        self._starting: dict[str, list[str]] = defaultdict(list)
+        self._starting: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         for word in filter(str.isalpha, self._names_with):
-            self._starting[word[0]].append(word)
+            self._starting[word[0]][len(word)].append(word)
         self._known: dict[str, tuple[frozenset[str], set[int]]] = {}
         self._questions = 0
         self._typed_in: dict[str, set[int]] = defaultdict(set)
         self._meant_in: dict[str, set[int]] = {}
         self._parts: dict[str, set[frozenset[str]]] = defaultdict(set)
 
+    def _resembling(self, word: str) -> Iterator[str]:
+        """A quick sieve, which keeps every real word that could be alike: a table may have very many."""
+        for size, shelf in self._starting[word[0]].items():
+            least = min(size, len(word)) - (abs(size - len(word)) <= 1)
+            found = process.extract(word, shelf, scorer=LCSseq.similarity, score_cutoff=least, limit=None)
+            yield from (real for real, _, _ in found)
+
     def _real(self, word: str) -> tuple[frozenset[str], set[int]]:
         """A word's spellings in real names, and the names that have one of them."""
         if not word.isalpha():
             return frozenset([word]), self._names_with.get(word, set())
         if word not in self._known:
-            spellings = frozenset([word, *(real for real in self._starting[word[0]] if alike(word, real))])
+            spellings = frozenset([word, *(real for real in self._resembling(word) if alike(word, real))])
             names = set[int]().union(*(self._names_with.get(each, ()) for each in spellings))
             self._known[word] = spellings, names
         return self._known[word]

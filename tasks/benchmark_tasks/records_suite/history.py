@@ -10,6 +10,7 @@ from benchmark_tasks.record import Record
 from benchmark_tasks.sources.capture import UNDATED
 
 GONE = {"status": "no longer listed"}
+_NEWS = {"author", "category", "text"}
 
 Thing = tuple[str, str]
 # The records of one kind and name that began to hold on one day.
@@ -17,7 +18,8 @@ State = list[Record]
 
 
 def is_news(records: Sequence[Record]) -> bool:
-    return all(each.kind == "item" for each in records) and any("text" in each.fields for each in records)
+    plain = all(each.kind == "item" and not each.refs and each.fields.keys() <= _NEWS for each in records)
+    return plain and any("text" in each.fields for each in records)
 
 
 def _things(records: Iterable[Record]) -> dict[Thing, list[State]]:

@@ -138,6 +138,10 @@ def _said(label: str) -> str:
 
 
 def _fill(frame: str, ask: Ask, names: Sequence[str], dates: Sequence[str]) -> str:
+    if names and all(
+        name.startswith(f"{ask.kind} ") for name in ask.names
+    ):  # as a row with no name is called
+        frame = re.sub(r"(?:the )?{kind} (?={[ab]})", "", frame)
     first, last = (dates[0], dates[-1]) if dates else ("", "")
     a, b = (names[0], names[-1]) if names else ("", "")
     label, onward = _said(ask.label), _said(ask.onward)

@@ -74,8 +74,13 @@ class RecordsSuite(Suite):
             "not_empty": checks.not_empty,
             "unique_ids": checks.unique_ids,
             "references_resolve": checks.references_resolve,
-            "coordinates_in_bounds": checks.inside(self.bounds),
+            "coordinates_in_bounds": self._in_bounds,
         }
+
+    def _in_bounds(self, records: Sequence[Record]) -> str | None:
+        """A table's `lat` may be a latency, so it is checked only against bounds that were given."""
+        placed = self.bounds != Bounds() or _is_network(History.of(records))
+        return checks.inside(self.bounds)(records) if placed else None
 
     def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
         older = iter(earlier if self.history else ())

@@ -48,7 +48,7 @@ class TableGenerator(Generator):
         self._shapes = NEWS if padding.news else TABLE
         self._frame_words = TABLE_WORDS.union(*(words(f"{kind} {label}") for kind, label in self._columns))
         if not self._anchors:
-            self._shapes, self._anchors = NAMELESS, [each for each in padding.real if words(each.name)]
+            self._shapes, self._anchors = NAMELESS, list(padding.real)
         self._on: dict[str, list[Record]] = defaultdict(list)
         for record in self._by_id.values() if padding.news else ():
             self._on[record.updated].append(record)
