@@ -35,6 +35,8 @@ def _states_something(sentence: str) -> bool:
 
 def _of_passage(passage: Record, seed: int) -> Iterator[Excerpt]:
     text = body(passage)
+    if re.search(r"[\x00-\x08\x0e-\x1f]", text):  # a task file may not hold these
+        return
     texts = ["", *(text[start:end].strip() for start, end in sentences(text))]
     for at in Random(f"{seed} {passage.id}").sample(range(1, len(texts)), len(texts) - 1):
         if _states_something(texts[at]):

@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby, pairwise
 
-from benchmark_assets.strategies.passages.reader import Reader, Sentence
+from benchmark_assets.strategies.passages.reader import OVERHEAD, Reader, Sentence
 from benchmark_tasks.tokens import count_tokens
 
-# What a sentence is taken to cost beyond its own tokens: its share of headings and of support.
-_OVERHEAD = 10
 # A sentence is worth taking if its chance for each token is above this over the square of the budget.
 FLOOR = 10
 
@@ -34,7 +32,7 @@ def written(sentences: Iterable[Sentence], reader: Reader) -> str:
 
 def choose(chances: Mapping[Sentence, float], reader: Reader, limit: int) -> list[Sentence]:
     """Takes sentences with their support, by chance for each token, until that falls off."""
-    worth = {sentence: chance / (sentence.tokens + _OVERHEAD) for sentence, chance in chances.items()}
+    worth = {sentence: chance / (sentence.tokens + OVERHEAD) for sentence, chance in chances.items()}
     chosen: dict[Sentence, None] = {}
     headings: set[str] = set()
     spent = 0

@@ -10,6 +10,8 @@ from benchmark_tasks.documents_suite.chunking import body
 from benchmark_tasks.record import Record
 from benchmark_tasks.tokens import count_tokens
 
+# What a sentence is taken to cost beyond its own tokens: its share of headings and of support.
+OVERHEAD = 10
 _MOST_BACK = 2
 _LONGEST_LIST = 40
 

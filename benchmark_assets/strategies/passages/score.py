@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmark_assets.strategies.lookup.english import MONTHS, NUMBERS
 from benchmark_assets.strategies.passages.index import Index
-from benchmark_assets.strategies.passages.reader import Reader, Sentence
+from benchmark_assets.strategies.passages.reader import OVERHEAD, Reader, Sentence
 from benchmark_assets.strategies.passages.text import terms
 
 Held = dict[int, float]  # the weight of the question's terms that a text holds, by their place
@@ -17,6 +17,8 @@ MOST_TERMS = 64
 
 # The log-odds that each sign adds. docs/passages.md says how they were set.
 WEIGHTS = {"own": 3.5, "passage": 3, "nearby": 1.5, "heading": 1, "before": 0.6, "after": 0.6, "wanted": 2}
+# How often the answer is taken to be anywhere in a good passage, in words that are not the question's.
+_IN_OTHER_WORDS, _PASSAGE_ALONE = 0.2, 4
 
 _QUANTITY = (
     rf"\d|\b(?:{'|'.join(NUMBERS)}|\w+ty|hundreds?|thousands?|[mb]illions?|dozens?|half|third|twice)\b"
@@ -37,6 +39,11 @@ def _rarity(matches: np.ndarray) -> float:
     """BM25's weight of a term. A few passages say little of what is rare, so ten without it are imagined."""
     holding = max(1, np.count_nonzero(matches))
     return log(1 + (len(matches) + 10 - holding) / (holding + 0.5))
+
+
+def _shares(log_odds: Sequence[float]) -> np.ndarray:
+    odds = np.exp(np.array(log_odds) - max(log_odds, default=0))
+    return odds / float(odds.sum() or 1)
 
 
 def _beyond(held: Held, known: Held) -> float:
@@ -89,7 +96,13 @@ class Search:
 
     def chances(self, sentences: Sequence[Sentence], reader: Reader) -> dict[Sentence, float]:
         """They add up to 1."""
-        signs = (self.signs(sentence, reader) for sentence in sentences)
-        odds = [sum(WEIGHTS[name] * value for name, value in each.items()) for each in signs]
-        shares = np.exp(np.array(odds) - max(odds, default=0))
-        return dict(zip(sentences, (shares / shares.sum()).tolist(), strict=True))
+        signs = [self.signs(sentence, reader) for sentence in sentences]
+        by_signs = _shares([sum(WEIGHTS[name] * value for name, value in each.items()) for each in signs])
+        by_passage = _shares(
+            [
+                _PASSAGE_ALONE * each["passage"] + log(sentence.tokens + OVERHEAD)
+                for sentence, each in zip(sentences, signs, strict=True)
+            ]
+        )
+        mixed = (1 - _IN_OTHER_WORDS) * by_signs + _IN_OTHER_WORDS * by_passage
+        return dict(zip(sentences, mixed.tolist(), strict=True))

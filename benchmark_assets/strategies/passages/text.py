@@ -13,7 +13,20 @@ from benchmark_tasks.documents_suite.sentences import sentence_spans
 Span = tuple[int, int]
 
 # In a manual, "off" or "before" can be the point of the question.
-_TELLING = frozenset("above after before below between down inside least most off outside up".split())
+_TELLING = {
+    "above",
+    "after",
+    "before",
+    "below",
+    "between",
+    "down",
+    "inside",
+    "least",
+    "most",
+    "off",
+    "outside",
+    "up",
+}
 _STOP_WORDS = GRAMMAR - _TELLING - {"id", "ids"}
 _STEMMER = Stemmer.Stemmer("english", 0)
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
