@@ -40,17 +40,23 @@ def _call(runner: Connection, stage: Stage, request: Request) -> Reply:
     return reply
 
 
+def _cpu_seconds() -> float:
+    """With the children that have ended, such as those that run a model's queries."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
 class Stopwatch:
     seconds: float | None = None
     cpu_seconds: float | None = None
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        wall, cpu = time.perf_counter(), time.process_time()
+        wall, cpu = time.perf_counter(), _cpu_seconds()
         try:
             yield
         finally:
-            self.seconds, self.cpu_seconds = time.perf_counter() - wall, time.process_time() - cpu
+            self.seconds, self.cpu_seconds = time.perf_counter() - wall, _cpu_seconds() - cpu
 
 
 class Worker:

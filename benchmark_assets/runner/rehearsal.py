@@ -21,7 +21,12 @@ def _fitting(schema: Mapping[str, Any], text: str) -> object:
         return _fitting(options[0], text)
     if schema.get("type") == "object":
         return {key: _fitting(inner, text) for key, inner in schema.get("properties", {}).items()}
-    plain = {"array": [], "integer": 1, "number": 1, "boolean": True}
+    plain = {
+        "array": list(range(1, schema.get("maxItems", 0) + 1)),
+        "integer": 1,
+        "number": 1,
+        "boolean": True,
+    }
     return schema.get("const", plain.get(schema.get("type", ""), text))
 
 
