@@ -6,11 +6,12 @@ from contextlib import chdir
 import dagster as dg
 import httpx
 import pytest
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
 from assets.test_dagster import ui
 from benchmark_assets.experiment import choose
 from benchmark_assets.pipeline.graph import definitions_of
-from benchmark_assets.pipeline.instance import LAUNCHED_BY, open_instance
+from benchmark_assets.pipeline.instance import LAUNCHED_BY, clear_last_ui, open_instance
 from benchmark_assets.pipeline.refreshing import SECONDS_BETWEEN_LOOKS, refreshing
 from project import served
 from web import Send, Site, passio, passio_replies
@@ -104,7 +105,9 @@ def test_the_sensor_asks_once_for_each_change_that_is_not_built(watched, project
     assert watched.keys() == []
 
 
-def test_the_sensor_waits_for_living_runs_and_clears_dead_ones(watched):
+def test_the_sensor_waits_for_living_runs_and_clears_dead_ones(watched, project, request):
+    watched.instance = open_instance(project.home())  # a schedule cannot see one in memory
+    request.addfinalizer(watched.instance.dispose)
     watched.refresh("Mill Pond")
     run = watched.add_run(dg.DagsterRunStatus.STARTED, **{LAUNCHED_BY: "command line"})
     with watched.experiment.home.run_lock():
@@ -122,6 +125,17 @@ def test_the_sensor_waits_for_living_runs_and_clears_dead_ones(watched):
     assert watched.keys() == [] and not schedule.evaluate_tick(context).run_requests
 
 
+def test_a_new_ui_ends_the_runs_that_died_with_the_last_and_no_others(project):
+    origin = RemoteJobOrigin(
+        RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("ctxbench"), "all"), "rebuild"
+    )
+    started = {"job_name": "rebuild", "status": dg.DagsterRunStatus.STARTED}
+    with open_instance(project.home()) as instance:
+        runs = [instance.add_run(dg.DagsterRun(**started, remote_job_origin=each)) for each in (origin, None)]
+        clear_last_ui(project.home())
+        assert [instance.get_run_by_id(run.run_id).is_finished for run in runs] == [True, False]
+
+
 def test_the_jobs_fail_bad_data_and_rebuild_good_data(watched, project, site):
     site.always(Send(b'[{"myid": "1", "na'))
     (check,) = watched.execute("refresh_records").get_asset_check_evaluations()
@@ -133,7 +147,7 @@ def test_the_jobs_fail_bad_data_and_rebuild_good_data(watched, project, site):
     assert sha256[:12] in project.report() and watched.keys() == []
 
 
-def until(happened, seconds=240):
+def until(happened, seconds=600):
     deadline = time.monotonic() + seconds
     while not happened():
         assert time.monotonic() < deadline

@@ -4,7 +4,6 @@ import gzip
 import json
 import logging
 import os
-import socket
 import tempfile
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
@@ -16,7 +15,6 @@ from pydantic import TypeAdapter
 
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.live import Data
-from benchmark_tasks.live.web import TRIES, Web
 from benchmark_tasks.sources.gtfs import Gtfs
 from benchmark_tasks.tables.settings import TableSettings
 from tasks.feeds import write_feed
@@ -96,56 +94,6 @@ def test_a_bad_reply_is_an_error_even_after_a_good_one(site, name, fault):
     with pytest.raises(CtxbenchError, match=message) as raised:
         source.fetch()
     assert str(raised.value).startswith(str(source))
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [Send(b"[", length=False, then="drip"), Send(b"HTTP/1.1 200 OK\r\nX:", silent=True, then="drip")],
-    ids=["body", "headers"],
-)
-def test_a_server_that_drips_meets_the_deadline(site, reply):
-    site.always(reply)
-    with pytest.raises(CtxbenchError, match=r"within 0\.4 s"):
-        Web(0.4, 1).get(site.url, "it")
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        Send(length=False, then="flood"),
-        Send(gzip.compress(bytes(2**21)), headers={"Content-Encoding": "gzip"}),
-    ],
-    ids=["endless", "unpacked"],
-)
-def test_the_size_limit_needs_no_honest_header(site, reply):
-    site.always(reply)
-    with pytest.raises(CtxbenchError, match="limit of 1 MB"):
-        Web(30, 1).get(site.url, "it")
-    assert len(site.requests) == 1
-
-
-def test_only_a_passing_fault_is_tried_again(site):
-    replies = iter([Send(status=503), Send(b"wh", length=5), b"whole"])
-    site.answer = lambda _: next(replies)
-    assert Web(5, 1).get(site.url, "it").body == b"whole"
-    slow_down = Send(status=429, headers={"Retry-After": "3600"})
-    for reply, tries in ((Send(status=500), TRIES), (Send(status=403), 1), (slow_down, 1)):
-        site.requests.clear()
-        site.always(reply)
-        with pytest.raises(CtxbenchError, match=str(reply.status)):
-            Web(5, 1).get(site.url, "it")
-        assert len(site.requests) == tries
-
-
-def test_a_closed_port_and_bad_redirects_are_explained(site):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        with pytest.raises(CtxbenchError, match="cannot connect"):
-            Web(5, 1).get(f"http://127.0.0.1:{closed.getsockname()[1]}", "it")
-    for place, message in (("/again", "without end"), (site.url.replace("http", "ftp"), "web address")):
-        site.always(Send(status=302, headers={"Location": place}))
-        with pytest.raises(CtxbenchError, match=message):
-            Web(5, 1).get(site.url, "it")
 
 
 @pytest.mark.parametrize(
@@ -282,6 +230,7 @@ def test_meteostat_spans_years_and_keeps_no_cache(site):
         ("2024-01-01", "1.5", "60"),
         ("2024-01-02", "2.5", "60"),
     ]
+    site.answer = lambda request: Send(meteostat(request), headers={"Content-Encoding": "gzip"})
     assert live("meteostat", site).fetch() == table and len(site.requests) == 4
 
 

@@ -151,11 +151,15 @@ class Meteostat(Live):
         if (end := min(self.end or today, today - timedelta(days=1))) < self.start:
             raise CtxbenchError(f"{self}: no day of that period is over yet. Set an earlier `start`.")
         template, web = self.url or config.daily_endpoint, Web(self.timeout, MAX_MEGABYTES)
-        listed, observed = [], {}
+        listed: list[date] = []
+        observed: dict[date, dict[str, str]] = {}
         for year in range(self.start.year, end.year + 1):
             where = f"{self}, year {year}"
             url = template.replace("{year}", str(year)).replace("{station}", self.station)
-            body = gunzip(web.get(url, where).body, MAX_MEGABYTES, where)
+            body = (reply := web.get(url, where)).body
+            # A server may declare the file's own gzip as the reply's encoding.
+            if body.startswith(b"\x1f\x8b") or not reply.was_packed:
+                body = gunzip(body, MAX_MEGABYTES, where)
             listed += _days_in(body, year, where)
             observed |= _observed(self.station, year, body, where)
         self._refuse_short(listed, min(end, today - PUBLISHED_WITHIN))

@@ -38,6 +38,7 @@ class Reply:
     body: bytes
     content_type: str
     has_next_page: bool
+    was_packed: bool
 
 
 @cache
@@ -146,7 +147,7 @@ class Web:
             raise CtxbenchError(
                 f"{where}: this is not, or does not lead to, a web address. Check it."
             ) from None
-        except httpx.HTTPError:
+        except (httpx.HTTPError, OSError):
             raise _Passing(f"{where}: the reply is cut off. {_LATER}.") from None
         raise CtxbenchError(f"{where}: the server redirects without end. Check the address.")
 
@@ -160,8 +161,8 @@ class Web:
             received.write(chunk)
             _refuse_above(received.tell(), self._megabytes, where)
         body = received.getvalue()
-        if "gzip" in response.headers.get("content-encoding", "").lower():
+        if packed := "gzip" in response.headers.get("content-encoding", "").lower():
             body = gunzip(body, self._megabytes, where)
         if not body or body.isspace():
             raise _Passing(f"{where}: the reply is empty. {_LATER}.")
-        return Reply(body, response.headers.get("content-type", ""), "next" in response.links)
+        return Reply(body, response.headers.get("content-type", ""), "next" in response.links, packed)
