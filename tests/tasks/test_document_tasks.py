@@ -1,7 +1,9 @@
 """Tasks on documents: evidence, stores, datasets, choices and short answers."""
 
 import json
+import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -264,6 +266,13 @@ def test_the_public_sets(tmp_path, name, stores, types):
         ("Which?", ["Davis and Kuechly"], ["Kuechly & Davis", "Davis, Kuechly"], ["Davis"]),
         ("What range?", ["5 to 10%"], ["5-10 percent"], ["10 to 5%", "5%"]),
         ("Which?", ["Café U.S.", "C++"], ["cafe US", "c++"], ["C"]),
+        ("Which gorge?", ["Rhine Gorge"], ["the Rhine"], ["Middle Rhine"]),
+        (
+            "Who won, of Leeds and York?",
+            ["York"],
+            ["York won"],
+            ["Leeds and York", "Who won, of Leeds and York?"],
+        ),
         ("Which grade?", ["vitamin A"], ["Vitamin A."], ["vitamin C"]),
         (
             "Why?",
@@ -276,3 +285,10 @@ def test_the_public_sets(tmp_path, name, stores, types):
 def test_short_answers(question, answers, right, wrong):
     task = Task(id="q", type="text", question=question, answer=answers, cluster="q")
     assert [reply for reply in [*right, *wrong] if is_right(task, reply)] == right
+
+
+def test_the_example_tasks_in_the_docs_fit_the_sample(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "documents.md").read_text(encoding="utf-8")
+    examples = "".join(re.findall(r"```yaml\n(- id:.*?)```", page, re.S))
+    made = Made(tmp_path, "sample:manuals", written(tmp_path / "tasks.yaml", examples), stores="each")
+    assert [len(task.quotes) for task in made.tasks] == [1, 1, 1, 0] and not made.warnings

@@ -61,7 +61,9 @@ def shown(path, **settings):
 @pytest.mark.parametrize(
     ("name", "text", "lines"), [("pump.md", MARKDOWN, "3 10 16"), ("pump.HTML", HTML, "3 6 8")]
 )
-@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+@pytest.mark.parametrize(
+    "saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n").replace("## ", "##\xa0")]
+)
 def test_passages_follow_the_structure_and_keep_their_place(tmp_path, name, text, lines, saved):
     records = passages(written(tmp_path / name, saved(text)))
     assert [record.shown for record in records] == [

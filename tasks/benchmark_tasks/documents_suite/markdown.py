@@ -14,6 +14,7 @@ _COMMENT = re.compile(r"<!--(?:(?!-->).)*-->", re.S)
 
 
 def read_markdown(text: str) -> Iterator[Block]:
+    text = text.replace("\xa0", " ")  # pasted after `#` or `-`, it would unmake a heading or a list
     if front := _FRONT_MATTER.match(text):
         if title := re.search(r"^title: *(.+)\n", front[1], re.M):
             yield Block(flat(title[1]).strip("\"'"), 1, "heading", 0)

@@ -74,10 +74,10 @@ def _page(source: PageObject) -> _Page:
 
     extracted = source.extract_text(visitor_text=text, visitor_operand_before=drawing)
     page.lines = [line for each in extracted.split("\n") if (line := clean(each))]
-    for line in pieces:
-        if types := [each for part, each in line if part.strip()]:
+    for parts in pieces:
+        if types := [each for part, each in parts if part.strip()]:
             least = _Type(min(each.size for each in types), all(each.bold for each in types), types[0].height)
-            page.types[clean("".join(part for part, _ in line))] = least
+            page.types[clean("".join(part for part, _ in parts))] = least
     return page
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, groupby, pairwise
 
 from benchmark_tasks.documents_suite.chunking import body
@@ -17,6 +17,8 @@ _MARKS = set("\"'`\xb4\u2018’\u201a\u201b“”„‟«»^*_|\\[]#•◦▪‣
 _DASHES = "\u2010\u2011\u2012–—−"
 # So do a link's address, and any dash but one before a digit, which may be a sign.
 _LOOSE = re.compile(rf"(?<=\])\([^()\s]{{1,500}}\)|[-{_DASHES}](?!\d)")
+# A place within a word or a number. `5 bar` is no quotation of `15 bar`, `1.5 bar` or `-5 bar`.
+_INSIDE = re.compile(r"(?<=[A-Za-zÀ-ɏͰ-ӿ])[A-Za-zÀ-ɏͰ-ӿ]|(?<=\d)\d|(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=\s[-−])\d")
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,10 @@ def _key(text: str) -> str:
     return _blanked(text).translate(_FOLDED)
 
 
-def _cuts_a_word(text: str, at: int) -> bool:
-    """`5 bar` is not a quotation of `15 bar` or `1.5 bar`."""
-    return bool(_INSIDE.match(text, at))
-
-
-_INSIDE = re.compile(r"(?<=[A-Za-zÀ-ɏͰ-ӿ])[A-Za-zÀ-ɏͰ-ӿ]|(?<=\d)\d|(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=\s[-−])\d")
+@lru_cache(maxsize=8)
+def _offsets(text: str, start: int) -> list[int]:
+    """Where each character of a passage falls in its document's key, and where the last one ends."""
+    return list(accumulate((len(_FOLDED[ord(char)]) for char in _blanked(text)), initial=start))
 
 
 class _Run:
@@ -70,14 +70,12 @@ class _Run:
         parts = {}
         for at in range(bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1)):
             text = self._texts[at]
-            ends = list(
-                accumulate((len(_FOLDED[ord(char)]) for char in _blanked(text)), initial=self._starts[at])
-            )
+            ends = _offsets(text, self._starts[at])
             if ends[0] == ends[-1]:
                 continue
             first = bisect_right(ends, max(start, ends[0])) - 1
             last = bisect_right(ends, min(end, ends[-1]) - 1)
-            if _cuts_a_word(text, first) or _cuts_a_word(text, last):
+            if _INSIDE.match(text, first) or _INSIDE.match(text, last):
                 return None
             parts[self._records[at].id] = text[first:last]
         return Located(self._records[0].fields["document"], tuple(parts), tuple(parts.values()))

@@ -100,8 +100,8 @@ def _read(path: Path, name: str) -> Document:
         title, blocks = outlined(read_pdf(path))
         return Document(name, title or stem, "page", blocks)
     text = read_text(path, MAX_TEXT_MEGABYTES)
-    if re.search(r"[\x00-\x08]", text):
-        raise CtxbenchError(f"{path} is not UTF-8 text. Save it again as UTF-8.")
+    if "\0" in text:
+        raise CtxbenchError(f"{path} holds a null byte, so it is not UTF-8 text. Save it again as UTF-8.")
     if kind == "html":
         from benchmark_tasks.documents_suite.html import read_html
 
@@ -136,7 +136,7 @@ def read_documents(path: Path, besides: Path | None = None) -> tuple[list[Docume
     warnings = []
     if others:
         warnings.append(f"These are not text, Markdown, HTML or PDF, and are left out: {some(others, 20)}.")
-    if empty:
+    if empty and path.is_dir():
         warnings.append(f"These hold no text, and are left out: {some(empty, 20)}.")
     if not documents:
         raise CtxbenchError(" ".join([f"{path} holds no text.", *warnings, f"Give the path of {_EXPECTED}."]))

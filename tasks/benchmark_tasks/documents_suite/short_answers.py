@@ -11,7 +11,7 @@ MOST_EXTRA_WORDS = 4
 
 _ARTICLES = {"a", "an", "the"}
 _FILLER = {"of", "in", "on", "at", "to", "by", "for", "from", "with", "as", "is", "are", "was", "were", "it"}
-_FILLER |= {"its", "his", "her", "their", "they", "he", "she", "that", "and"}
+_FILLER |= {"its", "his", "her", "their", "they", "he", "she", "that", "and", "just", "only", "about"}
 _DENIALS = {"not", "no", "never", "neither", "nor", "without", "except", "non", "cannot"}
 # Each of these turns an answer into another, whether it is added or left out.
 _DECISIVE = _DENIALS | {"or", "maybe", "perhaps", "before", "after", "more", "less", "fewer", "minus", "half"}
@@ -43,12 +43,13 @@ def _matches(said: str, answer: str, question: str) -> bool:
     words, gold, asked = _words(said), _words(answer), set(_words(question))
     if not gold or words == gold:
         return bool(gold) or said.casefold() == answer.casefold()
-    # What the question has already said need not be repeated, and may be. That cannot hold for `X or Y?`.
-    offered = set() if set(gold) - _FILLER - asked else _offered(question)
-    free = _FILLER | (asked - offered - {"or"})
+    # The question's own words may be added or left out, unless the answer is one of the things that it names.
+    named = set(gold) <= _FILLER | asked
+    free = _FILLER if named else _FILLER | (asked - {"or"})
     needed = set(gold) - free or set(gold)
     missing, extra = needed - set(words), set(words) - set(gold) - free
-    if (missing | extra) & _DECISIVE or extra & offered or (missing and extra):
+    replaced = extra and (missing or set(gold) - _FILLER - set(words))
+    if replaced or (missing | extra) & _DECISIVE or (named and extra & _offered(question)):
         return False
     if missing:
         return len(missing) * 3 <= len(needed) and not _numbers(list(missing))

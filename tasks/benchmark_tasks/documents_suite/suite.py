@@ -60,7 +60,7 @@ class DocumentsSuite(Suite):
         return is_right(task, reply) if task.type == "text" else is_correct(task, reply)
 
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
-        documents = by_document(records)
+        documents: Documents = by_document(records)
         tasks, warnings = self._tasks(documents, seed)
         if "warning" in snapshot.provenance:
             warnings.append(snapshot.provenance["warning"])
