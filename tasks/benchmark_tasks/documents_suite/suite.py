@@ -60,7 +60,7 @@ class DocumentsSuite(Suite):
         return is_right(task, reply) if task.type == "text" else is_correct(task, reply)
 
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
-        documents = by_document(records)
+        documents: Documents = by_document(records)
         tasks, warnings = self._tasks(documents, seed)
         if "warning" in snapshot.provenance:
             warnings.append(snapshot.provenance["warning"])
@@ -90,7 +90,7 @@ class DocumentsSuite(Suite):
         if is_dataset(self.data) and (dataset := read_dataset(self.data)).tasks:
             return from_dataset(dataset, documents, self.data, seed), dataset.warnings
         raise CtxbenchError(
-            f"{self.data} has documents but no questions. Have some drafted with `ctxbench init {self.data}`, "
+            f"{self.data} comes with no questions. Have some drafted with `ctxbench init {self.data}`, "
             "or write a task file and name it under `tasks`."
         )
 
