@@ -43,7 +43,7 @@ class Experiment:
         return tuple(
             name
             for name in self.study.strategies_of(suite)
-            if name in self.study.plugins or "model" not in ours.load(name).needs
+            if name in self.study.plugins or not {"model", "openclaw"} & ours.load(name).needs
         )
 
     def load_keys(self) -> None:
@@ -62,9 +62,17 @@ def _check_names(file: StudyFile, study: Study) -> None:
     """The catalogs live in this package, so the study cannot check these names itself."""
     place: tuple[str | int, ...] = ()
     try:
+        for name in study.commands:
+            place = ("commands", name)
+            if name in HARNESSES.paths:
+                raise CtxbenchError(f"`{name}` is a built-in harness. Give the command another name.")
         for at, name in enumerate(study.harnesses):
             place = ("harnesses", at)
-            HARNESSES.path(study.harness_kind(name))
+            if name == "command":
+                raise CtxbenchError(
+                    "Name a command first, as in `commands: {mine: [python, agent.py]}`, then list `mine`."
+                )
+            Catalog[object]("harness", {**HARNESSES.paths, **dict.fromkeys(study.commands, "")}).path(name)
         for name, target in study.plugins.items():
             place = ("plugins", name)
             if any(name.casefold() in catalog.paths for catalog in STRATEGIES.values()):
@@ -79,6 +87,8 @@ def _check_names(file: StudyFile, study: Study) -> None:
                         "Name a plug-in first, as in `plugins: {mine: mine.py:Mine}`, then list `mine`."
                     )
                 known.path(name)
+                if name == "memory_search" and "openclaw" not in study.harnesses:
+                    raise CtxbenchError("`memory_search` is OpenClaw's own. Add `openclaw` to `harnesses`.")
         place = ("prompts",)
         for settings in study.suites.values():
             Prompts(study.prompts, settings.kind)

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from benchmark_assets.experiment import Experiment
+from benchmark_assets.harnesses import HARNESSES
+from benchmark_assets.harnesses.programs import check_program
 from benchmark_partitions.cells import Cell, cells_of
 from benchmark_partitions.study import Study
 from benchmark_tasks.errors import CtxbenchError, some
@@ -17,6 +19,14 @@ class Scope:
     models: bool
     limit: int | None
     retry_failed: bool
+
+    def __post_init__(self) -> None:
+        """Says what is not installed before any work is done."""
+        for name in dict.fromkeys(cell.harness for suite in self.suites() for cell in self.cells(suite)):
+            if name in self.study.commands:
+                check_program(name, self.study.commands[name])
+            elif name != "langgraph":  # which needs nothing, and takes a second to import
+                HARNESSES.load(name).check()
 
     @property
     def study(self) -> Study:
@@ -37,7 +47,9 @@ class Scope:
     def called_models(self) -> list[str]:
         """A judge that the study names counts too, though only open tasks call it."""
         cells = [(suite, cell) for suite in self.suites() for cell in self.cells(suite)]
-        selecting = any(cell.strategy not in self.experiment.retrieved(suite) for suite, cell in cells)
+        selecting = any(
+            cell.strategy not in (*self.experiment.retrieved(suite), "memory_search") for suite, cell in cells
+        )
         roles = [
             self.study.role("selector") if selecting else None,
             self.study.roles.judge if cells else None,

@@ -8,5 +8,7 @@ HARNESSES = Catalog[type[Harness]](
     {
         "direct": "benchmark_assets.harnesses.direct:Direct",
         "langgraph": "benchmark_assets.harnesses.graph:LangGraph",
+        "openclaw": "benchmark_assets.harnesses.openclaw.harness:OpenClaw",
+        "command": "benchmark_assets.harnesses.command:Command",
     },
 )

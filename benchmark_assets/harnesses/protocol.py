@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import ClassVar
 
 from benchmark_assets.strategies.protocol import Context
 from benchmark_resources.chat import Reply, Request, ToolCall
@@ -13,7 +14,10 @@ from benchmark_resources.chat import Reply, Request, ToolCall
 
 @dataclass(frozen=True)
 class Fitting:
-    """What a harness is told once, as it starts. `folder` is its own, and is removed when the cell ends."""
+    """What a harness is told once, as it starts. `folder` is its own, and is removed when the cell ends.
+
+    `prepared` holds the files that the strategy wrote for the store.
+    """
 
     model: str
     window: int | None
@@ -22,6 +26,7 @@ class Fitting:
     lanes: int
     folder: Path
     command: tuple[str, ...] = ()
+    prepared: Path | None = None
 
 
 @dataclass
@@ -66,12 +71,19 @@ class Turn:
 class Harness(ABC):
     """One instance runs many turns, some at once. Child processes that it starts end with the cell's."""
 
+    side_by_side: ClassVar[bool] = True
+    starts_programs: ClassVar[bool] = False
+
     def __init__(self, fitting: Fitting) -> None:
         self.fitting = fitting
 
     @classmethod  # noqa: B027
     def check(cls) -> None:
         """Raises `CtxbenchError`, before any work, if something that it needs is not installed."""
+
+    def clocks(self) -> tuple[float, float]:
+        """Seconds and CPU seconds. An attempt is charged with how far they move during its turn."""
+        return time.perf_counter(), time.process_time()
 
     @abstractmethod
     def run(self, turn: Turn) -> Reply:

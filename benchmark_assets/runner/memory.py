@@ -19,17 +19,23 @@ class Peak:
 
 
 class MemoryWatch:
-    def __init__(self, pids: Callable[[], Iterable[int | None]]) -> None:
-        self._pids = pids
+    """Finding `descendants` reads the whole process table, so it is done only where there can be any."""
+
+    def __init__(self, pids: Callable[[], Iterable[int | None]], descendants: bool = False) -> None:
+        self._pids, self._descendants = pids, descendants
         self._open: set[Peak] = set()
         self._ended = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _sample(self) -> None:
-        total = 0
+        total, processes = 0, []
         for pid in filter(None, self._pids()):
             with suppress(psutil.Error):
-                total += _process(pid).memory_info().rss
+                processes.append(_process(pid))
+                processes += _process(pid).children(recursive=True) if self._descendants else []
+        for process in processes:
+            with suppress(psutil.Error):
+                total += process.memory_info().rss
         for peak in self._open.copy():
             peak.megabytes = max(peak.megabytes, round(total / 2**20, 1))
 

@@ -1,5 +1,6 @@
 """The study: the suites, and the axes on which they are measured."""
 
+import os
 import re
 from collections.abc import Mapping
 from decimal import Decimal
@@ -56,6 +57,25 @@ def _plug_in(target: str, info: ValidationInfo) -> str:
     return target
 
 
+def _command(words: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+    """It runs in the task's workspace, so a word that names a file beside the study becomes a full path."""
+    folder = (info.context or {}).get("folder")
+
+    def placed(word: str) -> str:
+        # Not resolved, or a virtual environment's python would become the system's.
+        path = os.path.abspath(os.path.join(folder or "", os.path.expanduser(word)))
+        return path if folder and (os.path.isfile(path) or ("/" in word and os.path.isdir(path))) else word
+
+    return tuple(map(placed, words))
+
+
+def _as_list(given: Any) -> Any:
+    if isinstance(given, str):
+        raise ValueError("write a command as a list of words, as in [python, agent.py]")
+    return given
+
+
+Command = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_command)]
 ShortName = Annotated[str, AfterValidator(_short)]
 Names = Annotated[tuple[str, ...], Listed, Distinct]
 
@@ -86,7 +106,7 @@ class Study(Settings):
     answer_with: Names | None = None
     plugins: dict[ShortName, Annotated[str, AfterValidator(_plug_in)]] = Field(default_factory=dict)
     strategies: Names | None = None
-    commands: dict[ShortName, Annotated[tuple[str, ...], Field(min_length=1)]] = Field(default_factory=dict)
+    commands: dict[ShortName, Command] = Field(default_factory=dict)
     harnesses: Annotated[Names, Field(min_length=1)] = ("langgraph",)
     devices: Annotated[dict[ShortName, Device], Field(min_length=1)] = Field(
         default_factory=lambda: {"local": Device()}
@@ -98,12 +118,17 @@ class Study(Settings):
     repeats: Annotated[int, Field(gt=0, le=10_000)] = 1
     seed: int = 0
 
-    @field_validator("suites", "models", "plugins", "devices")
+    @field_validator("suites", "models", "plugins", "commands", "devices")
     @classmethod
     def _apart_on_any_disk(cls, named: Mapping[str, object]) -> Mapping[str, object]:
         if len({name.casefold().replace("-", "_") for name in named}) < len(named):
             raise ValueError("two names differ only in letter case, `-` or `_`. Rename one")
         return named
+
+    @field_validator("commands")
+    @classmethod
+    def _named_as_harnesses_are(cls, commands: Mapping[str, object]) -> Mapping[str, object]:
+        return {name.casefold(): command for name, command in commands.items()}
 
     @field_validator("harnesses")
     @classmethod

@@ -1,0 +1,1 @@
+"""OpenClaw, the npm package, through its own agent runtime."""

@@ -1,0 +1,175 @@
+"""A turn in OpenClaw. The process stays warm; the session is the history's, and the workspace the turn's."""
+
+import json
+import shutil
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import mkdtemp
+
+from benchmark_assets.harnesses.door import Door, new_token
+from benchmark_assets.harnesses.openclaw.install import launcher
+from benchmark_assets.harnesses.openclaw.runtime import Json, Runtime
+from benchmark_assets.harnesses.openclaw.settings import MEMORY_TOOLS, Settings
+from benchmark_assets.harnesses.programs import family_cpu_seconds
+from benchmark_assets.harnesses.protocol import Account, Fitting, Harness, Turn
+from benchmark_assets.strategies.protocol import Context
+from benchmark_resources.chat import Reply, Request, Stopped, ToolCall
+from benchmark_tasks.files import digest, write_text
+
+# What stands in the question where the other harnesses have the context.
+IN_MEMORY = "(See MEMORY.md, above.)"
+TO_SEARCH = "(In your memory files. Use memory_search.)"
+
+
+class _Retry(Exception):
+    """It asks again after a reply that is empty or that it dislikes. No other harness gets a second try."""
+
+
+def _last_result(request: Request) -> str:
+    """Of the tool that has just been run."""
+    last = request.messages[-1]
+    return str(last["content"]) if last["role"] == "tool" else ""
+
+
+def _search_failed(request: Request) -> bool:
+    """As when it passes OpenClaw's own 30 s on a busy machine. The model is told so, and finds nothing."""
+    return '\n  "unavailable": true' in _last_result(request)
+
+
+def _move(source: Path, target: Path) -> None:
+    target.mkdir(parents=True, exist_ok=True)
+    for entry in list(source.glob("*")):
+        if entry.name not in ("MEMORY.md", "memory"):
+            entry.rename(target / entry.name)
+
+
+def _enter(account: Account, meta: Json) -> None:
+    trace, usage = meta.get("executionTrace", {}), meta.get("agentMeta", {}).get("usage")
+    account.model, account.fallback = trace.get("winnerModel"), trace.get("fallbackUsed")
+    account.system_prompt_chars = meta.get("systemPromptReport", {}).get("systemPrompt", {}).get("chars")
+    if usage:
+        account.prompt_tokens = sum(usage.get(part, 0) for part in ("input", "cacheRead", "cacheWrite"))
+        account.cached_tokens, account.completion_tokens = usage.get("cacheRead", 0), usage.get("output", 0)
+
+
+class OpenClaw(Harness):
+    """One turn at a time: its calls carry no sign of their session, and there is one MEMORY.md."""
+
+    side_by_side = False
+    starts_programs = True
+
+    def __init__(self, fitting: Fitting) -> None:
+        super().__init__(fitting)
+        self.door = Door(fitting.model)
+        root = Path(mkdtemp(dir=fitting.folder))  # new, or a cell process that died would leave it locks
+        self._settings = Settings(fitting, root, self.door.url, new_token())
+        self._settings.workspace.mkdir()
+        self._runtime: Runtime | None = None
+        self._starting = (0.0, 0.0)
+
+    @classmethod
+    def check(cls) -> None:
+        launcher()
+
+    def clocks(self) -> tuple[float, float]:
+        """They stand still while it starts."""
+        return time.perf_counter() - self._starting[0], family_cpu_seconds() - self._starting[1]
+
+    def _warm_up(self, runtime: Runtime, turn: Turn) -> None:
+        """Its first turn loads most of its code, and its first search the rest. No model is asked."""
+
+        def ask(request: Request) -> Reply:
+            if _search_failed(request):
+                time.sleep(5)
+            elif "memory_search" not in self._settings.granted or _last_result(request):
+                return Reply("Ready.")
+            return Reply("", tool_calls=(ToolCall(uuid.uuid4().hex, "memory_search", '{"query": "ready"}'),))
+
+        with self.door.admit(self._settings.token, replace(turn, ask=ask), None):
+            runtime.turn(f"start-{uuid.uuid4().hex}", "", "Ready?")
+
+    def _ready(self, turn: Turn, context: Context) -> Runtime:
+        """It learns the names of tools as it starts, and then fails a turn that offers none of them.
+
+        So a new name, or none, means a restart. Sessions outlast that.
+        """
+        names = frozenset(tool.name for tool in context.tools)
+        names |= self._settings.tools if names else frozenset()
+        self._settings = settings = replace(self._settings, tools=names, granted=frozenset(context.granted))
+        write_text(settings.offered, json.dumps([vars(tool) for tool in context.tools]))
+        if self._runtime and self._runtime.alive() and self._runtime.settings == settings:
+            return self._runtime
+        before = self.clocks()
+        try:
+            self.close()
+            write_text(settings.workspace / "MEMORY.md", "")
+            if settings.searches and (prepared := self.fitting.prepared) and (prepared / "memory").is_dir():
+                shutil.copytree(prepared / "memory", settings.workspace / "memory", dirs_exist_ok=True)
+            self._runtime = Runtime(settings)
+            self._warm_up(self._runtime, turn)
+            return self._runtime
+        finally:
+            self._starting = time.perf_counter() - before[0], family_cpu_seconds() - before[1]
+
+    def _load(self, turn: Turn, context: Context) -> Request:
+        write_text(self._settings.workspace / "MEMORY.md", context.text)
+        pointer = IN_MEMORY if context.text else TO_SEARCH if self._settings.searches else ""
+        return turn.prompt(replace(context, text=pointer))
+
+    @contextmanager
+    def _files_of(self, turn: Turn) -> Iterator[None]:
+        """Its own file tools work in its own workspace, so the task's files are there for the turn."""
+        if not self._settings.granted - MEMORY_TOOLS:
+            yield
+            return
+        _move(turn.workspace, self._settings.workspace)
+        try:
+            yield
+        finally:
+            _move(self._settings.workspace, turn.workspace)
+            if not self._settings.searches:
+                shutil.rmtree(self._settings.workspace / "memory", ignore_errors=True)
+
+    def _answer(self, runtime: Runtime, turn: Turn, request: Request) -> Reply:
+        """The model's own last words, not OpenClaw's rendering of them for a chat."""
+        system = "\n\n".join(each["content"] for each in request.messages if each["role"] == "system")
+
+        def ask(asked: Request) -> Reply:
+            if visit.replies and (visit.replies[-1].cut_off or not visit.replies[-1].tool_calls):
+                raise _Retry
+            if self._settings.searches and _search_failed(asked):
+                raise Stopped("error", "OpenClaw's memory search was unavailable. Use --retry-failed.")
+            return turn.ask(asked)
+
+        meta: Json = {}
+        with (
+            suppress(_Retry),
+            self._files_of(turn),
+            self.door.admit(self._settings.token, replace(turn, ask=ask), request.schema) as visit,
+        ):
+            meta = runtime.turn(digest(turn.history)[:16], system, request.messages[-1]["content"])["meta"]
+            _enter(turn.account, meta)
+        error = meta.get("error", {})
+        last = visit.replies[-1] if visit.replies else None
+        # A malformed tool call ends the turn too, but that is the model's failure, and is graded as one.
+        if last and (last.cut_off or not last.tool_calls or error.get("kind") == "incomplete_turn"):
+            return last
+        raise Stopped("error", f"OpenClaw gave no reply: {error.get('message', 'it did not say why')[:500]}")
+
+    def run(self, turn: Turn) -> Reply:
+        with turn.timed("choose"):
+            context = turn.choose()
+        runtime = self._ready(turn, context)
+        with turn.timed("load"):
+            request = self._load(turn, context)
+        with turn.timed("answer"):
+            return self._answer(runtime, turn, request)
+
+    def close(self) -> None:
+        if self._runtime:
+            self._runtime.close()
+        self._runtime = None
