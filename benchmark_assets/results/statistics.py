@@ -46,3 +46,40 @@ def rate(clusters: Sequence[tuple[int, int]], tasks: int) -> Rate:
     centre = (share + Z**2 / (2 * size)) / (1 + Z**2 / size)
     half = Z * sqrt(share * (1 - share) / size + Z**2 / (4 * size**2)) / (1 + Z**2 / size)
     return Rate(hits, trials, max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half)))
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first's rate less the second's. `gained` and `lost` count the pairs in which they differ."""
+
+    pairs: int
+    gained: int
+    lost: int
+    low: float
+    high: float
+
+    @property
+    def value(self) -> float:
+        return (self.gained - self.lost) / self.pairs
+
+    def __str__(self) -> str:
+        return f"{self.value:+.2f} ({self.low:+.2f} to {self.high:+.2f})"
+
+
+def difference(clusters: Sequence[tuple[int, int, int]], tasks: int) -> Difference:
+    """Bonett and Price's 95% interval for paired rates, at the effective sample size.
+
+    Each cluster is the pairs that only the first got right, those that only the second did, and all its
+    pairs. The method adds one pair of each kind, so two that always agree still get an interval.
+    """
+    gained, lost, pairs = (sum(column) for column in zip(*clusters, strict=True))
+    count, mean = len(clusters), (gained - lost) / pairs
+    spread = sum((up - down - mean * size) ** 2 for up, down, size in clusters)
+    size: float = count
+    if count > 1 and spread > 1e-9:
+        variance = spread / pairs**2 * count / (count - 1)
+        size = min(tasks, ((gained + lost) / pairs - mean**2) / variance)
+    up, down = ((each / pairs * size + 1) / (size + 2) for each in (gained, lost))
+    half = Z * sqrt((up + down - (up - down) ** 2) / (size + 2))
+    low, high = min(mean, up - down - half), max(mean, up - down + half)
+    return Difference(pairs, gained, lost, max(-1.0, low), min(1.0, high))
