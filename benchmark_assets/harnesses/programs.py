@@ -55,8 +55,8 @@ def last_words(code: int, log: IO[bytes], lines: int = 1) -> str:
 def check_program(name: str, command: Sequence[str]) -> None:
     if not shutil.which(command[0]):
         raise CtxbenchError(
-            f"The command `{name}` starts with `{command[0]}`, which is neither on your PATH nor an executable "
-            "file beside the study. Write each word apart, as in [python, agent.py]."
+            f"The command `{name}` starts with `{command[0]}`, which is neither on your PATH nor an "
+            "executable file beside the study. Write each word apart, as in [python, agent.py]."
         )
 
 
@@ -64,9 +64,9 @@ def program_digest(command: Sequence[str]) -> list[str]:
     """A file stands for its content, and a Python file also for what it imports from beside it."""
 
     def part(word: str) -> str:
-        if not (os.path.isabs(word) and os.path.isfile(word)):
-            return word
         file = Path(word)
+        if not (file.is_absolute() and os.path.isfile(word)):  # noqa: PTH113 (Path's raises on a long word)
+            return word
         return code_digest(file, file.parent, file.parent) if file.suffix == ".py" else file_digest(file)
 
     return [*map(part, command)]

@@ -1,8 +1,8 @@
 """The study: the suites, and the axes on which they are measured."""
 
-import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -59,12 +59,16 @@ def _plug_in(target: str, info: ValidationInfo) -> str:
 
 def _command(words: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
     """It runs in the task's workspace, so a word that names a file beside the study becomes a full path."""
-    folder = (info.context or {}).get("folder")
+    if not (folder := (info.context or {}).get("folder")):
+        return words
 
     def placed(word: str) -> str:
-        # Not resolved, or a virtual environment's python would become the system's.
-        path = os.path.abspath(os.path.join(folder or "", os.path.expanduser(word)))
-        return path if folder and (os.path.isfile(path) or ("/" in word and os.path.isdir(path))) else word
+        with suppress(OSError, RuntimeError):  # too long for a path, or a `~` that is nobody's home
+            # Not resolved, or a virtual environment's python would become the system's.
+            path = folder / Path(word).expanduser()
+            if path.is_file() or ("/" in word and path.is_dir()):
+                return str(path)
+        return word
 
     return tuple(map(placed, words))
 

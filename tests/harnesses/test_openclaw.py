@@ -8,7 +8,6 @@ from unittest.mock import patch
 
 import psutil
 import pytest
-from turns import ADD, ANSWER, Played, calling
 
 from benchmark_assets.harnesses.openclaw.harness import OpenClaw
 from benchmark_assets.harnesses.openclaw.settings import Settings
@@ -18,6 +17,7 @@ from benchmark_assets.strategies.protocol import Context
 from benchmark_resources.chat import Stopped
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.record import Record, Store
+from harnesses.turns import ADD, ANSWER, Played, calling
 
 pytestmark = pytest.mark.slow
 
