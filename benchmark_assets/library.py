@@ -122,6 +122,8 @@ def open_strategy(
         )
     if "model" in code.needs:
         raise CtxbenchError(f"`{strategy}` calls a language model, so it runs only in a study.")
+    if code.needs & {"openclaw", "workspace"}:
+        raise CtxbenchError(f"`{strategy}` works through a harness, so it runs only in a study.")
     if context_budget < 1:
         raise CtxbenchError("The context budget must be at least 1 token.")
     root = user_cache_path("ctxbench") / "indexes" if cache is None else Path(cache).resolve()

@@ -1,5 +1,7 @@
-from dataclasses import dataclass
-from typing import TypedDict
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypedDict
 
 import langsmith
 from langgraph.graph import START, StateGraph
@@ -14,12 +16,14 @@ class State(TypedDict, total=False):
     context: Context
     request: Request
     reply: Reply
-    transcript: list[dict[str, str]]
 
 
 @dataclass(frozen=True)
 class Scope:
+    """`said` is the conversation without its system prompt. It is kept even if the turn is stopped."""
+
     turn: Turn
+    said: list[Mapping[str, Any]]
 
 
 def choose(state: State, runtime: Runtime[Scope]) -> State:
@@ -29,29 +33,54 @@ def choose(state: State, runtime: Runtime[Scope]) -> State:
 
 def load(state: State, runtime: Runtime[Scope]) -> State:
     with runtime.context.turn.timed("load"):
-        return {"request": runtime.context.turn.prompt(state["context"])}
+        request = runtime.context.turn.prompt(state["context"])
+        runtime.context.said.append(request.messages[-1])
+        return {"request": replace(request, messages=request.messages[:-1])}
 
 
 def answer(state: State, runtime: Runtime[Scope]) -> State:
-    with runtime.context.turn.timed("answer"):
-        return {"reply": runtime.context.turn.ask(state["request"])}
+    scope, opening = runtime.context, state["request"]
+    with scope.turn.timed("answer"):
+        return {"reply": scope.turn.ask(replace(opening, messages=(*opening.messages, *scope.said)))}
+
+
+def tools(state: State, runtime: Runtime[Scope]) -> State:
+    scope, reply = runtime.context, state["reply"]
+    with scope.turn.timed("tools"):
+        scope.said.append(reply.message())
+        for call in reply.tool_calls:
+            scope.said.append({"role": "tool", "tool_call_id": call.id, "content": scope.turn.use(call)})
+        return {}
 
 
 def log(state: State, runtime: Runtime[Scope]) -> State:
     with runtime.context.turn.timed("log"):
-        said = {"role": "assistant", "content": state["reply"].text}
-        return {"transcript": [*map(dict, state["request"].messages), said]}
+        runtime.context.said.append({"role": "assistant", "content": state["reply"].text})
+        return {}
+
+
+def after_answer(state: State) -> str:
+    reply = state["reply"]
+    return "tools" if state["context"].tools and reply.tool_calls and not reply.cut_off else "log"
 
 
 class LangGraph(Harness):
-    """A graph of four nodes. It has no checkpointer, so no turn can see another."""
+    """Four nodes, and a fifth that loops through tools until `turn.ask` stops it at the attempt's limit.
+
+    It has no checkpointer. A thread keeps one conversation, and drops it when a turn has another history.
+    """
 
     def __init__(self, fitting: Fitting) -> None:
         super().__init__(fitting)
         langsmith.configure(enabled=False)  # or a stray variable would send every prompt to LangSmith
-        graph = StateGraph(State, context_schema=Scope).add_sequence([choose, load, answer, log])
+        graph = StateGraph(State, context_schema=Scope).add_sequence([choose, load, answer])
+        graph.add_node(tools).add_node(log).add_edge("tools", "answer")
+        graph.add_conditional_edges("answer", after_answer, ["tools", "log"])
         self._graph = graph.add_edge(START, "choose").compile()
+        self._lane = threading.local()
 
     def run(self, turn: Turn) -> Reply:
-        state = self._graph.invoke({}, context=Scope(turn))
-        return Reply(state["transcript"][-1]["content"], state["reply"].cut_off)
+        if getattr(self._lane, "history", None) != turn.history:
+            self._lane.history, self._lane.said = turn.history, []
+        state = self._graph.invoke({}, context=Scope(turn, self._lane.said))
+        return Reply(state["reply"].text, state["reply"].cut_off)

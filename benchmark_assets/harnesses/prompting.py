@@ -29,10 +29,11 @@ class Prompt:
     system: str
     template: str
     values: Mapping[str, str]
-    schema: Mapping[str, Any]
+    schema: Mapping[str, Any] | None
 
     def request(self, context: str) -> Request:
         user = Template(self.template).safe_substitute(self.values, context=context or self.values["empty"])
+        user = user if context else user.lstrip()
         messages = ({"role": "system", "content": self.system}, {"role": "user", "content": user})
         return Request(messages if self.system else messages[1:], self.schema)
 
@@ -68,14 +69,15 @@ class Prompts:
         form = self._texts[task.type] + f" {self._texts['decline']}" * task.may_decline
         system = Template(self._texts["system"]).safe_substitute(format=form)
         profile = task.profile and Template(self._texts["profile"]).safe_substitute(profile=task.profile)
+        schema = {
+            "type": "object",
+            "properties": {"answer": answer},
+            "required": ["answer"],
+            "additionalProperties": False,
+        }
         return Prompt(
             "\n\n".join(filter(None, [system, profile])),
             self._texts["question"],
             {"question": question, "format": form, "empty": self._texts["empty"]},
-            {
-                "type": "object",
-                "properties": {"answer": answer},
-                "required": ["answer"],
-                "additionalProperties": False,
-            },
+            None if task.scenario else schema,  # a model that is held to a schema cannot call a tool
         )

@@ -66,7 +66,7 @@ class Judge:
                     advance()
 
                 lanes = self._endpoint.model.concurrency
-                in_lanes(lacking, lanes, lambda case, _: (case.id, self._verdict(case, stage, suite)), keep)
+                in_lanes(lacking, lanes, lambda case, _: [(case.id, self._verdict(case, stage, suite))], keep)
         return found
 
     def close(self) -> None:

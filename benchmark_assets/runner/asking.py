@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Protocol
 
 from benchmark_assets.runner.messages import Call, Done
-from benchmark_resources.chat import Reply, Stage, Stopped
+from benchmark_resources.chat import Reply, Request, Stage, Stopped
 from benchmark_resources.endpoints.endpoint import Endpoint
 from benchmark_resources.gateway import Meter
 
@@ -18,11 +18,16 @@ class Asker(Protocol):
 
 
 class Metered:
-    """`overhead` is the time that went on retries, waits and loading, by stage."""
+    """`overhead` is the time that went on retries, waits and loading, by stage.
+
+    `replies` are those that the harness got, and `answered` is the request behind the last of them.
+    """
 
     def __init__(self, meter: Meter, selector: Endpoint) -> None:
         self.meter = meter
         self.overhead: dict[Stage, float] = defaultdict(float)
+        self.replies: list[Reply] = []
+        self.answered: Request | None = None
         self._answering, self._selector = meter.endpoint, selector
 
     def ask(self, call: Call) -> Reply | Stopped:
@@ -30,7 +35,11 @@ class Metered:
         meter.endpoint = self._answering if call.stage == "answer" else self._selector
         started, before = time.perf_counter(), meter.model_seconds
         try:
-            return meter.call(call.stage, call.request)
+            reply = meter.call(call.stage, call.request)
+            if call.stage == "answer":
+                self.replies.append(reply)
+                self.answered = call.request
+            return reply
         except Stopped as stopped:
             return stopped
         finally:

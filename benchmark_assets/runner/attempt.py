@@ -2,16 +2,19 @@
 
 import hashlib
 import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 
 from benchmark_assets.harnesses.protocol import Account
 from benchmark_assets.results.contract import AnswerRow
-from benchmark_assets.runner.asking import Metered
+from benchmark_assets.runner.asking import Asker, Metered
 from benchmark_assets.runner.cell_process import CellProcess, Died
-from benchmark_assets.runner.delivery import Evidence
+from benchmark_assets.runner.delivery import Evidence, as_sent
 from benchmark_assets.runner.memory import MemoryWatch
 from benchmark_assets.runner.messages import Done, Job, Setup
+from benchmark_assets.runner.scenarios import Chain, Replay, blocking
 from benchmark_assets.runner.spending import spending
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_partitions.cells import Cell
@@ -36,6 +39,16 @@ def _ending(result: Reply | Stopped) -> Stopped:
     return Stopped("answered", "")
 
 
+def _acts(scenario: str, replies: Sequence[Reply], done: Done) -> dict[str, Any]:
+    """The calls are read from the replies, since a harness may turn one down before it reaches the tool."""
+    return {
+        "scenario": scenario,
+        "steps": len(replies),
+        "tools_called": [call.name for reply in replies for call in reply.tool_calls],
+        "effects": None if done.effects is None else json.dumps(list(map(vars, done.effects))),
+    }
+
+
 @dataclass(frozen=True)
 class Bench:
     """All that stays the same for a cell's attempts on one store."""
@@ -50,11 +63,11 @@ class Bench:
     memory: MemoryWatch
     evidence: Evidence
 
-    def _play(self, attempt: Attempt, history: str, lane: int, asker: Metered) -> Done:
+    def _play(self, job: Job, lane: int, asker: Asker) -> Done:
         if reason := self.gateway.stopped.get(self.cell.model):
             return Done(Stopped("error", reason, resumable=True))
         try:
-            return self.process.run(Job(attempt.query, attempt.prompt, history), lane, asker)
+            return self.process.run(job, lane, asker)
         except Died as died:
             if self.process.lanes > 1:
                 raise  # another lane's task may be to blame
@@ -67,7 +80,28 @@ class Bench:
             write_text(file, self.gateway.redact(text))
         return sha256
 
-    def run(self, attempt: Attempt, round: int, lane: int) -> AnswerRow:
+    def _restore(self, chain: Chain, lane: int) -> Stopped | None:
+        """Brings back the workspace and history of what is finished, or says why the rest cannot go on."""
+        ledger, ids = self.gateway.ledger, [attempt.id for attempt in chain.finished]
+        rows = ledger.attempts.latest(ids) if ids else {}
+        if blocked := next(filter(None, (blocking(rows[key]) for key in ids)), None):
+            return blocked
+        for at, attempt in enumerate(chain.finished):
+            row = rows[attempt.id]
+            ending = self._play(attempt.job(row["round"], at > 0), lane, Replay(row, ledger)).result
+            if isinstance(ending, Stopped) and (blocked := blocking(vars(ending))):
+                return blocked
+        return None
+
+    def run(self, chain: Chain, lane: int) -> Iterator[AnswerRow]:
+        blocked = self._restore(chain, lane)
+        for at, (attempt, round) in enumerate(chain.lacking, start=len(chain.finished)):
+            yield (row := self._attempt(attempt, round, attempt.job(round, at > 0), lane, blocked))
+            blocked = blocked or blocking(vars(row))
+
+    def _attempt(
+        self, attempt: Attempt, round: int, job: Job, lane: int, blocked: Stopped | None
+    ) -> AnswerRow:
         task, cell, work = attempt.task, self.cell, self.work
         about = {
             "attempt_id": attempt.id,
@@ -82,9 +116,9 @@ class Bench:
         trace = self.tracer.attempt(self.gateway.redact(task.question), about)
         owner = Owner(attempt.id, round, work.name, cell.key)
         meter = Meter(self.gateway, self.endpoint, owner, attempt.allowance, trace)
-        asker, history = Metered(meter, self.selector), f"{attempt.id}-{round}"
+        asker = Metered(meter, self.selector)
         with self.memory.peak() as peak:
-            done = self._play(attempt, history, lane, asker)
+            done = Done(blocked) if blocked else self._play(job, lane, asker)
         assert done.result
         ending, replied = _ending(done.result), isinstance(done.result, Reply)
         overhead = {"choose": asker.overhead["select"], "answer": asker.overhead["answer"]}
@@ -92,10 +126,11 @@ class Bench:
         seconds, cpu_seconds = asker.times(done) if replied else (None, None)
         context = done.context
         never_chose = done.context is None and ending.resumable
+        delivery = as_sent(task, self.evidence.delivery(task, context), asker.answered)
         row = AnswerRow(
             **about,
             **vars(spending(meter.calls)),
-            **({} if never_chose else vars(self.evidence.delivery(task, done.context))),
+            **({} if never_chose else vars(delivery)),
             question=task.question,
             evidence=list(task.evidence),
             quotes=list(task.quotes),
@@ -113,7 +148,8 @@ class Bench:
             prepare_cpu_seconds=self.process.preparation[1],
             context_sha256=context and self._keep(context.text),
             tools=[*(tool.name for tool in context.tools), *context.granted] if context else [],
-            history=history,
+            history=job.history,
+            **(_acts(task.scenario, asker.replies, done) if task.scenario else {}),
             harness_account=json.dumps(vars(done.account or Account())),
             trace_id=trace.id,
             finished_at=datetime.now(UTC).isoformat(timespec="milliseconds"),

@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
-from benchmark_assets.harnesses.protocol import Fitting
+from benchmark_assets.harnesses import HARNESSES
+from benchmark_assets.harnesses.protocol import Fitting, Harness
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.contract import AnswerRow
 from benchmark_assets.results.parquet import write_rows
@@ -21,30 +22,14 @@ from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.runner.lanes import in_lanes
 from benchmark_assets.runner.memory import MemoryWatch
 from benchmark_assets.runner.planned import plan_answers
-from benchmark_assets.runner.workload import Attempt, Workload
+from benchmark_assets.runner.scenarios import Chain, chains
+from benchmark_assets.runner.workload import Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.endpoints.endpoint import Endpoint
 from benchmark_resources.gateway import Gateway, Meter, Owner
-from benchmark_resources.ledger.attempts import Standing
 from benchmark_resources.progress import Progress
 from benchmark_resources.tracing import Tracer
 from benchmark_tasks.suite_folder import StoreEntry
-
-Pending = tuple[Attempt, int]
-
-
-def pending(
-    attempts: Iterable[Attempt], standings: dict[str, Standing], retry_failed: bool
-) -> Iterator[Pending]:
-    """Each with its round. A stopped attempt goes on in its own; a failed one starts afresh in the next."""
-    for attempt in attempts:
-        standing = standings.get(attempt.id)
-        if standing is None:
-            yield attempt, 0
-        elif standing.resumable:
-            yield attempt, standing.round
-        elif retry_failed and standing.status == "error":
-            yield attempt, standing.round + 1
 
 
 @dataclass(frozen=True)
@@ -57,15 +42,18 @@ class CellRun:
     def _on_store(
         self,
         store: StoreEntry,
-        lacking: Iterable[Pending],
+        lacking: Iterable[Chain],
         endpoint: Endpoint,
         selector: Endpoint,
         lanes: int,
         add: Callable[[AnswerRow], None],
-    ) -> list[Pending]:
-        """Returns the attempts that were running side by side when the process died."""
+    ) -> list[Chain]:
+        """Returns what is left of the chains that were running side by side when the process died."""
         work, cell, cut_short = self.work, self.cell, []
         scratch, model = TemporaryDirectory(prefix="ctxbench-", ignore_cleanup_errors=True), endpoint.model
+        kind = work.study.harness_kind(cell.harness)
+        harness = Harness if kind == "langgraph" else HARNESSES.load(kind)  # LangGraph is slow to import
+        lanes = lanes if harness.side_by_side else 1
         command = work.study.commands.get(cell.harness, ())
         fitting = Fitting(
             cell.model,
@@ -79,20 +67,23 @@ class CellRun:
         setup = replace(work.setup(cell.strategy, store, cell), fitting=fitting)
         # Calls that prepared are replayed, so a failed summary is asked for anew only in a later round.
         first = next(lacking := iter(lacking))
-        owner = Owner(preparation_id(setup), first[1], work.name)
+        owner = Owner(preparation_id(setup), first.lacking[0][1], work.name)
         preparer = Metered(Meter(self.gateway, selector, owner), selector)
         process = CellProcess(setup, lanes, work.study.strategy_timeout, preparer)
         memory = MemoryWatch(
-            lambda: {process.pid, *(each.server.pid for each in (endpoint, selector) if each.server)}
+            lambda: {process.pid, *(each.server.pid for each in (endpoint, selector) if each.server)},
+            harness.starts_programs,
         )
         evidence = Evidence(work.folder.store(store), work.tasks_of(store))
         bench = Bench(work, cell, self.gateway, endpoint, selector, self.tracer, process, memory, evidence)
 
-        def run(next_up: Pending, lane: int) -> AnswerRow | Pending:
+        def run(left: Chain, lane: int) -> Iterator[AnswerRow | Chain]:
             try:
-                return bench.run(*next_up, lane)
+                for row in bench.run(left, lane):
+                    left = Chain([*left.finished, left.lacking[0][0]], left.lacking[1:])
+                    yield row
             except Died:
-                return next_up
+                yield left
 
         with scratch, closing(process), closing(memory):
             in_lanes(
@@ -103,7 +94,7 @@ class CellRun:
             )
         return cut_short
 
-    def _run(self, lacking: Iterable[Pending], total: int, progress: Progress) -> Counter[str]:
+    def _run(self, lacking: Iterable[Chain], total: int, progress: Progress) -> Counter[str]:
         work, cell, statuses = self.work, self.cell, Counter[str]()
         window = work.study.devices[cell.device].context_window
         endpoint = selector = self.gateway.endpoint(cell.model, window)
@@ -120,7 +111,7 @@ class CellRun:
                 statuses[row.status] += 1
                 advance()
 
-            for store, attempts in groupby(lacking, lambda each: each[0].store):
+            for store, attempts in groupby(lacking, lambda each: each.lacking[0][0].store):
                 lanes = min(endpoint.model.concurrency, selector.model.concurrency)
                 if cut_short := self._on_store(store, attempts, endpoint, selector, lanes, add):
                     # Alone, so that only the culprit fails.
@@ -133,8 +124,10 @@ class CellRun:
         with FileLock(work.home.path / "cell.lock"):
             plan_answers(work, cell)
             standings = ledger.attempts.standings(work.name, cell.key)
-            total = sum(1 for _ in pending(work.attempts(cell, limit), standings, retry_failed))
-            lacking = pending(work.attempts(cell, limit), standings, retry_failed)
+            total = sum(
+                len(each.lacking) for each in chains(work.attempts(cell, limit), standings, retry_failed)
+            )
+            lacking = chains(work.attempts(cell, limit), standings, retry_failed)
             statuses = self._run(lacking, total, progress) if total else Counter()
             history = ledger.attempts.history(work.name, cell.key)
             write_rows(work.home.partition("answers", work.name, cell.key), AnswerRow, history)

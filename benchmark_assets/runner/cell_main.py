@@ -5,14 +5,18 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
+from tempfile import gettempdir
 
 from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.protocol import Harness, Turn
+from benchmark_assets.runner.desks import Desks, Steps
 from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
+from benchmark_assets.strategies.acting import Acting, Desk
 from benchmark_assets.strategies.assisted import SelectorModel
 from benchmark_assets.strategies.loading import select
 from benchmark_assets.strategies.protocol import Context
@@ -40,10 +44,10 @@ def _call(runner: Connection, stage: Stage, request: Request) -> Reply:
     return reply
 
 
-def _cpu_seconds() -> float:
+def _clocks() -> tuple[float, float]:
     """With the children that have ended, such as those that run a model's queries."""
     times = os.times()
-    return time.process_time() + times.children_user + times.children_system
+    return time.perf_counter(), time.process_time() + times.children_user + times.children_system
 
 
 class Stopwatch:
@@ -51,12 +55,14 @@ class Stopwatch:
     cpu_seconds: float | None = None
 
     @contextmanager
-    def running(self) -> Iterator[None]:
-        wall, cpu = time.perf_counter(), _cpu_seconds()
+    def running(self, clocks: Callable[[], tuple[float, float]] = _clocks) -> Iterator[None]:
+        before = clocks()
         try:
             yield
         finally:
-            self.seconds, self.cpu_seconds = time.perf_counter() - wall, _cpu_seconds() - cpu
+            self.seconds, self.cpu_seconds = (
+                end - start for start, end in zip(before, clocks(), strict=True)
+            )
 
 
 class Worker:
@@ -69,7 +75,7 @@ class Worker:
         self._strategy = setup.strategy.open(setup.store, setup.indexes, model, self.preparation.running)
         self._harness: Harness | None = None
         if setup.harness and setup.fitting:
-            self._harness = HARNESSES.load(setup.harness)(setup.fitting)
+            self._harness = HARNESSES.load(setup.harness)(replace(setup.fitting, prepared=setup.index))
 
     def _ask_selector(self, request: Request) -> Reply:
         if not hasattr(self._lane, "runner"):
@@ -80,32 +86,37 @@ class Worker:
         finally:
             self._selecting.acquire()
 
-    def _do(self, job: Job, runner: Connection) -> Done:
+    def _do(self, job: Job, desk: Desk, runner: Connection) -> Done:
         chosen: list[Context] = []
+        harness, steps = self._harness, Steps()
 
         def choose() -> Context:
             self._lane.runner = runner  # here, since a harness may choose on a thread of its own
             with self._selecting:
-                chosen.append(select(self._strategy, job.query))
+                chosen.append(select(self._strategy, job.query, desk))
             return chosen[-1]
 
         def prompt(context: Context) -> Request:
             assert job.prompt
-            return job.prompt.request(context.text)
+            return replace(job.prompt.request(context.text), tools=context.tools)
 
         def ask(request: Request) -> Reply:
-            return _call(runner, "answer", request)
+            if not (chosen and (chosen[-1].tools or chosen[-1].granted)):
+                return _call(runner, "answer", request)
+            steps.before()
+            return steps.after(_call(runner, "answer", request))
 
         def use(call: ToolCall) -> str:
+            if isinstance(self._strategy, Acting):
+                return self._strategy.use(call, desk)
             return f"There is no tool `{call.name}`."
 
-        workspace = self._harness.fitting.folder / "workspaces" / job.history if self._harness else Path()
-        turn, watch = Turn(choose, prompt, ask, use, job.history, workspace), Stopwatch()
+        turn, watch = Turn(choose, prompt, ask, use, job.history, desk.workspace), Stopwatch()
         result: Reply | Stopped | None = None
         try:
-            with watch.running():
-                if self._harness and job.prompt:
-                    result = self._harness.run(turn)
+            with watch.running(harness.clocks if harness and harness.starts_programs else _clocks):
+                if harness and job.prompt:
+                    result = harness.run(turn)
                 else:
                     choose()
         except Stopped as stopped:
@@ -113,11 +124,19 @@ class Worker:
         except BaseException as error:  # a plug-in may even call sys.exit()
             result = Stopped("error", _described(error))
         context = chosen[-1] if chosen else None
-        return Done(result, context, watch.seconds, watch.cpu_seconds, turn.seconds, turn.account)
+        return Done(
+            result, context, watch.seconds, watch.cpu_seconds, turn.seconds, turn.account, desk.effects
+        )
 
     def serve(self, runner: Connection) -> None:
+        folder = self._harness.fitting.folder if self._harness else Path(gettempdir())
+        desks = Desks(folder, isinstance(self._strategy, Acting))
         while True:
-            runner.send(self._do(runner.recv(), runner))
+            job = runner.recv()
+            done = self._do(job, desks.of(job), runner)
+            if not self._harness:
+                desks.clear()  # nobody else would
+            runner.send(done)
 
 
 def main() -> None:

@@ -26,6 +26,7 @@ class _Running:
         weakref.finalize(self, self.child.close)
         self.lanes = [ours for ours, _ in pipes]
         self.ended = False
+        self.used: set[int] = set()
         for _, end in pipes:
             end.close()
 
@@ -36,7 +37,8 @@ class _Running:
                 answer: Done | Call = self.lanes[lane].recv()
                 return answer
             reason = (
-                f"The strategy took more than {seconds:g} s. Make it faster, or raise `strategy_timeout`."
+                f"The strategy or harness took more than {seconds:g} s. "
+                "Make it faster, or raise `strategy_timeout`."
             )
         except (EOFError, OSError):
             reason = f"The cell process died ({self.child.last_words()})."
@@ -94,6 +96,9 @@ class CellProcess:
         running = self._ready()
         if isinstance(running, Stopped):
             return Done(running)
+        if job.follows and lane not in running.used:
+            raise Died("The cell process died between two tasks of a scenario.")
+        running.used.add(lane)
         return running.until_done(lane, job, self._timeout, asker)
 
     def close(self) -> None:

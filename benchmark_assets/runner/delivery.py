@@ -1,10 +1,12 @@
 """Measures a context against a task's evidence. It reads the text, and takes no strategy's word."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import lru_cache
 
 from benchmark_assets.results.contract import Delivery
 from benchmark_assets.strategies.protocol import Context
+from benchmark_resources.chat import Request
 from benchmark_tasks.record import Record, Store
 from benchmark_tasks.task import Task
 from benchmark_tasks.tokens import count_tokens
@@ -56,6 +58,17 @@ class Evidence:
             recall_all=found == needed if needed else None,
             precision=len(arrived) / selected if selected and known else None,
         )
+
+
+def as_sent(task: Task, delivery: Delivery, request: Request | None) -> Delivery:
+    """In a scenario, what is needed may also come by the history or a tool, so the whole request counts."""
+    if not (task.scenario and task.quotes):
+        return delivery
+    if request is None:
+        return replace(delivery, recall=None, recall_all=None)
+    text = "\n".join(message["content"] for message in request.messages)
+    found = _quoted(map(str.casefold, task.quotes), text.casefold())
+    return replace(delivery, recall=found / len(task.quotes), recall_all=found == len(task.quotes))
 
 
 def needs_nothing(task: Task) -> bool:

@@ -2,20 +2,22 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
+from benchmark_assets.harnesses.openclaw import ADDED_BYTES
 from benchmark_assets.judge.calibration import calibration_requests
 from benchmark_assets.judge.prompt import worst_request
-from benchmark_assets.runner.cell import pending
 from benchmark_assets.runner.cell_process import CellProcess
-from benchmark_assets.runner.messages import Job
+from benchmark_assets.runner.loops import worst_loop
 from benchmark_assets.runner.rehearsal import Rehearsal, filler
 from benchmark_assets.runner.retrieval import choose
+from benchmark_assets.runner.scenarios import Chain, chains
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.chat import Request, Stopped
@@ -42,22 +44,30 @@ class Estimate:
 
 
 class _Sizer:
-    """Adds one model's calls to an estimate."""
+    """Adds one model's calls to an estimate. `added_bytes` is the most that a harness adds to each."""
 
-    def __init__(self, work: Workload, name: str, found: Estimate) -> None:
-        self.model, self._found = work.study.every_model[name], found
+    def __init__(self, work: Workload, name: str, found: Estimate, added_bytes: int = 0) -> None:
+        self.model, self._found, self._added = work.study.every_model[name], found, added_bytes
         self._tariff = tariff_of(name, self.model)
         self._window = stated_window(self.model, work.study.devices[found.cell.device].context_window)
         self.times = 1
 
     def add(self, request: Request, allowance: int | None = None) -> None:
         """Raises `Stopped` for a call that would not be sent."""
-        tokens, found = estimated_tokens(request), self._found
-        reply = room_for_reply(tokens, self.model.max_output, self._window, allowance)
+        tokens = estimated_tokens(request)
+        self._count(request, tokens, room_for_reply(tokens, self.model.max_output, self._window, allowance))
+
+    def add_at_most(self, request: Request) -> None:
+        """The real call may be shorter, so it counts even if this one would not fit."""
+        tokens = estimated_tokens(request)
+        self._count(request, min(tokens, self._window or tokens), self.model.max_output)
+
+    def _count(self, request: Request, tokens: int, reply: int) -> None:
+        found = self._found
         found.calls += self.times
         found.prompt_tokens += self.times * tokens
         found.reply_tokens += self.times * reply
-        found.worst += self.times * self._tariff.ceiling(most_prompt_tokens(request), reply)
+        found.worst += self.times * self._tariff.ceiling(most_prompt_tokens(request) + self._added, reply)
 
 
 def estimate(
@@ -65,7 +75,7 @@ def estimate(
 ) -> Estimate:
     """Rehearsed preparations go in `scratch`, so that cells which would share one count it once."""
     found = Estimate(work.name, cell, attempts=sum(1 for _ in work.attempts(cell, limit)))
-    answering = _Sizer(work, cell.model, found)
+    answering = _Sizer(work, cell.model, found, ADDED_BYTES if cell.harness == "openclaw" else 0)
     assisted = work.calls_selector(cell.strategy)
     selector = _Sizer(work, work.study.role("selector"), found) if assisted else answering
     rehearsal = Rehearsal(selector.add, selector.model.max_output)
@@ -73,36 +83,46 @@ def estimate(
 
     judge = _Sizer(work, work.study.role("judge"), found) if work.has_open_tasks(limit) else answering
 
-    def size(attempt: Attempt, process: CellProcess) -> None:
-        done = choose(process, Job(attempt.query), rehearsal)
+    def size(attempt: Attempt, process: CellProcess, earlier: list[Mapping[str, Any]]) -> None:
+        done = choose(process, attempt.job(0), rehearsal)
         if done.context is None and isinstance(done.result, Stopped):
             found.problem = done.result.reason if done.result.status == "error" else None
             raise done.result
         assert done.context
         request = attempt.prompt.request(filler(attempt.query.token_limit) if assisted else done.context.text)
-        answering.add(request, attempt.allowance)
+        request, context = replace(request, tools=done.context.tools), done.context
+        if attempt.desk or context.tools or context.granted:
+            requests, said = worst_loop(request, context, earlier, answering.model.max_output)
+            earlier += said
+            for each in requests:
+                answering.add_at_most(each)
+        else:
+            answering.add(request, attempt.allowance)
         found.sample = found.sample or request
         if attempt.task.type == "open":
             with suppress(Stopped):
                 judge.add(worst_request(attempt.task, answering.model.max_output))
 
-    lacking = pending(
-        work.attempts(cell, limit), ledger.attempts.standings(work.name, cell.key), retry_failed
-    )
-    for store, attempts in groupby((attempt for attempt, _ in lacking), lambda each: each.store):
-        repeats: dict[str, list[Attempt]] = defaultdict(list)
-        for attempt in attempts:
-            repeats[attempt.task.id].append(attempt)
+    lacking = chains(work.attempts(cell, limit), ledger.attempts.standings(work.name, cell.key), retry_failed)
+    for store, together in groupby(lacking, lambda each: each.lacking[0][0].store):
+        repeats: dict[str, list[Chain]] = defaultdict(list)
+        for chain in together:
+            repeats[chain.lacking[0][0].task.id].append(chain)
         setup = replace(work.setup(cell.strategy, store, cell), harness=None)
         if assisted and not setup.index.exists():
             setup = replace(setup, indexes=scratch)
         with closing(CellProcess(setup, 1, work.study.strategy_timeout, preparer)) as process:
             for alike in repeats.values():
-                answering.times = selector.times = judge.times = len(alike)
-                try:
-                    size(alike[0], process)
-                except Stopped:
-                    found.not_sent += len(alike)
+                chain = alike[0]
+                earlier: list[Mapping[str, Any]] = []
+                for at, attempt in enumerate([*chain.finished, *(each for each, _ in chain.lacking)]):
+                    # What is finished costs nothing, but lengthens what follows it.
+                    times = len(alike) if at >= len(chain.finished) else 0
+                    answering.times = selector.times = judge.times = times
+                    try:
+                        size(attempt, process, earlier)
+                    except Stopped:
+                        found.not_sent += times
     return found
 
 

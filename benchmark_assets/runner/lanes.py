@@ -8,9 +8,12 @@ Result = TypeVar("Result")
 
 
 def in_lanes(
-    items: Iterable[Item], lanes: int, do: Callable[[Item, int], Result], keep: Callable[[Result], None]
+    items: Iterable[Item],
+    lanes: int,
+    do: Callable[[Item, int], Iterable[Result]],
+    keep: Callable[[Result], None],
 ) -> None:
-    """Does the items on several threads, and keeps one result at a time.
+    """Does the items on several threads, and keeps each of an item's results as it comes, one at a time.
 
     Unlike a pool, it returns at once on Ctrl-C or a fault, and keeps nothing after that: what is still
     running then fails only because it is being torn down.
@@ -18,18 +21,17 @@ def in_lanes(
     waiting, turn, stopping = iter(items), threading.Lock(), threading.Event()
     endings: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
 
+    def take() -> Item | None:
+        with turn:
+            return None if stopping.is_set() else next(waiting, None)
+
     def work(lane: int) -> None:
         try:
-            results: list[Result] = []
-            while True:
+            for result in (result for item in iter(take, None) for result in do(item, lane)):
                 with turn:
                     if stopping.is_set():
                         break
-                    for result in results:
-                        keep(result)
-                    if (item := next(waiting, None)) is None:
-                        break
-                results = [do(item, lane)]
+                    keep(result)
             endings.put(None)
         except BaseException as error:
             endings.put(error)

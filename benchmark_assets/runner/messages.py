@@ -1,6 +1,7 @@
 """What the runner and the cell process say to each other."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmark_assets.harnesses.prompting import Prompt
@@ -9,6 +10,7 @@ from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_resources.chat import Reply, Request, Stage, Stopped
 from benchmark_tasks.record import Store
+from benchmark_tasks.scenario import Effect
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,14 @@ class Setup:
 
 @dataclass(frozen=True)
 class Job:
-    """With no prompt, only the context is wanted."""
+    """With no prompt, only the context is wanted. One that `follows` has the desk of its lane's last job."""
 
     query: Query
     prompt: Prompt | None = None
     history: str = ""
+    files: Mapping[str, str] = field(default_factory=dict)
+    served: Mapping[str, str] = field(default_factory=dict)
+    follows: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,7 @@ class Done:
     cpu_seconds: float | None = None
     steps: dict[str, float] | None = None
     account: Account | None = None
+    effects: Sequence[Effect] | None = None
 
 
 def could_not_start(cause: str) -> Stopped:

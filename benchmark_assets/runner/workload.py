@@ -1,16 +1,17 @@
 """The work that a suite now asks for. Each piece is keyed by the hash of all that could change its result."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.harnesses import HARNESSES
+from benchmark_assets.harnesses.programs import program_digest
 from benchmark_assets.harnesses.prompting import Prompt, Prompts
 from benchmark_assets.judge.identity import judge_digest
 from benchmark_assets.runner.allowances import allowances
 from benchmark_assets.runner.identity import model_identity
-from benchmark_assets.runner.messages import Limits, Setup
+from benchmark_assets.runner.messages import Job, Limits, Setup
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Query
 from benchmark_partitions.cells import Cell
@@ -38,6 +39,8 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Attempt:
+    """`desk` and `history` name what it shares with the rest of its scenario, and are empty if nothing."""
+
     id: str
     grade_id: str
     task: Task
@@ -46,6 +49,21 @@ class Attempt:
     query: Query
     prompt: Prompt
     allowance: int | None
+    files: Mapping[str, str]
+    desk: str = ""
+    history: str = ""
+
+    def job(self, round: int, follows: bool = False) -> Job:
+        history = self.history or f"{self.id}-{round}"
+        return Job(self.query, self.prompt, history, self.files, self.task.part.served, follows)
+
+
+def _first(tasks: Sequence[Task], limit: int | None) -> Sequence[Task]:
+    """A limit that falls inside a scenario takes the rest of it."""
+    end = limit or len(tasks)
+    while end < len(tasks) and tasks[end].scenario and tasks[end].scenario == tasks[end - 1].scenario:
+        end += 1
+    return tasks[:end]
 
 
 class Workload:
@@ -57,7 +75,7 @@ class Workload:
         self.suite = self.study.suites[suite]
         self.folder = folder or self.home.suite(suite)
         self.manifest = self.folder.manifest()
-        self.tasks = self.folder.tasks(self.manifest)[: self.suite.limit]
+        self.tasks = _first(self.folder.tasks(self.manifest), self.suite.limit)
         self._strategies: dict[str, StrategyCode] = {}
 
     def strategy(self, name: str) -> StrategyCode:
@@ -119,10 +137,10 @@ class Workload:
         return [own_digest("benchmark_tasks.grading"), own_digest(SUITE_KINDS.path(self.suite.kind))]
 
     def has_open_tasks(self, limit: int | None) -> bool:
-        return any(task.type == "open" for task in self.tasks[:limit])
+        return any(task.type == "open" for task in _first(self.tasks, limit))
 
     def tasks_of(self, store: StoreEntry, limit: int | None = None) -> list[Task]:
-        return [task for task in self.tasks[:limit] if task.store == store.name]
+        return [task for task in _first(self.tasks, limit) if task.store == store.name]
 
     @property
     def answered_stores(self) -> list[StoreEntry]:
@@ -135,25 +153,41 @@ class Workload:
                 **model_identity(self.study.models[cell.model]),
                 "strategy": self._code_in(cell)[0].sha256,
                 "harness": own_digest(HARNESSES.path(self.study.harness_kind(cell.harness))),
-                "command": self.study.commands.get(cell.harness),
+                "command": program_digest(self.study.commands.get(cell.harness, ())),
                 "device": self.study.devices[cell.device].model_dump(mode="json", exclude_defaults=True),
             }
         )
+
+    def _once(self, cell: Cell, shared: str, store: StoreEntry, limit: int | None) -> Iterator[Attempt]:
+        """Without their repeat. An attempt that starts afresh still gets its scenario's files so far."""
+        code, last = self.strategy(cell.strategy), None
+        for task in self.tasks_of(store, limit):
+            query, prompt, files = self._query(task, cell.strategy), self._prompts.of(task), task.part.files
+            allowance = self._allowances.get(task.id)
+            before = last if last and task.scenario and last.task.scenario == task.scenario else None
+            asked = [task.id, vars(query), prompt.request("").to_json(), allowance]
+            asked += [before and before.id, files, task.part.served] if task.scenario else []
+            key = digest([shared, store.scale, store.sha256, asked])[:ID_LENGTH]
+            grade = digest([key, self._grader(task), task.model_dump_json()])[:ID_LENGTH]
+            desk = (before.desk if before else key) if task.scenario and code.lifetime == "scenario" else ""
+            files = {**before.files, **files} if before and not desk else files
+            history = desk if code.keeps_history else ""
+            yield (
+                last := Attempt(key, grade, task, store, 0, query, prompt, allowance, files, desk, history)
+            )
 
     def attempts(self, cell: Cell, limit: int | None = None) -> Iterator[Attempt]:
         """A task's answer is no part of an attempt's identity, so correcting one only grades again."""
         shared = self.cell_digest(cell)
         for store in self.answered_stores:
-            firsts = []
-            for task in self.tasks_of(store, limit):
-                query, prompt = self._query(task, cell.strategy), self._prompts.of(task)
-                allowance = self._allowances.get(task.id)
-                asked = [task.id, vars(query), prompt.request("").to_json(), allowance]
-                key = digest([shared, store.scale, store.sha256, asked])[:ID_LENGTH]
-                grade = digest([key, self._grader(task), task.model_dump_json()])[:ID_LENGTH]
-                firsts.append((key, grade, task, query, prompt, allowance))
+            firsts = list(self._once(cell, shared, store, limit))
             for repeat in range(self.study.repeats):
-                for key, grade, task, query, prompt, allowance in firsts:
-                    yield Attempt(
-                        f"{key}-{repeat}", f"{grade}-{repeat}", task, store, repeat, query, prompt, allowance
+                for each in firsts:
+                    yield replace(
+                        each,
+                        id=f"{each.id}-{repeat}",
+                        grade_id=f"{each.grade_id}-{repeat}",
+                        repeat=repeat,
+                        desk=each.desk and f"{each.desk}-{repeat}",
+                        history=each.history and f"{each.history}-{repeat}",
                     )

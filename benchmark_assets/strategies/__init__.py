@@ -3,7 +3,7 @@
 from benchmark_assets.strategies.protocol import Strategy
 from benchmark_tasks.catalog import Catalog
 
-_FOR_EVERY_KIND = {
+_FOR_DATA = {
     "none": "none:Nothing",
     "full": "full:Full",
     "keyword": "keyword:Keyword",
@@ -14,17 +14,23 @@ _FOR_EVERY_KIND = {
     "selected": "selected:Selected",
     "compressed": "compressed:Compressed",
     "agentic": "agentic:Agentic",
+    "memory_search": "memory_search:MemorySearch",
     "oracle": "oracle:Oracle",
 }
 _BY_KIND = {
-    "records": {"lookup": "lookup:Lookup", "rules": "rules:Rules"},
-    "series": {"rules": "rules:Rules"},
-    "documents": {"lookup": "passages:PassageLookup"},
+    "records": _FOR_DATA | {"lookup": "lookup:Lookup", "rules": "rules:Rules"},
+    "series": _FOR_DATA | {"rules": "rules:Rules"},
+    "documents": _FOR_DATA | {"lookup": "passages:PassageLookup"},
+    "layers": {
+        "raw-path": "layers.arms:RawPath",
+        "raw-text": "layers.arms:RawText",
+        "runtime-wiped": "layers.arms:Wiped",
+        "runtime-history": "layers.arms:WithHistory",
+        "runtime-memory": "layers.arms:WithMemory",
+    },
 }
 
 STRATEGIES = {
-    kind: Catalog[type[Strategy]](
-        "strategy", {name: f"{__name__}.{path}" for name, path in (_FOR_EVERY_KIND | own).items()}
-    )
+    kind: Catalog[type[Strategy]]("strategy", {name: f"{__name__}.{path}" for name, path in own.items()})
     for kind, own in _BY_KIND.items()
 }

@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from benchmark_assets.strategies import STRATEGIES
+from benchmark_assets.strategies.acting import Acting, Desk
 from benchmark_assets.strategies.assisted import Assisted, SelectorModel
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.code_digest import code_digest, module_file, own_digest
@@ -30,6 +31,8 @@ class StrategyCode:
     sha256: str
     folder: str | None = None
     needs: frozenset[str] = frozenset()
+    lifetime: str = "attempt"
+    keeps_history: bool = False
 
     def load(self) -> type[Strategy]:
         where, _, name = self.target.rpartition(":")
@@ -84,11 +87,15 @@ class StrategyCode:
 
 def built_in(kind: str, name: str) -> StrategyCode:
     path = STRATEGIES[kind].path(name)
-    needs = STRATEGIES[kind].load(name).needs
+    strategy = STRATEGIES[kind].load(name)
+    needs = strategy.needs
     prompts = sorted(PROMPTS.glob("*.txt")) if "model" in needs else []
     sha256 = digest(
         [path, own_digest(path), own_digest("benchmark_tasks.record"), *map(file_digest, prompts)]
     )
+    if issubclass(strategy, Acting):
+        sha256 = digest([sha256, own_digest(Acting.__module__)])
+        return StrategyCode(path, sha256, None, needs, strategy.lifetime, strategy.keeps_history)
     return StrategyCode(path, sha256, needs=needs)
 
 
@@ -118,9 +125,11 @@ def plug_in(target: str, folder: Path) -> StrategyCode:
     return StrategyCode(target, sha256, str(root) if root == within else None)
 
 
-def select(strategy: Strategy, query: Query) -> Context:
+def select(strategy: Strategy, query: Query, desk: Desk | None = None) -> Context:
     """Checks what a strategy gives back, and copies it into plain values."""
-    given = strategy.select(query)
+    given = (
+        strategy.select_at(query, desk) if desk and isinstance(strategy, Acting) else strategy.select(query)
+    )
     if not (isinstance(given, Context) and isinstance(given.text, str)) or isinstance(given.record_ids, str):
         raise CtxbenchError(
             f"select() returned {type(given).__name__}. It must return a Context whose `text` is a string "

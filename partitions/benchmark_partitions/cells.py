@@ -21,5 +21,9 @@ class Cell:
 
 
 def cells_of(study: Study, suite: str) -> list[Cell]:
-    axes = (study.answering(), study.strategies_of(suite), study.harnesses, study.devices)
-    return [Cell(*names) for names in product(*axes)]
+    return [
+        Cell(model, strategy, harness, device)
+        for model, strategy in product(study.answering(), study.strategies_of(suite))
+        for harness in study.suites[suite].harnesses_for(strategy, study.harnesses)
+        for device in study.devices
+    ]

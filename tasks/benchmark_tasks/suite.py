@@ -11,6 +11,7 @@ from pydantic import Field, PositiveInt
 from benchmark_tasks.catalog import Catalog
 from benchmark_tasks.live import Data
 from benchmark_tasks.record import Record, Store
+from benchmark_tasks.scenario import Effect
 from benchmark_tasks.settings import Distinct, Listed, Settings, StudyPath
 from benchmark_tasks.snapshot import Check, Snapshot
 from benchmark_tasks.sources.capture import Capture
@@ -85,6 +86,18 @@ class Suite(Settings, ABC):
     @abstractmethod
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool: ...
 
+    def grade_acts(self, task: Task, reply: str, effects: Sequence[Effect]) -> bool:
+        """Takes the place of `grade` for the tasks of a scenario."""
+        raise NotImplementedError
+
+    def is_beyond(self, task: Task, strategy: str) -> bool:
+        """Whether the strategy cannot pass the task by design, whatever the model."""
+        return False
+
+    def harnesses_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
+        """Those on which the strategy makes sense."""
+        return [name for name in listed if strategy != "memory_search" or name == "openclaw"]
+
 
 SUITE_KINDS = Catalog[type[Suite]](
     "suite kind",
@@ -92,6 +105,7 @@ SUITE_KINDS = Catalog[type[Suite]](
         "records": "benchmark_tasks.records_suite.suite:RecordsSuite",
         "series": "benchmark_tasks.series_suite.suite:SeriesSuite",
         "documents": "benchmark_tasks.documents_suite.suite:DocumentsSuite",
+        "layers": "benchmark_tasks.layers_suite.suite:LayersSuite",
     },
 )
 

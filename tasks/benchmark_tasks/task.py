@@ -3,6 +3,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from benchmark_tasks.scenario import Part
+
 TaskType = Literal["ids", "boolean", "choice", "number", "text", "open"]
 Shape = Literal[
     "id", "id_now", "id_on", "id_pair", "refs", "refs_now", "refs_on", "shared", "added", "follow",
@@ -37,6 +39,7 @@ class Task(BaseModel):
     recall is measured on them. `store` names the one store that the task is asked of, if there are several.
     `profile` is what the user has said of themselves, and is in the prompt whatever the strategy.
     With `may_decline`, the prompt tells the model that it may say that the data has no answer.
+    Tasks that name one `scenario` stand together, in the order in which they are played.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -59,3 +62,5 @@ class Task(BaseModel):
     rubric: str = ""
     profile: str = ""
     may_decline: bool = False
+    scenario: str = ""
+    part: Part = Part()

@@ -1,0 +1,95 @@
+"""Strategies that work in a workspace, and run tools there."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_resources.chat import Tool, ToolCall
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.scenario import Effect
+
+# An attempt's limits, in every harness. `plan` works out its worst case from them.
+MOST_STEPS = 5
+MOST_TOOL_CALLS = 8
+MOST_RESULT_BYTES = 300
+
+
+class Refused(Exception):
+    """A tool's answer to a call that it cannot carry out. The model is told, and may try again."""
+
+
+@dataclass
+class Desk:
+    """All that lasts as long as a strategy's memory. `served` and `effects` are the present attempt's."""
+
+    workspace: Path
+    notes: dict[str, str] = field(default_factory=dict)
+    served: Mapping[str, str] = field(default_factory=dict)
+    effects: list[Effect] = field(default_factory=list)
+
+    def file(self, path: str) -> Path:
+        root = self.workspace.resolve()
+        if root not in (file := (root / path).resolve()).parents:
+            raise Refused("Give the path of a file inside the workspace, such as notes.txt.")
+        return file
+
+
+@dataclass(frozen=True)
+class Action:
+    """A tool and its code, which is called with the desk and each argument as text."""
+
+    tool: Tool
+    run: Callable[..., str]
+
+
+def _text(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text.encode(errors="replace").decode()
+
+
+def _arguments(tool: Tool, written: str) -> dict[str, str]:
+    try:
+        given = json.loads(written)
+    except (ValueError, RecursionError):
+        given = None
+    if not isinstance(given, dict):
+        raise Refused("The arguments must be a JSON object.")
+    known = {
+        name: _text(given[name]) for name in tool.parameters["properties"] if given.get(name) is not None
+    }
+    if missing := [name for name in tool.parameters["required"] if name not in known]:
+        raise Refused(f"Give {' and '.join(missing)}.")
+    return known
+
+
+class Acting(Strategy):
+    """`lifetime` is how long its desk lasts. With `keeps_history`, the conversation lasts as long."""
+
+    needs = frozenset({"workspace"})
+    lifetime: ClassVar[Literal["attempt", "scenario"]] = "attempt"
+    keeps_history: ClassVar[bool] = False
+    actions: ClassVar[tuple[Action, ...]] = ()
+
+    def select(self, query: Query) -> Context:
+        raise CtxbenchError("This strategy needs a task's workspace, so it runs only in a study.")
+
+    @abstractmethod
+    def select_at(self, query: Query, desk: Desk) -> Context: ...
+
+    def use(self, call: ToolCall, desk: Desk) -> str:
+        """A result names no port and no folder, or a resumed attempt would not match its stored calls."""
+        try:
+            if not (action := next((each for each in self.actions if each.tool.name == call.name), None)):
+                raise Refused(f"There is no tool `{call.name}`.")
+            result = action.run(desk, **_arguments(action.tool, call.arguments))
+        except Refused as refusal:
+            result = f"Error: {refusal}"
+        except OSError as error:
+            result = f"Error: {error.strerror or 'It failed'}."
+        except ValueError:
+            result = "Error: An argument holds a character that it may not."
+        return result.encode(errors="replace")[:MOST_RESULT_BYTES].decode(errors="ignore")

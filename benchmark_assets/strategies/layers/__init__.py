@@ -1,0 +1,1 @@
+"""The five arms of the `layers` suite, and their tools."""

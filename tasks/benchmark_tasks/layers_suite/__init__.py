@@ -1,0 +1,1 @@
+"""Scenarios that show what each layer around a model adds."""
