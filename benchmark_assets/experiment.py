@@ -43,7 +43,7 @@ class Experiment:
         return tuple(
             name
             for name in self.study.strategies_of(suite)
-            if name in self.study.plugins or not {"model", "openclaw"} & ours.load(name).needs
+            if name in self.study.plugins or not {"model", "openclaw", "workspace"} & ours.load(name).needs
         )
 
     def load_keys(self) -> None:
@@ -89,6 +89,8 @@ def _check_names(file: StudyFile, study: Study) -> None:
                 known.path(name)
                 if name == "memory_search" and "openclaw" not in study.harnesses:
                     raise CtxbenchError("`memory_search` is OpenClaw's own. Add `openclaw` to `harnesses`.")
+                if not settings.harnesses_for(name, study.harnesses):
+                    raise CtxbenchError(f"`{name}` needs an agent runtime. Add `langgraph` to `harnesses`.")
         place = ("prompts",)
         for settings in study.suites.values():
             Prompts(study.prompts, settings.kind)

@@ -47,9 +47,8 @@ class Scope:
     def called_models(self) -> list[str]:
         """A judge that the study names counts too, though only open tasks call it."""
         cells = [(suite, cell) for suite in self.suites() for cell in self.cells(suite)]
-        selecting = any(
-            cell.strategy not in (*self.experiment.retrieved(suite), "memory_search") for suite, cell in cells
-        )
+        strategies = {(suite, cell.strategy) for suite, cell in cells}
+        selecting = any("model" in self.experiment.strategy(*each).needs for each in strategies)
         roles = [
             self.study.role("selector") if selecting else None,
             self.study.roles.judge if cells else None,
@@ -63,7 +62,10 @@ def read_only(study: Study, given: Sequence[str]) -> Mapping[str, Set[str]]:
         "suite": list(study.suites),
         "model": study.answering(),
         "strategy": [name for suite in study.suites for name in study.strategies_of(suite)],
-        "harness": study.harnesses,
+        "harness": [
+            *study.harnesses,
+            *(cell.harness for suite in study.suites for cell in cells_of(study, suite)),
+        ],
         "device": list(study.devices),
     }
     only = defaultdict(set)

@@ -47,7 +47,8 @@ class Turn:
     """One task. `prompt` is the same in every harness, and `ask` is its only way to a model.
 
     `use` runs one of the context's tools. Turns with the same `history` are one conversation, and come in
-    order; no other turn may see anything of them. `workspace` holds the task's files.
+    order, with no other between them on their thread; no other turn may see anything of them. `workspace`
+    holds the task's files, and may not exist yet.
     """
 
     choose: Callable[[], Context]

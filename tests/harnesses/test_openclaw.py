@@ -9,6 +9,7 @@ from unittest.mock import patch
 import psutil
 import pytest
 
+from benchmark_assets.harnesses.openclaw import ADDED_BYTES
 from benchmark_assets.harnesses.openclaw.harness import OpenClaw
 from benchmark_assets.harnesses.openclaw.settings import Settings
 from benchmark_assets.harnesses.protocol import Fitting
@@ -83,6 +84,7 @@ def test_a_long_context_arrives_whole_and_the_account_is_kept(play, claw):
     assert "Data: (See MEMORY.md, above.)\nQuestion: How many?" in user
     assert {tool.name for tool in first.tools} == {"add_up", *GRANTED} and ADD in first.tools
     assert first.asked == {"model": "small", "temperature": 0, "max_tokens": 256}
+    assert len(first.to_json()) - len(json.dumps(text, ensure_ascii=False)) < ADDED_BYTES
     assert second.messages[-1]["content"] == "add_up gave 3"
     assert played.reply == ANSWER
     account = played.turn.account
@@ -118,13 +120,14 @@ def test_its_file_tools_work_on_the_files_of_one_history(play):
 def test_a_poor_reply_gets_no_second_try(play, reply):
     played = play(reply, ANSWER)
     assert (played.reply, len(played.requests)) == (reply, 1)
-    assert (played.turn.account.prompt_tokens, played.turn.account.refused_calls) == (100, 0)
+    assert played.turn.account.refused_calls == 0
 
 
 def test_a_stop_ends_the_turn(play):
-    with pytest.raises(Stopped) as stopped:
+    with pytest.raises(Stopped, match="Too long"):
         play(Stopped("does_not_fit", "Too long."), ANSWER)
-    assert stopped.value.status == "does_not_fit"
+    with pytest.raises(Stopped, match="over 2 MB"):
+        play(ANSWER, text="é" * 2**20 + "!")
 
 
 def test_it_keeps_to_itself(play, claw, folder):

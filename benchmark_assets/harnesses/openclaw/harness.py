@@ -24,6 +24,8 @@ from benchmark_tasks.files import digest, write_text
 IN_MEMORY = "(See MEMORY.md, above.)"
 TO_SEARCH = "(In your memory files. Use memory_search.)"
 
+MAX_MEMORY_MEGABYTES = 2  # no setting lifts this, and past it the file is left out of the prompt
+
 
 class _Retry(Exception):
     """It asks again after a reply that is empty or that it dislikes. No other harness gets a second try."""
@@ -64,12 +66,14 @@ class OpenClaw(Harness):
 
     def __init__(self, fitting: Fitting) -> None:
         super().__init__(fitting)
+        self.check()
         self.door = Door(fitting.model)
         root = Path(mkdtemp(dir=fitting.folder))  # new, or a cell process that died would leave it locks
         self._settings = Settings(fitting, root, self.door.url, new_token())
         self._settings.workspace.mkdir()
         self._runtime: Runtime | None = None
         self._starting = (0.0, 0.0)
+        self._broken: Stopped | None = None
 
     @classmethod
     def check(cls) -> None:
@@ -103,6 +107,8 @@ class OpenClaw(Harness):
         write_text(settings.offered, json.dumps([vars(tool) for tool in context.tools]))
         if self._runtime and self._runtime.alive() and self._runtime.settings == settings:
             return self._runtime
+        if self._broken:
+            raise replace(self._broken)
         before = self.clocks()
         try:
             self.close()
@@ -112,6 +118,10 @@ class OpenClaw(Harness):
             self._runtime = Runtime(settings)
             self._warm_up(self._runtime, turn)
             return self._runtime
+        except Stopped as stopped:  # or every attempt would wait to see it fail again
+            self.close()
+            self._broken = replace(stopped, resumable=True)
+            raise replace(self._broken) from None
         finally:
             self._starting = time.perf_counter() - before[0], family_cpu_seconds() - before[1]
 
@@ -163,6 +173,8 @@ class OpenClaw(Harness):
     def run(self, turn: Turn) -> Reply:
         with turn.timed("choose"):
             context = turn.choose()
+        if len(context.text.encode()) > MAX_MEMORY_MEGABYTES * 2**20:
+            raise Stopped("does_not_fit", f"OpenClaw reads no MEMORY.md over {MAX_MEMORY_MEGABYTES} MB.")
         runtime = self._ready(turn, context)
         with turn.timed("load"):
             request = self._load(turn, context)
