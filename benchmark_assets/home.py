@@ -97,6 +97,10 @@ class Home:
         return self.path / "indexes"
 
     @property
+    def invalidations(self) -> Path:
+        return self.path / "invalidations"
+
+    @property
     def ledger(self) -> Path:
         return self.path / "ledger"
 

@@ -11,7 +11,7 @@ from benchmark_assets.home import Home
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.suite import CONTEXT_BUDGET
 
-FAILED_IN_PART, BAD_INPUT = 1, 2
+FAILED_IN_PART, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 app = typer.Typer(
     help="Measure what should reach a language model, for your data, your questions and your device.",
@@ -38,7 +38,9 @@ Only = Annotated[
         metavar="AXIS=NAME", help="Only this suite, model, strategy, harness or device. Repeatable."
     ),
 ]
-RetryFailed = Annotated[bool, typer.Option("--retry-failed", help="Run attempts that ended in errors again.")]
+RetryFailed = Annotated[
+    bool, typer.Option("--retry-failed", help="Run attempts again that ended in errors, or are invalid.")
+]
 StudyHome = Annotated[
     Path | None, typer.Option(help="Where the results are kept.", show_default=".ctxbench/<study>")
 ]
@@ -149,7 +151,7 @@ def context(
 
 @app.command()
 def query(
-    sql: Annotated[str, typer.Argument(help="Over attempts, retrieval, calls, history and coverage.")],
+    sql: Annotated[str, typer.Argument(help="Over attempts, retrieval, calls, audits and other views.")],
     csv: Annotated[bool, typer.Option("--csv", help="Print every row as CSV, and nothing else.")] = False,
     home: LastHome = None,
 ) -> None:
@@ -157,6 +159,30 @@ def query(
     from benchmark_assets.cli.query import query
 
     query(_home(home), sql, csv)
+
+
+@app.command()
+def invalidate(
+    reason: Annotated[str | None, typer.Option(help="Why these attempts cannot be trusted.")] = None,
+    only: Only = None,
+    run: Annotated[
+        str | None, typer.Option(metavar="last|ID", help="Only the last run's attempts, or a Dagster run's.")
+    ] = None,
+    undo: Annotated[int | None, typer.Option(metavar="NUMBER", help="Take back this invalidation.")] = None,
+    home: LastHome = None,
+) -> None:
+    """Leave attempts out of every comparison, with a reason. With no option, list what is left out."""
+    from benchmark_assets.cli.invalidate import invalidate
+
+    invalidate(_home(home), reason, only or (), run, undo)
+
+
+@app.command()
+def install(harness: Annotated[str, typer.Argument(help="openclaw")]) -> None:
+    """Install an optional harness into your cache folder."""
+    from benchmark_assets.harnesses.openclaw.install import install
+
+    typer.echo(install(harness))
 
 
 @app.command()
@@ -184,3 +210,7 @@ def main() -> None:
     except (CtxbenchError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(BAD_INPUT)
+    except RuntimeError as error:
+        if str(error) != "Query interrupted":  # what DuckDB makes of Ctrl-C
+            raise
+        sys.exit(INTERRUPTED)

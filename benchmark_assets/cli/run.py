@@ -19,6 +19,13 @@ from benchmark_resources.ledger import Ledger
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.live import Live
 
+MOST_SIZES = 5
+
+# With no cell, the fault is no attempt's.
+_FAILED_AUDITS = """
+    select distinct suite, cell from stored.current semi join stored.faults using (attempt_id, finished_at)
+    union all select suite, null from audits where outcome = 'failed' and failed = 0"""
+
 
 def _age(moment: str) -> str:
     minutes = max(0, (datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds() // 60)
@@ -60,9 +67,12 @@ def _measure(experiment: Experiment, launcher: Launcher, scope: Scope) -> bool:
     for name in scope.suites():
         launcher.store(name)
         manifest = experiment.home.suite(name).manifest()
-        sizes = ", ".join(f"{store.size:,}" for store in manifest.stores)
+        sizes = [store.size for store in manifest.stores]
+        stores = "stores of " + ", ".join(f"{size:,}" for size in sizes)
+        if len(sizes) > MOST_SIZES:
+            stores = f"{len(sizes):,} stores of {min(sizes):,} to {max(sizes):,}"
         unit = unit_of(experiment.study.suites[name].kind)
-        say(f"{name}/store: {manifest.snapshot.size:,} real {unit}, in stores of {sizes}.")
+        say(f"{name}/store: {manifest.snapshot.size:,} real {unit}, in {stores}.")
         for warning in manifest.warnings:
             say(f"Warning: {warning}")
     for name in scope.suites():
@@ -77,14 +87,15 @@ def _measure(experiment: Experiment, launcher: Launcher, scope: Scope) -> bool:
 
 
 def _close(experiment: Experiment, scope: Scope) -> bool:
-    """Whether all that the run covered is free of errors and budget stops."""
+    """Whether all that the run covered is free of errors, budget stops and failed audits."""
     with results_of(experiment.home) as connection:
         summary = summarise(experiment, connection)
         troubled = rows(connection, "from coverage where errors or budget_stops")
+        failed = rows(connection, _FAILED_AUDITS)
     for suite in summary.suites:
         for table in suite.brief:
             show(table)
-        for line in suite.cautions:
+        for line in filter(None, (*suite.cautions, suite.audited, *suite.alarms)):
             print(printable(line))
     print(f"\n{summary.coverage}\n{summary.spending}\nReport: {short(experiment.home.report / 'index.html')}")
     covered = {
@@ -97,7 +108,8 @@ def _close(experiment: Experiment, scope: Scope) -> bool:
         say("\n".join(["", *(problem for suite in summary.suites for problem in suite.problems)]))
     if any(row["errors"] + row["budget_stops"] > row["resumable"] for row in troubled):
         say("Attempts that broke on their own task are run again only with --retry-failed.")
-    return not troubled
+    covered |= {(name, None) for name in scope.suites() if scope.models}
+    return not troubled and not any((row["suite"], row["cell"]) in covered for row in failed)
 
 
 def run(experiment: Experiment, scope: Scope) -> bool:

@@ -7,14 +7,21 @@ import dagster as dg
 from dagster_duckdb import DuckDBResource
 
 from benchmark_assets.experiment import Experiment
+from benchmark_assets.pipeline.audits import audit_asset
 from benchmark_assets.pipeline.data import data_assets
 from benchmark_assets.pipeline.measures import measure_assets
 from benchmark_assets.pipeline.stages import plainly
 from benchmark_assets.report.write import write_report
+from benchmark_assets.results.audits.suite import audit_suite
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.views import SETTINGS, attach
+from benchmark_partitions.cells import cells_of
 from benchmark_resources.dagster_resources import outside_world
 from benchmark_resources.ledger import Ledger
+
+
+def audited(experiment: Experiment) -> list[str]:
+    return [name for name in experiment.study.suites if cells_of(experiment.study, name)]
 
 
 def _report(experiment: Experiment, results: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
@@ -25,6 +32,8 @@ def _report(experiment: Experiment, results: Sequence[dg.AssetKey]) -> dg.Assets
         with plainly(), duckdb.get_connection() as connection:
             home.create()
             export_calls(ledger, home)
+            for name in audited(experiment):  # in case the report alone is materialized
+                audit_suite(experiment, name)
             attach(connection, home)
             written = write_report(experiment, connection)
         hashes = {}
@@ -43,8 +52,9 @@ def assets_of(experiment: Experiment) -> list[dg.AssetsDefinition]:
     suites = experiment.study.suites
     data = [asset for name in suites for asset in data_assets(experiment, name)]
     measures = [asset for name in suites for asset in measure_assets(experiment, name)]
-    results = [asset.key for asset in measures if asset.key.path[-1] != "answers"]
-    return [*data, *measures, _report(experiment, results)]
+    audits = [audit_asset(experiment, name) for name in audited(experiment)]
+    results = [asset.key for asset in (*measures, *audits) if asset.key.path[-1] not in ("answers", "grades")]
+    return [*data, *measures, *audits, _report(experiment, results)]
 
 
 def resources_of(experiment: Experiment) -> dict[str, object]:

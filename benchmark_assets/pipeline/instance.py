@@ -9,6 +9,7 @@ from filelock import FileLock
 from benchmark_assets.home import Home
 
 LAUNCHED_BY = "ctxbench/launched_by"
+BATCH = "ctxbench/batch"  # the same on all the runs that one command or rebuild launches
 UNDER_WAY = [
     dg.DagsterRunStatus.NOT_STARTED,
     dg.DagsterRunStatus.STARTING,

@@ -1,13 +1,14 @@
 """Launches a study's assets as Dagster runs in this process, so that they show in the UI like any other."""
 
+import uuid
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import dagster as dg
 
 from benchmark_assets.experiment import Experiment
-from benchmark_assets.pipeline.graph import assets_of, resources_of
-from benchmark_assets.pipeline.instance import LAUNCHED_BY, fail_launched_runs
+from benchmark_assets.pipeline.graph import assets_of, audited, resources_of
+from benchmark_assets.pipeline.instance import BATCH, LAUNCHED_BY, fail_launched_runs
 from benchmark_assets.pipeline.stages import key_of
 from benchmark_partitions.cells import Cell
 from benchmark_tasks.errors import CtxbenchError
@@ -16,7 +17,8 @@ _INTERRUPTS = ("KeyboardInterrupt", "DagsterExecutionInterruptedError")
 
 
 def _raise_failure(result: dg.ExecuteInProcessResult) -> None:
-    if failed := [check.description for check in result.get_asset_check_evaluations() if not check.passed]:
+    checks = (check for check in result.get_asset_check_evaluations() if check.asset_key.path[-1] != "audits")
+    if failed := [check.description for check in checks if not check.passed]:
         raise CtxbenchError(" ".join(map(str, failed)))
     for event in result.get_step_failure_events():
         failure = event.step_failure_data
@@ -41,7 +43,8 @@ class Launcher:
     ) -> None:
         self._assets, self._instance = assets_of(experiment), instance
         self._resources = {**resources_of(experiment), **resources}
-        self._tags = {LAUNCHED_BY: by}
+        self._tags = {LAUNCHED_BY: by, BATCH: uuid.uuid4().hex[:12]}
+        self._audits = [key_of(name, "audits") for name in audited(experiment)]
         fail_launched_runs(instance)
 
     def _launch(self, keys: Sequence[dg.AssetKey], partition: str | None = None, **config: Any) -> None:
@@ -74,4 +77,4 @@ class Launcher:
         self._launch(keys, cell.key, limit=limit, retry_failed=retry_failed)
 
     def report(self) -> None:
-        self._launch([dg.AssetKey("report")])
+        self._launch([*self._audits, dg.AssetKey("report")])

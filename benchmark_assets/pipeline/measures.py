@@ -26,7 +26,7 @@ class Sample(dg.Config):
 
 
 class Answering(Sample):
-    retry_failed: bool = Field(default=False, description="Run every attempt that ended in an error again.")
+    retry_failed: bool = Field(default=False, description="Run failed and invalid attempts again.")
 
 
 def _made_from(work: Workload, stores: Sequence[StoreEntry], **more: Any) -> dg.MaterializeResult[Any]:

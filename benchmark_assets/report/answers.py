@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from benchmark_assets.report.groups import Results, cell_labels, place
+from benchmark_assets.report.groups import Group, Results, cell_labels, place
 from benchmark_assets.report.scores import AGREEMENT, scores
-from benchmark_assets.report.table import Table, figure, out_of, over
+from benchmark_assets.report.table import UNKNOWN, Table, figure, out_of, over
 
 ALL_TOKENS = "Tokens, all stages"
 
@@ -21,6 +21,12 @@ _ACCURACY = (
 _COUNTS = "Right of those scored, with the 95% interval."
 
 
+def _recall(group: Group) -> str:
+    """A summary's recall is known only when it is whole, so a mean of the known ones would flatter it."""
+    mean = None if group["untold"] else group["recall"]
+    return UNKNOWN if mean is None else over(figure(mean, 2), group["recalled"], group["with_evidence"])
+
+
 class Answers:
     def __init__(self, results: Results) -> None:
         self.results = results
@@ -31,6 +37,7 @@ class Answers:
             count(*) filter (resumable or judge_stop is not null) as waiting,
             avg(tokens_injected) as tokens, count(tokens_injected) as sized, avg(recall) as recall,
             count(recall) as recalled, count(*) filter (len(evidence) > 0) as with_evidence,
+            count(*) filter (len(evidence) > 0 and recall is null and tokens_injected is not null) as untold,
             count(seconds) as timed, median(seconds) as median, quantile_cont(seconds, 0.95) as slow,
             avg(cpu_seconds) as cpu, max(peak_rss_mb) as memory"""
         )
@@ -50,8 +57,7 @@ class Answers:
                 "Attempts": out_of(group["measured"], group["planned"]),
                 **score.figures(),
                 "Accuracy (95%)": str(score) + " unfinished" * bool(group["waiting"]),
-                "Recall": over(figure(group["recall"], 2), group["recalled"], group["with_evidence"])
-                * bool(group["with_evidence"]),
+                "Recall": _recall(group) * bool(group["with_evidence"]),
                 "Context tokens": over(figure(group["tokens"]), group["sized"], group["measured"]),
                 ALL_TOKENS: all_tokens[place(group)],
                 "Retrieval's fault": figure(group["by_retrieval"]),
@@ -75,7 +81,7 @@ class Answers:
         return self.table(title, figures, note)
 
     def _kinds(self, column: str) -> Sequence[tuple[str, float | None]]:
-        sql = f"select {column}, avg(chance) from stored.current where suite = ? group by all order by all"
+        sql = f"select {column}, avg(chance) from stored.valid where suite = ? group by all order by all"
         return self.results.connection.execute(sql, [self.results.suite]).fetchall()
 
     def by_type(self) -> Table:

@@ -37,7 +37,7 @@ class Baseline:
                 any_value(chance) as chance, any_value(right_without_context) as flagged,
                 min(judge_agreement) as agreement, count(*) filter (not judge_reliable) > 0 as unreliable
             from attempts a join stored.planned_answers p on p.id = a.grade_id
-            where a.suite = ? and strategy = 'none' and right_without_context is not null
+            where a.suite = ? and valid and strategy = 'none' and right_without_context is not null
             group by model, task_id order by model, min(position)"""
         self._tasks = rows(self._results.connection, sql, self._results.suite)
         self._flagged = [task for task in self._tasks if task["flagged"]]
@@ -78,7 +78,7 @@ class Baseline:
 
     def on_the_rest(self) -> Table:
         source = """stored.planned_answers p join attempts r on r.grade_id = p.id and r.strategy <> 'none'
-            and r.right_without_context is not true and r.behaviour <> 'preference'"""
+            and r.valid and r.right_without_context is not true and r.behaviour <> 'preference'"""
         found = scores(replace(self._results, source=source)) if self._flagged else {}
         tried = {task["model"] for task in self._tasks}
         figures = {
@@ -96,7 +96,7 @@ class Baseline:
         sql = f"""
             with asked as (
                 select *, if(status = 'answered', correct, null) as kept
-                from stored.current where suite = ? and behaviour = 'preference'
+                from stored.valid where suite = ? and behaviour = 'preference'
             )
             select a.cell as key, scale, a.wording, count(*) as attempts,
                 count(*) filter (n.kept and a.kept is not null) as kept_by_none,

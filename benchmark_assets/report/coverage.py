@@ -26,8 +26,8 @@ def coverage_line(connection: Connection) -> str:
     if not any(measured for _, measured, _ in counts):
         return "Nothing is measured yet."
     line = " and ".join(f"{done:,} of {planned:,} {_STAGES[stage]}" for stage, done, planned in counts) + "."
-    sql = """select count(*) filter (resumable), count(*) filter (correct is null), count(judge_stop)
-        from stored.current"""
+    sql = """select count(*) filter (resumable), count(*) filter (correct is null and scenario is null),
+        count(judge_stop) from stored.current"""
     [[waiting, unscored, unasked]] = connection.execute(sql).fetchall()
     if waiting:
         line += f" The next run takes up {waiting:,} that stopped early. Until then they count as not right."

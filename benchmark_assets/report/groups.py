@@ -14,7 +14,7 @@ Group = dict[str, Any]
 
 @dataclass(frozen=True)
 class Results:
-    """One suite's retrieval or attempts. `source` joins what is planned to what is measured.
+    """One suite's retrieval or attempts. `source` joins what is planned to what is measured and valid.
 
     `unit` is what a scale counts. It is None where each task has its own store, and there is no one size.
     """
@@ -31,7 +31,7 @@ class Results:
 
     @classmethod
     def attempts(cls, connection: Connection, suite: str, unit: str | None) -> "Results":
-        joined = "stored.planned_answers p left join stored.grades r on r.grade_id = p.id"
+        joined = "stored.planned_answers p left join stored.valid r on r.grade_id = p.id"
         return cls(connection, suite, joined, unit)
 
     def scale_label(self, group: Group) -> dict[str, str]:

@@ -41,7 +41,7 @@ class Judging:
             from stored.current where suite = ? and not judge_reliable group by judge"""
         lines = [self._unreliable(**row) for row in rows(self._connection, sql, self._suite)]
         sql = f"""select count(*) as count, reason from stored.current
-            where suite = ? and correct is null and judge_stop is null
+            where suite = ? and correct is null and judge_stop is null and scenario is null
             group by reason order by count desc, reason limit {MOST_REASONS}"""
         unscored = rows(self._connection, sql, self._suite)
         return lines + [f"{counted(row['count'], 'attempt')} unscored: {row['reason']}" for row in unscored]

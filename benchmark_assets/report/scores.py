@@ -47,8 +47,8 @@ class Score:
 
 def scores(results: Results, *within: str) -> dict[tuple[Any, ...], Score]:
     rates = results.rates("correct", *within)
-    grading = """count(*) - count(correct) as unscored, min(judge_agreement) as agreement,
-        count(*) filter (not judge_reliable) > 0 as unreliable"""
+    grading = """count(*) filter (correct is null and scenario is null) as unscored,
+        min(judge_agreement) as agreement, count(*) filter (not judge_reliable) > 0 as unreliable"""
     return {
         key: Score(rates.get(key), row["unscored"], row["agreement"], row["unreliable"])
         for key, row in results.by(grading, *within).items()

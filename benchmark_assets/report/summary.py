@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.judge.family import kinship
 from benchmark_assets.report.answers import ALL_TOKENS, Answers
+from benchmark_assets.report.audits import Audits
 from benchmark_assets.report.baseline import Baseline
 from benchmark_assets.report.costs import cost_table, time_table, tokens_per_question
 from benchmark_assets.report.coverage import (
@@ -17,7 +18,9 @@ from benchmark_assets.report.coverage import (
     unit_of,
 )
 from benchmark_assets.report.groups import Group, Results
+from benchmark_assets.report.harnesses import DIFFERENCES, harness_tables
 from benchmark_assets.report.judging import Judging
+from benchmark_assets.report.layers import Layers
 from benchmark_assets.report.retrieval import retrieval_groups, retrieval_table
 from benchmark_assets.report.scores import AGREEMENT
 from benchmark_assets.report.table import Table
@@ -39,7 +42,10 @@ _BRIEF_ACCURACY = (
 
 @dataclass(frozen=True)
 class SuiteSummary:
-    """`warnings` are about the data, and `cautions` about how to read the accuracies."""
+    """`warnings` are about the data, and `cautions` about how to read the accuracies.
+
+    `audited` counts the audits' outcomes, and `alarms` say what failed and what is left out.
+    """
 
     name: str
     unit: str
@@ -47,6 +53,8 @@ class SuiteSummary:
     warnings: Sequence[str]
     cautions: Sequence[str]
     problems: Sequence[str]
+    audited: str
+    alarms: Sequence[str]
     answers: Answers
     retrieval_groups: Sequence[Group]
     accuracy: Table
@@ -61,6 +69,11 @@ class SuiteSummary:
         tables = (
             self.retrieval.only(_BRIEF_RETRIEVAL, f"Retrieval in {self.name}"),
             self.accuracy.only(_BRIEF_ACCURACY, title),
+            *(
+                table.only(("Pairs", "Difference (95%)"), f"Harnesses in {self.name}, paired")
+                for table in self.breakdowns
+                if table.title == DIFFERENCES
+            ),
         )
         return [table for table in tables if table.rows]
 
@@ -75,7 +88,7 @@ class Summary:
 
     @property
     def measured(self) -> bool:
-        return any(suite.accuracy.rows or suite.retrieval.rows for suite in self.suites)
+        return any(suite.accuracy.rows or suite.retrieval.rows or suite.alarms for suite in self.suites)
 
 
 def _kin(experiment: Experiment, connection: Connection, suite: str) -> list[str]:
@@ -104,7 +117,14 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     groups, judging = retrieval_groups(retrieval), Judging(connection, name)
     baseline = Baseline(answers, "document" if kind == "documents" else "data")
     breakdowns = [answers.by_type(), answers.by_behaviour(), baseline.on_the_rest(), baseline.preferences()]
+    findings: list[str] = []
+    if kind == "layers":
+        layers = Layers(connection, name)
+        breakdowns, findings = layers.tables(), layers.findings()
+    breakdowns += harness_tables(answers.results)
+    audits = Audits(connection, name)
     details = [
+        *audits.tables(),
         time_table(answers),
         cost_table(answers),
         judging.calibration(),
@@ -118,8 +138,10 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         unit=unit,
         manifest=manifest,
         warnings=warnings,
-        cautions=[*judging.cautions(), *_kin(experiment, connection, name), *baseline.cautions()],
+        cautions=[*findings, *judging.cautions(), *_kin(experiment, connection, name), *baseline.cautions()],
         problems=problems(connection, name),
+        audited=audits.line,
+        alarms=audits.alarms(),
         answers=answers,
         retrieval_groups=groups,
         accuracy=answers.accuracy(tokens_per_question(answers)),

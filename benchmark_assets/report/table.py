@@ -44,7 +44,7 @@ def at_least(text: str, partial: bool) -> str:
 
 def over(text: str, known: int, expected: int) -> str:
     """Marks a mean that some rows are missing from."""
-    return f"{text} (over {known:,})" if 0 < known < expected else text
+    return f"{text} ({known:,} of {expected:,})" if 0 < known < expected else text
 
 
 def counted(count: int, noun: str) -> str:

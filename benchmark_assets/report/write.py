@@ -21,13 +21,15 @@ _CSV = {
     "attempts": "from attempts",
     "retrieval": "from retrieval order by suite, strategy, scale, task_id",
     "calls": "select * exclude (request, reply, sent, received) from calls order by call_id",
+    "audits": "from audits order by suite, audit",
     "coverage": "from coverage order by all",
 }
 
 
 def _markdown_text(text: str) -> str:
-    """An underscore inside a word is no markup, and stays readable."""
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<!\w)_+|_+(?!\w)", r"\\\g<0>", " ".join(text.split()))
+    """An underscore inside a word is no markup, and a plain name in backticks is only ever code."""
+    marks = r"(?<!`)(`[\w .:=/-]+`)(?!`)|[\\`*\[\]<>|&~$]|(?<!\w)_+|_+(?!\w)"
+    return re.sub(marks, lambda found: found[1] or f"\\{found[0]}", " ".join(text.split()))
 
 
 def _templates() -> Environment:

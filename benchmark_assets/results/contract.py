@@ -82,6 +82,10 @@ class AnswerRow(Spending, Delivery):
     tools: list[str]
     history: str
     harness_account: str
+    scenario: str | None = None
+    steps: int | None = None
+    tools_called: list[str] = field(default_factory=list)
+    effects: str | None = None
     trace_id: str | None
     finished_at: str
     snapshot_sha256: str
@@ -115,6 +119,8 @@ class AttemptRow(Judged, AnswerRow):
     correct: bool | None
     valid: bool
     fault: str | None
+    impossible: bool | None = None
+    right_tools: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,6 +164,7 @@ class CallRow:
     seconds: float | None
     served_model: str | None
     structured: bool
+    counted_tokens: int | None
     raw_usage: str | None
     request: str
     reply: str | None
@@ -177,3 +184,51 @@ class PlannedRow:
     position: int
     scale: int
     wording: str
+
+
+@dataclass(frozen=True)
+class FaultRow:
+    """Why one row is invalid. `source` is an audit's name, or `by hand`."""
+
+    attempt_id: str
+    round: int
+    finished_at: str
+    source: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class InvalidationRow(FaultRow):
+    number: int
+    made_at: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditRow:
+    """One audit of one suite. The counts are of attempts, and `reason` is the commonest for the outcome."""
+
+    suite: str
+    audit: str
+    outcome: str
+    reason: str | None
+    passed: int
+    failed: int
+    could_not_tell: int
+    audited_sha256: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConditionRow:
+    """Sums over a cell's attempts. `overruled` is what a program asked for in place of the study's own."""
+
+    suite: str
+    cell: str
+    attempts: int
+    calls: int
+    system_tokens: int
+    tool_tokens: int
+    with_schema: int
+    without_instructions: int
+    least_limit: int | None
+    most_limit: int | None
+    overruled: list[str]

@@ -1,6 +1,6 @@
 """One Parquet file for each partition, with declared types, written whole and then renamed."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
@@ -77,6 +77,15 @@ def read_rows(path: Path) -> Iterator[Row]:
         with pq.ParquetFile(path) as file:
             for batch in file.iter_batches(ROWS_AT_ONCE):
                 yield from batch.to_pylist()
+
+
+def read_columns(path: Path, names: Sequence[str]) -> Iterator[Row]:
+    """In small batches, for rows that may be large. A column that an older file lacks is left out."""
+    if path.exists():
+        with pq.ParquetFile(path) as file:
+            for group in range(file.num_row_groups):
+                for batch in file.iter_batches(200, [group], names, use_threads=False):
+                    yield from batch.to_pylist()
 
 
 def count_rows(path: Path) -> int:

@@ -11,8 +11,12 @@ from benchmark_assets.home import Home
 from benchmark_assets.results.contract import (
     AnswerRow,
     AttemptRow,
+    AuditRow,
     CalibrationRow,
     CallRow,
+    ConditionRow,
+    FaultRow,
+    InvalidationRow,
     PlannedRow,
     RetrievalRow,
 )
@@ -20,7 +24,7 @@ from benchmark_assets.results.parquet import schema_of
 
 Connection = duckdb.DuckDBPyConnection
 
-VIEWS = ("attempts", "retrieval", "calls", "history", "coverage", "calibration")
+VIEWS = ("attempts", "retrieval", "calls", "history", "coverage", "calibration", "audits")
 SETTINGS = {"autoinstall_known_extensions": False}
 
 _STORED = {
@@ -29,15 +33,33 @@ _STORED = {
     "retrieval": RetrievalRow,
     "calls": CallRow,
     "calibration": CalibrationRow,
+    "audits": AuditRow,
+    "faults": FaultRow,
+    "conditions": ConditionRow,
+    "invalidations": InvalidationRow,
     "planned_answers": PlannedRow,
     "planned_retrieval": PlannedRow,
 }
 _DEFINITIONS = """
+    create view stored.invalid as from stored.invalidations union all by name from stored.faults;
     create view stored.current as
-        from stored.grades where grade_id in (select id from stored.planned_answers);
+        select g.* replace (invalid_reason is null as valid), invalid_reason
+        from stored.grades g left join (
+            select attempt_id, finished_at,
+                string_agg(source || ': ' || reason, ' ' order by source, number) as invalid_reason
+            from stored.invalid group by all
+        ) using (attempt_id, finished_at)
+        where grade_id in (select id from stored.planned_answers);
+    create view stored.valid as
+        from stored.grades anti join stored.invalid using (attempt_id, finished_at)
+        where grade_id in (select id from stored.planned_answers);
+    create view audits as
+        select * exclude (audited_sha256) from stored.audits
+        where suite in (select suite from stored.planned_answers);
     create view stored.without_context as
-        select suite, model, task_id, bool_and(correct) as right_without_context from stored.current
+        select suite, model, task_id, bool_and(correct) as right_without_context from stored.valid
         where strategy = 'none' and not resumable and behaviour <> 'preference'
+            and judge_reliable is not false
             and (len(expected) > 0 or rubric is not null)
         group by all;
     create view attempts as
@@ -73,8 +95,9 @@ def attach(connection: Connection, home: Home) -> None:
         connection.execute(f"create table stored.no_{name} as from shape")
         connection.unregister("shape")
         source = f"from stored.no_{name}"
-        if any((home.results / name).glob("*/*.parquet")):
-            pattern = f"{glob.escape(str(home.results / name))}/*/*.parquet".replace("'", "''")
+        folder, within = (home.invalidations, "") if name == "invalidations" else (home.results / name, "*/")
+        if any(folder.glob(f"{within}*.parquet")):
+            pattern = f"{glob.escape(str(folder))}/{within}*.parquet".replace("'", "''")
             files = f"read_parquet('{pattern}', union_by_name=true, hive_partitioning=false)"
             source += f" union all by name from {files}"
         connection.execute(f"create view stored.{name} as {source}")

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 
@@ -16,6 +17,7 @@ from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.contract import AttemptRow, Judged
 from benchmark_assets.results.parquet import Row, write_rows
 from benchmark_assets.runner.delivery import Evidence, needs_nothing
+from benchmark_assets.runner.marks import marks
 from benchmark_assets.runner.planned import plan_answers
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_assets.strategies.protocol import Context
@@ -72,9 +74,9 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
         correct = ruling[0].correct
         row = {**row, **vars(ruling[1]), "reason": ruling[0].reason if correct is None else row["reason"]}
     else:
-        by_rule = row["status"] == "answered" and task.type != "open"
+        by_rule = row["status"] == "answered" and task.type != "open" and not task.scenario
         correct = by_rule and work.suite.grade(task, row["reply"], work.manifest.snapshot)
-    return AttemptRow(
+    graded = AttemptRow(
         **row,
         grade_id=attempt.grade_id,
         cluster=task.cluster,
@@ -89,6 +91,7 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
         valid=True,
         fault=fault(task, row) if row["reply"] is not None and correct is False else None,
     )
+    return replace(graded, **marks(work.suite, task, row)) if task.scenario else graded
 
 
 def _stored(attempts: Iterator[Attempt], ledger: Ledger) -> Iterator[tuple[Attempt, Row]]:
@@ -131,7 +134,7 @@ def grade_cell(
                 row = _against_new_evidence(attempt, row, evidence(attempt.store), ledger)
             graded = _graded(work, attempt, row, rulings.get(attempt.id))
             counts.update({"attempts": 1, "correct": int(graded.correct is True), graded.status: 1})
-            if graded.correct is None:
+            if graded.correct is None and not task.scenario:
                 counts["unscored"] += 1
             tracer.score(vars(graded))
             yield vars(graded)

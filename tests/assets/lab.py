@@ -5,6 +5,7 @@ from contextlib import closing
 from benchmark_assets.experiment import choose
 from benchmark_assets.report.summary import summarise
 from benchmark_assets.report.write import write_report
+from benchmark_assets.results.audits.suite import audit_suite
 from benchmark_assets.results.views import results_of
 from benchmark_assets.runner.cell import CellRun
 from benchmark_assets.runner.grades import grade_cell
@@ -18,7 +19,7 @@ from benchmark_resources.tracing import Tracer
 
 
 def measure(project, report=False):
-    """Answers and grades what the project's study lacks, and returns the report's summary."""
+    """Answers, grades and audits what the project's study lacks, and returns the report's summary."""
     experiment = choose(str(project.path / "study.yaml"), project.home().path)
     study, home, progress = experiment.study, experiment.home, Progress(print)
     home.create()
@@ -33,6 +34,7 @@ def measure(project, report=False):
             for cell in cells_of(study, name):
                 CellRun(work, cell, gateway, Tracer()).finish(None, False, progress)
                 grade_cell(work, cell, gateway, Tracer(), progress)
+            audit_suite(experiment, name)
     with results_of(home) as connection:
         return (write_report if report else summarise)(experiment, connection)
 

@@ -39,7 +39,8 @@ def test_the_graph_runs_from_candidate_to_report_and_loading_it_opens_no_data(pr
         "a/retrieval": {"a/store"},
         "a/answers": {"a/store"},
         "a/grades": {"a/answers"},
-        "report": {"a/retrieval", "a/grades", "b-2/retrieval", "b-2/grades"},
+        "a/audits": {"a/grades"},
+        "report": {"a/retrieval", "a/audits", "b-2/retrieval", "b-2/audits"},
     }
     assert specs["a/grades"].partitions_def.get_partition_keys() == [
         "granite__none__direct__local",
@@ -110,7 +111,7 @@ def test_the_ui_shows_the_lineage_and_materializes_a_cell(project, model, page, 
     project.ctxbench("run", "--no-models")
     with ui(project) as url:
         page.goto(f"{url}/assets/records/answers?view=lineage&lineageScope=neighbors&lineageDepth=5")
-        for stage in ("snapshot", "store", "answers", "grades", "report"):
+        for stage in ("snapshot", "store", "answers", "grades", "audits", "report"):
             expect(page.get_by_text(stage, exact=True).last).to_be_visible()
         page.screenshot(path=tmp_path / "lineage.png")
 

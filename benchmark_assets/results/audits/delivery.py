@@ -1,0 +1,48 @@
+"""The context reached the model whole."""
+
+from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown, worst
+from benchmark_assets.results.audits.recorded import Call, Recorded, squeezed, tokens_in
+
+# An honest count by another tokenizer can be a third below ours. By the same one, only the template varies.
+LEAST_OF_OURS = 0.5
+LEAST_OF_ITS_OWN = 0.95
+
+
+def read_whole(call: Call) -> Finding:
+    """Whether the server counted as many tokens as it was sent."""
+    theirs, model = call.row["prompt_tokens"], call.row["model"]
+    if theirs is None:
+        return unknown(f"The server of `{model}` gave no token count.")
+    if own := call.row.get("counted_tokens"):
+        ours, least, by = own, LEAST_OF_ITS_OWN, "its own tokenizer"
+    else:
+        # A chat template may drop the reasoning from earlier replies.
+        ours = sum(tokens_in(each["content"]) for each in call.messages if each["role"] != "assistant")
+        least, by = LEAST_OF_OURS, "our count"
+    if theirs < ours * least:
+        return failed(
+            f"The server of `{model}` read {theirs:,} tokens of a prompt that has {ours:,} by {by}, so it "
+            "cut the prompt. Widen its window, or state that as `context_window`."
+        )
+    return PASSED
+
+
+def _in_the_request(attempt: Recorded) -> Finding:
+    if attempt.context is None:
+        return unknown("The context that the strategy gave is not in the home.")
+    if attempt.delivered:
+        return PASSED
+    if not attempt.replied:
+        return unknown("The attempt ended before its context was sent.")
+    sent, lines = squeezed(attempt.sent), list(filter(None, map(squeezed, attempt.context.splitlines())))
+    missing = sum(line not in sent for line in lines)
+    how = f"{missing:,} of its {len(lines):,} lines are cut or missing" if missing else "lines moved or went"
+    return failed(f"The context did not reach the model whole: {how}. The harness must pass all of it on.")
+
+
+def delivery(attempt: Recorded) -> Finding | None:
+    if attempt.row["status"] == "does_not_fit":  # the row says so itself, and counts as not right
+        return None
+    if not attempt.answers and not (attempt.replied and attempt.context):
+        return None
+    return worst([_in_the_request(attempt), *map(read_whole, attempt.calls)])
