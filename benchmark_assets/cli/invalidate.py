@@ -93,7 +93,8 @@ def invalidate(
     if undo is not None and (reason is not None or narrowed):
         raise CtxbenchError("--undo takes back one whole invalidation. Give it alone.")
     if undo is None and reason is None and not narrowed:
-        return _list(home)
+        _list(home)
+        return
     reason = " ".join((reason or "").encode(errors="replace").decode().split())
     if undo is None and not 0 < len(reason) <= LONGEST_REASON:
         raise CtxbenchError(f"Say why with --reason, in up to {LONGEST_REASON:,} characters.")

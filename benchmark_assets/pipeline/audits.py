@@ -1,5 +1,6 @@
 """A suite's audits, each an asset check. None blocks: the report must be written to say what failed."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
@@ -34,13 +35,13 @@ def audit_asset(experiment: Experiment, name: str) -> dg.AssetsDefinition:
         deps=[key_of(name, "grades")],
         check_specs=[dg.AssetCheckSpec(audit, asset=key, description=rule) for audit, rule in AUDITS.items()],
     )
-    def audits(ledger: dg.ResourceParam[Ledger]) -> dg.MaterializeResult[Any]:
+    def audits(ledger: dg.ResourceParam[Ledger]) -> Iterator[dg.MaterializeResult[Any]]:
         """One row per audit, over every cell's recorded requests and replies. A failure invalidates rows."""
         with plainly():
             experiment.home.create()
             export_calls(ledger, experiment.home)
             verdicts = audit_suite(experiment, name)
-        return dg.MaterializeResult(
+        yield dg.MaterializeResult(
             metadata={verdict["audit"]: verdict["outcome"] for verdict in verdicts},
             check_results=list(map(_check, verdicts)),
         )
