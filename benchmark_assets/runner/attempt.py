@@ -146,7 +146,7 @@ class Bench:
             preparation_id=preparation_id(self.process.setup),
             prepare_seconds=self.process.preparation[0],
             prepare_cpu_seconds=self.process.preparation[1],
-            context_sha256=context and self._keep(context.text),
+            context_sha256=self._keep(context.text) if context else None,
             tools=[*(tool.name for tool in context.tools), *context.granted] if context else [],
             history=job.history,
             **(_acts(task.scenario, asker.replies, done) if task.scenario else {}),

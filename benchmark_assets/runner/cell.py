@@ -15,6 +15,7 @@ from benchmark_assets.harnesses.protocol import Fitting, Harness
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.contract import AnswerRow
 from benchmark_assets.results.parquet import write_rows
+from benchmark_assets.results.validity import with_invalid_as_failed
 from benchmark_assets.runner.asking import Metered
 from benchmark_assets.runner.attempt import Bench, preparation_id
 from benchmark_assets.runner.cell_process import CellProcess, Died
@@ -123,7 +124,9 @@ class CellRun:
         work, cell, ledger = self.work, self.cell, self.gateway.ledger
         with FileLock(work.home.path / "cell.lock"):
             plan_answers(work, cell)
-            standings = ledger.attempts.standings(work.name, cell.key)
+            standings = with_invalid_as_failed(
+                work.home, work.name, ledger.attempts.standings(work.name, cell.key)
+            )
             total = sum(
                 len(each.lacking) for each in chains(work.attempts(cell, limit), standings, retry_failed)
             )

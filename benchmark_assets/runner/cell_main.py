@@ -71,7 +71,7 @@ class Worker:
         self._lane = threading.local()
         self._first = runner
         self.preparation = Stopwatch()
-        model = setup.selector and SelectorModel(self._ask_selector, **vars(setup.selector))
+        model = SelectorModel(self._ask_selector, **vars(setup.selector)) if setup.selector else None
         self._strategy = setup.strategy.open(setup.store, setup.indexes, model, self.preparation.running)
         self._harness: Harness | None = None
         if setup.harness and setup.fitting:

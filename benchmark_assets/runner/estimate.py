@@ -13,6 +13,7 @@ from typing import Any
 from benchmark_assets.harnesses.openclaw import ADDED_BYTES
 from benchmark_assets.judge.calibration import calibration_requests
 from benchmark_assets.judge.prompt import worst_request
+from benchmark_assets.results.validity import with_invalid_as_failed
 from benchmark_assets.runner.cell_process import CellProcess
 from benchmark_assets.runner.loops import worst_loop
 from benchmark_assets.runner.rehearsal import Rehearsal, filler
@@ -103,7 +104,8 @@ def estimate(
             with suppress(Stopped):
                 judge.add(worst_request(attempt.task, answering.model.max_output))
 
-    lacking = chains(work.attempts(cell, limit), ledger.attempts.standings(work.name, cell.key), retry_failed)
+    standings = with_invalid_as_failed(work.home, work.name, ledger.attempts.standings(work.name, cell.key))
+    lacking = chains(work.attempts(cell, limit), standings, retry_failed)
     for store, together in groupby(lacking, lambda each: each.lacking[0][0].store):
         repeats: dict[str, list[Chain]] = defaultdict(list)
         for chain in together:

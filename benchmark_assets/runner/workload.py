@@ -99,7 +99,7 @@ class Workload:
 
     def setup(self, strategy: str, store: StoreEntry, cell: Cell | None = None) -> Setup:
         code, limits = self._code_in(cell) if cell else (self.strategy(strategy), None)
-        harness = cell and self.study.harness_kind(cell.harness)
+        harness = self.study.harness_kind(cell.harness) if cell else None
         return Setup(code, self.folder.store(store), self.home.indexes, harness, limits)
 
     def _query(self, task: Task, strategy: str) -> Query:
@@ -165,7 +165,7 @@ class Workload:
             query, prompt, files = self._query(task, cell.strategy), self._prompts.of(task), task.part.files
             allowance = self._allowances.get(task.id)
             before = last if last and task.scenario and last.task.scenario == task.scenario else None
-            asked = [task.id, vars(query), prompt.request("").to_json(), allowance]
+            asked: list[object] = [task.id, vars(query), prompt.request("").to_json(), allowance]
             asked += [before and before.id, files, task.part.served] if task.scenario else []
             key = digest([shared, store.scale, store.sha256, asked])[:ID_LENGTH]
             grade = digest([key, self._grader(task), task.model_dump_json()])[:ID_LENGTH]
