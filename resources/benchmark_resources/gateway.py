@@ -149,20 +149,21 @@ class Meter:
         except CtxbenchError as error:
             raise self.gateway.stop(name, str(error)) from None
 
-    def _reply_limit(self, request: Request) -> int:
+    def _reply_limit(self, request: Request) -> tuple[int, int | None]:
+        """With the prompt's size by the server's own tokenizer, where that had to be asked."""
         endpoint, most, left = self.endpoint, self.endpoint.model.max_output, self._left
         at_most, hopeless = most_prompt_tokens(request), HOPELESS * (endpoint.window or math.inf)
         if at_most > hopeless and (estimate := estimated_tokens(request)) > hopeless:
             room_for_reply(estimate, most, endpoint.window, left)
         self._connect()
         if left is None and (not endpoint.window or at_most + most <= endpoint.window):
-            return most
-        return room_for_reply(
-            endpoint.own_count(request) or estimated_tokens(request), most, endpoint.window, left
-        )
+            return most, None
+        counted = endpoint.own_count(request)
+        return room_for_reply(counted or estimated_tokens(request), most, endpoint.window, left), counted
 
     def _fresh(self, request: Request, asked: Mapping[str, object]) -> Mapping[Any, Any]:
-        name, limit = self.endpoint.name, self._reply_limit(request)
+        name, (limit, counted) = self.endpoint.name, self._reply_limit(request)
+        asked = {**asked, "counted_tokens": counted}
         limit = min(limit, (request.asked or {}).get("max_tokens") or limit)
         retrying = Retrying(
             sleep=self.gateway.sleep,

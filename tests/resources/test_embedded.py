@@ -31,6 +31,7 @@ def test_a_gguf_file_is_served_counted_exactly_and_restarted(rig: Rig, gguf: Pat
     asked = question("a" * 199, CHOICE)
     assert json.loads(rig.ask(asked).text) in CHOICE["enum"]
     assert (rig.calls[0]["prompt_tokens"], rig.calls[0]["charged"]) == (200, 0)
+    assert rig.calls[0]["counted_tokens"] == 200
     assert "201 tokens and 56 for the reply" in rig.refusal(question("a" * 200)).reason
     assert len(rig.calls) == 1
 

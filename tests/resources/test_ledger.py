@@ -1,5 +1,6 @@
 import random
 import re
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -28,6 +29,16 @@ def opened(folder: Path, cap: int = 100) -> closing[Ledger]:
 def ledger(tmp_path: Path) -> Iterator[Ledger]:
     with opened(tmp_path) as each:
         yield each
+
+
+def test_a_ledger_from_before_a_column_was_added_keeps_its_calls(tmp_path: Path) -> None:
+    with opened(tmp_path) as old:
+        old.calls.settle(old.calls.reserve(1, CALL), 1, REPLIED)
+    with closing(sqlite3.connect(tmp_path / "ledger.sqlite")) as file:
+        file.execute("ALTER TABLE calls DROP COLUMN counted_tokens")
+    with opened(tmp_path) as new:
+        new.calls.settle(new.calls.reserve(1, {**CALL, "counted_tokens": 7}), 1, REPLIED)
+        assert [call["counted_tokens"] for call in new.calls.owned_by("a", 0)] == [None, 7]
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -6,13 +6,24 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import URL, Column, Connection, RowMapping, Select, create_engine, insert, select
+from sqlalchemy import URL, Column, Connection, RowMapping, Select, create_engine, insert, inspect, select
 from sqlalchemy.exc import DatabaseError, OperationalError
+from sqlalchemy.schema import CreateColumn
 
 from benchmark_resources.ledger.tables import account, metadata
 from benchmark_tasks.errors import CtxbenchError
 
 PAGE = 200
+
+
+def _add_new_columns(connection: Connection) -> None:
+    """A home outlives the version that made it. So a new column must be one that may be null."""
+    for table in metadata.tables.values():
+        present = {column["name"] for column in inspect(connection).get_columns(table.name)}
+        for column in table.columns:
+            if column.name not in present:
+                definition = CreateColumn(column).compile(connection)
+                connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {definition}")
 
 
 class Database:
@@ -31,6 +42,7 @@ class Database:
                 self._connection.exec_driver_sql("PRAGMA journal_mode=WAL")
                 with self.transaction() as connection:
                     metadata.create_all(connection)
+                    _add_new_columns(connection)
                     if connection.scalar(select(account.c.id)) is None:
                         connection.execute(insert(account).values(id=1, spent=0, reserved=0))
         except DatabaseError as error:

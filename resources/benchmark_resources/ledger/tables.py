@@ -34,6 +34,7 @@ calls = Table(
     Column("cost_known", Boolean),
     Column("seconds", Float),
     Column("prompt_tokens", BigInteger),
+    Column("counted_tokens", BigInteger),
     Column("cached_tokens", BigInteger),
     Column("cache_write_tokens", BigInteger),
     Column("completion_tokens", BigInteger),
