@@ -77,9 +77,10 @@ def test_an_able_agent_passes_all_that_its_arm_can_and_nothing_else(project):
 
 def test_claiming_success_scores_nothing(project):
     with ScriptedServer(boastful) as server:
-        study(project, server, ["runtime-history"])
-        measure(project)
-    assert project.column("select score from attempts where score is not null") == [0] * 18
+        study(project, server, ["raw-path", "raw-text", "runtime-history"])
+        project.ctxbench("run")
+    assert project.column("select score from attempts where score is not null") == [0] * 18 * 3
+    assert "There was no apparent gain to explain." in project.report()
 
 
 @pytest.mark.parametrize("arm", ["runtime-history", "runtime-memory"])
