@@ -75,3 +75,5 @@ def test_a_cut_memory_file_and_a_one_token_reply_are_caught(attempts):
     assert ["truncated MEMORY.md" in body["messages"][0]["content"] for body in sent] == [False, True, False]
     assert [rows[name]["status"] for name in questions] == ["answered"] * 3
     assert [rows[name]["valid"] for name in questions] == [True, False, False]
+    assert rows["cut"]["invalid_reason"].startswith("delivery:")
+    assert "limited to 1 of" in rows["oversized"]["invalid_reason"]
