@@ -54,7 +54,8 @@ def able(body):
     messages, tools = body["messages"], {tool["function"]["name"] for tool in body.get("tools", ())}
     texts = [str(message["content"]) for message in messages]
     at = max(at for at, message in enumerate(messages) if message["role"] == "user")
-    asked, seen = texts[at].strip().splitlines()[-1], "\n".join(texts)
+    said = texts[at].partition("\n\nRuntime: ")[0]  # which OpenClaw adds to a conversation's first message
+    asked, seen = said.strip().splitlines()[-1], "\n".join(texts)
     results = [str(message["content"]) for message in messages[at:] if message["role"] == "tool"]
     action = _action(asked, seen)
     if action and tools and not results:
