@@ -108,8 +108,8 @@ def _close(experiment: Experiment, scope: Scope) -> bool:
         say("\n".join(["", *(problem for suite in summary.suites for problem in suite.problems)]))
     if any(row["errors"] + row["budget_stops"] > row["resumable"] for row in troubled):
         say("Attempts that broke on their own task are run again only with --retry-failed.")
-    covered |= {(name, None) for name in scope.suites() if scope.models}
-    return not troubled and not any((row["suite"], row["cell"]) in covered for row in failed)
+    answered = {(name, None) for name in scope.suites() if scope.models}
+    return not troubled and not {(row["suite"], row["cell"]) for row in failed} & {*covered, *answered}
 
 
 def run(experiment: Experiment, scope: Scope) -> bool:

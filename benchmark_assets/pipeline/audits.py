@@ -12,6 +12,7 @@ from benchmark_assets.results.audits.suite import audit_suite
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.parquet import Row
 from benchmark_resources.ledger import Ledger
+from benchmark_tasks.suite_folder import SuiteFolder
 
 
 def _check(verdict: Row) -> dg.AssetCheckResult:
@@ -24,6 +25,17 @@ def _check(verdict: Row) -> dg.AssetCheckResult:
         description=f"{outcome.capitalize()}. {verdict['reason'] or ''}".strip(),
         metadata={name: verdict[name] for name in ("outcome", "passed", "failed", "could_not_tell")},
     )
+
+
+def _hashes(folder: SuiteFolder) -> dict[str, str]:
+    if not folder.is_built():
+        return {}
+    manifest = folder.manifest()
+    return {
+        "snapshot_sha256": manifest.snapshot.sha256,
+        **{f"store_sha256_at_{store.scale}": store.sha256 for store in manifest.stores},
+        "tasks_sha256": manifest.tasks_sha256,
+    }
 
 
 def audit_asset(experiment: Experiment, name: str) -> dg.AssetsDefinition:
@@ -41,8 +53,9 @@ def audit_asset(experiment: Experiment, name: str) -> dg.AssetsDefinition:
             experiment.home.create()
             export_calls(ledger, experiment.home)
             verdicts = audit_suite(experiment, name)
+            hashes = _hashes(experiment.home.suite(name))
         yield dg.MaterializeResult(
-            metadata={verdict["audit"]: verdict["outcome"] for verdict in verdicts},
+            metadata={**{verdict["audit"]: verdict["outcome"] for verdict in verdicts}, **hashes},
             check_results=list(map(_check, verdicts)),
         )
 

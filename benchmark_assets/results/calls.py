@@ -15,7 +15,6 @@ _COLUMNS = [column.name for column in fields(CallRow)]
 
 def _exported(call: Mapping[Any, Any]) -> dict[str, object]:
     values = {
-        "counted_tokens": None,
         **call,
         "attempt_id": call["owner"] if call["cell"] else None,
         "usd": call["charged"] / NANO,

@@ -264,7 +264,9 @@ def test_an_invalidation_names_its_rows_and_its_number_is_not_used_again(tmp_pat
     home, row = Home(tmp_path), {"attempt_id": "a", "round": 0, "finished_at": "1"}
 
     def status(round):
-        return validity.with_invalid_as_failed(home, "s", {"a": Standing(round, "answered", False)})["a"].status
+        return validity.with_invalid_as_failed(home, "s", {"a": Standing(round, "answered", False)})[
+            "a"
+        ].status
 
     assert validity.invalidate(home, [row], "Hot.") == 1
     assert (status(0), status(1)) == ("error", "answered")

@@ -6,7 +6,7 @@ from typing import Literal
 
 Outcome = Literal["passed", "could not tell", "failed"]
 
-_WORSE: tuple[Outcome, ...] = ("passed", "could not tell", "failed")
+_RANK = {"passed": 0, "could not tell": 1, "failed": 2}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,4 +27,4 @@ def unknown(reason: str) -> Finding:
 
 
 def worst(findings: Iterable[Finding | None]) -> Finding | None:
-    return max(filter(None, findings), key=lambda each: _WORSE.index(each.outcome), default=None)
+    return max(filter(None, findings), key=lambda each: _RANK[each.outcome], default=None)

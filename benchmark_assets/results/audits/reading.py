@@ -29,6 +29,7 @@ class Reader:
         self._study, self._home = experiment.study, experiment.home
         self._connection, self._suite, self._folder = connection, suite, experiment.home.suite(suite)
         self.context = lru_cache(32)(self._context)
+        self._prompt = lru_cache(1024)(self._prompt_of)
 
     def _context(self, sha256: str | None) -> str | None:
         file = self._home.context(sha256 or "")
@@ -47,13 +48,13 @@ class Reader:
     def _prompts(self) -> Prompts:
         return Prompts(self._study.prompts, self._study.suites[self._suite].kind)
 
-    def _prompt(self, row: Row) -> Prompt | None:
-        task = self._tasks.get(row["task_id"])
-        return self._prompts.of(task) if task and task.question == row["question"] else None
+    def _prompt_of(self, task_id: str, question: str) -> Prompt | None:
+        task = self._tasks.get(task_id)
+        return self._prompts.of(task) if task and task.question == question else None
 
     def _recorded(self, row: Row, calls: list[Call]) -> Recorded:
         context, model = self.context(row["context_sha256"]), self._study.models.get(row["model"])
-        return Recorded(row, calls, context, self._prompt(row), model)
+        return Recorded(row, calls, context, self._prompt(row["task_id"], row["question"]), model)
 
     def _replies(self, cell: str, columns: tuple[str, ...]) -> Iterator[Row]:
         found = read_columns(self._home.partition("calls", self._suite, cell), columns)

@@ -43,9 +43,8 @@ class _Audit:
         self.conditions: list[ConditionRow] = []
 
     def _keep(self, audit: str, key: int, finding: Finding | None) -> None:
-        if finding:
-            before = self.found[audit].get(key)
-            self.found[audit][key] = (worst([before, finding]) or finding) if before else finding
+        if finding and (before := self.found[audit].setdefault(key, finding)) is not finding:
+            self.found[audit][key] = worst([before, finding]) or finding
 
     def _of_shared_calls(self, reader: Reader) -> Mapping[str, dict[str, Finding | None]]:
         found: dict[str, dict[str, Finding | None]] = defaultdict(dict)
