@@ -136,7 +136,7 @@ def test_an_interrupted_draft_resumes_and_an_edited_file_is_never_written_over(s
     TASKS.write_text(edited := drafted.replace("Which word", "What word", 1), "utf-8")
     init(server, overwrite=True, litellm="openai/other")
     Path("other.txt").write_text("Nothing here is quoted.")
-    with pytest.raises(CtxbenchError, match="left as it is. Mend it or, to draft anew, move it away"):
+    with pytest.raises(CtxbenchError, match=r"left as it is\. Mend it or, to draft anew, move it away"):
         init(server, overwrite=True, data=Path("other.txt"))
     assert (server.calls, TASKS.read_text("utf-8")) == (calls, edited)
 

@@ -37,13 +37,14 @@ _WANTED = [
 
 def _rarity(matches: np.ndarray) -> float:
     """BM25's weight of a term. A few passages say little of what is rare, so ten without it are imagined."""
-    holding = max(1, np.count_nonzero(matches))
+    holding = max(1, int(np.count_nonzero(matches)))
     return log(1 + (len(matches) + 10 - holding) / (holding + 0.5))
 
 
 def _shares(log_odds: Sequence[float]) -> np.ndarray:
-    odds = np.exp(np.array(log_odds) - max(log_odds, default=0))
-    return odds / float(odds.sum() or 1)
+    odds: np.ndarray = np.exp(np.array(log_odds) - max(log_odds, default=0))
+    odds /= odds.sum() or 1
+    return odds
 
 
 def _beyond(held: Held, known: Held) -> float:
