@@ -44,4 +44,8 @@ def sorts(records: Iterable[Record]) -> dict[str, Sort]:
 
 def written(number: float) -> str:
     """Without the noise that binary fractions leave."""
-    return f"{number + 0.0:.15g}" if number == round(number, 4) else f"{number:.{6 if abs(number) < 1e3 else 12}g}"
+    return (
+        f"{number + 0.0:.15g}"
+        if number == round(number, 4)
+        else f"{number:.{6 if abs(number) < 1e3 else 12}g}"
+    )

@@ -35,7 +35,9 @@ class _Unit:
 def _units(place: int, record: Record) -> list[_Unit]:
     prose = {key: record.fields[key] for key in prose_fields(record)}
     if record.kind == "passage" and record.shown:
-        prose = {"": record.shown}
+        heading, _, body = record.shown.partition("\n")
+        named = body and heading.startswith("# ") and heading[2:] in record.name
+        prose = {"": body if named else record.shown}
     parts = [
         (key, piece)
         for key, text in prose.items()
@@ -99,7 +101,9 @@ class Extract(Strategy):
         near = np.argsort(-shared, kind="stable")[: _MOST_UNITS // 2]
         # Half of the model's time goes to the best records, whether or not they share the question's words.
         read = list(dict.fromkeys([*map(int, near), *range(len(units))]))[:_MOST_UNITS]
-        scores = self._embedder.embed([units[n].scored for n in read]) @ meaning + _WORDS_WEIGHT * shared[read]
+        scores = (
+            self._embedder.embed([units[n].scored for n in read]) @ meaning + _WORDS_WEIGHT * shared[read]
+        )
         least = max(_UNRELATED, _NEAR_BEST * scores.max())
         return [units[read[n]] for n in best(scores, len(read)) if scores[n] >= least]
 

@@ -46,7 +46,7 @@ class Selected(Assisted):
     """The selector reads the whole store for each question, and picks chunks by number."""
 
     def open(self, store: Store, folder: Path) -> None:
-        # The same room is kept for every usual question, so that passes repeat and a prefix cache serves them.
+        # Every usual question gets the same room, so that passes repeat and a prefix cache serves them.
         self._usual = min(_USUAL_QUESTION, self.model.room // 4)
         largest = max(min(self.model.budget, self._room("") // 2), _SMALLEST_PIECE)
         self._size = store.size

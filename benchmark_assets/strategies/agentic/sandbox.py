@@ -35,7 +35,9 @@ def _authorize(action: int, table: str | None, name: str | None, *_: str | None)
 def _plain(value: object) -> object:
     if isinstance(value, bytes):
         return "(binary)"
-    return f"{value[:_VALUE_CHARACTERS]} […]" if isinstance(value, str) and value[_VALUE_CHARACTERS:] else value
+    return (
+        f"{value[:_VALUE_CHARACTERS]} […]" if isinstance(value, str) and value[_VALUE_CHARACTERS:] else value
+    )
 
 
 def _run(uri: str, sql: str, most_steps: int) -> dict[str, object]:

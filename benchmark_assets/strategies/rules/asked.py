@@ -33,7 +33,10 @@ _COMPARISONS = [
         (sign, re.compile(rf"(?<![\w.:-]){_NUMBER}\S{{0,3}}(?: \w+)? or (?:{words})\b"))
         for sign, words in english.OR_BEYOND.items()
     ),
-    *((sign, re.compile(rf"(?<![a-z](?=[a-z]))(?:{words}) ?{_NUMBER}")) for sign, words in english.COMPARISONS.items()),
+    *(
+        (sign, re.compile(rf"(?<![a-z](?=[a-z]))(?:{words}) ?{_NUMBER}"))
+        for sign, words in english.COMPARISONS.items()
+    ),
 ]
 _TOKEN = re.compile(r"[^\W_]+|[$€£]")
 _ID_IS_MEANT = re.compile(r"(?:\b(?:id|number|no)\.?:? |#)$")
@@ -138,7 +141,9 @@ def _compared(match: re.Match[str], mentions: dict[str, list[tuple[int, int]]], 
     return min(numeric, key=lambda key: min(map(distance, mentions[key])), default=None)
 
 
-def _take_comparisons(text: str, mentions: dict[str, list[tuple[int, int]]], table: Table, asked: Asked) -> str:
+def _take_comparisons(
+    text: str, mentions: dict[str, list[tuple[int, int]]], table: Table, asked: Asked
+) -> str:
     for sign, spelling in _COMPARISONS:
         for match in spelling.finditer(text):
             numbers = sorted(map(_number, match.groups()))

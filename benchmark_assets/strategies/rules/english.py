@@ -23,14 +23,18 @@ FIGURES = {
 }
 LATEST = re.compile(r"\b(?:latest|newest|most recent(?:ly)?|last|current(?:ly)?|now)\b")
 EARLIEST = re.compile(r"\b(?:earliest|oldest|first)\b")
-HISTORY = re.compile(r"\b(?:chang\w+|history|versions?|previous\w*|before|used to|original\w*|former\w*|ever)\b")
+HISTORY = re.compile(
+    r"\b(?:chang\w+|history|versions?|previous\w*|before|used to|original\w*|former\w*|ever)\b"
+)
 # In "the lowest daily maximum", the first is the figure and the second names the field.
 FIGURE_OF_FIELD = re.compile(
     rf"\b({(_HIGH + ' ' + _LOW).replace(' ', '|')}|mean|average|median) (?:\w+ )?"
     r"(max|maximum|min|minimum|highs?|lows?|mean|average|total)\b"
 )
 # Times that come round again. Nothing filters by them, and the context says so.
-RECURRING = re.compile(r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|week)days|weekends?|mornings?|afternoons?|evenings?)\b")
+RECURRING = re.compile(
+    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|week)days|weekends?|mornings?|afternoons?|evenings?)\b"
+)
 NEGATED = re.compile(r"(?:\b(?:not|non|except|excluding|without|other than)|n't)[ -](?:\w+ ){0,2}$")
 GROUPED = re.compile(
     rf"\b(?:each|every|per|by|which|what|{(_HIGH + ' ' + _LOW).replace(' ', '|')}) (?:calendar )?(?=(\w+))"
@@ -84,5 +88,6 @@ CALLED = {
     for word in words.split()
 }
 # Words about the data as such, which are no keywords.
-ABOUT_DATA = """row rows item items entry entries reading readings news article articles story stories headline
-    headlines published posted reported daily level amount hour hours minute minutes higher lower usage"""
+ABOUT_DATA = """row rows item items entry entries reading readings news article articles story stories
+    headline headlines published posted reported daily level amount
+    hour hours minute minutes higher lower usage"""

@@ -16,7 +16,17 @@ COUNT = rf"(\d{{1,4}}|an?|{'|'.join(_COUNTS)})"
 UNIT = r"(second|minute|hour|day|week|month|year)"
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 # By first month. The seasons are those of northern meteorology.
-_THIRDS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12, "q1": 1, "q2": 4, "q3": 7, "q4": 10}
+_THIRDS = {
+    "spring": 3,
+    "summer": 6,
+    "autumn": 9,
+    "fall": 9,
+    "winter": 12,
+    "q1": 1,
+    "q2": 4,
+    "q3": 7,
+    "q4": 10,
+}
 _THIRDS |= {f"{word} quarter": 1 + 3 * n for n, word in enumerate(("first", "second", "third", "fourth"))}
 
 _M, _Y, _NTH = rf"(?P<m>{MONTH})\.?", r"(?P<y>[12]\d{3})", r"(?:st|nd|rd|th)"
@@ -45,6 +55,7 @@ _SPELLINGS = [
         rf"{_M},?(?: of)? {_Y}",
         rf"(?P<third>{'|'.join(_THIRDS)})(?: of)? {_Y}",
         r"(?P<decade>(?:19|20)\d0)s",
+        rf"(?P<m>{MONTH})(?={_JOIN}(?:~|{MONTH}))",
         rf"(?P<m>(?!(?:may|mar|march|jan)\b){MONTH})",
         rf"(?:(?<=in )|(?<=of )|(?<=and )|(?<=or )|(?<=to )|(?<=from )|(?<=between )|(?<=since )|(?<=than )"
         rf"|(?<=during )|(?<=last )|(?<=before )|(?<=after )|(?<=was ))(?P<m>{MONTH})",
@@ -52,7 +63,9 @@ _SPELLINGS = [
     )
 ]
 _DAYS_THEN_MONTH = re.compile(rf"(?<![\w:/.-])(\d\d?{_NTH}?)({_JOIN})(\d\d?{_NTH}?(?: of)? ({MONTH}))")
-_MONTH_THEN_DAYS = re.compile(rf"\b(({MONTH}) \d\d?{_NTH}?)({_JOIN})(\d\d?{_NTH}?)\b(?!:| ?[ap]m| (?:of )?{MONTH})")
+_MONTH_THEN_DAYS = re.compile(
+    rf"\b(({MONTH}) \d\d?{_NTH}?)({_JOIN})(\d\d?{_NTH}?)\b(?!:| ?[ap]m| (?:of )?{MONTH})"
+)
 _HOURS_THEN_HALF = re.compile(rf"(?<![\w:/.-])(\d\d?)({_JOIN}(\d\d?) ?([ap]m))\b")
 _YEAR_IS_MEANT = re.compile(r"\b(?:in|during|since|before|after|until|between|from|and|or|to|of|year) $")
 _NEXT_TO = re.compile(r",? ?(?:at|on|from|between|around|of)? ?(?:the )?")
@@ -84,6 +97,7 @@ def spelled_out(text: str) -> str:
     """Gives each end of "3 to 9 July" its month, and parts an ISO day from its time."""
     text = re.sub(r"(?<=\d{4}-\d\d-\d\d)t(?=\d\d:)", " ", text)
     text = _MONTH_THEN_DAYS.sub(r"\1\3\2 \4", _DAYS_THEN_MONTH.sub(r"\1 \4\2\3", text))
+    text = re.sub(rf"\b({MONTH} \d\d?)-(?={MONTH})", r"\1 to ", text)  # else it holds a day, "3-july"
     return _HOURS_THEN_HALF.sub(_with_half, text)
 
 

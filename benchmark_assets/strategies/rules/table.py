@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,7 @@ def _replaced_at(things: np.ndarray, times: np.ndarray) -> np.ndarray:
     """When a later version takes each record's place."""
     until = np.full(len(times), np.inf)
     order = np.lexsort((times, things))[::-1]
-    for later, place in zip(order, order[1:], strict=False):
+    for later, place in pairwise(order):
         if things[later] == things[place]:
             until[place] = times[later] if times[later] > times[place] else until[later]
     return until

@@ -36,7 +36,13 @@ class Span:
         first, last = (str(edge)[: 19 if clock else 10] for edge in (self.start, self.end - _SECOND))
         if self.start == datetime.min:
             return "all the data" if self.end == datetime.max else f"up to {last}"
-        exact = first if first == last else f"{first} onward" if self.end == datetime.max else f"{first} to {last}"
+        exact = (
+            first
+            if first == last
+            else f"{first} onward"
+            if self.end == datetime.max
+            else f"{first} to {last}"
+        )
         return f"{self.said} ({exact})" if re.search("[a-z]|^\\d{4}$", self.said) else exact
 
 
