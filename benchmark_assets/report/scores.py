@@ -41,7 +41,7 @@ class Score:
             "Right": figure(self.rate.hits if self.rate else None),
             "Unscored": figure(self.unscored) if self.unscored else "",
             "Accuracy (95%)": str(self),
-            AGREEMENT: self.judge,
+            AGREEMENT: figure(self.agreement, 2) if self.rate and self.judge else self.judge,
         }
 
 

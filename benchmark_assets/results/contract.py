@@ -52,6 +52,8 @@ class Spending:
 
 @dataclass(frozen=True, kw_only=True)
 class AnswerRow(Spending, Delivery):
+    """A column that is added needs a default, as the ledgers of older homes lack it."""
+
     attempt_id: str
     round: int
     suite: str
@@ -73,11 +75,11 @@ class AnswerRow(Spending, Delivery):
     token_allowance: int | None
     seconds: float | None
     step_seconds: str
-    cpu_seconds: float | None
+    cpu_seconds: float | None = None
     peak_rss_mb: float | None
-    preparation_id: str
-    prepare_seconds: float | None
-    prepare_cpu_seconds: float | None
+    preparation_id: str | None = None
+    prepare_seconds: float | None = None
+    prepare_cpu_seconds: float | None = None
     trace_id: str | None
     finished_at: str
     snapshot_sha256: str

@@ -23,6 +23,9 @@ Connection = duckdb.DuckDBPyConnection
 VIEWS = ("attempts", "retrieval", "calls", "history", "coverage", "calibration")
 SETTINGS = {"autoinstall_known_extensions": False}
 
+# Up to this size a table's files are read once. Opening them for each query would be most of a report's time.
+HELD_BYTES = 2**19
+
 _STORED = {
     "answers": AnswerRow,
     "grades": AttemptRow,
@@ -73,11 +76,12 @@ def attach(connection: Connection, home: Home) -> None:
         connection.execute(f"create table stored.no_{name} as from shape")
         connection.unregister("shape")
         source = f"from stored.no_{name}"
-        if any((home.results / name).glob("*/*.parquet")):
+        if sizes := [file.stat().st_size for file in (home.results / name).glob("*/*.parquet")]:
             pattern = f"{glob.escape(str(home.results / name))}/*/*.parquet".replace("'", "''")
             files = f"read_parquet('{pattern}', union_by_name=true, hive_partitioning=false)"
             source += f" union all by name from {files}"
-        connection.execute(f"create view stored.{name} as {source}")
+        kind = "table" if sum(sizes) <= HELD_BYTES else "view"
+        connection.execute(f"create {kind} stored.{name} as {source}")
     connection.execute(_DEFINITIONS)
 
 

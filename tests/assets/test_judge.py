@@ -106,7 +106,7 @@ def test_a_judge_with_one_verdict_for_all_is_exposed(project, regrade, always):
     for row in table(summary, "Accuracy by task type"):
         assert row["open"].endswith("unreliable") and "unreliable" not in row["boolean (chance 0.50)"]
     for row in table(summary, "Accuracy"):
-        assert row["Accuracy (95%)"].endswith("unreliable") and row["Judge's agreement"] == "0.50 unreliable"
+        assert row["Accuracy (95%)"].endswith("unreliable") and row["Judge's agreement"] == "0.50"
 
 
 @pytest.mark.parametrize("said", ["", "[[90]]", Say(verdict(True), cut_off=True)], ids=str)
