@@ -99,6 +99,16 @@ def _words(column: str, values: Collection[str]) -> dict[str, str]:
     return {value: at.isoformat("auto" if exact else "minutes") for value, at in clocks.items()}
 
 
+def _usual_case(values: Counter[str]) -> dict[str, str]:
+    """`plumbing` among many `Plumbing` is the same word. In short ones, such as mW and MW, case matters."""
+    usual: dict[str, str] = {}
+    for value, count in values.most_common():
+        if count > 1 and len(value) > 3 and not any(map(str.isdigit, value)):
+            usual.setdefault(value.casefold(), value)
+    found = {value: usual.get(value.casefold(), value) for value in values}
+    return {value: spelt for value, spelt in found.items() if values[spelt] > values[value]}
+
+
 def _habits(table: Table, read: _Read[Value], setting: str, given: str | None, others: set[str]) -> set[str]:
     """How a doubtful column is written: as its other cells are, else as set, else as other columns are."""
     if len(own := read.habits()) == 1:
@@ -176,6 +186,9 @@ def respelt(table: Table, settings: TableSettings, as_typed: Collection[str] = (
             numbers[column] = amounts
         elif words := _words(column, values):
             spelt[column] = words
+        elif strays := _usual_case(values):
+            # In a column of text, `NA` may be Namibia.
+            spelt[column] = {cell: cell for cell in table.cells(column)} | strays
     notes = dict(table.provenance)
     spelt |= _settled(table, numbers, "decimal", settings.decimal, notes)
     for column, read in _settled(table, dates, "dates", settings.dates, notes).items():

@@ -31,13 +31,15 @@ def id_columns(table: Table) -> tuple[str, ...]:
         return (plain[0],)
     first = table.columns[0]
     coded = holds(table, first, _CODE, MOST) and not any(map(moment_readings, table.cells(first)[:20]))
-    if (first in named and _variety(table, first) > 0.5) or (coded and _variety(table, first) > MOST):
-        return (first,)
-    for column in (*own, *named):
-        enough = MOST if column in own or headings.ID_WORD.fullmatch(column) else 1
-        if _variety(table, column) >= enough and not headings.LINK.search(column):
-            return (column,)
-    return ()
+    # Each with the share of its values that must differ. Another table's IDs repeat a lot.
+    candidates = [
+        *((column, MOST) for column in own),
+        *((column, 1.0) for column in named if column == first),
+        *((column, MOST) for column in named if headings.ID_WORD.fullmatch(column) and first not in named),
+        *((column, 0.6 if column == first else 1.0) for column in named if not headings.LINK.search(column)),
+        *([(first, MOST)] if coded else []),
+    ]
+    return next(((column,) for column, enough in candidates if _variety(table, column) >= enough), ())
 
 
 def name_columns(table: Table, kind: str, free: Sequence[str]) -> tuple[str, ...]:

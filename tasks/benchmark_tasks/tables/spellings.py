@@ -29,6 +29,8 @@ MISSING = frozenset(
 # A spreadsheet keeps 15 digits, so more would differ between a table's formats.
 _FRACTIONS = Context(prec=15)
 
+_AS_ASCII = {ord("−"): "-"} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF0B, 0xFF1A)}
+
 _NUMBERS = {
     habit: re.compile(
         rf"(?P<whole>0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?P<mark>[{marks} '’])(?:[0-9]{{2}},)*[0-9]{{3}}"
@@ -61,7 +63,9 @@ _YEAR_LAST = re.compile(
 
 def number_readings(cell: str) -> dict[str, str]:
     """`007`, `+15550100` and `12E3` have none: they are codes."""
-    text = cell.replace("−", "-")
+    text = cell.translate(_AS_ASCII)
+    if text.endswith("-"):  # as accounting programs export it
+        text = "-" + text[:-1]
     negative = text.startswith("-") or (text.startswith("(") and text.endswith(")"))
     if negative:
         text = text[1:-1] if text.startswith("(") else text[1:]

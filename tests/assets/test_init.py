@@ -1,0 +1,109 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from benchmark_assets.cli.init import init
+from benchmark_assets.experiment import choose
+from benchmark_tasks.errors import CtxbenchError
+from project import first_record
+from scripted import ScriptedServer
+
+THINGS = [
+    f"{size} {thing}" for size in ("Small", "Long", "Flat") for thing in ("Bolt", "Valve", "Gear", "Pin")
+]
+PARTS = "sku;name;price\n" + "".join(f"P{at:02};{name};{at},50\n" for at, name in enumerate(THINGS))
+
+
+@pytest.fixture
+def started(project, monkeypatch):
+    monkeypatch.chdir(project.path)
+
+    def started(file=None, text="", model=None, base_url=None, force=False):
+        if file:
+            project.write(file, text)
+        init(file and Path(file), model, base_url, force)
+        return choose(None, None).study
+
+    return started
+
+
+def only(named):
+    [value] = named.values()
+    return value
+
+
+def test_init_and_run_reach_a_report_with_no_edits(project):
+    project.write("parts.csv", PARTS)
+    with ScriptedServer(first_record) as server:
+        said = project.ctxbench(
+            "init", "parts.csv", "--model", "mine", "--base-url", f"{server.url}/v1"
+        ).stderr
+        project.ctxbench("run", "--limit", "2", "--only", "strategy=lookup")
+    assert "Its ID is in sku" in said and "ctxbench run" in said
+    assert {body["model"] for body in server.requests} == {"mine"}
+    assert project.column("select status from attempts") == ["answered"] * 2
+    assert "lookup" in project.report()
+
+
+def test_a_study_is_written_over_only_with_force(started):
+    Path("study.yaml").write_text("mine")
+    with pytest.raises(CtxbenchError, match="--force"):
+        started()
+    with pytest.raises(CtxbenchError, match="does not exist"):
+        init(Path("gone.csv"), None, None, True)
+    assert Path("study.yaml").read_text() == "mine"
+    assert only(started(force=True).suites).data.name == "harborview"
+
+
+def test_names_from_the_data_stay_text(started):
+    text = PARTS.replace("sku;name", "Part #;{a}*'s \\ name")
+    suite = only(started("null: #1 [é]\n.csv", text).suites)
+    assert suite.capture().records[1].text.startswith("id: part:P01 | name: Small Valve | price: 1.5")
+
+
+def test_an_ambiguous_table_gets_a_study_in_which_to_settle_it(started):
+    text = "sku,name,updated\n" + "".join(f"P{at},{name},03/04/2025\n" for at, name in enumerate(THINGS))
+    with pytest.raises(CtxbenchError, match=r"(?s)line 2.*dates: month-first.*Wrote study"):
+        started("parts.csv", text)
+    with pytest.raises(CtxbenchError, match="could be"):
+        only(choose(None, None).study.suites).capture()
+    study = Path("study.yaml")
+    study.write_text(re.sub(r"# (dates: month-first\n)", r"\1", study.read_text()))
+    assert only(choose(None, None).study.suites).capture().records[0].updated == "2025-03-04"
+
+
+def test_readings_over_time_are_a_series(started):
+    text = "day,station,temp\n" + "".join(f"2025-01-{day:02},Roof,{day * 7 % 31}\n" for day in range(1, 32))
+    suite = only(started("roof.csv", text).suites)
+    assert (suite.kind, suite.table.time) == ("series", "day")
+
+
+def test_scales_below_the_size_of_the_table_are_left_out(started):
+    text = "id,name\n" + "".join(f"{at},{THINGS[at % 12]} {at}\n" for at in range(1000))
+    suite = only(started("parts.csv", text).suites)
+    assert suite.scales == suite.answer_scales == (5000,)
+
+
+@pytest.mark.parametrize(
+    ("given", "litellm", "embedded"),
+    [("ollama/qwen3:4b", "ollama/qwen3:4b", None), ("My Model.gguf", None, "My Model.gguf")],
+)
+def test_a_model_is_a_litellm_name_or_a_file(started, given, litellm, embedded):
+    Path("My Model.gguf").touch()
+    model = only(started(model=given).models)
+    assert (model.litellm, model.embedded and Path(model.embedded).name) == (litellm, embedded)
+
+
+@pytest.mark.parametrize(
+    ("model", "base_url", "message"),
+    [
+        ("gone.gguf", None, "no such file"),
+        (None, "http://127.0.0.1", "Add --model"),
+        ("m", "here", "whole address"),
+    ],
+)
+def test_a_model_that_cannot_work_is_refused(started, model, base_url, message):
+    with pytest.raises(CtxbenchError, match=message):
+        started(model=model, base_url=base_url)
+    assert not Path("study.yaml").exists()

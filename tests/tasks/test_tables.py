@@ -1,0 +1,263 @@
+import csv
+import json
+import sqlite3
+from contextlib import closing
+from datetime import datetime, timedelta
+from decimal import Decimal
+from random import Random
+
+import pytest
+
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.sources import obtain
+from benchmark_tasks.sources.capture import UNDATED
+from benchmark_tasks.tables.columns import tidy
+from benchmark_tasks.tables.json_rows import table_of_json
+from benchmark_tasks.tables.records import to_records
+from benchmark_tasks.tables.settings import TableSettings
+from benchmark_tasks.tables.table import Table
+from tasks.example_tables import TABLES
+from tasks.saved_tables import FORMS, saved
+
+
+def capture(path, **settings):
+    given = TableSettings(**settings)
+    return to_records(obtain(path, given), given)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, file="parts.csv", /, **settings):
+        (tmp_path / file).write_text(text, encoding="utf-8")
+        return capture(tmp_path / file, **settings)
+
+    return read
+
+
+def tidied(cells, heading="x", separator=",", **settings):
+    rows = [{heading: cell} for cell in cells]
+    table = Table("t", "t", (heading,), rows, [f"line {at}" for at in range(len(rows))], {}, separator)
+    return tidy(table, TableSettings(**settings)).cells(heading)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_form_and_format_gives_the_same_records(tmp_path, name):
+    rows = TABLES[name](30, seed=1)
+    clean = [record.to_json() for record in capture(saved(tmp_path, name, rows, "clean.csv")).records]
+    assert len(clean) == 30
+    for form in list(FORMS)[1:]:
+        assert [each.to_json() for each in capture(saved(tmp_path, name, rows, form)).records] == clean, form
+
+
+def test_a_row_becomes_a_record(read):
+    text = (
+        "Part No,Description,Price,Country,Last updated,Replaced by\n"
+        "007,Hex bolt,12.50,NA,4 Mar 2025,\n"
+        'NA,Lock nut,n/a,DE,2025-01-02,"007; P1"\n'
+        "P1,Washer,3.0,DE,2025-01-03,NA\n"
+    )
+    assert [record.text for record in read(text, "export (2).csv").records] == [
+        "id: part:007 | name: Hex bolt | replaced_by: none | country: NA | price: 12.5 | updated: 2025-03-04",
+        "id: part:NA | name: Lock nut | replaced_by: part:007, part:P1 | country: DE | updated: 2025-01-02",
+        "id: part:P1 | name: Washer | replaced_by: part:NA | country: DE | price: 3 | updated: 2025-01-03",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "proposed"),
+    [
+        (
+            "staff.csv",
+            "id,FirstName,LastName,title,born,dept_id,ManagerID\n"
+            "1,Ann,Lee,Cook,1990-01-13,2,\n2,Bo,Lee,Cook,1991-01-13,1,1.0\n",
+            ("person", "id", "firstname, lastname", "none", "managerid"),
+        ),
+        (
+            "orders.csv",
+            "customer_id,order_id,product,qty,date\n7,1,Tea,2,2025-01-01\n7,2,Jam,1,2025-01-02\n",
+            ("order", "order_id", "product", "date", "none"),
+        ),
+        (
+            "classes.csv",
+            "title,date,phone_number\nYoga,2025-01-01,5\nYoga,2025-01-08,6\n",
+            ("class", "none", "title", "none", "none"),
+        ),
+        ("data.csv", "sku,qty\nA1,4\nA2,5\n", ("item", "sku", "none", "none", "none")),
+        (
+            "tasks.csv",
+            'id,name,depends_on,previous_price\n101,Dig,,102\n102,Pour,101,103\n103,Wait,"101,102",101\n',
+            ("task", "id", "name", "none", "depends_on"),
+        ),
+    ],
+)
+def test_columns_are_proposed(read, file, text, proposed):
+    found = read(text, file).provenance
+    assert tuple(found[key] for key in ("kind", "id", "name", "time", "references")) == proposed
+
+
+def test_settings_overrule_the_proposals_and_no_column_is_lost(read):
+    text = "id,name,code,made,cost\n1,Bolt,B,2025-01-13,4\n2,Nut,N,,5\n"
+    found = read(text, kind="thing", id="Code", name="none", time="made", ignore="cost")
+    assert found.records[0].text == (
+        "id: thing:B | name: thing B | thing_id: 1 | made: 2025-01-13 | thing_name: Bolt"
+        " | updated: 2025-01-13"
+    )
+    assert found.records[1].updated == UNDATED
+
+
+def test_a_reference_to_no_row_is_kept_as_text_with_a_warning(read):
+    text = "id,name,parent\nA1,a,A2\nA2,b,A3\nA3,c,A9\n"
+    found = read(text)
+    assert found.records[2].fields == {"parent": "A9"} and "line 4" in found.provenance["warning"]
+    with pytest.raises(CtxbenchError, match="line 4, column parent: no row has the ID 'A9'"):
+        read(text, references="parent")
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "cure", "shown"),
+    [
+        (
+            "id,due\n1,03/04/2025\n",
+            "line 2, column due.*dates: day-first",
+            {"dates": "day-first"},
+            "2025-04-03",
+        ),
+        ("id;kg\n1;1.234\n", "line 2, column kg.*decimal: comma", {"decimal": "comma"}, "kg: 1234"),
+        ('id,kg\n1,"1,234"\n', "could be 1234 or 1.234", {"decimal": "comma"}, "kg: 1.234"),
+        ('id,kg,tags\n1,1.234,"1,2"\n', "could be 1.234 or 1234", {"text": "tags"}, "1.234 | tags: 1,2"),
+        ("id,v\n1,a\n\n1,b\n", "line 4.*also that of line 2.*table.id", {"id": ["id", "v"]}, "part:1-a"),
+        ("id,v\n,a\n2,b\n", "line 2: the ID .id. is empty", {"id": "none"}, "part:1"),
+        ("id,v,w\n1,a\n2,b,c\n", "line 2.*fewer cells.*ragged: fill", {"ragged": "fill"}, "part:1"),
+        ("id,v,w\n1,a,b,c\n2,b,c\n", "line 2.*more cells.*ragged: skip", {"ragged": "skip"}, "part:2"),
+        ("id,v,w\n1,a,b,\n2,b,c\n3,c,d\n", "line 2.*more cells", {"ragged": "skip"}, "part:2"),
+        ("size,10,20\nS,1,2\n", "line 1: this should be the header", {"header": 1}, "10: 1"),
+    ],
+)
+def test_what_is_ambiguous_is_refused_with_its_place_and_its_setting(read, text, message, cure, shown):
+    with pytest.raises(CtxbenchError, match=message):
+        read(text)
+    assert shown in read(text, **cure).records[0].text
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "expected"),
+    [
+        ("x", ["1.234", "12,5", "NA"], ["1234", "12.5", ""]),
+        ("x", ["1.234", "2.500"], ["1.234", "2.5"]),
+        ("x", ["(1,200.00)", "3-", "1e-05", "0.30000000000000004"], ["-1200", "-3", "0.00001", "0.3"]),
+        ("x", ["1.0", "2.0", "3.0", "trace"], ["1", "2", "3", "trace"]),
+        ("x", ["03/04/25", "13/04/99"], ["2025-04-03", "1999-04-13"]),
+        ("x", ["2025-03-04", "March 5th, 2025 2:30 PM"], ["2025-03-04T00:00:00", "2025-03-05T14:30:00"]),
+        ("x", ["2025-03-04T09:00-05:30"], ["2025-03-04T09:00:00-05:30"]),
+        ("date", ["20250304", "45720", "1741046400000"], ["2025-03-04"] * 3),
+        ("x", ["Tools", "tools", "Tools", "NA"], ["Tools", "Tools", "Tools", "NA"]),
+        ("x", ["007", "1.50"], None),
+        ("x", ["+15550100", "12E3", "12345678901234567890"], None),
+        ("x", ["1,2", "3,4", "5,6", "1,2,3"], None),
+        ("x", ["1.2.10", "1.3.11"], None),
+        ("x", ["MW", "MW", "mW"], None),
+        ("x", ["NO", "NO"], None),
+        ("firmware", ["1.10", "1.1"], None),
+    ],
+)
+def test_a_column_gets_one_spelling_and_codes_stay_as_typed(heading, cells, expected):
+    assert tidied(cells, heading) == (expected or cells)
+
+
+def test_numbers_and_times_keep_their_value_in_any_habit():
+    rng = Random(0)
+    amounts = [Decimal(rng.randrange(-(10**9), 10**9) // 10 ** rng.randrange(8)) / 1000 for _ in range(200)]
+    for group, point in (",.", ".,", " ,", "'."):
+        cells = [f"{each:,f}".translate({44: group, 46: point}) for each in amounts]
+        assert list(map(Decimal, tidied(cells, separator=";"))) == amounts
+    times = [datetime(1970, 1, 1) + timedelta(minutes=rng.randrange(40_000_000)) for _ in range(200)]
+    for form in ("%d/%m/%Y %H:%M", "%m/%d/%y %I:%M %p", "%d-%b-%y %H:%M:%S", "%A, %B %d, %Y at %I:%M%p"):
+        assert tidied([format(each, form) for each in times]) == [each.isoformat() for each in times]
+
+
+def test_any_text_comes_back_as_it_was_written(tmp_path):
+    rng = Random(0)
+    pieces = ["No", "é", "車", *" ,;|\t\"'#:-[]\n\\"]
+    for separator in ",;\t|":
+        notes = ["x" + "".join(rng.choices(pieces, k=rng.randint(0, 6))) for _ in range(150)]
+        with (tmp_path / "t.csv").open("w", newline="", encoding="utf-8") as file:
+            rows = [("id", "name", "note"), *((at, "n", note) for at, note in enumerate(notes))]
+            csv.writer(file, delimiter=separator).writerows(rows)
+        found = [record.fields["note"] for record in capture(tmp_path / "t.csv").records]
+        assert found == [" ".join(note.split()) for note in notes]
+
+
+def test_a_total_and_a_repeated_header_are_not_rows(read):
+    found = read("id,name,qty\n1,Bolt,4\nID,Name,Qty\n2,Total,5\n,Total,9\n")
+    assert [record.name for record in found.records] == ["Bolt", "Total"]
+    assert "line 5" in found.provenance["footer"]
+
+
+@pytest.mark.parametrize(
+    ("document", "rows"),
+    [
+        ([{"id": "a", "at": {"x": 1}}, {"id": "b", "at": {"x": 2}}], None),
+        ({"a": {"at": {"x": 1}}, "b": {"at": {"x": 2}}}, None),
+        ({"id": {"0": "a", "1": "b"}, "at.x": {"0": 1, "1": 2}}, None),
+        ({"ok": True, "daily": {"id": ["a", "b"], "at_x": [1, 2]}}, None),
+        (
+            {"more": [{}] * 3, "data": [{"all": [{"id": "a", "at_x": 1}, {"id": "b", "at_x": 2}]}]},
+            "data.0.all",
+        ),
+    ],
+)
+def test_rows_are_found_in_json_of_any_shape(document, rows):
+    table = table_of_json(json.dumps(document), rows, "reply", "")
+    assert table.rows == [{"id": "a", "at_x": "1"}, {"id": "b", "at_x": "2"}]
+
+
+def test_the_longest_of_several_tables_is_read_unless_one_is_named(tmp_path):
+    path = tmp_path / "shop #1?.db"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(
+            'CREATE TABLE "my ""shelves""" (name); INSERT INTO "my ""shelves""" VALUES (\'Top\');'
+            "CREATE TABLE boxes (name, big BOOLEAN); INSERT INTO boxes VALUES ('Red', 1), ('Blue', 0);"
+        )
+    before, found = path.read_bytes(), capture(path)
+    assert found.records[0].text.startswith("id: box:1 | name: Red | big: yes")
+    assert "set `rows`" in found.provenance["rows"]
+    assert capture(path, rows='My "Shelves"').records[0].id == "shelf:1"
+    with pytest.raises(CtxbenchError, match=r"no table `crates`.*boxes"):
+        capture(path, rows="crates")
+    assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "message"),
+    [
+        ("t.csv", "\n,,\n", "is empty"),
+        ("t.csv", 'id,name\n1,"Bolt\n2,Nut\n', "line 2.*Check the quotes"),
+        ("t.csv", "id,Name,name\n1,a,b\n", "name is there twice"),
+        ("t.csv", ",".join(f"c{at}" for at in range(1001)) + "\n1", "limit of 1,000 columns"),
+        ("t.json", "[" * 100_000, "deeper than the limit"),
+        ("t.json", '[{"id": 1, "id": 2}]', "`id` twice"),
+        ("t.jsonl", '{"id": 1}\n{"id": ', "line 2.*not valid JSON"),
+        ("t.xlsx", "id,name", "cannot be read as a workbook"),
+        ("t.parquet", "id,name", "cannot be read as Parquet"),
+        ("t.db", "id,name" * 100, "cannot be read as SQLite"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_malformed_file_is_refused_with_its_cause(read, file, text, message):
+    with pytest.raises(CtxbenchError, match=message):
+        read(text, file)
+
+
+@pytest.mark.parametrize("form", ["title.csv", "german.csv", "document.json", "lines.jsonl"])
+def test_a_slip_of_the_hand_gives_records_or_a_message_and_never_a_crash(tmp_path, form):
+    path = saved(tmp_path, "people", TABLES["people"](4), form)
+    rng, text, refused = Random(0), path.read_text(encoding="utf-8"), 0
+    for _ in range(150):
+        at = rng.randrange(len(text))
+        slip = text[:at] + rng.choice('"[]{},;:#-.0\n\t ') + text[at + rng.choice((0, 1, 5, 80, 999)) :]
+        path.write_text(slip, encoding="utf-8")
+        try:
+            capture(path)
+        except CtxbenchError:
+            refused += 1
+    assert 0 < refused < 150
