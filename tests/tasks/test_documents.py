@@ -213,6 +213,12 @@ def test_a_pdf_that_cannot_be_read_whole_is_refused_by_name(tmp_path, pages, pas
         passages(tmp_path)
 
 
+def test_the_odd_full_page_drawing_is_named_and_the_rest_is_read(tmp_path):
+    [document], [warning] = read_documents(write_pdf(tmp_path / "a.pdf", *[[PROSE]] * 4, ["SCAN"]))
+    assert len(document.blocks) == 4
+    assert "a.pdf (page 5)" in warning
+
+
 def test_a_pictured_cover_a_blank_page_and_a_scan_with_a_text_layer_are_read(tmp_path):
     path = write_pdf(tmp_path / "a.pdf", ["SCAN", "# Pump"], [], ["SCAN", f"{PROSE} {PROSE}"])
     assert shown(path) == [f"# Pump\n{PROSE} {PROSE}"]

@@ -25,6 +25,7 @@ class Document:
     title: str
     unit: Literal["line", "page", "paragraph"]
     blocks: Sequence[Block]
+    pictured: Sequence[str] = ()  # the pages with no text to read
 
 
 def flat(text: str) -> str:

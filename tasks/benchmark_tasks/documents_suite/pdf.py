@@ -1,4 +1,4 @@
-"""The text of a PDF. One whose pages cannot all be read is refused, as its gaps would look like failures."""
+"""The text of a PDF. One that is scanned or garbled is refused, as its gaps would look like failures."""
 
 import logging
 import re
@@ -22,6 +22,8 @@ MAX_MEGABYTES = 256
 MAX_PAGES = 5000
 # A scanner's stamp or a page number is shorter than this.
 STAMP = 100
+# A manual has the odd full-page drawing. More pictured pages than one in so many make it a scan.
+PICTURED_ONE_IN = 5
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•"})
 _UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd]")
 _PAGE_NUMBER = re.compile(
@@ -106,7 +108,8 @@ def _pages(path: Path) -> list[_Page]:
             ) from None
 
 
-def _refuse_unreadable(pages: Sequence[_Page], path: Path) -> None:
+def _pictured(pages: Sequence[_Page], path: Path) -> list[str]:
+    """The few pages that are only pictures. Refuses a file with more, or one that cannot be read."""
     scanned, garbled = [], []
     for number, page in enumerate(pages, 1):
         text = "".join(page.lines)
@@ -117,7 +120,7 @@ def _refuse_unreadable(pages: Sequence[_Page], path: Path) -> None:
         elif len(_UNREADABLE.findall(text)) > max(len(text) / 4, 10):
             garbled.append(str(number))
     cure = "Add a text layer, as `ocrmypdf --force-ocr` does"
-    if scanned:
+    if len(scanned) * PICTURED_ONE_IN > len(pages):
         raise CtxbenchError(
             f"{path} is scanned: page {some(scanned)} of {len(pages):,} has a picture in place of text. "
             f"{cure}, or take out the pages that are only pictures."
@@ -126,6 +129,7 @@ def _refuse_unreadable(pages: Sequence[_Page], path: Path) -> None:
         raise CtxbenchError(f"{path} has fonts that cannot be read as text, on page {some(garbled)}. {cure}.")
     if not any(page.lines for page in pages):
         raise CtxbenchError(f"{path} holds no text, so it may be scanned. {cure}.")
+    return scanned
 
 
 def _margins(page: _Page, number: int) -> Iterator[tuple[int, tuple[str, int | None]]]:
@@ -179,7 +183,8 @@ def _lines(pages: Sequence[_Page]) -> Iterator[Line]:
             above = here
 
 
-def read_pdf(path: Path) -> list[Block]:
+def read_pdf(path: Path) -> tuple[list[Block], list[str]]:
+    """The text, and the pages that have a picture in its place."""
     pages = _pages(path)
-    _refuse_unreadable(pages, path)
-    return list(blocks_of(list(_lines(pages)), paged=True))
+    pictured = _pictured(pages, path)
+    return list(blocks_of(list(_lines(pages)), paged=True)), pictured

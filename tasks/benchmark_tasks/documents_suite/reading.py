@@ -97,8 +97,9 @@ def _read(path: Path, name: str) -> Document:
     if kind == "pdf":
         from benchmark_tasks.documents_suite.pdf import read_pdf
 
-        title, blocks = outlined(read_pdf(path))
-        return Document(name, title or stem, "page", blocks)
+        blocks, pictured = read_pdf(path)
+        title, blocks = outlined(blocks)
+        return Document(name, title or stem, "page", blocks, pictured)
     text = read_text(path, MAX_TEXT_MEGABYTES)
     if "\0" in text:
         raise CtxbenchError(f"{path} holds a null byte, so it is not UTF-8 text. Save it again as UTF-8.")
@@ -138,6 +139,10 @@ def read_documents(path: Path, besides: Path | None = None) -> tuple[list[Docume
         warnings.append(f"These are not text, Markdown, HTML or PDF, and are left out: {some(others, 20)}.")
     if empty and path.is_dir():
         warnings.append(f"These hold no text, and are left out: {some(empty, 20)}.")
+    if pictured := [f"{each.name} (page {some(each.pictured)})" for each in documents if each.pictured]:
+        warnings.append(
+            f"These pages are pictures, and any words in them are not read: {some(pictured, 20)}."
+        )
     if not documents:
         raise CtxbenchError(" ".join([f"{path} holds no text.", *warnings, f"Give the path of {_EXPECTED}."]))
     return documents, warnings
