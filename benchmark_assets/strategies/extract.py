@@ -94,7 +94,7 @@ class Extract(Strategy):
         counts = Counter(word for words in held for word in sorted(words & asked))
         weights = {word: log(1 + len(units) / count) for word, count in counts.items()}
         shared = [sum(weight for word, weight in weights.items() if word in words) for words in held]
-        return np.array(shared) / (sum(weights.values()) or 1)
+        return np.array([each / (sum(weights.values()) or 1) for each in shared])
 
     def _relevant(self, question: str, meaning: np.ndarray, units: list[_Unit]) -> list[_Unit]:
         shared = self._shared_words(question, units)

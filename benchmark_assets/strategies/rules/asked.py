@@ -138,7 +138,8 @@ def _compared(match: re.Match[str], mentions: dict[str, list[tuple[int, int]]], 
         return (0 if re.fullmatch(r"\S* ?(?:(?:\w+ )?(?:of|in) )?", between) else 2), len(between)
 
     numeric = [key for key in mentions if key in table.numeric]
-    return min(numeric, key=lambda key: min(map(distance, mentions[key])), default=None)
+    nearest = {key: min(map(distance, mentions[key])) for key in numeric}
+    return min(nearest, key=nearest.__getitem__) if nearest else None
 
 
 def _take_comparisons(

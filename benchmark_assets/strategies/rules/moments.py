@@ -220,7 +220,8 @@ def moments(text: str, now: datetime, latest: datetime, bare_years: bool) -> tup
             if "h" not in parts:
                 dates += [Moment(*each, left, right, said) for each in _dates(parts, now)]
     days = [each for each in dates if each.end - each.start == timedelta(1)]
-    clocks, used = [], set()
+    clocks: list[Moment] = []
+    used = set()
     for left, right, parts in (each for each in found if "h" in each[2]):
         with suppress(ValueError, OverflowError):
             day = _day_of(left, right, days, text)

@@ -56,8 +56,8 @@ class Rules(Strategy):
         table, names, keys, places = self._table, self._wanted(asked), self._measured(asked), found.places
         named = [key for key in keys if key in asked.fields]
         if "missing" in asked.figures and table.series:
-            for key in named or [None]:
-                yield from figures.gaps(table, key, found)
+            for key in named or [""]:
+                yield from figures.gaps(table, key or None, found)
         if not len(places):
             return
         if asked.group:
