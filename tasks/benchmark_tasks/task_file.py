@@ -15,6 +15,7 @@ from benchmark_tasks.reading.table import column_name, read_rows
 from benchmark_tasks.reading.text import read_text
 from benchmark_tasks.reading.values import TRUTH, parse_date, parse_number
 from benchmark_tasks.reading.yaml_tree import parse_yaml
+from benchmark_tasks.tables.spellings import moment_readings
 from benchmark_tasks.task import Task, TaskType
 
 MAX_MEGABYTES = 64
@@ -166,7 +167,19 @@ def _answer(kind: str, given: object, choices: tuple[str, ...], quoted: bool) ->
     return (format(parse_number(text), "f") if kind == "number" else text,)
 
 
-def _task(row: dict[str, Any], quoted: bool) -> Task:
+def _date_orders(rows: list[tuple[int, Any]]) -> set[str]:
+    """25/04/2025 in one task says how to read 03/04/2025 in another."""
+    fields = (field for _, row in rows if isinstance(row, dict) for field in row.items())
+    readings = (moment_readings(str(value)) for key, value in fields if column_name(key) == "asked_at")
+    return {order for ways in readings if len(ways) == 1 for order in ways}
+
+
+def _day(text: str, orders: set[str]) -> str:
+    settled = moment_readings(text).get(min(orders)) if len(orders) == 1 else None
+    return (settled.date() if settled else parse_date(text)).isoformat()
+
+
+def _task(row: dict[str, Any], quoted: bool, orders: set[str]) -> Task:
     marked_by_rubric = str(row.get("type")).strip().casefold() == "open" and row.get("rubric")
     for field in REQUIRED[:-1] if marked_by_rubric else REQUIRED:
         if row.get(field) is None or isinstance(row[field], float) or not str(row[field]).strip():
@@ -190,7 +203,7 @@ def _task(row: dict[str, Any], quoted: bool) -> Task:
         answer=_answer(kind, row.get("answer"), choices, quoted),
         choices=choices,
         evidence=tuple(dict.fromkeys((_passages if quoted else _items)(row.get("evidence"), "evidence"))),
-        asked_at=parse_date(text["asked_at"]).isoformat() if text["asked_at"] else None,
+        asked_at=_day(text["asked_at"], orders) if text["asked_at"] else None,
         behaviour=text["behaviour"] or "own",
         cluster=text["cluster"] or ("" if quoted else text["id"]),
         store=_text(row.get("document"), "document") if quoted else "",
@@ -218,9 +231,11 @@ def read_task_file(path: Path, quoted: bool = False) -> TaskFile:
     lines: dict[str, int] = {}
     known = (*FIELDS, "document") if quoted else FIELDS
     ignored: set[str] = set()
-    for line, row in _READERS[path.suffix.casefold()](read_text(path, MAX_MEGABYTES), path):
+    rows = list(_READERS[path.suffix.casefold()](read_text(path, MAX_MEGABYTES), path))
+    orders = _date_orders(rows)
+    for line, row in rows:
         try:
-            task = _task(_fields(row, known, ignored), quoted)
+            task = _task(_fields(row, known, ignored), quoted, orders)
             if task.id in tasks:
                 raise ValueError(f"the id {task.id!r} is used twice. Give each task its own")
         except ValueError as error:

@@ -130,6 +130,7 @@ def test_a_reference_to_no_row_is_kept_as_text_with_a_warning(read):
         ("id,v,w\n1,a\n2,b,c\n", "line 2.*fewer cells.*ragged: fill", {"ragged": "fill"}, "part:1"),
         ("id,v,w\n1,a,b,c\n2,b,c\n", "line 2.*more cells.*ragged: skip", {"ragged": "skip"}, "part:2"),
         ("id,v,w\n1,a,b,\n2,b,c\n3,c,d\n", "line 2.*more cells", {"ragged": "skip"}, "part:2"),
+        ("v,emp_no\na,1\nb,2\nc,3\nd,3\n", "line 5.*also that of line 4", {"id": "v"}, "part:a"),
         ("size,10,20\nS,1,2\n", "line 1: this should be the header", {"header": 1}, "10: 1"),
     ],
 )
@@ -232,6 +233,7 @@ def test_the_longest_of_several_tables_is_read_unless_one_is_named(tmp_path):
     [
         ("t.csv", "\n,,\n", "is empty"),
         ("t.csv", 'id,name\n1,"Bolt\n2,Nut\n', "line 2.*Check the quotes"),
+        ("t.csv", "a,b,c\nx,y,z,w\np,q,r,s\n", "line 2.*more cells"),
         ("t.csv", "id,Name,name\n1,a,b\n", "name is there twice"),
         ("t.csv", ",".join(f"c{at}" for at in range(1001)) + "\n1", "limit of 1,000 columns"),
         ("t.json", "[" * 100_000, "deeper than the limit"),

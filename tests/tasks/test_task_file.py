@@ -213,3 +213,8 @@ def test_a_quote_that_a_comment_mark_cuts_short_is_refused(tmp_path: Path) -> No
     text = "- id: a\n  type: text\n  question: Which?\n  answer: x\n  evidence:\n    - Open valve #4 first\n"
     with pytest.raises(CtxbenchError, match="line 6: `#` cuts the evidence off"):
         read(tmp_path, "yaml", text)
+
+
+def test_one_date_settles_the_order_of_the_others(tmp_path: Path) -> None:
+    text = "id,type,question,answer,asked_at\na,text,Why?,x,03/04/2025\nb,text,Why?,x,25/04/2025\n"
+    assert [task.asked_at for task in read(tmp_path, "csv", text).tasks] == ["2025-04-03", "2025-04-25"]

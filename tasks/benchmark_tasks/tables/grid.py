@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.reading.table import HEADER_WITHIN
+from benchmark_tasks.tables import headings
 from benchmark_tasks.tables.settings import TableSettings
 from benchmark_tasks.tables.spellings import moment_readings, number_readings
 from benchmark_tasks.tables.table import Table, Unsettled, label, refuse_oversize
@@ -49,7 +50,9 @@ def _header(head: Sequence[_Row], where: str, unit: str) -> _Row:
     for row, below in zip(head, [*head[1:], None], strict=True):
         width = len(row.filled)
         remark = row.filled[0].endswith(":") or row.filled[0].startswith("# ")
-        outdone = below and (below.after_gap or not below.values() or row.values())
+        # A header is narrower than its rows when they are ragged, and must not pass for a title then.
+        named = any(headings.is_id(each) or headings.NAME.fullmatch(each) for each in map(label, row.filled))
+        outdone = below and (below.after_gap or row.values() or not (below.values() or named or width > 2))
         indexed = not row.cells[0] and width == usual - 1
         gapped = "" in row.cells[: max(at for at, cell in enumerate(row.cells) if cell)][1:]
         if below and (
@@ -144,9 +147,10 @@ def table_of_grid(
             )
             problem, cure = ("more", quote) if long else ("fewer", "Complete it")
             fill = "" if long else ", or `ragged: fill` to take their last cells as empty"
+            title_hint = f" If {unit} {header.number} is a title, set `table.header`." * (row is rows[0])
             raise Unsettled(
                 f"{where}, {unit} {row.number}: the row has {problem} cells than the header's {width}. "
-                f"{cure}, or set `table: {{ragged: skip}}` to leave such rows out{fill}.",
+                f"{cure}, or set `table: {{ragged: skip}}` to leave such rows out{fill}.{title_hint}",
                 "ragged",
                 ["skip"] if long else ["skip", "fill"],
             )

@@ -30,14 +30,16 @@ def id_columns(table: Table) -> tuple[str, ...]:
     if plain := [column for column in ("id", f"{kind}_id") if column in named]:
         return (plain[0],)
     first = table.columns[0]
+    unlinked = [column for column in named if not headings.LINK.search(column)]
     coded = holds(table, first, _CODE, MOST) and not any(map(moment_readings, table.cells(first)[:20]))
     # Each with the share of its values that must differ. Another table's IDs repeat a lot.
     candidates = [
         *((column, MOST) for column in own),
         *((column, 1.0) for column in named if column == first),
         *((column, MOST) for column in named if headings.ID_WORD.fullmatch(column) and first not in named),
-        *((column, 0.6 if column == first else 1.0) for column in named if not headings.LINK.search(column)),
+        *((column, MOST if column == first else 1.0) for column in unlinked),
         *([(first, MOST)] if coded else []),
+        *((column, 0.5 if column == first else MOST) for column in unlinked),
     ]
     return next(((column,) for column, enough in candidates if _variety(table, column) >= enough), ())
 
