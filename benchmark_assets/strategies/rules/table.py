@@ -119,7 +119,7 @@ class Table:
         self.columns: dict[str, np.ndarray] = dict(
             zip((key for key, sort in self.fields.items() if sort != "text"), columns, strict=True)
         )
-        self.numeric = [key for key, sort in self.fields.items() if sort == "number"]
+        self.numeric: list[str] = [key for key, sort in self.fields.items() if sort == "number"]
         self.size, self._path = store.size, store.path
         known = np.unique(self.times[~np.isnan(self.times)])
         self.first, self.last = map(time_at, known[[0, -1]] if len(known) else (0, 0))
