@@ -65,7 +65,7 @@ class Worker:
         self._lane = threading.local()
         self._first = runner
         self.preparation = Stopwatch()
-        model = setup.selector and SelectorModel(self._ask_selector, **vars(setup.selector))
+        model = SelectorModel(self._ask_selector, **vars(setup.selector)) if setup.selector else None
         self._strategy = setup.strategy.open(setup.store, setup.indexes, model, self.preparation.running)
         self._harness = HARNESSES.load(setup.harness)() if setup.harness else None
 

@@ -81,7 +81,8 @@ class Workload:
 
     def setup(self, strategy: str, store: StoreEntry, cell: Cell | None = None) -> Setup:
         code, limits = self._code_in(cell) if cell else (self.strategy(strategy), None)
-        return Setup(code, self.folder.store(store), self.home.indexes, cell and cell.harness, limits)
+        harness = cell.harness if cell else None
+        return Setup(code, self.folder.store(store), self.home.indexes, harness, limits)
 
     def _query(self, task: Task, strategy: str) -> Query:
         evidence = task.evidence if "evidence" in self.strategy(strategy).needs else ()

@@ -37,7 +37,7 @@ def _to_withhold(periods: Sequence[Period], fields: Sequence[str], wanted: int, 
             wanted -= min(gaps, 1)
         elif period.slots and len(period.readings) > SHORTEST:
             whole.append(period)
-    withheld = set()
+    withheld: set[str] = set()
     for turn, period in enumerate(rng.sample(whole, max(0, min(wanted, len(whole))))):
         count = min(rng.randint(2, 4) if turn % 2 else 1, len(period.readings) - SHORTEST)
         withheld.update(each.id for each in rng.sample(period.readings[1:-1], count))
