@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmark_assets.cli.terminal import LiveProgress, say
 from benchmark_assets.drafting import file
-from benchmark_assets.drafting.drafter import FEWEST, WANTED, Drafted, draft, sampled
+from benchmark_assets.drafting.drafter import FEWEST, WANTED, Drafted, Tries, draft, sampled
 from benchmark_assets.drafting.mix import mixed
 from benchmark_assets.home import HOMES, Home
 from benchmark_assets.results.calls import export_calls
@@ -52,11 +52,14 @@ def _drafted(passages: Sequence[Record], data: Path, name: str, model: Model) ->
     load_keys(Path.cwd())
     home = Home.at(_HOME)
     home.create()
+    tries = Tries(_HOME / "drafting", model, sample)
     say(f"Drafting up to {WANTED} tasks with {name}. If this is interrupted, the same command resumes it.")
     with closing(Ledger(home.ledger, Budget().usd)) as ledger:
         gateway, before = Gateway(ledger, {name: model}, say), ledger.calls.spent()
         with closing(gateway.endpoint(name, None)) as endpoint:
-            drafted = draft(sample, Quotes(passages), gateway, endpoint, LiveProgress())
+            drafted = draft(sample, Quotes(passages), gateway, endpoint, LiveProgress(), tries.failed)
+        if len(drafted.kept) < FEWEST and not drafted.stopped:
+            tries.give_up()
         export_calls(ledger, home)
         if cost := ledger.calls.spent() - before:
             say(f"Drafting cost {usd(cost)}, which counts against the study's budget.")
@@ -76,9 +79,12 @@ def _write_tasks(passages: Sequence[Record], data: Path, name: str, model: Model
         )
     if len(drafted.kept) < FEWEST:
         other = "a cheaper" if drafted.stopped else "another"
+        again = (
+            "" if drafted.stopped else " If you mend this model or its server, the same command asks afresh."
+        )
         raise CtxbenchError(
-            f"Too few drafts were kept: a study needs at least {FEWEST}. "
-            f"Try {other} model with --model, or write {TASKS} yourself and run this again."
+            f"{drafted.example()}Too few drafts were kept: a study needs at least {FEWEST}. "
+            f"Try {other} model with --model, or write {TASKS} yourself and run this again.{again}"
         )
     rows = mixed(drafted.kept, _SEED)
     file.write(TASKS, rows, model.litellm or Path(model.embedded or name).name)

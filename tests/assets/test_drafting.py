@@ -151,6 +151,27 @@ def test_too_few_drafts_give_the_reasons_and_suggest_another_model(server, capsy
     assert not TASKS.exists()
 
 
+def test_a_mended_server_is_asked_afresh_and_that_try_resumes_too(server):
+    data = Path("short.txt")
+    data.write_text(" ".join(f"Valve {at} feeds the north boiler tank{at}." for at in range(8)))
+    server.script = lambda body: "{}\x1b[2J"
+    for calls in (8, 16):
+        with pytest.raises(CtxbenchError, match=re.escape(r"One reply was: '{}\x1b[2J'")):
+            init(server, data=data)
+        assert server.calls == calls
+    server.script = lambda body: Say("Bad key.", status=401) if server.calls == 20 else mended(body)
+
+    def mended(body):
+        at = re.search(r"^Sentence: Valve (\d)", prompt_of(body), re.M)[1]
+        return json.dumps({"question": f"What does valve {at} feed?", "answer": f"tank{at}"})
+
+    with pytest.raises(CtxbenchError, match="Drafting stopped"):
+        init(server, data=data)
+    init(server, data=data)
+    init(server, data=data, overwrite=True)
+    assert (server.calls, len(yaml.safe_load(TASKS.read_bytes()))) == (25, 8)
+
+
 def test_drafting_stops_at_the_budget_and_keeps_what_it_has(server, capsys):
     server.script = lambda body: Say(quizmaster(body), usage=Tokens(prompt=500, completion=100))
     init(server, price={"input": 0, "output": 1000})

@@ -58,3 +58,31 @@ def outlined(blocks: Iterable[Block]) -> tuple[str, list[Block]]:
         kind = "prose" if block.kind == "heading" else block.kind
         placed.append(replace(block, kind=kind, section=tuple(each.text for each in above)))
     return title, placed
+
+
+def _same(one: str, other: str) -> bool:
+    return flat(one).casefold() == flat(other).casefold()
+
+
+def titled(blocks: Iterable[Block], name: str) -> tuple[str, list[Block]]:
+    """As `outlined`, where a banner or a running header may come first. No section repeats the title."""
+    given = [block for block in blocks if block.text.strip()]
+    headings = [at for at, block in enumerate(given) if block.kind == "heading"]
+    if headings[:2] == [0, 1] and _same(given[0].text, given[1].text):
+        given[:2] = [min(given[:2], key=lambda block: block.level)]
+        headings = [at - 1 for at in headings[1:]]
+    if headings:
+        first, *others = headings
+        top, before = given[first], given[:first]
+        highest = others and all(given[at].level > top.level for at in others)
+        repeats = [block for block in before if _same(block.text, top.text)]
+        if (highest or repeats) and sum(len(block.text) for block in before) <= LONGEST_HEADING:
+            given[: first + 1] = [top, *(block for block in before if block not in repeats)]
+    title, placed = outlined(given)
+    title = title or name
+    return title, [
+        replace(block, section=block.section[1:])
+        if block.section and _same(block.section[0], title)
+        else block
+        for block in placed
+    ]

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from pathlib import Path
 
-from benchmark_tasks.documents_suite.document import Block, flat, outlined
+from benchmark_tasks.documents_suite.document import Block, flat
+from benchmark_tasks.documents_suite.hidden import Attributes, Hidden
 from benchmark_tasks.errors import CtxbenchError
 
 MOST_COLUMNS = 100
@@ -13,8 +14,9 @@ _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BREAKS = {"p", "div", "li", "ul", "ol", "dl", "dt", "dd", "blockquote", "pre", "hr", "body", "main", "nav"}
 _BREAKS |= {"section", "article", "aside", "header", "footer", "figure", "figcaption", "caption", "address"}
 _BREAKS |= {"details", "summary", "form", "fieldset", "legend", "option", "center", *_HEADINGS}
-
-Attributes = list[tuple[str, str | None]]
+# Side by side these are separate words, though only a style sheet puts space between them.
+_CONTROLS = {"a", "button", "label"}
+_STRUCK = {"s", "strike"}
 
 
 def _count(attributes: Attributes, name: str) -> int:
@@ -58,6 +60,8 @@ class _Page(HTMLParser):
         self.title = ""
         self.blocks: list[Block] = []
         self.unseen: list[tuple[str, int]] = []
+        self.hidden = Hidden()
+        self._after_control = False
         self._text: list[str] = []
         self._place = self._level = self._verbatim = 0
         self._bullet = ""
@@ -111,9 +115,14 @@ class _Page(HTMLParser):
     def handle_starttag(self, tag: str, attrs: Attributes) -> None:
         if tag in _UNSEEN:
             self.unseen.append((tag, self.getpos()[0]))
-        if self.unseen:
+        is_block = tag in _BREAKS or tag == "table"
+        if self.unseen or self.hidden.start(tag, attrs, is_block, self.getpos()[0]):
             return
         self._boundary(tag)
+        if tag in _STRUCK:
+            self._text.append("~~")
+        elif tag in _CONTROLS and self._after_control and not self._verbatim:
+            self._text.append(" ")
         self._level = _HEADINGS.get(tag, self._level)
         if tag == "pre":
             self._verbatim += 1
@@ -137,8 +146,13 @@ class _Page(HTMLParser):
             if self.unseen[-1][0] == tag:
                 self.unseen.pop()
             return
+        if self.hidden.end(tag):
+            return
         self._boundary(tag)
-        if tag in _HEADINGS:
+        self._after_control |= tag in _CONTROLS
+        if tag in _STRUCK:
+            self._text.append("~~")
+        elif tag in _HEADINGS:
             self._level = 0
         elif tag == "pre":
             self._verbatim = max(self._verbatim - 1, 0)
@@ -148,7 +162,8 @@ class _Page(HTMLParser):
             self._bullet = ""
 
     def handle_data(self, data: str) -> None:
-        if not self.unseen:
+        if not self.unseen and not self.hidden:
+            self._after_control = False
             if data.strip() and not self._place:
                 self._place = self.getpos()[0] + data[: -len(data.lstrip())].count("\n")
             self._text.append(data)
@@ -165,12 +180,11 @@ def read_html(text: str, path: Path) -> tuple[str, list[Block]]:
         raise CtxbenchError(
             f"{path}, line {page.getpos()[0]}: not valid HTML. Mend it or save it again."
         ) from None
-    if page.unseen:
-        tag, line = page.unseen[0]
+    if page.unseen or page.hidden.runaway:
+        tag, line = page.unseen[0] if page.unseen else ("nav", page.hidden.runaway)
         raise CtxbenchError(
             f"{path}, line {line}: <{tag}> is never closed, which hides the text after it. "
             f"Close it, or write &lt;{tag}&gt; if it is meant as text."
         )
     page.end_table()
-    title, blocks = outlined(page.blocks)
-    return title or flat(page.title), blocks
+    return flat(page.title), page.blocks

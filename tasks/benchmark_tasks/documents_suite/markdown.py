@@ -9,16 +9,19 @@ from markdown_it.token import Token
 
 from benchmark_tasks.documents_suite.document import Block, flat
 
-_FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(.*?\n)---\n", re.S)
+# Only settings may stand between the marks, as `---` is also a rule above and below prose.
+_FRONT_MATTER = re.compile(
+    r"---[ \t]*\n(?=(?:#.*\n)*[\w-]+:)((?:(?:[\w-]+:|[ \t#\]]|- ).*\n|\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+    r"|\+\+\+[ \t]*\n((?:.*\n)*?)\+\+\+[ \t]*(?:\n|\Z)"
+)
 _COMMENT = re.compile(r"<!--(?:(?!-->).)*-->", re.S)
 
 
 def read_markdown(text: str) -> Iterator[Block]:
     text = text.replace("\xa0", " ")  # pasted after `#` or `-`, it would unmake a heading or a list
     if front := _FRONT_MATTER.match(text):
-        if title := re.search(r"^title: *(.+)\n", front[1], re.M):
+        if title := re.search(r"^title *[:=] *(?:[>|]-?\n +)?(.+)\n", front[1] or front[2], re.M | re.I):
             yield Block(flat(title[1]).strip("\"'"), 1, "heading", 0)
-        yield Block(front[1].replace(title[0] if title else "", "", 1).strip(), 2, "lines")
         text = "\n" * front[0].count("\n") + text[front.end() :]
     source = text.split("\n")
     parser = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmark_tasks.documents_suite.datasets import read_dataset
-from benchmark_tasks.documents_suite.document import Document, flat, outlined
+from benchmark_tasks.documents_suite.document import Document, flat, titled
 from benchmark_tasks.documents_suite.lines import read_plain
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.reading.text import explained, read_text, refuse_above
@@ -98,8 +98,8 @@ def _read(path: Path, name: str) -> Document:
         from benchmark_tasks.documents_suite.pdf import read_pdf
 
         blocks, pictured = read_pdf(path)
-        title, blocks = outlined(blocks)
-        return Document(name, title or stem, "page", blocks, pictured)
+        title, blocks = titled(blocks, stem)
+        return Document(name, title, "page", blocks, pictured)
     text = read_text(path, MAX_TEXT_MEGABYTES)
     if "\0" in text:
         raise CtxbenchError(f"{path} holds a null byte, so it is not UTF-8 text. Save it again as UTF-8.")
@@ -107,13 +107,14 @@ def _read(path: Path, name: str) -> Document:
         from benchmark_tasks.documents_suite.html import read_html
 
         title, blocks = read_html(text, path)
+        title, blocks = titled(blocks, title or stem)
     elif kind == "markdown":
         from benchmark_tasks.documents_suite.markdown import read_markdown
 
-        title, blocks = outlined(read_markdown(text))
+        title, blocks = titled(read_markdown(text), stem)
     else:
-        title, blocks = outlined(read_plain(text))
-    return Document(name, title or stem, "line", blocks)
+        title, blocks = titled(read_plain(text), stem)
+    return Document(name, title, "line", blocks)
 
 
 def read_documents(path: Path, besides: Path | None = None) -> tuple[list[Document], list[str]]:
@@ -143,6 +144,8 @@ def read_documents(path: Path, besides: Path | None = None) -> tuple[list[Docume
         warnings.append(
             f"These pages are pictures, and any words in them are not read: {some(pictured, 20)}."
         )
+    if not documents and not warnings and path.is_dir():
+        raise CtxbenchError(f"The folder {path} is empty. Put your documents in it, or give another path.")
     if not documents:
         raise CtxbenchError(" ".join([f"{path} holds no text.", *warnings, f"Give the path of {_EXPECTED}."]))
     return documents, warnings

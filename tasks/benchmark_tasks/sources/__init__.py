@@ -1,5 +1,6 @@
 """Sources turn what a user brings into records, or into a table that a suite makes records of."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -33,9 +34,23 @@ SOURCES = Catalog[type[Source]](
 )
 
 
+def _is_empty(folder: Path) -> bool:
+    """Hidden files, such as a file manager leaves, do not count."""
+    errors: list[OSError] = []
+    for root, folders, names in os.walk(folder, onerror=errors.append):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        if any(not name.startswith(".") for name in names) or any(
+            Path(root, n).is_symlink() for n in folders
+        ):
+            return False
+    return not errors
+
+
 def obtain(data: "Path | Live", settings: TableSettings) -> Capture | Table:
     if not isinstance(data, Path):
         return data.fetch()
+    if data.is_dir() and _is_empty(data):
+        raise CtxbenchError(f"The folder {data} is empty. Put your data in it, or give another path.")
     sources = [SOURCES.load(name)() for name in SOURCES.paths]
     for source in sources:
         if data.exists() and source.accepts(data):
