@@ -17,6 +17,10 @@ RECORDS = [
     Record("event:1", "event", "Chess Night", "2000-01-01", {"date": "2025-06-07 19:00"}),
     Record("part:1", "part", 'Hex Bolt 3/8"', "2000-01-01", {"price": "2"}),
     Record("part:2", "part", 'Hex Bolt 3/8" Steel', "2000-01-01", {"price": "3"}),
+    Record("event:2", "event", "Family Quiz", "2000-01-01", {"cancelled": "no"}),
+    Record("event:3", "event", "Family Quiz Market", "2000-01-01", {"cancelled": "no"}),
+    Record("event:4", "event", "Market Night Chess 35", "2000-01-01", {"cancelled": "no"}),
+    Record("event:5", "event", "Open Family Quiz", "2000-01-01", {"cancelled": "no"}),
 ]
 
 
@@ -47,3 +51,19 @@ def lookup(tmp_path_factory):
 )
 def test_records_are_found_by_their_text_and_their_dates(lookup, question, expected):
     assert sorted(select(lookup, Query(question, 1200, "2025-07-01")).record_ids) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Is the event Family Quiz marked as cancelled?", "event:2"),
+        ("is family quiz marked as cancelled", "event:2"),
+        ("Is the event Chess Night marked as cancelled?", "event:1"),
+        ("Is Family Quiz open?", "event:2"),
+        ("Is Family Quiz Marked cancelled?", "event:3"),
+        ("is family quiz makret cancelled", "event:3"),
+        ("is family quiz, open cancelled", "event:5"),
+    ],
+)
+def test_an_exact_name_does_not_take_in_the_ordinary_word_beside_it(lookup, question, expected):
+    assert list(select(lookup, Query(question, 1200, "2025-07-01")).record_ids) == [expected]

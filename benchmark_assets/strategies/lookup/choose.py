@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from benchmark_assets.strategies.lookup.english import LISTING, MINOR
-from benchmark_assets.strategies.lookup.fit import Fit
+from benchmark_assets.strategies.lookup.fit import Fit, is_dragged_in
 from benchmark_assets.strategies.lookup.index import Index
 from benchmark_assets.strategies.lookup.question import Question, Role, Word
 from benchmark_assets.strategies.lookup.search import Mention
@@ -19,6 +19,29 @@ def typed_ids(question: Question, index: Index) -> Iterator[Mention]:
         inside = [at for at, word in enumerate(question.words) if match.start() <= word.start < match.end()]
         if inside and (found := index.locate(match[0].removesuffix("'s"))):
             yield Mention(inside[0], inside[-1], [Fit(index.thing(found[0]), len(inside) + 1)], found[1])
+
+
+def _overreaches(mention: Mention, exact: Mention, words: list[Word]) -> bool:
+    """Whether a mention is only an exact name and the ordinary words that stand beside it."""
+    if not mention.first <= exact.first <= exact.last <= mention.last:
+        return False
+    name = words[exact.first : exact.last + 1]
+    beside = words[mention.first : exact.first] + words[exact.last + 1 : mention.last + 1]
+    if not (beside := [word for word in beside if word.text not in MINOR]):
+        return False
+    # With no capitals to show where it ends, "family yoga, open" may well be Open Family Yoga.
+    set_apart = any(word.capital or word.quoted for word in name)
+    return any(word.role is Role.BOUND for word in name) and all(
+        is_dragged_in(word, mention.fits[0]) and (set_apart or word.everyday) for word in beside
+    )
+
+
+def _without_overreach(mentions: list[Mention], words: list[Word]) -> list[Mention]:
+    """A name given whole, exactly and in order does not lose to a guessed, reordered or partial one."""
+    exact = [
+        each for each in mentions if not ((best := each.fits[0]).omitted or best.guessed or best.reordered)
+    ]
+    return [each for each in mentions if not any(_overreaches(each, other, words) for other in exact)]
 
 
 def _explain_most(mentions: Iterable[Mention]) -> list[Mention]:
@@ -104,4 +127,5 @@ def _without_strays(chosen: list[Mention], words: list[Word]) -> list[Mention]:
 
 
 def choose(mentions: Iterable[Mention], question: Question) -> list[Mention]:
-    return _without_strays(_without_fragments(_explain_most(mentions), question), question.words)
+    chosen = _explain_most(_without_overreach(list(mentions), question.words))
+    return _without_strays(_without_fragments(chosen, question), question.words)

@@ -24,6 +24,7 @@ class Fit(NamedTuple):
     omitted: float = 0.0  # the weight of the name's words that the question leaves out
     guessed: float = 0.0  # the cost of the readings used
     doubtful: bool = False  # one of them is a long shot
+    reordered: bool = False
 
     @property
     def whole(self) -> bool:
@@ -56,6 +57,16 @@ def is_flawless(found: Fit, words: Sequence[Word]) -> bool:
     """Whether the words, in whatever order, could fit no name better, together or apart."""
     best = sum([_worth(word) - min(word.readings.values(), default=0) for word in words])
     return found.omitted == 0 and found.gain > best - _REORDERED - 0.001
+
+
+def is_dragged_in(word: Word, found: Fit) -> bool:
+    """Whether an ordinary word is in a name only by a liberty, as "marked" is in "Spring Quiz Market"."""
+    if word.role is Role.BOUND or word.capital:
+        return False
+    if word.role is Role.LOOSE and not word.everyday:
+        return False
+    clipped = any(other.startswith(word.text) for other in found.thing.words)
+    return found.reordered or not found.whole or (word.everyday and not clipped)
 
 
 def fit(words: Sequence[Word], thing: Thing) -> Fit | None:
@@ -94,4 +105,4 @@ def fit(words: Sequence[Word], thing: Thing) -> Fit | None:
     ):
         return None  # "Mill Street North" is not "Mill Road North"
     gain -= guessed + _MOST_FOR_OMISSIONS * omitted / (1 + omitted)
-    return Fit(thing, gain, omitted, guessed, dearest >= DOUBTFUL)
+    return Fit(thing, gain, omitted, guessed, dearest >= DOUBTFUL, order != sorted(order))

@@ -7,7 +7,7 @@ from operator import and_
 from typing import NamedTuple
 
 from benchmark_assets.strategies.lookup.english import ALIKE, DESIGNATORS, GRAMMAR, LISTING, MINOR
-from benchmark_assets.strategies.lookup.fit import Fit, fit, is_flawless
+from benchmark_assets.strategies.lookup.fit import Fit, fit, is_dragged_in, is_flawless
 from benchmark_assets.strategies.lookup.index import KIND, LENGTH, MOST_ALIKE, Index
 from benchmark_assets.strategies.lookup.names import bulk
 from benchmark_assets.strategies.lookup.question import Question, Role, Word
@@ -56,8 +56,9 @@ class Search:
                 continue
             if mention := self._best(first, last, things, named):
                 yield mention
-                span = self._words[first : last + 1]
-                if MINOR.isdisjoint((span[0].text, span[-1].text)) and is_flawless(mention.fits[0], span):
+                span, best = self._words[first : last + 1], mention.fits[0]
+                unsure = any(word.text in MINOR or is_dragged_in(word, best) for word in (span[0], span[-1]))
+                if not unsure and is_flawless(best, span):
                     settled.append(mention)
 
     def with_siblings(self, chosen: list[Mention]) -> list[Mention]:
