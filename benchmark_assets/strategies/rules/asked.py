@@ -41,6 +41,7 @@ _COMPARISONS = [
 _TOKEN = re.compile(r"[^\W_]+|[$€£]")
 _ID_IS_MEANT = re.compile(r"(?:\b(?:id|number|no)\.?:? |#)$")
 _NO_KEYWORDS = FRAME | set(english.ABOUT_DATA.split())
+_OF_MEASURING = frozenset(english.OF_MEASURING.split())
 
 
 @dataclass(frozen=True)
@@ -152,12 +153,16 @@ def _take_comparisons(
             years &= table.first.year <= numbers[-1] and numbers[0] <= table.last.year
             if years and re.match(r"(?:between|over|up to) \d", match[0]):
                 continue
-            if key := _compared(match, mentions, table):
-                signs = (">=", "<=") if sign == "between" else (sign,)
+            negated = english.NEGATED.search(text[: match.start()])
+            if negated and not _NO_KEYWORDS.issuperset(negated[2].split()):
+                negated = None  # "not steel under 5" rules out the steel
+            left = negated.start() if negated else match.start()
+            if (key := _compared(match, mentions, table)) and not (negated and sign == "between"):
+                signs = (">=", "<=") if sign == "between" else (english.OPPOSITE[sign] if negated else sign,)
                 asked.comparisons += [Comparison(key, *each) for each in zip(signs, numbers, strict=True)]
             else:
-                asked.unread.append(match[0])
-            text = _blank(text, *match.span())
+                asked.unread.append(text[left : match.end()])
+            text = _blank(text, left, match.end())
     return text
 
 
@@ -166,8 +171,9 @@ def _take_values(text: str, table: Table, asked: Asked) -> str:
     found = _phrases(text, table, sorted(labels, key=lambda label: label not in asked.fields))
     for left, right, label, said in found:
         if text[left] != "~" and (label in asked.fields or not (said.isdigit() or _is_figure(said))):
-            wanted = asked.unwanted if english.NEGATED.search(text[:left]) else asked.values
-            wanted.setdefault(label, []).append(said)
+            negated = english.NEGATED.search(text[:left])
+            (asked.unwanted if negated else asked.values).setdefault(label, []).append(said)
+            text = _blank(text, *negated.span(1)) if negated else text
             text = _blank(text, left, right)
     for kind in table.values.get(KIND, ()):
         for word in WORD.finditer(text):
@@ -187,6 +193,18 @@ def _group(text: str, table: Table) -> str:
             if sort == "text" and stem(phrase(key)) == stem(word):
                 return key
     return ""
+
+
+def _left_over(text: str, asked: Asked, table: Table) -> list[str]:
+    """What nothing has read, in a text from which all that was read is blanked out."""
+    text = english.INSTRUCTION.sub("", text)
+    found = english.REVERSING.findall(text) + english.STRAY_MONTH.findall(text)
+    if table.series:
+        found += [each for each in english.RECURRING.findall(asked.text) if each in text]
+        said = set(WORD.findall(english.RECURRING.sub("", text))) - _OF_MEASURING
+        grouping = {asked.group, f"{asked.group}ly", "calendar"}
+        found += [word for word in asked.keywords if word in said - grouping]
+    return found
 
 
 def read(query: Query, table: Table) -> Asked:
@@ -218,4 +236,5 @@ def read(query: Query, table: Table) -> Asked:
         text = _blank(text, left, right)
     said = (word for word in WORD.findall(text) if word not in _NO_KEYWORDS and (word[1:] or word.isdigit()))
     asked.keywords = [word for word in dict.fromkeys(said) if word not in ("first", "earliest", "oldest")]
+    asked.unread += _left_over(text, asked, table)
     return asked

@@ -33,9 +33,17 @@ FIGURE_OF_FIELD = re.compile(
 )
 # Times that come round again. Nothing filters by them, and the context says so.
 RECURRING = re.compile(
-    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|week)days|weekends?|mornings?|afternoons?|evenings?)\b"
+    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|week)day(?:s|(?!,? (?:the )?~))|weekends?|mornings?"
+    r"|afternoons?|evenings?|noon|midday|midnight|\d\d?(?::\d\d)* ?[ap]\.?m|\d\d?(?::\d\d)+)\b"
 )
-NEGATED = re.compile(r"(?:\b(?:not|non|except|excluding|without|other than)|n't)[ -](?:\w+ ){0,2}$")
+EXCEPT = r"except|excluding|exclude|ignoring|without|other than|(?:apart|aside) from|leaving out|not"
+# One of these that no filter took up would turn the question round.
+REVERSING = re.compile(rf"\b(?:{EXCEPT}|never|unless)\b")
+# Months that are also other words, and so count as dates only after a word such as "in".
+STRAY_MONTH = re.compile(r"\b(?:march|jan)\b")
+# A sentence on the form of the answer asks nothing of the data.
+INSTRUCTION = re.compile(r"(?<=[.?!] )(?:please )?(?:answer|reply|respond|round|give|write|use)\b.*")
+NEGATED = re.compile(rf"(\b(?:non|{EXCEPT})|n't)[ -]((?:\w+ ){{0,2}})$")
 GROUPED = re.compile(
     rf"\b(?:each|every|per|by|which|what|{(_HIGH + ' ' + _LOW).replace(' ', '|')}) (?:calendar )?(?=(\w+))"
     r"|\b(hour|month|year)ly\b"
@@ -50,6 +58,7 @@ COMPARISONS = {
     "(?: \\w+){0,2} than",
     "=": "exactly|equals?(?: to)?|==?",
 }
+OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "=": "!="}
 OR_BEYOND = {">=": "more|above|higher|over|greater|warmer", "<=": "less|fewer|below|lower|under|colder"}
 
 _TEMPERATURE = "temp temperature degrees warm warmer cold colder hot hotter cool cooler"
@@ -91,3 +100,8 @@ CALLED = {
 ABOUT_DATA = """row rows item items entry entries reading readings news article articles story stories
     headline headlines published posted reported daily level amount
     hour hours minute minutes higher lower usage"""
+# Words that go with any measurement, and narrow nothing.
+OF_MEASURING = """degree degrees celsius fahrenheit inch inches mm cm millimetres millimeters mph km kmh hpa
+    percent percentage ppm kb mb gb bytes megabytes seconds fall fell fallen measured logged observed reached
+    measurement measurements sample samples values period overall whole entire series weather sensor sensors
+    inclusive greater larger smaller bigger"""

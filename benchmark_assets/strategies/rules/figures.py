@@ -1,7 +1,7 @@
 """Aggregates over all of a question's matches, one a line."""
 
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import islice, product
 from math import ceil, fsum
 
 import numpy as np
@@ -61,10 +61,10 @@ def gaps(table: Table, key: str | None, found: Matches) -> list[str]:
     present = table.times if key is None else table.times[~np.isnan(table.columns[key])]
     edges = [seconds(table.first) - step, seconds(table.last) + step]
     times = np.unique(np.concatenate([present[~np.isnan(present)], edges]))
-    start, end = seconds(found.span.start), seconds(found.span.end)
-    wide = (np.diff(times) > 1.5 * step) & (times[1:] > start) & (times[:-1] < end)
+    pieces = [(seconds(piece.start), seconds(piece.end)) for piece in found.span.pieces()]
+    wide = np.diff(times) > 1.5 * step
     runs = []
-    for before, after in zip(times[:-1][wide], times[1:][wide], strict=True):
+    for (start, end), (before, after) in product(pieces, zip(times[:-1][wide], times[1:][wide], strict=True)):
         first = max(1, ceil((start - before) / step))
         last = min(round((after - before) / step) - 1, ceil((end - before) / step) - 1)
         if first <= last:

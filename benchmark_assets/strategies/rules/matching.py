@@ -1,6 +1,7 @@
 """Which rows a question's filters leave."""
 
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import log
 
@@ -12,12 +13,13 @@ from benchmark_assets.strategies.rules.asked import Asked
 from benchmark_assets.strategies.rules.table import KIND, REF, Table, phrase, seconds, stem
 from benchmark_assets.strategies.rules.times import Span
 
-_SIGNS = {
+_SIGNS: dict[str, tuple[Callable[[np.ndarray, float], np.ndarray], str]] = {
     ">": (operator.gt, "above"),
     ">=": (operator.ge, "at least"),
     "<": (operator.lt, "below"),
     "<=": (operator.le, "at most"),
     "=": (operator.eq, "equal to"),
+    "!=": (lambda values, number: (values < number) | (values > number), "other than"),
 }
 _MOST_NAMED = 200
 
@@ -65,10 +67,17 @@ def _by_keywords(asked: Asked, table: Table, chosen: np.ndarray) -> tuple[np.nda
     return leaders, words
 
 
+def _within(times: np.ndarray, span: Span) -> np.ndarray:
+    inside = np.zeros(len(times), bool)
+    for piece in span.pieces():
+        inside |= (times >= seconds(piece.start)) & (times < seconds(piece.end))
+    return inside
+
+
 def _in_time(asked: Asked, table: Table, span: Span) -> tuple[np.ndarray, str]:
-    start, end, now = seconds(span.start), seconds(span.end), seconds(asked.now)
+    now = seconds(asked.now)
     if table.series:
-        return (table.times >= start) & (table.times < end), ""
+        return _within(table.times, span), ""
     begun = ~(table.times > now)
     current = begun & (table.until > now)
     history = bool(english.HISTORY.search(asked.text))
@@ -77,10 +86,13 @@ def _in_time(asked: Asked, table: Table, span: Span) -> tuple[np.ndarray, str]:
     dates = [key for key, sort in table.fields.items() if sort == "date"]
     spoken = [key for key in dates if key in asked.fields]
     if not asked.named and (key := next(iter(spoken or (dates if table.first == table.last else [])), None)):
-        return current & (table.columns[key] >= start) & (table.columns[key] < end), key
+        return current & _within(table.columns[key], span), key
     if asked.named or "as of" in asked.text:
-        return ~(table.times >= end) & (table.until > start - history), "as it stood"
-    return (table.times >= start) & (table.times < end), "updated"
+        stood = table.mask(())
+        for piece in span.pieces():
+            stood |= ~(table.times >= seconds(piece.end)) & (table.until > seconds(piece.start) - history)
+        return stood, "as it stood"
+    return _within(table.times, span), "updated"
 
 
 def matches(asked: Asked, table: Table, span: Span) -> Matches:
@@ -110,6 +122,6 @@ def matches(asked: Asked, table: Table, span: Span) -> Matches:
         compare, said = _SIGNS[each.sign]
         chosen &= compare(table.columns[each.field], each.number)
         filters.append(f"{each.field} {said} {written(each.number)}")
-    unused = (word for word in asked.keywords if word not in words)
-    unread = [*asked.unread, *(english.RECURRING.findall(asked.text) if table.series else unused)]
+    unused = [] if table.series else asked.keywords
+    unread = dict.fromkeys(word for word in (*asked.unread, *unused) if word not in words)
     return Matches(span, np.flatnonzero(chosen), tuple(filters), tuple(unread))

@@ -225,6 +225,9 @@ def moments(text: str, now: datetime, latest: datetime, bare_years: bool) -> tup
     for left, right, parts in (each for each in found if "h" in each[2]):
         with suppress(ValueError, OverflowError):
             day = _day_of(left, right, days, text)
+            if not day and any(each.end - each.start > timedelta(1) for each in dates):
+                rest = rest[:left] + text[left:right] + rest[right:]  # "2 pm in March" comes round daily
+                continue
             start, end = _clock(parts, day.start if day else _floor(latest, "day"))
             if not day and start > latest and not clocks:
                 latest -= timedelta(1)

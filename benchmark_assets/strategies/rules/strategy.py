@@ -111,7 +111,7 @@ class Rules(Strategy):
         for found in parts:
             count = len(found.places)
             if table.series:
-                plain = count == 1 and not {"count", "missing"} & set(asked.figures)
+                plain = count == 1 and not (found.unread or {"count", "missing"} & set(asked.figures))
             else:  # a few rows speak for themselves, and "how many" of one thing is one of its fields
                 totalled = asked.group or set(asked.figures) - {"change"}
                 plain = (0 < count <= _MOST_ROWS and not totalled) or (count == 1 and bool(asked.named))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from benchmark_assets.strategies.rules.english import EXCEPT
 from benchmark_assets.strategies.rules.moments import COUNT, UNIT, Moment, count_of, moments, moved
 
 _TO = re.compile(r"\s*(?:to|through|thru|until|till|up to|[-–—]|\.\.)\s*(?:the |and including )*")
@@ -19,6 +20,10 @@ _LENGTH = re.compile(
     rf"\b(?:{COUNT}[ -])?{UNIT}s?(?: period)? (starting|beginning|from|of|ending|up to|before|after)"
     r"(?: on| at| from| with)? (?:the )?$"
 )
+_EXCEPT = re.compile(
+    rf"\b({EXCEPT}) (?:(?:for|counting|including|on|in|during|from|between|the|week|of|before|after) )*$"
+)
+_ALSO = re.compile(r",? ?(?:and |or |nor )?(?:on |in )?(?:the )?")
 _SECOND = timedelta(seconds=1)
 _MOST_SPANS = 12
 
@@ -30,8 +35,21 @@ class Span:
     start: datetime = datetime.min
     end: datetime = datetime.max
     said: str = ""
+    without: tuple["Span", ...] = ()
+
+    def pieces(self) -> Iterator["Span"]:
+        """What is left of it, in order."""
+        start = self.start
+        for hole in sorted(self.without, key=lambda hole: hole.start):
+            if start < (end := min(hole.start, self.end)):
+                yield Span(start, end)
+            start = max(start, hole.end)
+        if start < self.end:
+            yield Span(start, self.end)
 
     def __str__(self) -> str:
+        if self.without:
+            return f"{replace(self, without=())} except {' and '.join(map(str, self.without))}"
         clock = any(edge.time() != datetime.min.time() for edge in (self.start, self.end) if edge.year < 9999)
         first, last = (str(edge)[: 19 if clock else 10] for edge in (self.start, self.end - _SECOND))
         if self.start == datetime.min:
@@ -68,7 +86,8 @@ def _reshaped(moment: Moment, before: str, after: str) -> Span:
     return Span(start, end, moment.said)
 
 
-def _joined(text: str, found: list[Moment]) -> Iterator[Span]:
+def _joined(text: str, found: list[Moment]) -> Iterator[tuple[Span, int, int]]:
+    """Each with where it is written."""
     waiting = found[::-1]
     while waiting:
         moment = waiting.pop()
@@ -80,10 +99,11 @@ def _joined(text: str, found: list[Moment]) -> Iterator[Span]:
                 with suppress(OverflowError):
                     if last.clock and timedelta() < moment.start - last.start < timedelta(1):  # overnight
                         last = replace(last, start=last.start + timedelta(1))
-                    yield Span(min(moment.start, last.start), max(moment.until, last.until))
+                    span = Span(min(moment.start, last.start), max(moment.until, last.until))
+                    yield span, moment.left, last.right
                 continue
         with suppress(ValueError, OverflowError):
-            yield _reshaped(moment, before, text[moment.right :])
+            yield _reshaped(moment, before, text[moment.right :]), moment.left, moment.right
 
 
 def spans(text: str, now: datetime, latest: datetime, bare_years: bool) -> tuple[list[Span], str]:
@@ -92,9 +112,18 @@ def spans(text: str, now: datetime, latest: datetime, bare_years: bool) -> tuple
     `now` anchors "last week". A date with no year, or a time with no day, is the last one up to `latest`.
     """
     found, rest = moments(text, now, latest, bare_years)
-    joined = list(dict.fromkeys(_joined(text, found)))
+    wanted, holes, last_hole = [], [], None
+    for span, left, right in _joined(text, found):
+        if word := _EXCEPT.search(text[:left]):
+            rest = rest[: word.start()] + "~" * len(word[1]) + rest[word.end(1) :]
+        if word or (last_hole and _ALSO.fullmatch(text[last_hole:left])):
+            holes.append(span)
+            last_hole = right
+        else:
+            wanted.append(span)
+    joined = list(dict.fromkeys(wanted)) or ([Span()] if holes else [])
     starts = [span for span in joined if span.end == datetime.max]
     ends = [span for span in joined if span.start == datetime.min]
     if len(joined) == 2 and starts and ends and starts[0].start < ends[0].end:  # after one, before the other
         joined = [Span(starts[0].start, ends[0].end)]
-    return joined[:_MOST_SPANS], rest
+    return [replace(span, without=tuple(holes)) for span in joined[:_MOST_SPANS]], rest
