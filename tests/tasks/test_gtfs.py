@@ -106,6 +106,8 @@ def test_records_take_the_feeds_own_date(
         ("stops", STOPS.replace("Pier 4", "Pier, 4"), "line 3: .* put quotes"),
         ("stops", STOPS.replace("Pier 4", '"Pier 4'), "line 3: .* Check the quotes"),
         ("stops", STOPS + "13,Cut of", "line 5: .* do not match the header"),
+        ("stops", STOPS + "11,Again,40.5,-74.4\n", "stops.txt, line 5: stop_id '11' is also that of line 3"),
+        ("routes", ROUTES + "2,X,Again,\n", "routes.txt, line 4: route_id '2' is also that of line 3"),
         ("routes", ROUTES.replace('"', ""), "line 2: .* put quotes"),
         ("routes", ROUTES + ",X,Extra,\n", "line 4: route_id is empty"),
         ("trips", "route_id,trip_id\n01,t1\n2,t1\n", "line 3: trip 't1' is on two routes"),

@@ -19,7 +19,6 @@ NO_TIMES = "trip_id,stop_id\n"
     [
         ("not_empty", {"routes": "route_id\n", "stop_times": NO_TIMES}, "no records"),
         ("not_empty", {"stop_times": NO_TIMES}, "Every list of references is empty"),
-        ("unique_ids", {"stops": STOPS + "11,Again,40.5,-74.4\n"}, "more than once: stop:11"),
         ("references_resolve", {"stops": STOPS.replace("010", "10")}, "missing: stop:010"),
         ("references_resolve", {"trips": "route_id,trip_id\n01,t1\n9,t2\n"}, "missing: route:9"),
         ("coordinates_in_bounds", {"stops": STOPS.replace("40.512", "41.5")}, r"stop:11 \(lat 41.5"),
@@ -37,6 +36,16 @@ def test_a_candidate_that_fails_a_check_leaves_the_previous_snapshot(
         home.folder.promote(home.suite)
     assert home.folder.snapshot() == home.manifest.snapshot
     assert home.folder.build(home.suite, 0) == home.manifest
+
+
+def test_a_repeated_id_is_refused_by_its_line_and_by_the_check(tmp_path: Path) -> None:
+    home = build(tmp_path / "home", write_feed(tmp_path / "feed"), scales=[100])
+    records = home.suite.capture().records
+    assert "more than once: stop:11" in home.suite.checks()["unique_ids"]([*records, records[-1]])
+    write_feed(tmp_path / "feed", stops=STOPS + "11,Again,40.5,-74.4\n")
+    with pytest.raises(CtxbenchError, match=r"stops\.txt, line 5"):
+        home.folder.capture(home.suite)
+    assert home.folder.snapshot() == home.manifest.snapshot
 
 
 def test_a_snapshot_holds_its_source_counts_and_hash(tmp_path: Path) -> None:

@@ -164,12 +164,17 @@ def _capture(feed: _Feed) -> Capture:
         ("route", _route, ()),
         ("stop", _stop, ("stop_name", "stop_lat", "stop_lon")),
     ):
+        seen: dict[str, int] = {}
         for line, row in feed.rows(f"{kind}s.txt", f"{kind}_id", *columns):
             listed = tuple(lists.get(f"{kind}:{row[f'{kind}_id']}", ()))
             try:
                 if not row[f"{kind}_id"]:
                     raise ValueError(f"{kind}_id is empty. Fill it in, or remove the row")
                 if listed or kind == "route":
+                    if (first := seen.setdefault(key := row[f"{kind}_id"], line)) != line:
+                        raise ValueError(
+                            f"{kind}_id {key!r} is also that of line {first}. Correct it, or remove the row"
+                        )
                     records.append(make(row, updated, listed))
                 else:
                     unserved += 1
