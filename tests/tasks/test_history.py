@@ -92,7 +92,7 @@ def test_snapshots_are_merged_only_when_the_suite_asks(tmp_path):
 
 def test_history_with_no_change_yet_says_that_its_versions_are_synthetic(tmp_path):
     home = build(tmp_path, history=True, scales=[250])
-    assert "use synthetic versions" in home.manifest.warnings[0]
+    assert "use synthetic versions. Only a day's last state is kept" in home.manifest.warnings[0]
     assert not any(task.derivation for task in home.tasks)
 
 

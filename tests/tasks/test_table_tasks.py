@@ -11,7 +11,9 @@ from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import write_by_content
 from benchmark_tasks.record import Store
 from benchmark_tasks.records_suite.generate import BEHAVIOURS
+from benchmark_tasks.records_suite.phrasing import verbatim
 from benchmark_tasks.records_suite.verify import disagreements
+from benchmark_tasks.task import Ask
 from tasks.example_tables import TABLES, write_csv
 from tasks.feeds import HARBORVIEW, build, shared, write_tasks
 
@@ -198,3 +200,21 @@ def test_padding_repeats_no_text_that_your_own_question_rests_on(homes, tmp_path
 @pytest.mark.parametrize("feed", ["nasa_2018-09.rss", "nasa_2022-01.rss", "usgs_quakes.atom"])
 def test_real_news_gives_sound_tasks(tmp_path, feed):
     assert_sound(build(tmp_path, shared(f"data/feeds/{feed}"), scales=[120]))
+
+
+@pytest.mark.parametrize(
+    ("label", "whose"),
+    [
+        ("replaced_by", "part that the part Nut is replaced by"),
+        ("reports_to", "part that the part Nut reports to"),
+        ("is_part_of", "part that the part Nut is part of"),
+        ("compatible_with", "part that the part Nut is compatible with"),
+        ("supersedes", "part that the part Nut supersedes"),
+        ("successor", "successor of the part Nut"),
+    ],
+)
+def test_a_reference_is_worded_as_the_verb_or_noun_that_it_is(label, whose):
+    ask = Ask(shape="through", kind="part", names=("Nut",), label=label, onward="price")
+    assert verbatim(ask, Random(0), "table") == f"What is the price of the {whose}?"
+    ask = Ask(shape="refs", kind="part", names=("Nut",), label=label)
+    assert verbatim(ask, Random(0), "table") == f"What is the ID of the {whose}?"

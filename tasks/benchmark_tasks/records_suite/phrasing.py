@@ -109,6 +109,28 @@ SINGLE: Frames = {
         ("{a}: {label} id as of {first}?",),
     ),
 }
+# A reference such as `reports_to` or `replaced_by` says what a row does, and cannot follow "the".
+BY_VERB: Frames = {
+    "refs": (
+        ("What is the ID of the {kind} that the {kind} {a} {label}?",),
+        ("{a} {label} which id?",),
+    ),
+    "refs_now": (
+        ("What is the ID of the {kind} that the {kind} {a} {label} now?",),
+        ("{a} {label} which id right now?",),
+    ),
+    "refs_on": (
+        ("As of {first}, what is the ID of the {kind} that the {kind} {a} {label}?",),
+        ("as of {first}, {a} {label} which id?",),
+    ),
+    "through": (
+        ("What is the {onward} of the {kind} that the {kind} {a} {label}?",),
+        (
+            "{onward} of the one that {a} {label}?",
+            "Find the one that {a} {label} and tell me their {onward}.",
+        ),
+    ),
+}
 YES_OR_NO: Frames = {
     "value": (("Is the {kind} {a} marked as {label}?",), ("{a}: {label}, yes or no?",)),
     "value_now": (("Is the {kind} {a} marked as {label} now?",), ("{a}: {label} right now, yes or no?",)),
@@ -116,16 +138,37 @@ YES_OR_NO: Frames = {
     "keyed": (("Is the {kind} with the ID {a} marked as {label}?",), ("{a} {label}, yes or no?",)),
 }
 TABLE_WORDS = FRAME_WORDS.union(
-    *(words(" ".join(chain(*both))) for frames in (FIELDS, SINGLE, YES_OR_NO) for both in frames.values())
+    *(
+        words(" ".join(chain(*both)))
+        for frames in (FIELDS, SINGLE, BY_VERB, YES_OR_NO)
+        for both in frames.values()
+    )
 )
 
 # Headings that do not read as one thing, such as `in stock`, `hired` and `notes`.
 _NO_NOUN = re.compile(r"^(?:in|on|is|has|per)\b|(?:\b(?:at|by|on|to|from)|[^e]ed|[^su]s)$", re.I)
+_VERB_PHRASE = re.compile(
+    r".+ (?:by|to|of|on|with|for|from|in|under|after|before)"
+    r"|replaces|supersedes|succeeds|follows|precedes|requires|needs|blocks|contains|includes|manages|fits",
+    re.I,
+)
 
 Style = Literal["network", "table", "flag", "titled"]
 
 
+def _predicate(label: str) -> str | None:
+    """`reports to` and `is replaced by`, or None for a label that is a noun."""
+    said = re.sub(r"(?<=\w) ids?$", "", _said(label), flags=re.I)
+    if not _VERB_PHRASE.fullmatch(said):
+        return None
+    first = said.split()[0].lower()
+    finite = first.endswith("s") and not first.endswith("ss") and (first == "is" or not said.endswith(" of"))
+    return said if finite else f"is {said}"
+
+
 def _frames(ask: Ask, style: Style) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    if style != "network" and ask.shape in BY_VERB and _predicate(ask.label):
+        return BY_VERB[ask.shape]
     single = style != "network" and not ask.label.endswith("s")
     special = {**FIELDS, **(SINGLE if single else {}), **(YES_OR_NO if style == "flag" else {})}
     return special.get(ask.shape) or (VERBATIM[ask.shape], CASUAL[ask.shape])
@@ -147,6 +190,8 @@ def _fill(frame: str, ask: Ask, names: Sequence[str], dates: Sequence[str]) -> s
     label, onward = _said(ask.label), _said(ask.onward)
     if not ask.shape.startswith(("value", "keyed", "same", "higher")):
         label = re.sub(r"(?<=\w) ids?$", "", label, flags=re.I)
+    if ask.shape in BY_VERB:
+        label = _predicate(ask.label) or label
     return frame.format(kind=_said(ask.kind), label=label, onward=onward, a=a, b=b, first=first, last=last)
 
 

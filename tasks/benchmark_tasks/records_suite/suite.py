@@ -203,7 +203,8 @@ def _shortfalls(made: Counter[str], wanted: int, generator: Generator) -> list[s
 def _whose_past(history: History) -> str:
     if not history.earlier:
         return (
-            f"Nothing has changed between snapshots yet, so {' and '.join(OVER_TIME)} use synthetic versions."
+            f"No current record has an earlier version yet, so {' and '.join(OVER_TIME)} use synthetic "
+            "versions. Only a day's last state is kept, so a change counts once it is seen on a later day."
         )
     versions = sum(len(state) for states in history.earlier.values() for state in states)
     return (
