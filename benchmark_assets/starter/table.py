@@ -71,9 +71,10 @@ def block(layout: Layout, doubts: Doubts) -> list[str]:
         "time": (quoted(layout.time or NONE), "the date from which a row holds"),
         "references": (_columns(layout.references), "columns that hold the IDs of other rows"),
     }
-    lines = [
-        setting(f"{key}: {value}", why) for key, (value, why) in proposed.items() if key not in doubts.raised
-    ]
+    lines = [setting(f"{key}: {value}", why) for key, (value, why) in proposed.items()]
+    if doubts.raised:
+        # Each proposal rests on a guess at what is unsettled, and would outlive the cure.
+        lines = comment(f"Unless set here, these are worked out on each run: {', '.join(proposed)}.")
     return [
         "table:",
         *indented([*doubts.lines(), *lines, setting("# ignore: [column]", "columns to leave out")]),

@@ -73,6 +73,16 @@ def test_an_ambiguous_table_gets_a_study_in_which_to_settle_it(started):
     assert only(choose(None, None).study.suites).capture().records[0].updated == "2025-03-04"
 
 
+def test_nothing_proposed_for_a_faulty_table_outlives_its_cure(started):
+    rows = "".join(f"P{at},{name},{'P0' * (at > 5)}\n" for at, name in enumerate(THINGS))
+    text = "part_no,name,replaced_by\n" + rows
+    with pytest.raises(CtxbenchError, match="'P3' is also that of line 5"):
+        started("stock.csv", text + "P3,Wing Nut,\n")
+    Path("stock.csv").write_text(text)
+    last = only(choose(None, None).study.suites).capture().records[-1]
+    assert (last.id, last.refs) == ("part:P11", {"replaced_by": ("part:P0",)})
+
+
 def test_readings_over_time_are_a_series(started):
     text = "day,station,temp\n" + "".join(f"2025-01-{day:02},Roof,{day * 7 % 31}\n" for day in range(1, 32))
     suite = only(started("roof.csv", text).suites)
