@@ -130,7 +130,7 @@ def refresh(study: Study = None, only: Only = None, home: StudyHome = None) -> N
 
 @app.command()
 def context(
-    data: Annotated[Path, typer.Argument(help="A table, a feed, documents, or sample:harborview.")],
+    data: Annotated[Path, typer.Argument(help="A table, a feed, documents, or a study file.")],
     question: str,
     strategy: Annotated[str, typer.Option(help="A built-in strategy, or file.py:Class.")] = "lookup",
     context_budget: Annotated[
