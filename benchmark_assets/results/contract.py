@@ -52,6 +52,8 @@ class Spending:
 
 @dataclass(frozen=True, kw_only=True)
 class AnswerRow(Spending, Delivery):
+    """A column that is added needs a default, as the ledgers of older homes lack it."""
+
     attempt_id: str
     round: int
     suite: str
@@ -73,15 +75,15 @@ class AnswerRow(Spending, Delivery):
     token_allowance: int | None
     seconds: float | None
     step_seconds: str
-    cpu_seconds: float | None
+    cpu_seconds: float | None = None
     peak_rss_mb: float | None
-    preparation_id: str
-    prepare_seconds: float | None
-    prepare_cpu_seconds: float | None
-    context_sha256: str | None
-    tools: list[str]
-    history: str
-    harness_account: str
+    preparation_id: str | None = None
+    prepare_seconds: float | None = None
+    prepare_cpu_seconds: float | None = None
+    context_sha256: str | None = None
+    tools: list[str] = field(default_factory=list)
+    history: str | None = None
+    harness_account: str | None = None
     scenario: str | None = None
     steps: int | None = None
     tools_called: list[str] = field(default_factory=list)

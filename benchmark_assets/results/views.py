@@ -27,6 +27,9 @@ Connection = duckdb.DuckDBPyConnection
 VIEWS = ("attempts", "retrieval", "calls", "history", "coverage", "calibration", "audits")
 SETTINGS = {"autoinstall_known_extensions": False}
 
+# Up to this size a table's files are read once. Opening them for each query would be most of a report's time.
+HELD_BYTES = 2**19
+
 _STORED = {
     "answers": AnswerRow,
     "grades": AttemptRow,
@@ -96,11 +99,12 @@ def attach(connection: Connection, home: Home) -> None:
         connection.unregister("shape")
         source = f"from stored.no_{name}"
         folder, within = (home.invalidations, "") if name == "invalidations" else (home.results / name, "*/")
-        if any(folder.glob(f"{within}*.parquet")):
+        if sizes := [file.stat().st_size for file in folder.glob(f"{within}*.parquet")]:
             pattern = f"{glob.escape(str(folder))}/{within}*.parquet".replace("'", "''")
             files = f"read_parquet('{pattern}', union_by_name=true, hive_partitioning=false)"
             source += f" union all by name from {files}"
-        connection.execute(f"create view stored.{name} as {source}")
+        kind = "table" if sum(sizes) <= HELD_BYTES else "view"
+        connection.execute(f"create {kind} stored.{name} as {source}")
     connection.execute(_DEFINITIONS)
 
 

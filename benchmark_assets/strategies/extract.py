@@ -35,7 +35,9 @@ class _Unit:
 def _units(place: int, record: Record) -> list[_Unit]:
     prose = {key: record.fields[key] for key in prose_fields(record)}
     if record.kind == "passage" and record.shown:
-        prose = {"": record.shown}
+        heading, _, body = record.shown.partition("\n")
+        named = body and heading.startswith("# ") and heading[2:] in record.name
+        prose = {"": body if named else record.shown}
     parts = [
         (key, piece)
         for key, text in prose.items()
@@ -92,7 +94,7 @@ class Extract(Strategy):
         counts = Counter(word for words in held for word in sorted(words & asked))
         weights = {word: log(1 + len(units) / count) for word, count in counts.items()}
         shared = [sum(weight for word, weight in weights.items() if word in words) for words in held]
-        return np.array(shared) / (sum(weights.values()) or 1)
+        return np.array([each / (sum(weights.values()) or 1) for each in shared])
 
     def _relevant(self, question: str, meaning: np.ndarray, units: list[_Unit]) -> list[_Unit]:
         shared = self._shared_words(question, units)

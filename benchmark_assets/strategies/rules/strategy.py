@@ -56,8 +56,8 @@ class Rules(Strategy):
         table, names, keys, places = self._table, self._wanted(asked), self._measured(asked), found.places
         named = [key for key in keys if key in asked.fields]
         if "missing" in asked.figures and table.series:
-            for key in named or [None]:
-                yield from figures.gaps(table, key, found)
+            for key in named or [""]:
+                yield from figures.gaps(table, key or None, found)
         if not len(places):
             return
         if asked.group:
@@ -66,7 +66,9 @@ class Rules(Strategy):
                 return
             across = [name for name in names if name in ("mean", "median", "total")] or ["mean", "total"]
             each = [figures.grouped(table, asked.group, name, key, places) for key in keys for name in across]
-            yield from (line for lines in each for line in lines[:2])  # the long lists are the first to be cut
+            yield from (
+                line for lines in each for line in lines[:2]
+            )  # the long lists are the first to be cut
             yield from (line for lines in each for line in lines[2:])
         for key in keys:
             yield from dict.fromkeys(figures.figure(table, name, key, places) for name in names)
@@ -109,7 +111,7 @@ class Rules(Strategy):
         for found in parts:
             count = len(found.places)
             if table.series:
-                plain = count == 1 and not {"count", "missing"} & set(asked.figures)
+                plain = count == 1 and not (found.unread or {"count", "missing"} & set(asked.figures))
             else:  # a few rows speak for themselves, and "how many" of one thing is one of its fields
                 totalled = asked.group or set(asked.figures) - {"change"}
                 plain = (0 < count <= _MOST_ROWS and not totalled) or (count == 1 and bool(asked.named))

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,7 @@ def _replaced_at(things: np.ndarray, times: np.ndarray) -> np.ndarray:
     """When a later version takes each record's place."""
     until = np.full(len(times), np.inf)
     order = np.lexsort((times, things))[::-1]
-    for later, place in zip(order, order[1:], strict=False):
+    for later, place in pairwise(order):
         if things[later] == things[place]:
             until[place] = times[later] if times[later] > times[place] else until[later]
     return until
@@ -118,7 +119,7 @@ class Table:
         self.columns: dict[str, np.ndarray] = dict(
             zip((key for key, sort in self.fields.items() if sort != "text"), columns, strict=True)
         )
-        self.numeric = [key for key, sort in self.fields.items() if sort == "number"]
+        self.numeric: list[str] = [key for key, sort in self.fields.items() if sort == "number"]
         self.size, self._path = store.size, store.path
         known = np.unique(self.times[~np.isnan(self.times)])
         self.first, self.last = map(time_at, known[[0, -1]] if len(known) else (0, 0))
