@@ -52,7 +52,7 @@ def test_a_malformed_call_is_an_error(tmp_path):
 
 
 def test_a_long_result_says_that_it_is_cut(tmp_path):
-    selector = Selector(in_turn(call("query", "SELECT time, tmax FROM reading"), DONE))
+    selector = Selector(in_turn(call("query", "SELECT date, tmax FROM reading"), DONE))
     context = selector.opened("agentic", tmp_path, WEATHER).select(Query("All?", 100))
     assert context.text.endswith("of 728 rows shown)") and count_tokens(context.text) <= 100
 

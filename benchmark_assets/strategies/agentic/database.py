@@ -33,7 +33,7 @@ def _identifiers(names: Iterable[str], database: sqlite3.Connection) -> dict[str
 
 def _own(record: Record) -> dict[str, str]:
     if record.kind == "reading" and record.shown:
-        return {"time": record.id}
+        return {"date" if record.id == record.updated else "time": record.id}
     if record.shown:
         return {"id": record.id, "name": record.name, "text": record.shown}
     return {"id": record.id, "name": record.name, "updated": record.updated}
@@ -84,8 +84,9 @@ class _Table:
         first = database.execute(f"SELECT * FROM {self.name} LIMIT 1").fetchone()
         example = ", ".join(map(_literal, first))
         span = ""
-        if "time" in self._own:
-            span = ", up to '{}'".format(*database.execute(f"SELECT max(time) FROM {self.name}").fetchone())
+        for when in {"date", "time"}.intersection(self._own):
+            [latest] = database.execute(f"SELECT max({when}) FROM {self.name}").fetchone()
+            span = f", up to '{latest}'"
         return f"{self.name}({columns}): {count} rows{span}. The first is ({example})."
 
 
