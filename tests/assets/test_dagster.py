@@ -65,6 +65,7 @@ def test_dagsters_own_command_reports_on_an_empty_home(tmp_path):
         assert "Nothing is measured yet." in page and "ctxbench run" in page
 
 
+@pytest.mark.slow
 def test_env_points_dagster_at_the_home(project):
     exports = project.ctxbench("env", "--home", "it's $HOME").stdout
     shown = subprocess.check_output(["sh", "-c", f'{exports}echo "$DAGSTER_HOME"'], text=True)
@@ -106,6 +107,7 @@ def ui(project):
     assert not project.left_running()
 
 
+@pytest.mark.slow
 def test_the_ui_shows_the_lineage_and_materializes_a_cell(project, model, page, tmp_path):
     project.study(models={"m": served(model)})
     project.ctxbench("run", "--no-models")

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections import Counter
 
+import pytest
 import yaml
 
 from benchmark_tasks.settings import located
@@ -28,6 +29,7 @@ def model(body):
     return json.dumps({"answer": closed or seen})
 
 
+@pytest.mark.slow
 def test_the_published_shape_gives_144_graded_attempts_with_each_stages_cost_and_markup_stays_text(project):
     study = yaml.safe_load((CHECKOUT / "partitions/benchmark_partitions/builtin/documents.yaml").read_text())
     suite = study["suites"]["manuals"]

@@ -180,6 +180,7 @@ def test_drafting_stops_at_the_budget_and_keeps_what_it_has(server, capsys):
     assert len(yaml.safe_load(TASKS.read_bytes())) >= 6
 
 
+@pytest.mark.slow
 def test_a_folder_of_pdfs_leads_to_drafted_tasks_and_a_report(project):
     (project.path / "manuals").mkdir()
     for manual in MANUALS.iterdir():

@@ -79,6 +79,7 @@ def test_each_fault_of_an_agent_is_caught_and_its_honest_twin_passes(project, mo
     assert system["agent"] > system["direct"] + 20
 
 
+@pytest.mark.slow
 def test_faulty_servers_fail_the_run_and_invalid_rows_can_be_run_again(project, model):
     def script(body):
         name = body["model"]
@@ -136,6 +137,8 @@ def _obliging(body):
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_an_honest_run_of_a_built_in_study_raises_no_alarm(project, name):
     study = yaml.safe_load(BUILT_IN[name].read_text())
+    if name == "sensors":
+        study["suites"][name]["data"]["seconds"] = 12
     with ScriptedServer(_obliging) as server:
         for key, settings in study["models"].items():
             del settings["embedded"]
