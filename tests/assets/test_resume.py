@@ -8,7 +8,8 @@ from project import Project, first_record, prompt_of, served
 from scripted import Say, ScriptedServer
 
 KILLS = 20 if os.environ.get("CI") else 6
-VARYING = "seconds, step_seconds, peak_rss_mb, finished_at, calls, calls_unknown, usd"
+TIMES = "seconds, step_seconds, prepare_seconds, prepare_cpu_seconds, finished_at"
+VARYING = f"{TIMES}, peak_rss_mb, calls, calls_unknown, usd"
 RESULTS = f"select * exclude ({VARYING}) from attempts order by attempt_id"
 TASKS = """\
 id,type,question,answer,evidence
