@@ -1,17 +1,15 @@
 """`ctxbench invalidate`: takes attempts out of every comparison by hand, or puts them back."""
 
 from collections.abc import Mapping, Sequence, Set
-from datetime import datetime
-
-import dagster as dg
 
 from benchmark_assets.cli.refresh import alone_in
 from benchmark_assets.cli.scope import read_only
 from benchmark_assets.cli.terminal import say, short, show
 from benchmark_assets.experiment import recall
 from benchmark_assets.home import Home
-from benchmark_assets.pipeline.instance import BATCH, open_instance
+from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
+from benchmark_assets.pipeline.runs import made_by
 from benchmark_assets.report.table import Table, counted, figure
 from benchmark_assets.results import validity
 from benchmark_assets.results.parquet import Row
@@ -19,7 +17,6 @@ from benchmark_assets.results.views import results_of, rows
 from benchmark_tasks.errors import CtxbenchError
 
 LONGEST_REASON = 1000
-SHORTEST_ID = 6
 
 _ATTEMPTS = """select attempt_id, round, finished_at, suite, cell, model, strategy, harness, device
     from stored.current"""
@@ -43,41 +40,11 @@ def _list(home: Home) -> None:
         say("Nothing is invalidated by hand. To do that, give --reason.")
 
 
-def _made_in(runs: Sequence[dg.RunRecord], attempt: Row) -> bool:
-    ended = datetime.fromisoformat(attempt["finished_at"]).timestamp()
-    return any(
-        run.dagster_run.tags.get("dagster/partition", attempt["cell"]) == attempt["cell"]
-        and run.start_time
-        and run.start_time <= ended <= (run.end_time or ended)
-        for run in runs
-    )
-
-
-def _runs(instance: dg.DagsterInstance, named: str, attempts: Sequence[Row]) -> Sequence[dg.RunRecord]:
-    """A command launches a Dagster run for each cell, and `last` stands for all of them."""
-    runs = instance.get_run_records()
-    if named == "last":
-        latest = max(attempts, key=lambda attempt: attempt["finished_at"])
-        making = [run for run in runs if _made_in([run], latest)][:1]
-        batch = making and making[0].dagster_run.tags.get(BATCH)
-        return [run for run in runs if run.dagster_run.tags.get(BATCH) == batch] if batch else making
-    found = [run for run in runs if run.dagster_run.run_id.startswith(named)]
-    if len(named) < SHORTEST_ID or len(found) != 1:
-        raise CtxbenchError(
-            f"--run {named} names no single Dagster run of this home. Give `last`, or an ID from "
-            "the Runs page of `ctxbench ui`."
-        )
-    return found
-
-
-def _chosen(
-    home: Home, instance: dg.DagsterInstance, only: Mapping[str, Set[str]], run: str | None
-) -> list[Row]:
+def _chosen(home: Home, only: Mapping[str, Set[str]], run: str | None) -> list[Row]:
     with results_of(home) as connection:
         attempts: list[Row] = list(rows(connection, _ATTEMPTS))
     if attempts and run is not None:
-        runs = _runs(instance, run.strip().casefold(), attempts)
-        attempts = [attempt for attempt in attempts if _made_in(runs, attempt)]
+        attempts = made_by(home, run, attempts)
     attempts = [each for each in attempts if all(each[axis] in names for axis, names in only.items())]
     if not attempts:
         raise CtxbenchError("No attempt of the study matches, so nothing was invalidated.")
@@ -103,7 +70,7 @@ def invalidate(
     with alone_in(home), open_instance(home) as instance:
         launcher = Launcher(experiment, instance, {})
         if undo is None:
-            attempts = _chosen(home, instance, axes, run)
+            attempts = _chosen(home, axes, run)
             number = validity.invalidate(home, attempts, reason)
             cure = f"`ctxbench invalidate --undo {number}` takes that back"
             say(f"Invalidated {counted(len(attempts), 'attempt')}. {cure}.")
