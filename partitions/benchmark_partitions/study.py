@@ -17,6 +17,7 @@ from pydantic import (
     field_validator,
 )
 
+from benchmark_partitions.devices import Device
 from benchmark_partitions.models import DEFAULT_MODEL, Model, Usd
 from benchmark_tasks.errors import nearest
 from benchmark_tasks.settings import Distinct, Listed, Settings, StudyPath, beside_study
@@ -82,10 +83,6 @@ def _as_list(given: Any) -> Any:
 Command = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_command)]
 ShortName = Annotated[str, AfterValidator(_short)]
 Names = Annotated[tuple[str, ...], Listed, Distinct]
-
-
-class Device(Settings):
-    context_window: PositiveInt | None = None
 
 
 class Budget(Settings):
