@@ -72,10 +72,12 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
     task = attempt.task
     if ruling:
         correct = ruling[0].correct
+        score = None if correct is None else float(correct)
         row = {**row, **vars(ruling[1]), "reason": ruling[0].reason if correct is None else row["reason"]}
     else:
         by_rule = row["status"] == "answered" and task.type != "open" and not task.scenario
-        correct = by_rule and work.suite.grade(task, row["reply"], work.manifest.snapshot)
+        score = work.suite.score(task, row["reply"], work.manifest.snapshot) if by_rule else 0.0
+        correct = score == 1
     graded = AttemptRow(
         **row,
         grade_id=attempt.grade_id,
@@ -86,7 +88,7 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
         expected=list(task.answer),
         rubric=task.rubric or None,
         chance=chance(task),
-        score=None if correct is None else float(correct),
+        score=score,
         correct=correct,
         valid=True,
         fault=fault(task, row) if row["reply"] is not None and correct is False else None,

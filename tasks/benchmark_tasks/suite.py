@@ -86,6 +86,10 @@ class Suite(Settings, ABC):
     @abstractmethod
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool: ...
 
+    def score(self, task: Task, reply: str, snapshot: Snapshot) -> float:
+        """From 0 to 1, for a kind that gives part marks. Only a full score is correct."""
+        return float(self.grade(task, reply, snapshot))
+
     def grade_acts(self, task: Task, reply: str, effects: Sequence[Effect]) -> bool:
         """Takes the place of `grade` for the tasks of a scenario."""
         raise NotImplementedError
