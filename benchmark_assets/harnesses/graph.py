@@ -1,3 +1,4 @@
+import sys
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -82,5 +83,5 @@ class LangGraph(Harness):
     def run(self, turn: Turn) -> Reply:
         if getattr(self._lane, "history", None) != turn.history:
             self._lane.history, self._lane.said = turn.history, []
-        state = self._graph.invoke({}, context=Scope(turn, self._lane.said))
+        state = self._graph.invoke({}, {"recursion_limit": sys.maxsize}, context=Scope(turn, self._lane.said))
         return Reply(state["reply"].text, state["reply"].cut_off)

@@ -69,7 +69,7 @@ class Worker:
     def __init__(self, setup: Setup, runner: Connection) -> None:
         self._selecting = threading.Lock()  # a strategy need not be safe for threads
         self._lane = threading.local()
-        self._first = runner
+        self._first, self._bounds = runner, setup.strategy.bounds
         self.preparation = Stopwatch()
         model = SelectorModel(self._ask_selector, **vars(setup.selector)) if setup.selector else None
         self._strategy = setup.strategy.open(setup.store, setup.indexes, model, self.preparation.running)
@@ -88,7 +88,7 @@ class Worker:
 
     def _do(self, job: Job, desk: Desk, runner: Connection) -> Done:
         chosen: list[Context] = []
-        harness, steps = self._harness, Steps()
+        harness, steps = self._harness, Steps(self._bounds)
 
         def choose() -> Context:
             self._lane.runner = runner  # here, since a harness may choose on a thread of its own

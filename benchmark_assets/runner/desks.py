@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmark_assets.runner.messages import Job
-from benchmark_assets.strategies.acting import MOST_STEPS, MOST_TOOL_CALLS, Desk
+from benchmark_assets.strategies.acting import Bounds, Desk
 from benchmark_resources.chat import Reply, Stopped
 
 
@@ -40,12 +40,13 @@ class Desks:
 class Steps:
     """Ends a loop before the tools of its last reply are run, since no model would see their results."""
 
+    bounds: Bounds
     replies: int = 0
     tool_calls: int = 0
 
     def before(self) -> None:
-        if self.replies >= MOST_STEPS or self.tool_calls > MOST_TOOL_CALLS:
-            limits = f"{MOST_STEPS} steps or {MOST_TOOL_CALLS} tool calls"
+        if self.replies >= self.bounds.steps or self.tool_calls > self.bounds.tool_calls:
+            limits = f"{self.bounds.steps} steps or {self.bounds.tool_calls} tool calls"
             raise Stopped("truncated", f"The model had given no answer at the limit of {limits}.")
 
     def after(self, reply: Reply) -> Reply:

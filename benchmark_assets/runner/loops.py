@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from benchmark_assets.runner.rehearsal import filler
-from benchmark_assets.strategies.acting import MOST_RESULT_BYTES, MOST_STEPS, MOST_TOOL_CALLS
+from benchmark_assets.strategies.acting import Bounds
 from benchmark_assets.strategies.protocol import Context
 from benchmark_resources.chat import Request
 
@@ -16,18 +16,18 @@ MOST_GRANTED_BYTES = 16_000
 
 
 def worst_loop(
-    first: Request, context: Context, earlier: Sequence[Message], max_output: int
+    first: Request, context: Context, earlier: Sequence[Message], max_output: int, bounds: Bounds = Bounds()
 ) -> tuple[list[Request], list[Message]]:
     """Every request, and all that the turn could leave to later ones, as history or as notes.
 
     Each reply is of full length, and the first calls every tool that the turn may.
     """
     reply = {"role": "assistant", "content": filler(max_output)}
-    size = MOST_GRANTED_BYTES if context.granted else MOST_RESULT_BYTES
-    results = [{"role": "tool", "tool_call_id": "0" * 40, "content": "x " * (size // 2)}] * MOST_TOOL_CALLS
+    size = MOST_GRANTED_BYTES if context.granted else bounds.result_bytes
+    results = [{"role": "tool", "tool_call_id": "0" * 40, "content": "x " * (size // 2)}] * bounds.tool_calls
     said: list[Message] = []
     requests = []
-    for step in range(MOST_STEPS if context.tools or context.granted else 1):
+    for step in range(bounds.steps if context.tools or context.granted else 1):
         requests.append(replace(first, messages=(*earlier, *first.messages, *said)))
         said += [reply, *(results if step == 0 else ())]
     return requests, [first.messages[-1], *said]

@@ -12,10 +12,17 @@ from benchmark_resources.chat import Tool, ToolCall
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.scenario import Effect
 
-# An attempt's limits, in every harness. `plan` works out its worst case from them.
 MOST_STEPS = 5
-MOST_TOOL_CALLS = 8
 MOST_RESULT_BYTES = 300
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """An attempt's limits, in every harness. `plan` works out its worst case from them."""
+
+    steps: int = MOST_STEPS
+    tool_calls: int = 8
+    result_bytes: int = MOST_RESULT_BYTES
 
 
 class Refused(Exception):
@@ -72,7 +79,8 @@ class Acting(Strategy):
     needs = frozenset({"workspace"})
     lifetime: ClassVar[Literal["attempt", "scenario"]] = "attempt"
     keeps_history: ClassVar[bool] = False
-    actions: ClassVar[tuple[Action, ...]] = ()
+    bounds: ClassVar[Bounds] = Bounds()
+    actions: tuple[Action, ...] = ()
 
     def select(self, query: Query) -> Context:
         raise CtxbenchError("This strategy needs a task's workspace, so it runs only in a study.")
@@ -92,4 +100,7 @@ class Acting(Strategy):
             result = f"Error: {error.strerror or 'It failed'}."
         except ValueError:
             result = "Error: An argument holds a character that it may not."
-        return result.encode(errors="replace")[:MOST_RESULT_BYTES].decode(errors="ignore")
+        return self.cut(result)
+
+    def cut(self, result: str) -> str:
+        return result.encode(errors="replace")[: self.bounds.result_bytes].decode(errors="ignore")

@@ -6,13 +6,13 @@ import shutil
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock
 
 from benchmark_assets.strategies import STRATEGIES
-from benchmark_assets.strategies.acting import Acting, Desk
+from benchmark_assets.strategies.acting import Acting, Bounds, Desk
 from benchmark_assets.strategies.assisted import Assisted, SelectorModel
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.code_digest import code_digest, module_file, own_digest
@@ -33,6 +33,7 @@ class StrategyCode:
     needs: frozenset[str] = frozenset()
     lifetime: str = "attempt"
     keeps_history: bool = False
+    bounds: Bounds = field(default_factory=Bounds)
 
     def load(self) -> type[Strategy]:
         where, _, name = self.target.rpartition(":")
@@ -95,7 +96,7 @@ def built_in(kind: str, name: str) -> StrategyCode:
     )
     if issubclass(strategy, Acting):
         sha256 = digest([sha256, own_digest(Acting.__module__)])
-        return StrategyCode(path, sha256, None, needs, strategy.lifetime, strategy.keeps_history)
+        return StrategyCode(path, sha256, None, needs, strategy.lifetime, strategy.keeps_history, strategy.bounds)
     return StrategyCode(path, sha256, needs=needs)
 
 
