@@ -1,14 +1,25 @@
+from dataclasses import replace
+
 from benchmark_assets.harnesses.protocol import Harness, Turn
 from benchmark_resources.chat import Reply
 
 
 class Direct(Harness):
-    """One call, with nothing around it."""
+    """One call, with nothing around it. Where the context has tools, one more after each use of them."""
 
     def run(self, turn: Turn) -> Reply:
         with turn.timed("choose"):
             context = turn.choose()
         with turn.timed("load"):
             request = turn.prompt(context)
-        with turn.timed("answer"):
-            return turn.ask(request)
+        while True:
+            with turn.timed("answer"):
+                reply = turn.ask(request)
+            if not (context.tools and reply.tool_calls) or reply.cut_off:
+                return reply
+            with turn.timed("tools"):
+                results = [
+                    {"role": "tool", "tool_call_id": call.id, "content": turn.use(call)}
+                    for call in reply.tool_calls
+                ]
+            request = replace(request, messages=(*request.messages, reply.message(), *results))
