@@ -76,6 +76,10 @@ class Home:
         """Held for the whole of a run, a refresh from the command line, or a sensor's rebuild."""
         return FileLock(self.path / "run.lock")
 
+    def cell_lock(self, machine: str | None) -> BaseFileLock:
+        """Each machine runs one cell at a time, so that timings compare."""
+        return FileLock(self.path / (f"cell-{machine}.lock" if machine else "cell.lock"))
+
     def if_idle(self) -> AbstractContextManager[bool]:
         return held_if_free(self.run_lock())
 
@@ -91,6 +95,10 @@ class Home:
     @property
     def study(self) -> Path:
         return self.path / "study.json"
+
+    @property
+    def fleet(self) -> Path:
+        return self.path / "fleet.json"
 
     @property
     def indexes(self) -> Path:
