@@ -1,7 +1,7 @@
 """A candidate is what a source gave. It becomes a snapshot only when every check passes."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Self
@@ -12,7 +12,7 @@ from benchmark_tasks.errors import some
 from benchmark_tasks.files import write_by_content
 from benchmark_tasks.record import Record
 from benchmark_tasks.settings import Settings
-from benchmark_tasks.sources.capture import Capture
+from benchmark_tasks.sources.capture import Capture, Stream
 
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
@@ -45,13 +45,19 @@ class Candidate(Snapshot, frozen=True):
 def write_capture(
     capture: Capture, source: str, read_with: str, folder: Path, failure: str | None
 ) -> Candidate:
-    records = sorted(capture.records, key=lambda record: record.id)
+    records, counts = capture.records, Counter[str]()
+
+    def lines() -> Iterator[str]:
+        for record in records if isinstance(records, Stream) else sorted(records, key=lambda each: each.id):
+            counts[record.kind] += 1
+            yield record.to_json()
+
     return Candidate(
-        sha256=write_by_content(folder, (record.to_json() for record in records)),
+        sha256=write_by_content(folder, lines()),
         source=source,
         read_with=read_with,
         captured_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        counts=Counter(record.kind for record in records),
+        counts=counts,
         provenance=capture.provenance,
         failure=failure,
     )

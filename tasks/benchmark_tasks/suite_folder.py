@@ -13,7 +13,7 @@ from benchmark_tasks.files import digest, write_by_content, write_text
 from benchmark_tasks.live import Live
 from benchmark_tasks.record import Record, Store
 from benchmark_tasks.snapshot import Candidate, Snapshot, write_capture
-from benchmark_tasks.sources.capture import Capture
+from benchmark_tasks.sources.capture import Capture, Stream
 from benchmark_tasks.suite import Suite, Version
 from benchmark_tasks.task import Task
 
@@ -82,6 +82,12 @@ class SuiteFolder:
     def records(self, snapshot: Snapshot) -> list[Record]:
         return list(Store(self._file(snapshot.sha256), snapshot.sha256, snapshot.size).records())
 
+    def _records_for(self, suite: Suite, snapshot: Snapshot) -> Sequence[Record]:
+        store = Store(self._file(snapshot.sha256), snapshot.sha256, snapshot.size)
+        return (
+            Stream(store.records, store.size) if getattr(suite, "streamed", False) else self.records(snapshot)
+        )
+
     def capture(self, suite: Suite) -> Candidate:
         """A live source's failure is kept, to fail a check: nobody watches a scheduled refresh."""
         try:
@@ -108,7 +114,7 @@ class SuiteFolder:
         """By the name of the check. When the fetch failed, the others have nothing to look at."""
         if candidate.failure:
             return {FETCHED_WHOLE: candidate.failure}
-        records = self.records(candidate)
+        records = self._records_for(suite, candidate)
         found = dict.fromkeys(check_names(suite)) | {
             name: check(records) for name, check in suite.checks().items()
         }
@@ -204,7 +210,8 @@ class SuiteFolder:
     def build(self, suite: Suite, seed: int) -> Manifest:
         *earlier, current = history = self.in_force(suite)
         records = suite.with_history(
-            Version(current, self.records(current)), (Version(each, self.records(each)) for each in earlier)
+            Version(current, self._records_for(suite, current)),
+            (Version(each, self._records_for(suite, each)) for each in earlier),
         )
         built = suite.build(snapshot := _as_first_seen(history), records, seed)
         stores = tuple(

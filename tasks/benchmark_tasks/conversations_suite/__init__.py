@@ -1,0 +1,1 @@
+"""Histories of conversations, and questions on what was said in them."""

@@ -1,0 +1,159 @@
+"""A user's own chat log: a turn on each line, or a conversation with its `messages`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from benchmark_tasks.conversations_suite.history import History, Moment, Turn, one_line
+from benchmark_tasks.conversations_suite.items import items
+from benchmark_tasks.conversations_suite.moments import date_orders, moment
+from benchmark_tasks.errors import CtxbenchError, some
+from benchmark_tasks.reading.text import refuse_above
+
+MAX_TEXT_MEGABYTES = 128
+
+# The first that an object has is read. Letter case, spaces, hyphens and underscores do not count.
+SPEAKER = ("speaker", "role", "author", "sender", "from", "username", "user", "name")
+TEXT = ("content", "text", "message", "body", "utterance", "value", "parts")
+WHEN = (
+    "timestamp", "datetime", "created_at", "create_time", "created", "sent_at", "started_at", "date", "ts",
+    "time",
+)  # fmt: skip
+CONVERSATION = (
+    "conversation_id", "session_id", "thread_id", "chat_id", "conv_id", "dialogue_id", "conversation",
+    "session", "thread", "chat",
+)  # fmt: skip
+MESSAGES = ("messages", "turns", "chat_messages", "conversations", "conversation", "dialogue")
+OWN_ID = ("message_id", "turn_id", "id", "uuid")
+_INSTRUCTIONS = ("system", "developer")
+_ROLES = {"user": "user", "human": "user", "assistant": "assistant", "gpt": "assistant", "ai": "assistant"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Said:
+    place: str
+    speaker: str
+    text: str
+    when: str
+    conversation: str
+    own_id: str
+
+
+@lru_cache(maxsize=1024)
+def _key(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.casefold())
+
+
+def fields_of(value: Mapping[str, Any]) -> dict[str, Any]:
+    return {_key(name): each for name, each in value.items()}
+
+
+def first_of(fields: Mapping[str, Any], names: tuple[str, ...], kinds: Any = str | int | float) -> Any:
+    found = (fields.get(_key(name)) for name in names)
+    return next((each for each in found if isinstance(each, kinds) and each not in ("", [])), "")
+
+
+def _words(content: object, depth: int = 0) -> str:
+    """Of a list of parts, as OpenAI and Anthropic write them, only the text."""
+    if depth > 4 or content is None:
+        return ""
+    if isinstance(content, dict):
+        return _words(content.get("text") or content.get("parts") or content.get("content"), depth + 1)
+    if isinstance(content, list):
+        return " ".join(_words(part, depth + 1) for part in content)
+    return str(content)
+
+
+def _when(fields: Mapping[str, Any]) -> str:
+    when, clock = str(first_of(fields, WHEN)).strip(), str(first_of(fields, ("time",))).strip()
+    apart = ":" not in when and re.fullmatch(r"\d\d?:\d\d[\d:. apm]*", clock, re.I) and not when.isdecimal()
+    return f"{when} {clock}" if apart else when
+
+
+def _said(value: object, place: str, when: str = "", conversation: str = "") -> _Said:
+    if not isinstance(value, dict):
+        raise CtxbenchError(
+            f'{place}: a turn must be an object, such as {{"role": "user", "content": "Hi"}}.'
+        )
+    fields = fields_of(value)
+    if isinstance(inner := fields.get("message"), dict):
+        fields |= fields_of(inner)
+    speaker = first_of(fields, SPEAKER, str | int | dict)
+    speaker = one_line(str(first_of(fields_of(speaker), SPEAKER) if isinstance(speaker, dict) else speaker))
+    has_text = any(name in fields for name in (*TEXT, "toolcalls", "functioncall"))
+    if not (speaker and has_text):
+        what, names = ("text", TEXT) if speaker else ("speaker", SPEAKER)
+        raise CtxbenchError(
+            f"{place}: the turn has no {what}. Name it `{names[0]}` or `{names[1]}`. "
+            f"Its fields are: {some(value, 12)}."
+        )
+    return _Said(
+        place,
+        _ROLES.get(speaker.casefold(), speaker),
+        one_line(_words(first_of(fields, TEXT, str | int | float | list | dict))),
+        _when(fields) or when,
+        conversation or str(first_of(fields, CONVERSATION)).strip(),
+        str(first_of(fields, OWN_ID)).strip(),
+    )
+
+
+def _everything_said(path: Path) -> Iterator[_Said]:
+    for number, (place, value) in enumerate(items(path), 1):
+        fields = fields_of(value) if isinstance(value, dict) else {}
+        messages = value if isinstance(value, list) else first_of(fields, MESSAGES, list)
+        if messages:
+            named = str(first_of(fields, (*CONVERSATION, "id", "uuid"))).strip() or f"#{number}"
+            for at, each in enumerate(messages, 1):
+                # Only the first takes the conversation's date: the others follow whatever came before them.
+                yield _said(each, f"{place}, message {at}", _when(fields) if at == 1 else "", named)
+        elif value and [] not in (fields.get(_key(name)) for name in MESSAGES):
+            yield _said(value, place)
+
+
+def _dated(said: list[_Said]) -> Iterator[tuple[_Said, Moment | None]]:
+    """A turn with no date has that of the one before it in its conversation, or else of the next."""
+    orders = date_orders(each.when for each in said)
+    latest = {each.conversation: each.when for each in reversed(said) if each.when}
+    for each in said:
+        if each.when:
+            latest[each.conversation] = each.when
+        try:
+            if latest and each.conversation not in latest:
+                raise ValueError("this conversation has no date, though others have. Add a `timestamp`")
+            yield each, moment(latest[each.conversation], orders) if latest else None
+        except ValueError as error:
+            raise CtxbenchError(f"{each.place}: {error}.") from None
+
+
+def read_log(path: Path) -> tuple[History, list[str]]:
+    """Turns that name no conversation make one for each day."""
+    said, size = [], 0
+    for each in _everything_said(path):
+        said.append(each)
+        refuse_above(size := size + len(each.text), MAX_TEXT_MEGABYTES, f"The text in {path}")
+    conversations: dict[tuple[str, str], list[Turn]] = {}
+    left_out = Counter[str]()
+    for each, at in _dated(said):
+        if each.speaker.casefold() in _INSTRUCTIONS or not each.text:
+            left_out["system prompts" if each.text else "turns with no text"] += 1
+            continue
+        turns = conversations.setdefault(
+            (each.conversation, "" if each.conversation or not at else at.day), []
+        )
+        turns.append(Turn(each.speaker, each.text, at, (each.own_id, each.conversation)))
+    if not conversations:
+        raise CtxbenchError(
+            f'{path} holds no turns. Write one on each line: {{"role": "user", "content": "Hi"}}.'
+        )
+    warnings = [f"{path}: {what} are left out ({count:,})." for what, count in left_out.items()]
+    if not any(each.when for each in said):
+        warnings.append(f"{path} has no dates, so its turns are shown without. Add a `timestamp` to each.")
+    ordered = (
+        sorted(turns, key=lambda turn: turn.moment.instant if turn.moment else 0)
+        for turns in conversations.values()
+    )
+    return History(ordered), warnings

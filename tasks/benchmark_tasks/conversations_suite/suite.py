@@ -1,0 +1,128 @@
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, ClassVar
+
+from pydantic import Field, PositiveInt
+
+from benchmark_tasks.conversations_suite.answers import is_right_answer
+from benchmark_tasks.conversations_suite.history import by_history, in_store
+from benchmark_tasks.conversations_suite.lengths import MeanLength, cut
+from benchmark_tasks.conversations_suite.reading import is_dataset, read_conversations
+from benchmark_tasks.conversations_suite.tasks import asked_alike, from_dataset, from_file
+from benchmark_tasks.documents_suite.choices import balanced
+from benchmark_tasks.documents_suite.tasks import clustered
+from benchmark_tasks.errors import CtxbenchError, some
+from benchmark_tasks.record import Record, Store
+from benchmark_tasks.settings import Distinct, Listed, StudyPath
+from benchmark_tasks.snapshot import Check, Snapshot
+from benchmark_tasks.sources.capture import Capture
+from benchmark_tasks.suite import Built, Scaled, Suite
+from benchmark_tasks.task import Task
+from benchmark_tasks.task_file import read_task_file
+
+NEAR_ENOUGH = 0.2  # of a scale
+
+
+def _has_turns(records: Sequence[Record]) -> str | None:
+    return None if records else "The data holds no turns. Check that the export is complete."
+
+
+class ConversationsSuite(Suite):
+    """A scale is the length of a history in tokens."""
+
+    default_strategies = ("none", "full", "recent", "bm25", "lookup", "oracle")
+    streamed: ClassVar[bool] = True
+
+    data: StudyPath
+    context_budget: PositiveInt = 2000
+    scales: Annotated[tuple[PositiveInt, ...], Listed, Distinct, Field(min_length=1)] | None = None
+
+    def capture(self) -> Capture:
+        return read_conversations(self.data)
+
+    def checks(self) -> Mapping[str, Check]:
+        return {"not_empty": _has_turns}
+
+    def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
+        return [in_store(record) for record in records]
+
+    def answers_at(self, scale: int) -> bool:
+        return True
+
+    def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
+        held = {record.id for record in store.records()}
+        return [
+            f"{task.id}: its evidence is not in the store" for task in tasks if not held >= set(task.evidence)
+        ]
+
+    def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
+        return is_right_answer(task, reply)
+
+    def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
+        mean, names = MeanLength(len(records)), []
+        for name, turns in by_history(records):
+            names.append(name)
+            mean.add(list(turns))
+        tasks, warnings = self._tasks(records, names, seed)
+        tasks = list(balanced(clustered(list(asked_alike(tasks))), seed))
+        asked = tasks[: self.limit]
+        warnings += filter(None, [snapshot.provenance.get("warning")])
+        if bare := sum(
+            bool(task.answer or task.rubric) and not (task.evidence or task.profile) for task in asked
+        ):
+            warnings.append(
+                f"{bare:,} of {len(asked):,} tasks name no evidence. Their recall is not measured, "
+                "and `oracle` has nothing to give them."
+                + " `scales` may cut their answers out."
+                * bool(self.scales)
+            )
+        wanted = {task.store for task in asked}
+        histories = (
+            (name, list(map(in_store, turns))) for name, turns in by_history(records) if name in wanted
+        )
+        if self.scales:
+            return Built(asked, self._cut(histories, tasks, seed, warnings), warnings)
+        return Built(asked, (Scaled(mean.tokens, turns, (), name) for name, turns in histories), warnings)
+
+    def _cut(
+        self,
+        histories: Iterator[tuple[str, list[Record]]],
+        tasks: Sequence[Task],
+        seed: int,
+        warnings: list[str],
+    ) -> Iterator[Scaled]:
+        """Adds to `warnings` once the last store is made."""
+        missed: dict[int, list[int]] = {}
+        for name, turns in histories:
+            own = [task for task in tasks if task.store == name]
+            for scale in sorted(self.scales or ()):
+                kept, tokens = cut(turns, own, scale, seed)
+                if abs(tokens - scale) > scale * NEAR_ENOUGH:
+                    missed.setdefault(scale, []).append(tokens)
+                yield Scaled(scale, kept, (), name)
+        warnings += (
+            f"At the scale of {scale:,} tokens, some histories hold {some(map(str, sorted(sizes)))}. "
+            "A history is never padded, and keeps every conversation that its questions need."
+            for scale, sizes in sorted(missed.items())
+        )
+
+    def _tasks(self, records: Sequence[Record], names: list[str], seed: int) -> tuple[list[Task], list[str]]:
+        if self.tasks and len(names) > 1:
+            raise CtxbenchError(
+                f"{self.data} holds {len(names):,} histories, each with its own questions. Remove `tasks`."
+            )
+        if self.tasks:
+            file = read_task_file(self.tasks, quoted=True)
+            tasks = from_file(file, list(records), self.tasks)
+            return [task.model_copy(update={"store": names[0]}) for task in tasks], list(file.warnings)
+        tasks, warnings = from_dataset(self.data, seed) if is_dataset(self.data) else ([], [])
+        if not tasks:
+            raise CtxbenchError(
+                f"{self.data} comes with no questions. Write a task file, and name it under `tasks` or with "
+                f"`--tasks`. `ctxbench init {self.data}` starts one."
+            )
+        if lost := [task.id for task in tasks if task.store not in names]:
+            raise CtxbenchError(
+                f"{self.data}: the history of {some(lost)} is not in the snapshot. "
+                "Use `ctxbench run` with no `snapshot`."
+            )
+        return tasks, warnings
