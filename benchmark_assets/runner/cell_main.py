@@ -6,7 +6,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -89,6 +89,7 @@ class Worker:
     def _do(self, job: Job, desk: Desk, runner: Connection) -> Done:
         chosen: list[Context] = []
         harness, steps = self._harness, Steps(self._bounds)
+        acting = self._strategy if isinstance(self._strategy, Acting) else None
 
         def choose() -> Context:
             self._lane.runner = runner  # here, since a harness may choose on a thread of its own
@@ -100,21 +101,28 @@ class Worker:
             assert job.prompt
             return replace(job.prompt.request(context.text), tools=context.tools)
 
-        def ask(request: Request) -> Reply:
-            if not (chosen and (chosen[-1].tools or chosen[-1].granted)):
-                return _call(runner, "answer", request)
+        def send(request: Request) -> Reply:
             steps.before()
             return steps.after(_call(runner, "answer", request))
 
+        def ask(request: Request) -> Reply:
+            if not (chosen and (chosen[-1].tools or chosen[-1].granted)):
+                return _call(runner, "answer", request)
+            # An outside program keeps its own account, so it must see every call.
+            if acting and harness and not harness.starts_programs:
+                return acting.step(request, desk, send, prompt)
+            return send(request)
+
         def use(call: ToolCall) -> str:
-            if isinstance(self._strategy, Acting):
-                return self._strategy.use(call, desk)
-            return f"There is no tool `{call.name}`."
+            return acting.use(call, desk) if acting else f"There is no tool `{call.name}`."
 
         turn, watch = Turn(choose, prompt, ask, use, job.history, desk.workspace), Stopwatch()
         result: Reply | Stopped | None = None
         try:
-            with watch.running(harness.clocks if harness and harness.starts_programs else _clocks):
+            with (
+                acting.attending(desk) if acting and harness and job.prompt else nullcontext(),
+                watch.running(harness.clocks if harness and harness.starts_programs else _clocks),
+            ):
                 if harness and job.prompt:
                     result = harness.run(turn)
                 else:
@@ -124,6 +132,8 @@ class Worker:
         except BaseException as error:  # a plug-in may even call sys.exit()
             result = Stopped("error", _described(error))
         context = chosen[-1] if chosen else None
+        if context and acting:
+            context = acting.gathered(context, desk)
         return Done(
             result, context, watch.seconds, watch.cpu_seconds, turn.seconds, turn.account, desk.effects
         )

@@ -1,18 +1,44 @@
 """The longest that a tool loop can be, for planning."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from benchmark_assets.runner.rehearsal import filler
 from benchmark_assets.strategies.acting import Bounds
 from benchmark_assets.strategies.protocol import Context
 from benchmark_resources.chat import Request
+from benchmark_resources.endpoints.prices import HIDDEN_TOKENS
 
 Message = Mapping[str, Any]
 
 # The results of a harness's own tools are not ours to cut. This much is assumed of each.
 MOST_GRANTED_BYTES = 16_000
+
+# What a model may count of a prompt, against our count; and the least that a call and its result add.
+LEAST_SHARE = 0.5
+LEAST_GROWTH = 8
+BYTES_PER_TOKEN = 4
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """The most of each that one loop can take. No loop takes the most of all at once."""
+
+    calls: int
+    prompt_tokens: int
+    reply_tokens: int
+    reserved_tokens: int
+
+
+def allowed_loop(first_tokens: int, allowance: int, max_output: int, bounds: Bounds) -> Allowed:
+    """For a loop that only its allowance ends. Every call sends again all that the one before it sent."""
+    calls, left = 0, float(allowance)
+    while left > 0 and calls < bounds.steps:
+        left -= first_tokens * LEAST_SHARE + calls * LEAST_GROWTH
+        calls += 1
+    reserved = allowance * BYTES_PER_TOKEN + calls * HIDDEN_TOKENS
+    return Allowed(calls, allowance, min(calls * max_output, allowance), reserved)
 
 
 def worst_loop(

@@ -3,12 +3,13 @@
 import json
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
-from benchmark_resources.chat import Tool, ToolCall
+from benchmark_resources.chat import Reply, Request, Tool, ToolCall
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.scenario import Effect
 
@@ -18,11 +19,15 @@ MOST_RESULT_BYTES = 300
 
 @dataclass(frozen=True)
 class Bounds:
-    """An attempt's limits, in every harness. `plan` works out its worst case from them."""
+    """An attempt's limits, in every harness. `plan` works out its worst case from them.
+
+    With `by_allowance`, the token allowance ends a loop long before these limits do.
+    """
 
     steps: int = MOST_STEPS
     tool_calls: int = 8
     result_bytes: int = MOST_RESULT_BYTES
+    by_allowance: bool = False
 
 
 class Refused(Exception):
@@ -47,10 +52,14 @@ class Desk:
 
 @dataclass(frozen=True)
 class Action:
-    """A tool and its code, which is called with the desk and each argument as text."""
+    """A tool and its code, which is called with the desk and each argument as text.
+
+    With `as_json`, it gets the desk and the arguments as one object, and checks them itself.
+    """
 
     tool: Tool
     run: Callable[..., str]
+    as_json: bool = False
 
 
 def _text(value: Any) -> str:
@@ -58,13 +67,18 @@ def _text(value: Any) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _arguments(tool: Tool, written: str) -> dict[str, str]:
+def _object(written: str) -> dict[str, Any]:
+    """Some servers write nothing at all for a call without arguments."""
     try:
-        given = json.loads(written)
+        given = json.loads(_text(json.loads(written.strip() or "{}")))
     except (ValueError, RecursionError):
         given = None
     if not isinstance(given, dict):
         raise Refused("The arguments must be a JSON object.")
+    return given
+
+
+def _arguments(tool: Tool, given: Mapping[str, Any]) -> dict[str, str]:
     known = {
         name: _text(given[name]) for name in tool.parameters["properties"] if given.get(name) is not None
     }
@@ -88,12 +102,34 @@ class Acting(Strategy):
     @abstractmethod
     def select_at(self, query: Query, desk: Desk) -> Context: ...
 
+    def attending(self, desk: Desk) -> AbstractContextManager[object]:
+        """Holds what the tools need for one turn. The turn's time does not include setting it up."""
+        return nullcontext()
+
+    def step(
+        self,
+        request: Request,
+        desk: Desk,
+        send: Callable[[Request], Reply],
+        prompt: Callable[[Context], Request],
+    ) -> Reply:
+        """One step of a loop that we run. Each `send` counts as a step, and `prompt` is the answer prompt."""
+        return send(request)
+
+    def gathered(self, context: Context, desk: Desk) -> Context:
+        """The context to record once the turn has ended."""
+        return context
+
     def use(self, call: ToolCall, desk: Desk) -> str:
         """A result names no port and no folder, or a resumed attempt would not match its stored calls."""
         try:
             if not (action := next((each for each in self.actions if each.tool.name == call.name), None)):
                 raise Refused(f"There is no tool `{call.name}`.")
-            result = action.run(desk, **_arguments(action.tool, call.arguments))
+            given = _object(call.arguments)
+            if action.as_json:
+                result = action.run(desk, given)
+            else:
+                result = action.run(desk, **_arguments(action.tool, given))
         except Refused as refusal:
             result = f"Error: {refusal}"
         except OSError as error:

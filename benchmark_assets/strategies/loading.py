@@ -14,6 +14,7 @@ from filelock import FileLock
 from benchmark_assets.strategies import STRATEGIES
 from benchmark_assets.strategies.acting import Acting, Bounds, Desk
 from benchmark_assets.strategies.assisted import Assisted, SelectorModel
+from benchmark_assets.strategies.pieces import Pieces, Piecewise
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.code_digest import code_digest, module_file, own_digest
 from benchmark_tasks.errors import CtxbenchError
@@ -25,7 +26,10 @@ PROMPTS = Path(__file__).with_name("prompts")
 
 @dataclass(frozen=True)
 class StrategyCode:
-    """`target` is `module:Class` or `file.py:Class`. A user's modules are looked for in `folder` first."""
+    """`target` is `module:Class` or `file.py:Class`. A user's modules are looked for in `folder` first.
+
+    The class is called with `arguments`. Strategies with one `prepared_sha256` share what they prepare.
+    """
 
     target: str
     sha256: str
@@ -34,6 +38,8 @@ class StrategyCode:
     lifetime: str = "attempt"
     keeps_history: bool = False
     bounds: Bounds = field(default_factory=Bounds)
+    arguments: tuple[object, ...] = ()
+    prepared_sha256: str | None = None
 
     def load(self) -> type[Strategy]:
         where, _, name = self.target.rpartition(":")
@@ -54,7 +60,7 @@ class StrategyCode:
         return found
 
     def index_in(self, indexes: Path, store: Store) -> Path:
-        return indexes / digest([store.sha256, self.sha256])[:24]
+        return indexes / digest([store.sha256, self.prepared_sha256 or self.sha256])[:24]
 
     def open(
         self,
@@ -62,14 +68,21 @@ class StrategyCode:
         indexes: Path,
         model: SelectorModel | None = None,
         preparing: Callable[[], AbstractContextManager[object]] = nullcontext,
+        source: Path | None = None,
     ) -> Strategy:
-        """Prepares first, inside `preparing`, unless this code has already prepared this store."""
+        """Prepares first, inside `preparing`, unless this code has already prepared this store.
+
+        `source` is a folder for what the versions of one source share. Without it, all in `indexes` share.
+        """
         kind, folder = self.load(), self.index_in(indexes, store)
 
         def made() -> Strategy:
-            strategy = kind()
+            strategy = kind(*self.arguments)
             if model and isinstance(strategy, Assisted):
                 strategy.model = model
+            if isinstance(strategy, Piecewise):
+                kept = (source or indexes) / f"{kind.__name__}.pieces"
+                strategy.pieces = Pieces(kept, self.sha256, bool(source))
             return strategy
 
         if not folder.exists():
@@ -96,7 +109,9 @@ def built_in(kind: str, name: str) -> StrategyCode:
     )
     if issubclass(strategy, Acting):
         sha256 = digest([sha256, own_digest(Acting.__module__)])
-        return StrategyCode(path, sha256, None, needs, strategy.lifetime, strategy.keeps_history, strategy.bounds)
+        return StrategyCode(
+            path, sha256, None, needs, strategy.lifetime, strategy.keeps_history, strategy.bounds
+        )
     return StrategyCode(path, sha256, needs=needs)
 
 
