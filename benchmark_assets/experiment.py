@@ -52,7 +52,7 @@ class Experiment:
     def remember(self) -> None:
         """Results of suites that the study no longer names stay in the home, but are no longer current."""
         stored = {"name": self.name, "folder": str(self.folder), "study": self.study.model_dump(mode="json")}
-        write_text(self.home.study, json.dumps(stored, indent=2))
+        write_text(self.home.study, json.dumps({**stored, "home": str(self.home.path)}, indent=2))
         for plan in self.home.results.glob("planned_*/*"):
             if plan.name not in self.study.suites:
                 shutil.rmtree(plan)

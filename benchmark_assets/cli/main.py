@@ -41,6 +41,7 @@ Only = Annotated[
 RetryFailed = Annotated[
     bool, typer.Option("--retry-failed", help="Run attempts again that ended in errors, or are invalid.")
 ]
+Port = Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")]
 StudyHome = Annotated[
     Path | None, typer.Option(help="Where the results are kept.", show_default=".ctxbench/<study>")
 ]
@@ -186,10 +187,7 @@ def install(harness: Annotated[str, typer.Argument(help="openclaw")]) -> None:
 
 
 @app.command()
-def ui(
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,
-    home: LastHome = None,
-) -> None:
+def ui(port: Port = 3000, home: LastHome = None) -> None:
     """Start Dagster's UI and daemon."""
     from benchmark_assets.cli.ui import ui
 
@@ -202,6 +200,45 @@ def env(home: LastHome = None) -> None:
     from benchmark_assets.cli.ui import env
 
     env(_home(home))
+
+
+fleet = typer.Typer(help="Run a study's devices on other machines.", no_args_is_help=True)
+app.add_typer(fleet, name="fleet")
+
+
+@fleet.command("init")
+def fleet_init(
+    postgres: Annotated[
+        str, typer.Option(help="postgresql://USER@HOST:5432/DATABASE. The password goes in PGPASSWORD.")
+    ],
+    redis: Annotated[str, typer.Option(help="redis://HOST:6379/0. The password goes in REDIS_PASSWORD.")],
+    study: Study = None,
+    home: StudyHome = None,
+) -> None:
+    """Write a home's configuration for a fleet, and move its ledger to Postgres."""
+    from benchmark_assets.cli.fleet import init
+    from benchmark_assets.experiment import choose
+
+    init(choose(study, home), postgres, redis)
+
+
+@fleet.command()
+def coordinator(port: Port = 3000, home: LastHome = None) -> None:
+    """Start Dagster's UI and daemon, and a worker for all that names no machine."""
+    from benchmark_assets.cli.ui import coordinator
+
+    raise typer.Exit(coordinator(_home(home), port))
+
+
+@fleet.command()
+def worker(
+    device: Annotated[str, typer.Argument(help="A device of the study, or the `machine` that it names.")],
+    home: LastHome = None,
+) -> None:
+    """Start the worker that runs a device's cells on this machine."""
+    from benchmark_assets.cli.fleet import worker
+
+    worker(_home(home), device)
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ from benchmark_tasks.reading.text import ENCODING, explained
 # A shorter value is a placeholder, such as `none`, and hiding it would garble replies.
 SHORTEST_KEY = 8
 
-_HOLDS_A_KEY = re.compile(r"(^|_)(API_?KEY|(SECRET|ACCESS)_KEY|TOKEN|SECRET|PASSWORD)$", re.I)
+_HOLDS_A_KEY = re.compile(r"(^|_)(API_?KEY|(SECRET|ACCESS)_KEY|TOKEN|SECRET|(PG)?PASSWORD)$", re.I)
 
 
 def load_keys(*folders: Path) -> None:
