@@ -15,7 +15,47 @@ class Delivery:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RetrievalRow(Delivery):
+class Preparation:
+    """A strategy's work on a store, whenever that was done. Its memory leaves out the model servers."""
+
+    prepare_seconds: float | None = None
+    prepare_cpu_seconds: float | None = None
+    prepare_peak_rss_mb: float | None = None
+    index_bytes: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Placement:
+    """The machine that an attempt really ran on, its device's limits, and how each was enforced."""
+
+    machine: str | None = None
+    hardware: str | None = None
+    cores_limit: int | None = None
+    ram_limit_mb: int | None = None
+    context_window: int | None = None
+    enforcement: str | None = None
+    model_server: str | None = None
+    exceeded: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Speed:
+    """Of the answering model, but for the last three, which are of the whole machine."""
+
+    first_token_seconds: float | None = None
+    prefill_seconds: float | None = None
+    decode_seconds: float | None = None
+    prefill_tokens_per_second: float | None = None
+    decode_tokens_per_second: float | None = None
+    prompt_cache: str | None = None
+    load_seconds: float | None = None
+    energy_joules: float | None = None
+    other_cores: float | None = None
+    busy: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RetrievalRow(Preparation, Delivery):
     retrieval_id: str
     suite: str
     task_id: str
@@ -51,7 +91,7 @@ class Spending:
 
 
 @dataclass(frozen=True, kw_only=True)
-class AnswerRow(Spending, Delivery):
+class AnswerRow(Speed, Placement, Preparation, Spending, Delivery):
     """A column that is added needs a default, as the ledgers of older homes lack it."""
 
     attempt_id: str
@@ -78,8 +118,6 @@ class AnswerRow(Spending, Delivery):
     cpu_seconds: float | None = None
     peak_rss_mb: float | None
     preparation_id: str | None = None
-    prepare_seconds: float | None = None
-    prepare_cpu_seconds: float | None = None
     context_sha256: str | None = None
     tools: list[str] = field(default_factory=list)
     history: str | None = None

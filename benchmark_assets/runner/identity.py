@@ -4,7 +4,7 @@ from benchmark_partitions.models import Model
 from benchmark_resources.embedded.weights import fingerprint
 
 # These settings change what a call costs or how it travels, and never what the model is asked.
-_NO_BEARING = {"price", "timeout", "concurrency", "api_key_env", "stream", "embedded", "file"}
+_NO_BEARING = {"price", "timeout", "concurrency", "api_key_env", "process", "stream", "embedded", "file"}
 
 
 def model_identity(model: Model) -> dict[str, object]:

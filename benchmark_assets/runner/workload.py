@@ -95,12 +95,16 @@ class Workload:
         window = stated_window(model, self.study.devices[cell.device].context_window) or LOCAL_WINDOW
         room = max(1, int((window - model.max_output) * SAFE_SHARE))
         limits = Limits(room, model.max_output, self.suite.context_budget)
-        return replace(code, sha256=digest([code.sha256, model_identity(model), vars(limits)])), limits
+        parts = [code.sha256, model_identity(model), vars(limits)]
+        if model.embedded and (workshop := self.study.devices[cell.device].workshop):
+            parts.append(workshop)  # its calls are work on the device, so another's are not replayed
+        return replace(code, sha256=digest(parts)), limits
 
     def setup(self, strategy: str, store: StoreEntry, cell: Cell | None = None) -> Setup:
         code, limits = self._code_in(cell) if cell else (self.strategy(strategy), None)
         harness = self.study.harness_kind(cell.harness) if cell else None
-        return Setup(code, self.folder.store(store), self.home.indexes, harness, limits)
+        indexes = self.home.indexes / (self.study.devices[cell.device].workshop if cell else "")
+        return Setup(code, self.folder.store(store), indexes, harness, limits)
 
     def _query(self, task: Task, strategy: str) -> Query:
         evidence = task.evidence if "evidence" in self.strategy(strategy).needs else ()

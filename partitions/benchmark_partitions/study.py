@@ -17,7 +17,7 @@ from pydantic import (
     field_validator,
 )
 
-from benchmark_partitions.devices import Device
+from benchmark_partitions.devices import Device, ListedPresets
 from benchmark_partitions.models import DEFAULT_MODEL, Model, Usd
 from benchmark_tasks.errors import nearest
 from benchmark_tasks.settings import Distinct, Listed, Settings, StudyPath, beside_study
@@ -109,7 +109,7 @@ class Study(Settings):
     strategies: Names | None = None
     commands: dict[ShortName, Command] = Field(default_factory=dict)
     harnesses: Annotated[Names, Field(min_length=1)] = ("langgraph",)
-    devices: Annotated[dict[ShortName, Device], Field(min_length=1)] = Field(
+    devices: Annotated[dict[ShortName, Device], Field(min_length=1), ListedPresets] = Field(
         default_factory=lambda: {"local": Device()}
     )
     prompts: StudyPath | None = None

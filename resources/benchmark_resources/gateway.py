@@ -16,6 +16,7 @@ from benchmark_resources.endpoints.caller import Caller, Outcome
 from benchmark_resources.endpoints.endpoint import Endpoint, estimated_tokens
 from benchmark_resources.endpoints.failures import Failure
 from benchmark_resources.endpoints.prices import most_prompt_tokens
+from benchmark_resources.endpoints.timing import Timing
 from benchmark_resources.endpoints.usage import Usage
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.secrets import Redactor
@@ -103,7 +104,8 @@ class Meter:
     """One owner's handle to the models. A call goes to `endpoint`, which may change between calls.
 
     `calls` lists the owner's calls, those before a restart included. `server_cpu_seconds` is what embedded
-    servers spent on them, and is unknown once one has been replayed.
+    servers spent on them, and is unknown once one has been replayed. `timing` is the last
+    call's, unless that was replayed.
     """
 
     gateway: Gateway
@@ -117,6 +119,7 @@ class Meter:
         self.calls: list[Mapping[Any, Any]] = list(past)
         self.model_seconds = 0.0
         self.server_cpu_seconds: float | None = 0.0
+        self.timing: Timing | None = None
         self._steps = 0
         self._left = self.allowance
 
@@ -128,7 +131,7 @@ class Meter:
         asked = {"step": self._steps, "stage": stage, "request": written}
         stored = (call for call in self.calls if call["state"] == "replied" and asked.items() <= call.items())
         if call := next(stored, None):
-            self.server_cpu_seconds = None
+            self.server_cpu_seconds = self.timing = None
         call = call or self._fresh(request, asked)
         self.model_seconds += call["seconds"]
         prompt, left = call["prompt_tokens"], self._left
@@ -224,6 +227,7 @@ class Meter:
         with self.trace.generation(opening) as finish:
             before = endpoint.cpu_seconds()
             outcome = caller.send(request, limit)
+            self.timing = outcome.timing
             if self.server_cpu_seconds is not None:
                 self.server_cpu_seconds += max(0, endpoint.cpu_seconds() - before)
             failure = outcome.result if isinstance(outcome.result, Failure) else None

@@ -9,7 +9,8 @@ from scripted import Say, ScriptedServer
 
 KILLS = 20 if os.environ.get("CI") else 6
 TIMES = "seconds, step_seconds, prepare_seconds, prepare_cpu_seconds, finished_at"
-VARYING = f"{TIMES}, peak_rss_mb, calls, calls_unknown, usd"
+MACHINE = "peak_rss_mb, prepare_peak_rss_mb, other_cores, busy, prompt_cache"
+VARYING = f"{TIMES}, {MACHINE}, calls, calls_unknown, usd"
 RESULTS = f"select * exclude ({VARYING}) from attempts order by attempt_id"
 TASKS = """\
 id,type,question,answer,evidence

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from typing import NamedTuple
 
 from benchmark_assets.results.audits.additions import RUN, Additions, worded, words_of
-from benchmark_assets.results.audits.finding import PASSED, Finding, failed
+from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown
 from benchmark_assets.results.audits.recorded import Recorded
 from benchmark_assets.results.parquet import Row
 
@@ -47,6 +47,8 @@ class Isolation:
         row = attempt.row
         if not attempt.answers:
             return None
+        if attempt.cut_short:
+            return unknown("The cell process ended before it told which of the prompt was the context.")
         if lines := self._new_lines(attempt):
             self._added.add(key, row["finished_at"], lines)
             self._holders[key] = _Holder(

@@ -57,7 +57,8 @@ class Parity:
         task = (row["task_id"], row["scale"])
         inputs = hash((row["question"], row["store_sha256"], row["token_allowance"]))
         self._note(key, "question, data or token allowance", task, inputs)
-        if row["strategy"] in self._fixed and not row["scenario"]:  # whose contexts follow the model's acts
+        # A scenario's contexts follow the model's acts.
+        if row["strategy"] in self._fixed and not (row["scenario"] or attempt.cut_short):
             among = (task, row["repeat"], row["model"], row["strategy"], row["device"])
             self._note(key, "context", among, hash(row["context_sha256"]))
         if row["judge_sha256"]:

@@ -105,6 +105,11 @@ class Recorded:
     def replied(self) -> bool:
         return self.row["reply"] is not None
 
+    @property
+    def cut_short(self) -> bool:
+        """The cell process ended after a model had replied, and took the context and its tools with it."""
+        return bool(self.answers) and not self.replied and self.row["context_sha256"] is None
+
     @cached_property
     def sent(self) -> str:
         """All that went to the answering model. What a later call repeats is there once."""

@@ -29,6 +29,8 @@ def tools(attempt: Recorded, earlier: Set[str] = frozenset()) -> Finding | None:
     """
     if not attempt.answers:
         return None
+    if attempt.cut_short and any(call.tools for call in attempt.answers):
+        return unknown("The cell process ended before it told which tools the strategy grants.")
     declared = set(attempt.row["tools"] or ())
     offered = {name for call in attempt.answers for name in call.tools}
     if extra := offered - declared:
