@@ -42,6 +42,7 @@ class Prompts:
     """A file in the folder of the suite's kind replaces the general one. One in `own` beats both."""
 
     def __init__(self, own: Path | None = None, kind: str = "records") -> None:
+        self._with_tools = kind == "code"
         files = {file.name: file for folder in (BUILT_IN, BUILT_IN / kind) for file in folder.glob("*.txt")}
         if own and not own.is_dir():
             raise CtxbenchError(
@@ -79,5 +80,6 @@ class Prompts:
             "\n\n".join(filter(None, [system, profile])),
             self._texts["question"],
             {"question": question, "format": form, "empty": self._texts["empty"]},
-            None if task.scenario else schema,  # a model that is held to a schema cannot call a tool
+            # A model that is held to a schema cannot call a tool.
+            None if task.scenario or self._with_tools else schema,
         )

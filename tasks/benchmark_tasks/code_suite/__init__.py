@@ -1,0 +1,1 @@
+"""Questions about a git repository, for agents with tools."""
