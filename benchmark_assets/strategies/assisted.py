@@ -9,23 +9,32 @@ from benchmark_resources.chat import Reply, Request, Stopped
 from benchmark_tasks.replies import spoken
 
 
+def filler(tokens: int, mark: int = 0) -> str:
+    """Text of about so many tokens. `mark` tells one from another, since a loop may end on a repeat."""
+    return " ".join([str(mark), *["words"] * (tokens - 1)])
+
+
 @dataclass(frozen=True)
 class SelectorModel:
-    """`room` is the largest prompt that safely fits, and `budget` the suite's context budget, in tokens."""
+    """`room` is the largest prompt that safely fits, and `budget` the suite's context budget, in tokens.
+
+    A `rehearsed` model only sizes calls, for `plan`. It should be sent the longest that the strategy makes.
+    """
 
     send: Callable[[Request], Reply]
     room: int
     max_output: int
     budget: int
+    rehearsed: bool = False
 
-    def ask(self, request: Request, what: str) -> str:
-        """A blank or cut-off reply ends the attempt as an error. `what` names it, as in `summary`."""
+    def ask(self, request: Request, what: str, cut_mark: str = "") -> str:
+        """A blank reply is an error, as is a cut one with no `cut_mark`. `what` names it: `summary`."""
         reply = self.send(request)
-        if reply.cut_off:
+        if reply.cut_off and not cut_mark:
             raise Stopped("error", f"The {what} was cut off. Raise the selector's `max_output`.")
         if not (text := spoken(reply.text).strip()):
             raise Stopped("error", f"The {what} was empty. Try another model as `roles.selector`.")
-        return text
+        return text + cut_mark * reply.cut_off
 
 
 class Assisted(Strategy):

@@ -1,8 +1,9 @@
 from collections.abc import Iterable
 from pathlib import Path
+from typing import ClassVar
 
 from benchmark_assets.strategies.assisted import Assisted
-from benchmark_assets.strategies.fitting import batches, clip, cost, pieces
+from benchmark_assets.strategies.fitting import CUT, batches, clip, cost, pieces
 from benchmark_assets.strategies.prompting import prompt, request, room_beside
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_resources.chat import Stopped
@@ -15,26 +16,33 @@ _WORDS_PER_OUTPUT_TOKEN = 0.25
 _FEWEST_WORDS = 10
 _SHORTENINGS = 2
 _SHRINKING = 0.9
+_UNEVEN = 1.2  # passes end between texts, so they are seldom full
 _CUT = "\n(The summary is cut here, to fit.)"
 
 
 class Compressed(Assisted):
     """The selector summarises the store once, seeing no question. Every question gets that summary."""
 
+    template: ClassVar[str] = "compressed"
+
+    def _passes(self, texts: Iterable[str], room: int, words: float) -> list[list[str]]:
+        """What each summary covers. It has at most so many words."""
+        return list(batches((piece for text in texts for piece in pieces(text, room - 1)), cost, room))
+
+    def _summarise(self, text: str) -> str:
+        return self.model.ask(request(text), "summary")
+
     def _level(self, texts: Iterable[str], strictness: int = 1) -> list[str]:
         """One summary for each window of the texts."""
         model = self.model
-        room = room_beside(prompt("compressed", data="", words=999), model.room)
-        passes = list(batches((piece for text in texts for piece in pieces(text, room - 1)), cost, room))
+        room = room_beside(prompt(self.template, data="", words=999), model.room)
         most = min(model.max_output * _WORDS_PER_OUTPUT_TOKEN, model.budget * _WORDS_PER_BUDGET_TOKEN)
+        passes = self._passes(texts, room, most)
         share = model.budget * _WORDS_PER_BUDGET_TOKEN / max(len(passes), 1)
         # A share of the budget makes this level the last, unless it is too small to say anything in.
         words = min(most, share) if share >= most / 2 else min(most, room * _WORDS_PER_OUTPUT_TOKEN / 2)
         wanted = max(_FEWEST_WORDS, int(words / strictness))
-        return [
-            model.ask(request(prompt("compressed", data="\n".join(each), words=wanted)), "summary")
-            for each in passes
-        ]
+        return [self._summarise(prompt(self.template, data="\n".join(each), words=wanted)) for each in passes]
 
     def prepare(self, store: Store, folder: Path) -> None:
         summaries = self._level(record.text for record in store.records())
@@ -56,3 +64,20 @@ class Compressed(Assisted):
 
     def select(self, query: Query) -> Context:
         return Context(clip(self._summary, query.token_limit, _CUT), examined=0, derived=True)
+
+
+class CompressedConversations(Compressed):
+    """Dated facts, in as many summaries as the budget holds. One reply could say little of many months."""
+
+    template = "compressed_conversations"
+
+    def _passes(self, texts: Iterable[str], room: int, words: float) -> list[list[str]]:
+        listed = list(texts)
+        summaries = self.model.budget * _WORDS_PER_BUDGET_TOKEN // words
+        least = 3 * int(words / _WORDS_PER_OUTPUT_TOKEN)  # so that each level is shorter than the last
+        even = int(sum(map(cost, listed)) / summaries * _UNEVEN)
+        return super()._passes(listed, min(room, max(even, least)), words)
+
+    def _summarise(self, text: str) -> str:
+        """A history takes dozens of summaries, so one that is cut off keeps its start."""
+        return self.model.ask(request(text), "summary", cut_mark=CUT)
