@@ -1,7 +1,7 @@
 """`ctxbench plan`: what a run would send and cost."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from benchmark_assets.home import Home
 from benchmark_assets.report.table import Table, dollars, figure
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.runner.estimate import Estimate, add_calibration, estimate, probe
+from benchmark_assets.runner.rehearsal import ALIKE
 from benchmark_assets.runner.workload import Workload
 from benchmark_resources.chat import Stopped
 from benchmark_resources.endpoints.prices import tariff_of
@@ -47,6 +48,46 @@ def _table(estimates: Sequence[Estimate]) -> Table:
 
     rows = [({"Cell": f"{each.suite}/{each.cell.key}"}, figures([each])) for each in estimates]
     return Table.of("Plan", [*rows, ({"Cell": "Total"}, figures(estimates))])
+
+
+def _building(estimates: Sequence[Estimate]) -> Table:
+    def between(least: str, most: str) -> str:
+        return most if least == most else f"{least} to {most}"
+
+    def figures(each: Estimate) -> dict[str, str]:
+        brief, whole = each.brief_building, each.building
+        return {
+            "Stores": figure(each.builds),
+            "Calls": between(figure(brief.calls), figure(whole.calls)),
+            "Prompt tokens": between(figure(brief.prompt_tokens), figure(whole.prompt_tokens)),
+            "USD": between(dollars(brief.cost / NANO), dollars(whole.cost / NANO)) if whole.cost else "",
+        }
+
+    built = (each for each in estimates if each.building.calls)
+    return Table.of(
+        "Of which building",
+        (({"Strategy": f"{each.suite}/{each.cell.strategy}"}, figures(each)) for each in built),
+    )
+
+
+def _remarks(estimates: Sequence[Estimate]) -> Iterator[str]:
+    if any(each.building.calls for each in estimates):
+        yield (
+            "Building is done once for a store. Its USD are by our count of tokens, with full-length replies "
+            "and no cache discount."
+        )
+    if any(each.building != each.brief_building for each in estimates):
+        yield "A range runs from a writer that needs one call a conversation to one that takes every step."
+    if any(each.by_allowance for each in estimates):
+        yield (
+            "An agent in a repository is counted as if it used its whole token allowance, in the shortest "
+            "steps and at four bytes a token."
+        )
+    if any(each.stood_in for each in estimates):
+        yield (
+            f"There are many large stores. Those within {1 - ALIKE:.0%} of each other in size were counted "
+            "as the largest of them, with a full context budget."
+        )
 
 
 def _against_the_cap(estimates: Sequence[Estimate], ledger: Ledger) -> str:
@@ -97,7 +138,9 @@ def plan(experiment: Experiment, scope: Scope, probing: bool) -> bool:
             if first := next((each for each in estimates if each.suite in judged), None):
                 add_calibration(judged[first.suite], first, ledger)
             show(_table(estimates))
-            print(f"\n{_against_the_cap(estimates, ledger)}")
+            if (building := _building(estimates)).rows:
+                show(building)
+            print("", *_remarks(estimates), _against_the_cap(estimates, ledger), sep="\n")
             for each in (problems := [each for each in estimates if each.problem]):
                 say(f"Error in {each.cell.key}: {each.problem}")
             if not probing:

@@ -1,12 +1,12 @@
 """What a run would send and cost, worked out from the real prompts without sending any."""
 
+import shutil
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from copy import copy
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,22 +15,41 @@ from benchmark_assets.judge.calibration import calibration_requests
 from benchmark_assets.judge.prompt import worst_request
 from benchmark_assets.results.validity import with_invalid_as_failed
 from benchmark_assets.runner.cell_process import CellProcess
-from benchmark_assets.runner.loops import worst_loop
-from benchmark_assets.runner.rehearsal import Rehearsal, filler
+from benchmark_assets.runner.loops import allowed_loop, worst_loop
+from benchmark_assets.runner.messages import Done, Job, Setup
+from benchmark_assets.runner.rehearsal import Rehearsal, Rehearsed, of_a_size
 from benchmark_assets.runner.retrieval import choose
 from benchmark_assets.runner.scenarios import Chain, chains
 from benchmark_assets.runner.workload import Attempt, Workload
+from benchmark_assets.strategies.acting import Bounds
+from benchmark_assets.strategies.assisted import filler
+from benchmark_assets.strategies.loading import select
+from benchmark_assets.strategies.protocol import Strategy
 from benchmark_partitions.cells import Cell
 from benchmark_resources.chat import Request, Stopped
 from benchmark_resources.endpoints.endpoint import estimated_tokens, stated_window
 from benchmark_resources.endpoints.prices import most_prompt_tokens, tariff_of
 from benchmark_resources.gateway import Gateway, Meter, Owner, room_for_reply
 from benchmark_resources.ledger import Ledger
+from benchmark_tasks.suite_folder import StoreEntry
+
+
+@dataclass
+class Building:
+    """Calls that prepare. `cost` is in nano-dollars, by our count of tokens and with full-length replies."""
+
+    calls: int = 0
+    prompt_tokens: int = 0
+    cost: int = 0
 
 
 @dataclass
 class Estimate:
-    """`worst` is every call's reservation, in nano-dollars. `sample` is a prompt to probe with."""
+    """`worst` is every call's reservation, in nano-dollars. `sample` is a prompt to probe with.
+
+    `building` covers `builds` stores, and `brief_building` is the part of it that answers no earlier reply.
+    `stood_in` counts the stores that were taken to be like another.
+    """
 
     suite: str
     cell: Cell
@@ -42,6 +61,11 @@ class Estimate:
     worst: int = 0
     sample: Request | None = None
     problem: str | None = None
+    builds: int = 0
+    building: Building = field(default_factory=Building)
+    brief_building: Building = field(default_factory=Building)
+    stood_in: int = 0
+    by_allowance: bool = False
 
 
 class _Sizer:
@@ -53,15 +77,34 @@ class _Sizer:
         self._window = stated_window(self.model, work.study.devices[found.cell.device].context_window)
         self.times = 1
 
-    def add(self, request: Request, allowance: int | None = None) -> None:
-        """Raises `Stopped` for a call that would not be sent."""
+    def add(self, request: Request, allowance: int | None = None) -> int:
+        """Returns the prompt's tokens, or raises `Stopped` for a call that would not be sent."""
         tokens = estimated_tokens(request)
         self._count(request, tokens, room_for_reply(tokens, self.model.max_output, self._window, allowance))
+        return tokens
+
+    def add_building(self, request: Request) -> None:
+        tokens, found = self.add(request), self._found
+        follows = any(message["role"] == "assistant" for message in request.messages)
+        for building in [found.building] if follows else [found.building, found.brief_building]:
+            building.calls += self.times
+            building.prompt_tokens += self.times * tokens
+            building.cost += self.times * self._tariff.ceiling(tokens, self.model.max_output)
 
     def add_at_most(self, request: Request) -> None:
         """The real call may be shorter, so it counts even if this one would not fit."""
         tokens = estimated_tokens(request)
         self._count(request, min(tokens, self._window or tokens), self.model.max_output)
+
+    def add_allowed(self, first: Request, allowance: int, bounds: Bounds) -> None:
+        """A loop that only its allowance ends. Raises `Stopped` if it could not begin."""
+        tokens, found = estimated_tokens(first), self._found
+        room_for_reply(tokens, self.model.max_output, self._window, allowance)
+        most = allowed_loop(tokens, allowance, self.model.max_output, bounds)
+        found.calls += self.times * most.calls
+        found.prompt_tokens += self.times * most.prompt_tokens
+        found.reply_tokens += self.times * most.reply_tokens
+        found.worst += self.times * self._tariff.ceiling(most.reserved_tokens, most.reply_tokens)
 
     def _count(self, request: Request, tokens: int, reply: int) -> None:
         found = self._found
@@ -69,6 +112,47 @@ class _Sizer:
         found.prompt_tokens += self.times * tokens
         found.reply_tokens += self.times * reply
         found.worst += self.times * self._tariff.ceiling(most_prompt_tokens(request) + self._added, reply)
+
+
+def _is_light(work: Workload, strategy: str) -> bool:
+    """Ours, with nothing to prepare. It takes less time to run than a process takes to start."""
+    code = work.strategy(strategy)
+    ours = strategy not in work.study.plugins and code.needs <= {"evidence"}
+    return ours and code.load().prepare is Strategy.prepare
+
+
+def _unbuilt(setups: Sequence[Setup], scratch: Path) -> int:
+    """How many preparations are neither in the home nor counted for an earlier cell."""
+    marks = {scratch / f"{each.index.name}.counted" for each in setups if not each.index.exists()}
+    new = [mark for mark in marks if not mark.exists()]
+    scratch.mkdir(exist_ok=True)
+    for mark in new:
+        mark.touch()
+    return len(new)
+
+
+@contextmanager
+def _opened(
+    work: Workload, cell: Cell, stores: Sequence[StoreEntry], found: Estimate, selector: _Sizer, scratch: Path
+) -> Iterator[Callable[[Job], Done]]:
+    """The strategy, on the first of the stores. What preparing it asks for is counted for each of them."""
+    setups = [replace(work.setup(cell.strategy, store, cell), harness=None) for store in stores]
+    setup, most = setups[0], selector.model.max_output
+    if _is_light(work, cell.strategy):
+        (strategy := setup.strategy.load()()).open(setup.store, scratch)
+        yield lambda job: Done(None, select(strategy, job.query))
+        return
+    preparer = copy(selector)
+    if setup.selector:
+        preparer.times = _unbuilt(setups, scratch)
+        found.builds += preparer.times
+        if preparer.times or not setup.index.exists():
+            setup = replace(setup, indexes=scratch, selector=Rehearsed(**vars(setup.selector)))
+        if preparer.times:
+            shutil.rmtree(setup.strategy.index_in(scratch, setup.store), ignore_errors=True)
+    rehearsal, timeout = Rehearsal(selector.add, most), work.study.strategy_timeout
+    with closing(CellProcess(setup, 1, timeout, Rehearsal(preparer.add_building, most))) as process:
+        yield lambda job: choose(process, job, rehearsal)
 
 
 def estimate(
@@ -79,21 +163,21 @@ def estimate(
     answering = _Sizer(work, cell.model, found, ADDED_BYTES if cell.harness == "openclaw" else 0)
     assisted = work.calls_selector(cell.strategy)
     selector = _Sizer(work, work.study.role("selector"), found) if assisted else answering
-    rehearsal = Rehearsal(selector.add, selector.model.max_output)
-    preparer = Rehearsal(copy(selector).add, selector.model.max_output)  # once, whatever the repeats
-
     judge = _Sizer(work, work.study.role("judge"), found) if work.has_open_tasks(limit) else answering
 
-    def size(attempt: Attempt, process: CellProcess, earlier: list[Mapping[str, Any]]) -> None:
-        done = choose(process, attempt.job(0), rehearsal)
+    def size(attempt: Attempt, done: Done, filled: bool, earlier: list[Mapping[str, Any]]) -> None:
         if done.context is None and isinstance(done.result, Stopped):
             found.problem = done.result.reason if done.result.status == "error" else None
             raise done.result
         assert done.context
-        request = attempt.prompt.request(filler(attempt.query.token_limit) if assisted else done.context.text)
+        request = attempt.prompt.request(filler(attempt.query.token_limit) if filled else done.context.text)
         request, context = replace(request, tools=done.context.tools), done.context
-        if attempt.desk or context.tools or context.granted:
-            requests, said = worst_loop(request, context, earlier, answering.model.max_output)
+        bounds = work.strategy(cell.strategy).bounds
+        if bounds.by_allowance and attempt.allowance:
+            answering.add_allowed(request, attempt.allowance, bounds)
+            found.by_allowance = True
+        elif attempt.desk or context.tools or context.granted:
+            requests, said = worst_loop(request, context, earlier, answering.model.max_output, bounds)
             earlier += said
             for each in requests:
                 answering.add_at_most(each)
@@ -105,16 +189,16 @@ def estimate(
                 judge.add(worst_request(attempt.task, answering.model.max_output))
 
     standings = with_invalid_as_failed(work.home, work.name, ledger.attempts.standings(work.name, cell.key))
-    lacking = chains(work.attempts(cell, limit), standings, retry_failed)
-    for store, together in groupby(lacking, lambda each: each.lacking[0][0].store):
-        repeats: dict[str, list[Chain]] = defaultdict(list)
-        for chain in together:
-            repeats[chain.lacking[0][0].task.id].append(chain)
-        setup = replace(work.setup(cell.strategy, store, cell), harness=None)
-        if assisted and not setup.index.exists():
-            setup = replace(setup, indexes=scratch)
-        with closing(CellProcess(setup, 1, work.study.strategy_timeout, preparer)) as process:
-            for alike in repeats.values():
+    repeats: dict[StoreEntry, dict[str, list[Chain]]] = defaultdict(lambda: defaultdict(list))
+    for chain in chains(work.attempts(cell, limit), standings, retry_failed):
+        first = chain.lacking[0][0]
+        repeats[first.store][first.task.id].append(chain)
+    # A plug-in need not keep to the context budget, so no other store's context can stand for its own.
+    exact = cell.strategy in work.study.plugins or _is_light(work, cell.strategy)
+    for stores in [[store] for store in repeats] if exact else of_a_size(repeats, work.folder):
+        found.stood_in += len(stores) - 1
+        with _opened(work, cell, stores, found, selector, scratch) as chosen:
+            for alike in (alike for store in stores for alike in repeats[store].values()):
                 chain = alike[0]
                 earlier: list[Mapping[str, Any]] = []
                 for at, attempt in enumerate([*chain.finished, *(each for each, _ in chain.lacking)]):
@@ -122,7 +206,7 @@ def estimate(
                     times = len(alike) if at >= len(chain.finished) else 0
                     answering.times = selector.times = judge.times = times
                     try:
-                        size(attempt, process, earlier)
+                        size(attempt, chosen(attempt.job(0)), assisted or len(stores) > 1, earlier)
                     except Stopped:
                         found.not_sent += times
     return found

@@ -1,17 +1,40 @@
-"""Stands in for the selector while planning: it sizes each call, and replies as lengthily as it may."""
+"""Stands in for the selector while planning, and lets one store stand in for others of its size."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from benchmark_assets.runner.messages import Call, Done
+from benchmark_assets.runner.messages import Call, Done, Limits
+from benchmark_assets.strategies.assisted import filler as filler
 from benchmark_resources.chat import Reply, Request, Stopped
+from benchmark_tasks.suite_folder import StoreEntry, SuiteFolder
+
+ALIKE = 0.95
+
+# Below these, opening a strategy on every store takes no longer than a user will wait.
+_MANY_STORES = 12
+_LARGE_BYTES = 200_000
 
 
-def filler(tokens: int, mark: int = 0) -> str:
-    """Text of about so many tokens. `mark` tells one from another, since a loop may end on a repeat."""
-    return " ".join([str(mark), *["words"] * (tokens - 1)])
+@dataclass(frozen=True)
+class Rehearsed(Limits):
+    rehearsed: bool = True
+
+
+def of_a_size(stores: Iterable[StoreEntry], folder: SuiteFolder) -> list[list[StoreEntry]]:
+    """Where there are many large stores, each group starts with its largest. Any other store is alone."""
+    sizes = {store: folder.store(store).path.stat().st_size for store in stores}
+    large = [store for store, size in sizes.items() if size >= _LARGE_BYTES]
+    if len(large) <= _MANY_STORES:
+        return [[store] for store in sizes]
+    groups: list[list[StoreEntry]] = []
+    for store in sorted(large, key=lambda store: -sizes[store]):
+        if not groups or sizes[store] < sizes[groups[-1][0]] * ALIKE:
+            groups.append([])
+        groups[-1].append(store)
+    return [*groups, *([store] for store, size in sizes.items() if size < _LARGE_BYTES)]
 
 
 def _fitting(schema: Mapping[str, Any], text: str) -> object:
@@ -31,7 +54,9 @@ def _fitting(schema: Mapping[str, Any], text: str) -> object:
 
 
 class Rehearsal:
-    def __init__(self, size: Callable[[Request], None], max_output: int) -> None:
+    """Sizes each call, and replies as lengthily as it may."""
+
+    def __init__(self, size: Callable[[Request], object], max_output: int) -> None:
         self._size, self._max_output, self._marks = size, max_output, count()
 
     def ask(self, call: Call) -> Reply | Stopped:
