@@ -1,0 +1,1 @@
+"""The strategies of a `retention` suite. Each turns an observation into an action."""
