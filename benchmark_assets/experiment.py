@@ -111,13 +111,19 @@ def _study_path(given: str | None) -> Path:
     return BUILT_IN[given]
 
 
+def _kind_of(data: Path) -> str:
+    from benchmark_tasks.code_suite.suite import is_code
+
+    return "code" if is_code(data) else kind_of(data)
+
+
 def _try_on(settings: dict[str, Any], name: str, data: Path | None, tasks: Path | None) -> None:
     """Puts a user's data and tasks in the place of a built-in study's."""
     [(key, suite)] = settings["suites"].items()
     if data:
         suite["data"] = data if str(data).startswith("sample:") else data.absolute()
         suite.pop("tasks", None)
-    if data and name == "default" and (kind := kind_of(located(data, Path.cwd()))) != suite["kind"]:
+    if data and name == "default" and (kind := _kind_of(located(data, Path.cwd()))) != suite["kind"]:
         del settings["suites"][key], settings["strategies"]
         suite = settings["suites"][kind] = {"kind": kind, "data": suite["data"]}
     if tasks:

@@ -5,8 +5,10 @@ from pathlib import Path
 from benchmark_assets.cli.terminal import say
 from benchmark_assets.starter.draft import Draft, aligned, comment, indented, quoted, setting, short_name
 from benchmark_assets.starter.model import model_draft
+from benchmark_assets.starter.repository import repository_draft
 from benchmark_assets.starter.suites import suite_draft
 from benchmark_partitions.study import Budget
+from benchmark_tasks.code_suite.suite import is_code
 from benchmark_tasks.documents_suite.reading import is_documents
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import write_text
@@ -37,7 +39,9 @@ def init(data: Path | None, model: str | None, base_url: str | None, force: bool
     answerer, settings = model_draft(model, base_url)
     path = located(data or SAMPLE, Path())
     name = short_name(path.stem, "data")
-    if data and is_documents(path):
+    if data and is_code(path):
+        suite = repository_draft(name, data)
+    elif data and is_documents(path):
         from benchmark_assets.starter.documents import documents_suite
 
         suite = Draft(name, documents_suite(data, answerer.name, settings, force))

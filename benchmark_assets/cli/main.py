@@ -55,7 +55,7 @@ def _home(given: Path | None) -> Home:
 @app.command()
 def init(
     data: Annotated[
-        Path | None, typer.Argument(help="A table, a GTFS or news feed, or a file or folder of documents.")
+        Path | None, typer.Argument(help="A table, a GTFS or news feed, documents or a git repository.")
     ] = None,
     model: Annotated[
         str | None, typer.Option(help="A LiteLLM name, a GGUF file or a Hugging Face repository.")
@@ -179,11 +179,12 @@ def invalidate(
 
 
 @app.command()
-def install(harness: Annotated[str, typer.Argument(help="openclaw")]) -> None:
-    """Install an optional harness into your cache folder."""
+def install(name: Annotated[str, typer.Argument(help="openclaw or typescript")]) -> None:
+    """Install an optional harness or parser into your cache folder."""
     from benchmark_assets.harnesses.openclaw.install import install
+    from benchmark_tasks.code_suite import typescript
 
-    typer.echo(install(harness))
+    typer.echo(typescript.install() if name.casefold() == "typescript" else install(name))
 
 
 @app.command()

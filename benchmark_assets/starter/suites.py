@@ -24,7 +24,7 @@ ANSWERED_AT = 1000
 LAST_READINGS = 1000
 
 
-def _rehearse(suite: Suite, capture: Capture) -> list[str]:
+def rehearse(suite: Suite, capture: Capture) -> list[str]:
     """What the tasks will be, and what the data cannot support."""
     records = sorted(capture.records, key=lambda record: record.id)
     for check in suite.checks().values():
@@ -43,7 +43,7 @@ def _scales(size: int) -> list[int]:
     return [scale for scale in SCALES if scale >= size + ADDED] or [-(-(size + 3 * ADDED) // 1000) * 1000]
 
 
-def _start(name: str, kind: str, data: Path) -> Draft:
+def start(name: str, kind: str, data: Path) -> Draft:
     own = setting("# tasks: tasks.yaml", "your own questions, in place of generated ones")
     return Draft(name, [f"kind: {kind}", f"data: {quoted(str(data))}", own])
 
@@ -51,7 +51,7 @@ def _start(name: str, kind: str, data: Path) -> Draft:
 def _records(name: str, data: Path, capture: Capture) -> Draft:
     scales = _scales(len(capture.records))
     answered = next((scale for scale in scales if scale >= ANSWERED_AT), scales[-1])
-    draft = _start(name, "records", data)
+    draft = start(name, "records", data)
     draft.lines += [
         setting(f"scales: {scales}", "the data is padded to these sizes, and retrieval measured"),
         setting(f"answer_scales: [{answered}]", "where the model answers too"),
@@ -62,7 +62,7 @@ def _records(name: str, data: Path, capture: Capture) -> Draft:
     counts = ", ".join(f"{count:,} of kind {kind}" for kind, count in kinds.items())
     draft.said.append(f"Read {data} as records: {counts}.")
     try:
-        draft.said += _rehearse(RecordsSuite(kind="records", data=data, scales=tuple(scales)), capture)
+        draft.said += rehearse(RecordsSuite(kind="records", data=data, scales=tuple(scales)), capture)
     except CtxbenchError as error:
         draft.open.append(str(error))
     return draft
@@ -74,10 +74,10 @@ def _series(name: str, data: Path, table: Table, doubts: tables.Doubts) -> Draft
     last = LAST_READINGS if len(table.rows) > LAST_READINGS else None
     try:
         capture = to_readings(table, doubts.settings())
-        tasks = _rehearse(SeriesSuite(kind="series", data=data, last=last), capture)
+        tasks = rehearse(SeriesSuite(kind="series", data=data, last=last), capture)
     except CtxbenchError:
         return None  # too few readings to ask about
-    draft = _start(name, "series", data)
+    draft = start(name, "series", data)
     draft.lines += [
         setting(f"last: {last}" if last else f"# last: {LAST_READINGS}", "only the latest readings"),
         f"strategies: [{', '.join(SeriesSuite.default_strategies)}]",

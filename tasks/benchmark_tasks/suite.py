@@ -110,6 +110,7 @@ SUITE_KINDS = Catalog[type[Suite]](
         "series": "benchmark_tasks.series_suite.suite:SeriesSuite",
         "documents": "benchmark_tasks.documents_suite.suite:DocumentsSuite",
         "layers": "benchmark_tasks.layers_suite.suite:LayersSuite",
+        "code": "benchmark_tasks.code_suite.suite:CodeSuite",
     },
 )
 
