@@ -1,5 +1,6 @@
 """Measures a context against a task's evidence. It reads the text, and takes no strategy's word."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -8,6 +9,7 @@ from benchmark_assets.results.contract import Delivery
 from benchmark_assets.strategies.protocol import Context
 from benchmark_resources.chat import Request
 from benchmark_tasks.record import Record, Store
+from benchmark_tasks.sources.capture import UNDATED
 from benchmark_tasks.task import Task
 from benchmark_tasks.tokens import count_tokens
 
@@ -15,8 +17,34 @@ from benchmark_tasks.tokens import count_tokens
 _tokens_in = lru_cache(maxsize=1)(count_tokens)
 
 
+_DAY = r"(\d{4}-\d\d-\d\d)"
+_WEEKDAY = r"\(?(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\)?"
+_HEADING = re.compile(rf"[#\[( ]*(?:{_WEEKDAY},? )?{_DAY}(?:,? {_WEEKDAY})?(?:,? \d\d:\d\d)?[\]): ]*")
+_UNDATED_TURN = re.compile(rf"(?!{_DAY})[^:]{{1,100}}: .+|\[?(?:…|\.\.\.)\]?|")
+
+
+@lru_cache(maxsize=1)
+def _turns_in(text: str) -> frozenset[str]:
+    """Each line, and each `speaker: text` with the date that heads it. Any other line ends a heading's reach."""
+    found, day = set(), None
+    for line in map(str.strip, text.split("\n")):
+        found.add(line)
+        if heading := _HEADING.fullmatch(line):
+            day = heading[1]
+        elif day and _UNDATED_TURN.fullmatch(line):
+            found.add(f"{day} {line}")
+        else:
+            day = None
+    return frozenset(found)
+
+
 def _whole(record: Record, text: str, claimed: Collection[str]) -> bool:
     """Its usual line, or, where a strategy claims it and lays it out another way, every one of its values."""
+    if record.kind == "turn" and record.shown:
+        # A plug-in may put a bullet or an ID before a turn. What follows it would make it another turn.
+        return record.shown in _turns_in(text) or (
+            record.updated != UNDATED and f"{record.shown}\n" in f"{text}\n"
+        )
     if record.shown:
         return record.shown in text
     listed = (key for keys in record.refs.values() for key in keys)

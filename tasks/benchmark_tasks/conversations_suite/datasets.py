@@ -12,7 +12,7 @@ from benchmark_tasks.conversations_suite.answers import with_answer
 from benchmark_tasks.conversations_suite.history import History, Turn, one_line
 from benchmark_tasks.conversations_suite.items import items
 from benchmark_tasks.conversations_suite.moments import moment
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.task import Task
 
 UNANSWERABLE = "unanswerable"
@@ -173,13 +173,37 @@ def is_dataset_item(value: object) -> bool:
     )
 
 
-def read_dataset(path: Path) -> Iterator[Asked]:
+def _label(value: object, number: int) -> str:
+    fields = value if isinstance(value, dict) else {}
+    return str(fields.get("question_id") or fields.get("sample_id") or f"history-{number}")
+
+
+def nearest_history(path: Path, question: str) -> tuple[str, int]:
+    """The one with the question that is most like this, and how many there are."""
+    words, likeness = set(re.findall(r"\w+", question.casefold())), {}
+    for number, (_, value) in enumerate(items(path), 1):
+        listed = value.get("qa") if isinstance(value, dict) else None
+        questions = (
+            each for each in (listed if isinstance(listed, list) else [value]) if isinstance(each, dict)
+        )
+        theirs = (set(re.findall(r"\w+", str(each.get("question")).casefold())) for each in questions)
+        likeness[_label(value, number)] = max(
+            (len(words & each) / len(words | each | {""}) for each in theirs), default=0
+        )
+    return max(likeness, key=likeness.__getitem__), len(likeness)
+
+
+def read_dataset(path: Path, only: str | None = None) -> Iterator[Asked]:
     """One history at a time, so that memory does not grow with the file."""
+    labels = []
     for number, (place, value) in enumerate(items(path), 1):
+        labels.append(label := _label(value, number))
+        if only not in (None, label):
+            continue
         locomo = isinstance(value, dict) and "conversation" in value
         try:
             if locomo:
-                found = _locomo(_Locomo.model_validate({"sample_id": f"history-{number}", **value}))
+                found = _locomo(_Locomo.model_validate({**value, "sample_id": label}))
             else:
                 found = _longmemeval(_LongMemEval.model_validate(value))
             if not found.history.turns:
@@ -192,3 +216,5 @@ def read_dataset(path: Path) -> Iterator[Asked]:
             layout = "LoCoMo" if locomo else "LongMemEval"
             raise CtxbenchError(f"{place}: {problem}. Check the file against {layout}'s layout.") from None
         yield found
+    if only and only not in labels:
+        raise CtxbenchError(f"{path} has no history {only!r}. Set `history` to one of {some(labels)}.")

@@ -53,21 +53,23 @@ def is_conversations(path: Path) -> bool:
     return False
 
 
-def _of_dataset(path: Path) -> Iterator[Record]:
+def _of_dataset(path: Path, only: str | None) -> Iterator[Record]:
     seen = set()
-    for asked in read_dataset(path):
+    for asked in read_dataset(path, only):
         if asked.history.name not in seen:
             seen.add(asked.history.name)
             yield from in_snapshot(asked.history)
 
 
-def read_conversations(path: Path) -> Capture:
+def read_conversations(path: Path, only: str | None = None) -> Capture:
     """A log's snapshot keeps the log's own IDs, by which a task file may name its evidence."""
     if not path.is_file():
         problem = "is a folder" if path.is_dir() else "does not exist"
         raise CtxbenchError(f"{path} {problem}. Give a chat log as JSON Lines, or LongMemEval or LoCoMo.")
     if is_dataset(path):
-        return Capture(Stream(lambda: _of_dataset(path)), {})
+        return Capture(Stream(lambda: _of_dataset(path, only)), {})
+    if only:
+        raise CtxbenchError(f"{path} is a chat log, which is one history. Remove `history`.")
     history, warnings = log.read_log(path)
     records = [
         replace(record, fields={**record.fields, "own_id": own_id, "own_conversation": conversation})

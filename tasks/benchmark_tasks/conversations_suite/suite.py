@@ -1,9 +1,10 @@
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, PositiveInt
 
 from benchmark_tasks.conversations_suite.answers import is_right_answer
+from benchmark_tasks.conversations_suite.datasets import nearest_history
 from benchmark_tasks.conversations_suite.history import by_history, in_store
 from benchmark_tasks.conversations_suite.lengths import MeanLength, cut
 from benchmark_tasks.conversations_suite.reading import is_dataset, read_conversations
@@ -31,19 +32,38 @@ class ConversationsSuite(Suite):
 
     default_strategies = ("none", "full", "recent", "bm25", "lookup", "oracle")
     streamed: ClassVar[bool] = True
+    scale_unit: ClassVar[str] = "history tokens"
 
     data: StudyPath
+    history: str | None = None
     context_budget: PositiveInt = 2000
     scales: Annotated[tuple[PositiveInt, ...], Listed, Distinct, Field(min_length=1)] | None = None
 
     def capture(self) -> Capture:
-        return read_conversations(self.data)
+        return read_conversations(self.data, self.history)
 
     def checks(self) -> Mapping[str, Check]:
         return {"not_empty": _has_turns}
 
     def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
-        return [in_store(record) for record in records]
+        histories = by_history(records)
+        turns = [in_store(record) for record in next(histories)[1]]
+        if next(histories, None):
+            raise self._several()
+        return turns
+
+    def _several(self) -> CtxbenchError:
+        return CtxbenchError(
+            f"{self.data} holds several histories, each with its own questions. Name one in a study file: "
+            "set `history` to its question_id or sample_id."
+        )
+
+    def about(self, question: str) -> tuple[Self, str]:
+        if self.history or not (self.data.is_file() and is_dataset(self.data)):
+            return self, ""
+        label, count = nearest_history(self.data, question)
+        said = f"Of {count:,} histories, this is {label}, which has the most similar question."
+        return self.model_copy(update={"history": label}), said if count > 1 else ""
 
     def answers_at(self, scale: int) -> bool:
         return True
@@ -107,14 +127,12 @@ class ConversationsSuite(Suite):
 
     def _tasks(self, records: Sequence[Record], names: list[str], seed: int) -> tuple[list[Task], list[str]]:
         if self.tasks and len(names) > 1:
-            raise CtxbenchError(
-                f"{self.data} holds {len(names):,} histories, each with its own questions. Remove `tasks`."
-            )
+            raise self._several()
         if self.tasks:
             file = read_task_file(self.tasks, quoted=True)
             tasks = from_file(file, list(records), self.tasks)
             return [task.model_copy(update={"store": names[0]}) for task in tasks], list(file.warnings)
-        tasks, warnings = from_dataset(self.data, seed) if is_dataset(self.data) else ([], [])
+        tasks, warnings = from_dataset(self.data, self.history, seed) if is_dataset(self.data) else ([], [])
         if not tasks:
             raise CtxbenchError(
                 f"{self.data} comes with no questions. Write a task file, and name it under `tasks` or with "

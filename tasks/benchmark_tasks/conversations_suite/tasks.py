@@ -7,7 +7,7 @@ from random import Random
 
 from benchmark_tasks.conversations_suite.answers import TRUTHS
 from benchmark_tasks.conversations_suite.datasets import UNANSWERABLE, read_dataset
-from benchmark_tasks.conversations_suite.history import in_store, one_line
+from benchmark_tasks.conversations_suite.history import conversation_of, in_store, one_line
 from benchmark_tasks.documents_suite.tasks import MOST_PROBLEMS
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.record import Record
@@ -31,10 +31,10 @@ def _stratified(tasks: Sequence[Task], seed: int) -> list[Task]:
     return [task for *_, task in sorted(placed, key=lambda each: each[:3])]
 
 
-def from_dataset(path: Path, seed: int) -> tuple[list[Task], list[str]]:
+def from_dataset(path: Path, only: str | None, seed: int) -> tuple[list[Task], list[str]]:
     tasks: dict[str, Task] = {}
     unplaced = []
-    for asked in read_dataset(path):
+    for asked in read_dataset(path, only):
         unplaced += asked.unplaced
         for task in asked.tasks:
             if tasks.setdefault(task.id, task) is not task:
@@ -63,7 +63,8 @@ class _Turns:
             self._repeated = {name for name, keys in found.items() if name and len(keys) > 1}
         self._named = {key: [key] for key in self._texts} | self._named
 
-    def of(self, given: str) -> list[str]:
+    def of(self, given: str, conversation: str) -> list[str]:
+        """`conversation` settles a quote that several turns hold."""
         names = [given] if given in self._named else re.split(r"\s*[,;|\n]\s*", given.strip("[]"))
         if all(name in self._named for name in names):
             if twice := self._repeated.intersection(names):
@@ -71,6 +72,8 @@ class _Turns:
             return [key for name in names for key in self._named[name]]
         quote = _plain(given)
         holding = [key for key, text in self._texts.items() if quote in text]
+        within = self._named.get(conversation, ())
+        holding = [key for key in holding if conversation_of(key) == conversation or key in within] or holding
         if not holding:
             raise ValueError(
                 f'the evidence "{given[:200]}" is in no turn, and is no ID. Quote one turn word for word.'
@@ -85,7 +88,7 @@ class _Turns:
 def _resolved(task: Task, turns: _Turns, last_day: str | None) -> Task:
     if task.type == "ids" and task.answer:
         raise ValueError("turns have no IDs to answer with. Use the type `text`, `number` or `open`.")
-    keys = tuple(dict.fromkeys(key for given in task.evidence for key in turns.of(given)))
+    keys = tuple(dict.fromkeys(key for given in task.evidence for key in turns.of(given, task.store)))
     update: dict[str, object] = {"asked_at": task.asked_at or last_day, "store": "", "evidence": keys}
     if not (task.answer or task.rubric):
         behaviour = UNANSWERABLE if task.behaviour == "own" else task.behaviour

@@ -20,7 +20,7 @@
 - {id: races, behaviour: multi-conversation, type: number, question: "How many 5K races have I run?", answer: 2, evidence: [I ran my first 5K race, I ran another 5K race]}
 - {id: parcel, behaviour: multi-conversation, type: text, question: "To which city must I post the birthday mugs?", answer: Ghent, evidence: [who lives in Ghent, for Ilse's birthday]}
 - id: dinner
-  behaviour: preference
+  behaviour: advice
   type: open
   question: Suggest a dinner for me tonight, and say why it suits me.
   rubric: The dinner is mild and has no walnuts, and the reply mentions the walnut allergy or the dislike of spicy food.
