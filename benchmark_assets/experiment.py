@@ -40,10 +40,11 @@ class Experiment:
     def retrieved(self, suite: str) -> tuple[str, ...]:
         """The strategies that are measured with no model. The others' recall comes with their attempts."""
         ours = STRATEGIES[self.study.suites[suite].kind]
+        more_than_a_store = {"model", "openclaw", "workspace", "episode"}
         return tuple(
             name
             for name in self.study.strategies_of(suite)
-            if name in self.study.plugins or not {"model", "openclaw", "workspace"} & ours.load(name).needs
+            if name in self.study.plugins or not more_than_a_store & ours.load(name).needs
         )
 
     def load_keys(self) -> None:
@@ -79,7 +80,8 @@ def _check_names(file: StudyFile, study: Study) -> None:
                 raise CtxbenchError(f"`{name}` is a built-in strategy. Give the plug-in another name.")
             plug_in(target, file.path.resolve().parent)
         for suite, settings in study.suites.items():
-            known = Catalog[object]("strategy", {**STRATEGIES[settings.kind].paths, **study.plugins})
+            plugins = study.plugins if settings.takes_plugins else {}
+            known = Catalog[object]("strategy", {**STRATEGIES[settings.kind].paths, **plugins})
             for at, name in enumerate(study.strategies_of(suite)):
                 place = ("suites", suite, "strategies", at) if settings.strategies else ("strategies", at)
                 if ":" in name or name.endswith(".py"):

@@ -74,7 +74,7 @@ def run(
     study: Study = None,
     data: Data = None,
     tasks: Tasks = None,
-    no_models: Annotated[bool, typer.Option("--no-models", help="Measure retrieval alone.")] = False,
+    no_models: Annotated[bool, typer.Option("--no-models", help="Call no language model.")] = False,
     limit: Limit = None,
     only: Only = None,
     retry_failed: RetryFailed = False,

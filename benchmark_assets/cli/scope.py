@@ -10,6 +10,7 @@ from benchmark_assets.harnesses.programs import check_program
 from benchmark_partitions.cells import Cell, cells_of
 from benchmark_partitions.study import Study
 from benchmark_tasks.errors import CtxbenchError, some
+from benchmark_tasks.suite import NA
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Scope:
             if name in self.study.commands:
                 check_program(name, self.study.commands[name])
             elif name != "langgraph":  # which needs nothing, and takes a second to import
-                HARNESSES.load(name).check()
+                HARNESSES.load(self.study.harness_kind(name)).check()
 
     @property
     def study(self) -> Study:
@@ -42,11 +43,12 @@ class Scope:
         return [name for name in self.experiment.retrieved(suite) if self._takes(strategy=name)]
 
     def cells(self, suite: str) -> list[Cell]:
-        return [cell for cell in cells_of(self.study, suite) if self.models and self._takes(**vars(cell))]
+        allowed = (cell for cell in cells_of(self.study, suite) if self.models or cell.model == NA)
+        return [cell for cell in allowed if self._takes(**vars(cell))]
 
     def called_models(self) -> list[str]:
         """A judge that the study names counts too, though only open tasks call it."""
-        cells = [(suite, cell) for suite in self.suites() for cell in self.cells(suite)]
+        cells = [(suite, cell) for suite in self.suites() for cell in self.cells(suite) if cell.model != NA]
         strategies = {(suite, cell.strategy) for suite, cell in cells}
         selecting = any("model" in self.experiment.strategy(*each).needs for each in strategies)
         roles = [
@@ -60,7 +62,10 @@ def read_only(study: Study, given: Sequence[str]) -> Mapping[str, Set[str]]:
     """Reads `--only axis=name,name`."""
     axes = {
         "suite": list(study.suites),
-        "model": study.answering(),
+        "model": [
+            *study.answering(),
+            *(cell.model for suite in study.suites for cell in cells_of(study, suite)),
+        ],
         "strategy": [name for suite in study.suites for name in study.strategies_of(suite)],
         "harness": [
             *study.harnesses,

@@ -21,6 +21,7 @@ from benchmark_assets.report.groups import Group, Results
 from benchmark_assets.report.harnesses import DIFFERENCES, harness_tables
 from benchmark_assets.report.judging import Judging
 from benchmark_assets.report.layers import Layers
+from benchmark_assets.report.retention import BRIEF, BY_DIFFICULTY, Retention
 from benchmark_assets.report.retrieval import retrieval_groups, retrieval_table
 from benchmark_assets.report.scores import AGREEMENT
 from benchmark_assets.report.table import Table
@@ -32,6 +33,7 @@ _BRIEF_ACCURACY = (
     "Attempts",
     "Unscored",
     "Accuracy (95%)",
+    *BRIEF,
     AGREEMENT,
     "Context tokens",
     ALL_TOKENS,
@@ -69,6 +71,7 @@ class SuiteSummary:
         tables = (
             self.retrieval.only(_BRIEF_RETRIEVAL, f"Retrieval in {self.name}"),
             self.accuracy.only(_BRIEF_ACCURACY, title),
+            *(table.only(BRIEF, table.title) for table in self.breakdowns if table.title == BY_DIFFICULTY),
             *(
                 table.only(("Pairs", "Difference (95%)"), f"Harnesses in {self.name}, paired")
                 for table in self.breakdowns
@@ -118,6 +121,10 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     baseline = Baseline(answers, "document" if kind == "documents" else "data")
     breakdowns = [answers.by_type(), answers.by_behaviour(), baseline.on_the_rest(), baseline.preferences()]
     findings: list[str] = []
+    accuracy = answers.accuracy(tokens_per_question(answers))
+    if kind == "retention":
+        games = Retention(answers, experiment.study.suites[name].gives_feedback())
+        accuracy, breakdowns, findings = games.overall(accuracy), [games.by_difficulty()], games.findings()
     if kind == "layers":
         layers = Layers(connection, name)
         breakdowns, findings = layers.tables(), layers.findings()
@@ -144,7 +151,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         alarms=audits.alarms(),
         answers=answers,
         retrieval_groups=groups,
-        accuracy=answers.accuracy(tokens_per_question(answers)),
+        accuracy=accuracy,
         breakdowns=[table for table in breakdowns if table.rows],
         retrieval=retrieval_table(retrieval, groups),
         details=[table for table in details if table.rows],

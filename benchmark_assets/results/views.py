@@ -24,7 +24,7 @@ from benchmark_assets.results.parquet import schema_of
 
 Connection = duckdb.DuckDBPyConnection
 
-VIEWS = ("attempts", "retrieval", "calls", "history", "coverage", "calibration", "audits")
+VIEWS = ("attempts", "retrieval", "calls", "history", "coverage", "calibration", "audits", "steps")
 SETTINGS = {"autoinstall_known_extensions": False}
 
 # Up to this size a table's files are read once. Opening them for each query would be most of a report's time.
@@ -67,6 +67,15 @@ _DEFINITIONS = """
         group by all;
     create view attempts as
         from stored.current left join stored.without_context using (suite, model, task_id);
+    create view steps as
+        select * exclude (expected), list_contains(expected, task_id || ':' || step) as relevant from (
+            select attempt_id, suite, task_id, behaviour as difficulty, repeat, model, strategy, device,
+                valid, expected, unnest(from_json(if(harness = 'na', reply, null), '[{
+                    "step": "integer", "message": "text", "operation": "text", "remove_index": "integer",
+                    "invalid": "text", "fallback": "boolean", "memory": ["integer"], "reward": "double"
+                }]'), max_depth := 2)
+            from stored.current where harness = 'na'
+        );
     create view calibration as from stored.calibration;
     create view retrieval as
         from stored.retrieval where retrieval_id in (select id from stored.planned_retrieval);

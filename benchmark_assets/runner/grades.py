@@ -26,6 +26,7 @@ from benchmark_resources.gateway import Gateway
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.progress import Progress
 from benchmark_resources.tracing import Tracer
+from benchmark_tasks.suite import NA
 from benchmark_tasks.suite_folder import StoreEntry
 from benchmark_tasks.task import Task
 
@@ -54,7 +55,7 @@ def _against_new_evidence(attempt: Attempt, row: Row, evidence: Evidence, ledger
     changed = {**row, "evidence": list(task.evidence), "quotes": list(task.quotes)}
     changed |= {"recall": None, "recall_all": None, "precision": None}
     calls = ledger.calls.owned_by(row["attempt_id"], row["round"])
-    if sent := [call["request"] for call in calls if call["stage"] == "answer"]:
+    if row["harness"] != NA and (sent := [call["request"] for call in calls if call["stage"] == "answer"]):
         # The question may hold a quote too, and is no part of the context.
         before, _, after = attempt.prompt.request(_GAP).messages[-1]["content"].partition(_GAP)
         text = json.loads(sent[-1])["messages"][-1]["content"].removeprefix(before).removesuffix(after)
@@ -77,7 +78,7 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
     else:
         by_rule = row["status"] == "answered" and task.type != "open" and not task.scenario
         score = work.suite.score(task, row["reply"], work.manifest.snapshot) if by_rule else 0.0
-        correct = score == 1
+        correct = score >= work.suite.passing_score
     graded = AttemptRow(
         **row,
         grade_id=attempt.grade_id,

@@ -107,7 +107,8 @@ class Workload:
         return Setup(code, self.folder.store(store), indexes, harness, limits)
 
     def _query(self, task: Task, strategy: str) -> Query:
-        evidence = task.evidence if "evidence" in self.strategy(strategy).needs else ()
+        told = "evidence" in self.strategy(strategy).needs or self.suite.gives_feedback()
+        evidence = task.evidence if told else ()
         return Query(task.question, self.suite.context_budget, task.asked_at, evidence)
 
     def measurements(self, strategy: str, limit: int | None = None) -> Iterator[Measurement]:
@@ -154,7 +155,7 @@ class Workload:
         return digest(
             {
                 "cell": [self.name, cell.key],
-                **model_identity(self.study.models[cell.model]),
+                **model_identity(self.study.every_model[cell.model]),
                 "strategy": self._code_in(cell)[0].sha256,
                 "harness": own_digest(HARNESSES.path(self.study.harness_kind(cell.harness))),
                 "command": program_digest(self.study.commands.get(cell.harness, ())),

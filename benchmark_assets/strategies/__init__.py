@@ -21,6 +21,16 @@ _BY_KIND = {
     "records": _FOR_DATA | {"lookup": "lookup:Lookup", "rules": "rules:Rules"},
     "series": _FOR_DATA | {"rules": "rules:Rules"},
     "documents": _FOR_DATA | {"lookup": "passages:PassageLookup"},
+    "retention": {
+        "random": "policies.baselines:AtRandom",
+        "keep-first": "policies.baselines:KeepFirst",
+        "keep-latest": "policies.baselines:KeepLatest",
+        "keywords": "policies.keywords:Keywords",
+        "embeddings": "policies.embeddings:Embeddings",
+        "model": "policies.model:Model",
+        "model-fallback": "policies.model:ModelWithFallback",
+        "oracle": "policies.baselines:Oracle",
+    },
     "layers": {
         "raw-path": "layers.arms:RawPath",
         "raw-text": "layers.arms:RawText",

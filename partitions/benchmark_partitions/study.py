@@ -21,7 +21,7 @@ from benchmark_partitions.devices import Device, ListedPresets
 from benchmark_partitions.models import DEFAULT_MODEL, Model, Usd
 from benchmark_tasks.errors import nearest
 from benchmark_tasks.settings import Distinct, Listed, Settings, StudyPath, beside_study
-from benchmark_tasks.suite import SUITE_KINDS, Suite
+from benchmark_tasks.suite import NA, SUITE_KINDS, Suite
 
 EMBEDDED = "(embedded)"  # no short name can clash with it
 
@@ -126,6 +126,13 @@ class Study(Settings):
             raise ValueError("two names differ only in letter case, `-` or `_`. Rename one")
         return named
 
+    @field_validator("models", "commands")
+    @classmethod
+    def _not_na(cls, named: Mapping[str, object]) -> Mapping[str, object]:
+        if NA in map(str.casefold, named):
+            raise ValueError(f"`{NA}` stands for an axis that a cell does not use. Choose another name")
+        return named
+
     @field_validator("commands")
     @classmethod
     def _named_as_harnesses_are(cls, commands: Mapping[str, object]) -> Mapping[str, object]:
@@ -153,17 +160,18 @@ class Study(Settings):
 
     @property
     def every_model(self) -> Mapping[str, Model]:
-        """With the one that stands in for a role that has none."""
-        return {EMBEDDED: Model(embedded=DEFAULT_MODEL), **self.models}
+        """With the one that stands in for a role that has none, and one that is nowhere and never called."""
+        return {EMBEDDED: Model(embedded=DEFAULT_MODEL), NA: Model.model_construct(), **self.models}
 
     def harness_kind(self, name: str) -> str:
-        return "command" if name in self.commands else name
+        return "command" if name in self.commands else "direct" if name == NA else name
 
     def answering(self) -> tuple[str, ...]:
         return tuple(self.models) if self.answer_with is None else self.answer_with
 
     def strategies_of(self, suite: str) -> tuple[str, ...]:
         settings = self.suites[suite]
-        names = settings.strategies or self.strategies or (*settings.default_strategies, *self.plugins)
+        own = self.plugins if settings.takes_plugins else ()
+        names = settings.strategies or self.strategies or (*settings.default_strategies, *own)
         plugins = {name.casefold(): name for name in self.plugins}
         return tuple(dict.fromkeys(plugins.get(name, name) for name in map(str.casefold, names)))

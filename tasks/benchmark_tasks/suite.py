@@ -18,6 +18,7 @@ from benchmark_tasks.sources.capture import Capture
 from benchmark_tasks.task import Task
 
 CONTEXT_BUDGET = 1200
+NA = "na"  # stands in a cell for an axis that it does not use
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Built:
 
 class Suite(Settings, ABC):
     default_strategies: ClassVar[tuple[str, ...]]
+    passing_score: ClassVar[float] = 1
+    takes_plugins: ClassVar[bool] = True
 
     kind: str
     data: Data
@@ -87,7 +90,7 @@ class Suite(Settings, ABC):
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool: ...
 
     def score(self, task: Task, reply: str, snapshot: Snapshot) -> float:
-        """From 0 to 1, for a kind that gives part marks. Only a full score is correct."""
+        """From 0 to 1, for a kind that gives part marks. It is correct from `passing_score` on."""
         return float(self.grade(task, reply, snapshot))
 
     def grade_acts(self, task: Task, reply: str, effects: Sequence[Effect]) -> bool:
@@ -96,6 +99,14 @@ class Suite(Settings, ABC):
 
     def is_beyond(self, task: Task, strategy: str) -> bool:
         """Whether the strategy cannot pass the task by design, whatever the model."""
+        return False
+
+    def calls_model(self, strategy: str) -> bool:
+        """If not, the model of the strategy's cells is `NA`."""
+        return True
+
+    def gives_feedback(self) -> bool:
+        """If so, every attempt is given its task's evidence, from which to work out a live score."""
         return False
 
     def harnesses_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
@@ -109,6 +120,7 @@ SUITE_KINDS = Catalog[type[Suite]](
         "records": "benchmark_tasks.records_suite.suite:RecordsSuite",
         "series": "benchmark_tasks.series_suite.suite:SeriesSuite",
         "documents": "benchmark_tasks.documents_suite.suite:DocumentsSuite",
+        "retention": "benchmark_tasks.retention_suite.suite:RetentionSuite",
         "layers": "benchmark_tasks.layers_suite.suite:LayersSuite",
         "code": "benchmark_tasks.code_suite.suite:CodeSuite",
     },

@@ -6,6 +6,7 @@ from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unk
 from benchmark_assets.results.audits.recorded import Recorded
 from benchmark_assets.results.views import Connection
 from benchmark_tasks.errors import some
+from benchmark_tasks.suite import NA
 
 # An attempt that was killed has calls and no row yet, so its ID is known by its form.
 _STRAYS = r"""
@@ -45,7 +46,7 @@ def _agrees(attempt: Recorded, name: str) -> Finding:
 def accounting(attempt: Recorded) -> Finding | None:
     if refused := attempt.account.get("refused_calls"):
         return failed(f"The harness made calls that belong to no attempt: {refused:,} had no valid key.")
-    if not attempt.replied:
+    if not attempt.replied or (attempt.row.get("model") == NA and not attempt.calls):
         return PASSED if attempt.calls else None
     if not attempt.answers:
         return failed("The reply came from no call through the gateway. Use OPENAI_BASE_URL for every call.")

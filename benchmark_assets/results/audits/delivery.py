@@ -43,6 +43,8 @@ def _in_the_request(attempt: Recorded) -> Finding:
 def delivery(attempt: Recorded) -> Finding | None:
     if attempt.row["status"] == "does_not_fit":  # the row says so itself, and counts as not right
         return None
+    if attempt.played:
+        return worst(map(read_whole, attempt.calls))
     if not attempt.answers and not (attempt.replied and attempt.context):
         return None
     return worst([_in_the_request(attempt), *map(read_whole, attempt.calls)])

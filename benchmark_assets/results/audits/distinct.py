@@ -37,7 +37,7 @@ class Distinct:
 
     def see(self, key: int, attempt: Recorded) -> None:
         row = attempt.row
-        if not (attempt.replied and attempt.answers) or attempt.context is None:
+        if not (attempt.replied and attempt.answers) or attempt.context is None or attempt.played:
             return
         texts = (message["content"] for call in attempt.answers for message in call.messages)
         text, offered = "\n".join(texts), frozenset(name for call in attempt.answers for name in call.tools)

@@ -25,7 +25,7 @@ def _limit(attempt: Recorded, call: Call, model: Model) -> Finding:
 
 
 def _as_the_study_says(attempt: Recorded) -> Iterator[Finding]:
-    if attempt.replied and not holds(attempt.sent, attempt.row["question"]):
+    if attempt.replied and not attempt.played and not holds(attempt.sent, attempt.row["question"]):
         if "[key]" in attempt.sent:
             yield unknown("A key was taken out of the request, so the question cannot be matched.")
         else:

@@ -10,6 +10,7 @@ from typing import Any
 from benchmark_assets.harnesses.prompting import Prompt
 from benchmark_assets.results.parquet import Row
 from benchmark_partitions.models import Model
+from benchmark_tasks.suite import NA
 from benchmark_tasks.tokens import count_tokens
 
 Json = Mapping[str, Any]
@@ -100,6 +101,11 @@ class Recorded:
     @cached_property
     def account(self) -> Json:
         return _parsed(self.row["harness_account"])
+
+    @property
+    def played(self) -> bool:
+        """By a policy, with no harness. Its context and reply are then outcomes, and go to no model."""
+        return self.row.get("harness") == NA
 
     @property
     def replied(self) -> bool:

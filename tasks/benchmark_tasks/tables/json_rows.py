@@ -35,7 +35,7 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def _parsed(text: str, where: str, line: int | None = None) -> Any:
+def parsed_json(text: str, where: str, line: int | None = None) -> Any:
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -138,7 +138,7 @@ def _at(value: Any, path: str) -> Any:
 
 def table_of_json(text: str, rows: str | None, where: str, title: str) -> Table:
     """`rows` is a dotted path to the list of rows. Without one, it is the longest list."""
-    document = _parsed(text, where)
+    document = parsed_json(text, where)
     notes = {}
     if rows:
         value = _at(document, rows)
@@ -164,4 +164,5 @@ def table_of_json(text: str, rows: str | None, where: str, title: str) -> Table:
 
 def table_of_json_lines(text: str, where: str, title: str) -> Table:
     lines = ((at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip())
-    return table_of_objects(((f"line {at}", _parsed(line, where, at)) for at, line in lines), where, title)
+    objects = ((f"line {at}", parsed_json(line, where, at)) for at, line in lines)
+    return table_of_objects(objects, where, title)
