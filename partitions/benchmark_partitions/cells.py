@@ -2,6 +2,7 @@ from dataclasses import astuple, dataclass
 from itertools import product
 
 from benchmark_partitions.study import Study
+from benchmark_tasks.suite import NA
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,12 @@ class Cell:
 
 
 def cells_of(study: Study, suite: str) -> list[Cell]:
+    """A strategy that calls no model is measured once, whatever the study's models."""
+    settings = study.suites[suite]
     return [
         Cell(model, strategy, harness, device)
-        for model, strategy in product(study.answering(), study.strategies_of(suite))
-        for harness in study.suites[suite].harnesses_for(strategy, study.harnesses)
+        for model, strategy in product((NA, *study.answering()), study.strategies_of(suite))
+        if settings.calls_model(strategy) == (model != NA)
+        for harness in settings.harnesses_for(strategy, study.harnesses)
         for device in study.devices
     ]
