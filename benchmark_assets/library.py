@@ -20,7 +20,7 @@ from benchmark_tasks.files import digest, file_digest, write_by_content, write_t
 from benchmark_tasks.reading.values import parse_date
 from benchmark_tasks.record import Store
 from benchmark_tasks.settings import located
-from benchmark_tasks.suite import CONTEXT_BUDGET, SUITE_KINDS, Suite, kind_of
+from benchmark_tasks.suite import SUITE_KINDS, Suite, kind_of
 
 # A file changed this lately could change again without its times showing it.
 SETTLED_AFTER = 2.0
@@ -43,7 +43,7 @@ class Selector:
             return select(self._strategy, Query(question, self._context_budget, day))
 
 
-def _suite_at(path: Path) -> Suite:
+def suite_at(path: Path) -> Suite:
     """A study file says how to read its data. For other data, the defaults do."""
     if path.suffix.lower() not in (".yaml", ".yml"):
         return SUITE_KINDS.load(kind := kind_of(path))(kind=kind, data=path)
@@ -73,7 +73,8 @@ def _read(suite: Suite, folder: Path) -> Store:
     records = suite.capture().records
     if problems := [problem for check in suite.checks().values() if (problem := check(records))]:
         raise CtxbenchError(f"{suite.data}: {' '.join(problems)}")
-    sha256 = write_by_content(folder, (record.to_json() for record in suite.in_order(records)))
+    records = suite.in_order(records)
+    sha256 = write_by_content(folder, (record.to_json() for record in records))
     return Store(folder / f"{sha256}.jsonl", sha256, len(records))
 
 
@@ -98,18 +99,30 @@ def open_strategy(
     strategy: str,
     data: str | os.PathLike[str],
     *,
-    context_budget: int = CONTEXT_BUDGET,
+    context_budget: int | None = None,
     cache: str | os.PathLike[str] | None = None,
 ) -> Selector:
     """Opens a strategy, by name or as `file.py:Class` or `module:Class`, on the data at a path.
 
     The path may also be a study file with one suite, whose settings then say how the data is read.
+    The context budget is by default that of the data's kind: 2,000 tokens for conversations, else 1,200.
 
     Its index is kept under `cache`, by default the user's cache folder, and is built again when the data
     or the strategy's code has changed. Raises `CtxbenchError` for anything that the caller can mend.
     """
     source = located(Path(data), Path.cwd())
-    suite = _suite_at(source)
+    return open_on(suite_at(source), source, strategy, context_budget, cache)
+
+
+def open_on(
+    suite: Suite,
+    source: Path,
+    strategy: str,
+    context_budget: int | None,
+    cache: str | os.PathLike[str] | None = None,
+) -> Selector:
+    if context_budget is None:
+        context_budget = int(type(suite).model_fields["context_budget"].default)
     if ":" not in strategy and strategy not in (known := STRATEGIES[suite.kind].paths):
         raise CtxbenchError(
             f"There is no built-in strategy `{strategy}` for {suite.kind}. "

@@ -9,6 +9,7 @@ from benchmark_assets.starter.repository import repository_draft
 from benchmark_assets.starter.suites import suite_draft
 from benchmark_partitions.study import Budget
 from benchmark_tasks.code_suite.suite import is_code
+from benchmark_tasks.conversations_suite.reading import is_conversations
 from benchmark_tasks.documents_suite.reading import is_documents
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import write_text
@@ -41,6 +42,11 @@ def init(data: Path | None, model: str | None, base_url: str | None, force: bool
     name = short_name(path.stem, "data")
     if data and is_code(path):
         suite = repository_draft(name, data)
+    elif data and is_conversations(path):
+        from benchmark_assets.starter.conversations import conversations_suite
+
+        name = short_name(path.name.partition(".")[0], "chats")
+        suite = Draft(name, conversations_suite(data, answerer.name, settings, force))
     elif data and is_documents(path):
         from benchmark_assets.starter.documents import documents_suite
 

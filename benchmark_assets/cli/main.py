@@ -9,7 +9,6 @@ import typer
 from benchmark_assets.cli.terminal import printable, say
 from benchmark_assets.home import Home
 from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.suite import CONTEXT_BUDGET
 
 FAILED_IN_PART, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -28,7 +27,7 @@ Study = Annotated[
     ),
 ]
 Data = Annotated[
-    Path | None, typer.Option(help="Run the default study on this table, GTFS feed or news feed.")
+    Path | None, typer.Option(help="Run the default study on this table, feed, document or chat log.")
 ]
 Tasks = Annotated[Path | None, typer.Option(help="Ask the questions in this task file.")]
 Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Only each suite's first N tasks.")]
@@ -55,7 +54,8 @@ def _home(given: Path | None) -> Home:
 @app.command()
 def init(
     data: Annotated[
-        Path | None, typer.Argument(help="A table, a GTFS or news feed, documents or a git repository.")
+        Path | None,
+        typer.Argument(help="A table, a GTFS or news feed, documents, conversations or a git repository."),
     ] = None,
     model: Annotated[
         str | None, typer.Option(help="A LiteLLM name, a GGUF file or a Hugging Face repository.")
@@ -133,18 +133,25 @@ def refresh(study: Study = None, only: Only = None, home: StudyHome = None) -> N
 
 @app.command()
 def context(
-    data: Annotated[Path, typer.Argument(help="A table, a feed, documents, or a study file.")],
+    data: Annotated[Path, typer.Argument(help="A table, a feed, documents, conversations, or a study file.")],
     question: str,
     strategy: Annotated[str, typer.Option(help="A built-in strategy, or file.py:Class.")] = "lookup",
     context_budget: Annotated[
-        int, typer.Option(min=1, help="The most tokens to hand over.")
-    ] = CONTEXT_BUDGET,
+        int | None,
+        typer.Option(
+            min=1, help="The most tokens to hand over.", show_default="1200; 2000 for conversations"
+        ),
+    ] = None,
 ) -> None:
     """Show what a strategy would hand the model for a question."""
-    from benchmark_assets.library import open_strategy
+    from benchmark_assets.library import open_on, suite_at
+    from benchmark_tasks.settings import located
     from benchmark_tasks.tokens import count_tokens
 
-    chosen = open_strategy(strategy, data, context_budget=context_budget).context(question)
+    suite, part = suite_at(source := located(data, Path.cwd())).about(question)
+    if part:
+        say(part)
+    chosen = open_on(suite, source, strategy, context_budget).context(question)
     print(printable(chosen.text) if sys.stdout.isatty() else chosen.text)
     count = len(chosen.record_ids)
     say(f"{strategy}: {count:,} record{'s' * (count != 1)}, {count_tokens(chosen.text):,} tokens.")

@@ -94,7 +94,7 @@ def retrieval_chart(groups: Sequence[Group], unit: str) -> str:
             axes.set_title(column.title() + f", {wording}" * (len(wordings) > 1), loc="left")
             if scaled:
                 _against_scale(axes, alike, column)
-                axes.set_xlabel(f"{unit.title()} in the store")
+                axes.set_xlabel(f"{unit.capitalize()} in the store")
             else:
                 _at_one_scale(axes, alike, column)
     if scaled:

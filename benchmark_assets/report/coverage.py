@@ -9,7 +9,7 @@ from benchmark_tasks.suite_folder import Manifest
 
 MOST_REASONS = 10
 
-_UNITS = {"documents": "passages", "series": "readings", "retention": "messages"}
+_UNITS = {"documents": "passages", "series": "readings", "conversations": "turns", "retention": "messages"}
 _STAGES = {"retrieval": "retrieval measurements", "answers": "attempts", "verdicts": "verdicts"}
 _IN_ORDER = f"list_position({list(_STAGES)}, stage)"
 

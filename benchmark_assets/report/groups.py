@@ -35,7 +35,7 @@ class Results:
         return cls(connection, suite, joined, unit)
 
     def scale_label(self, group: Group) -> dict[str, str]:
-        return {self.unit.title(): f"{group['scale']:,}"} if self.unit else {}
+        return {self.unit.capitalize(): f"{group['scale']:,}"} if self.unit else {}
 
     def by(self, figures: str, *within: str) -> dict[tuple[Any, ...], Group]:
         """Figures of what is measured, by key, scale, wording and `within`."""

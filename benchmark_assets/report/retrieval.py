@@ -22,9 +22,25 @@ def retrieval_groups(results: Results) -> list[Group]:
     )
 
 
+def _labels(results: Results, group: Group, groups: list[Group]) -> dict[str, str]:
+    several = len({each["wording"] for each in groups}) > 1
+    wording = {"Wording": group["wording"]} if several else {}
+    return {**wording, **results.scale_label(group), "Strategy": group["key"]}
+
+
+def evidence_by_behaviour(results: Results, groups: list[Group]) -> Table:
+    rates = results.rates("recall_all", "behaviour")
+    names = sorted({key[-1] for key in rates})
+    rows = (
+        (_labels(results, group, groups), {name: str(rates.get((*place(group), name), "")) for name in names})
+        for group in (groups if len(names) > 1 else ())
+    )
+    note = "The share of tasks for which all the evidence was handed over, with the 95% interval."
+    return Table.of("All evidence by behaviour", rows, note)
+
+
 def retrieval_table(results: Results, groups: list[Group]) -> Table:
     complete = results.rates("recall_all")
-    several = len({group["wording"] for group in groups}) > 1
 
     def with_evidence(group: Group) -> int:
         alike = ("scale", "wording", "measured")
@@ -32,11 +48,7 @@ def retrieval_table(results: Results, groups: list[Group]) -> Table:
 
     rows = (
         (
-            {
-                **({"Wording": group["wording"]} if several else {}),
-                **results.scale_label(group),
-                "Strategy": group["key"],
-            },
+            _labels(results, group, groups),
             {
                 "Tasks": out_of(group["measured"], group["planned"]),
                 "Tokens": figure(group["tokens"]),

@@ -22,7 +22,7 @@ from benchmark_assets.report.harnesses import DIFFERENCES, harness_tables
 from benchmark_assets.report.judging import Judging
 from benchmark_assets.report.layers import Layers
 from benchmark_assets.report.retention import BRIEF, BY_DIFFICULTY, Retention
-from benchmark_assets.report.retrieval import retrieval_groups, retrieval_table
+from benchmark_assets.report.retrieval import evidence_by_behaviour, retrieval_groups, retrieval_table
 from benchmark_assets.report.scores import AGREEMENT
 from benchmark_assets.report.table import Table
 from benchmark_assets.results.views import Connection
@@ -115,8 +115,9 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     kind = experiment.study.suites[name].kind
     unit = unit_of(kind)
     apart = all(store.name and store.scale == manifest.stores[0].scale for store in manifest.stores)
-    answers = Answers(Results.attempts(connection, name, None if apart else unit))
-    retrieval = Results.retrieval(connection, name, None if apart else unit)
+    scale_unit = None if apart else experiment.study.suites[name].scale_unit or unit
+    answers = Answers(Results.attempts(connection, name, scale_unit))
+    retrieval = Results.retrieval(connection, name, scale_unit)
     groups, judging = retrieval_groups(retrieval), Judging(connection, name)
     baseline = Baseline(answers, "document" if kind == "documents" else "data")
     breakdowns = [answers.by_type(), answers.by_behaviour(), baseline.on_the_rest(), baseline.preferences()]
@@ -131,6 +132,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     breakdowns += harness_tables(answers.results)
     audits = Audits(connection, name)
     details = [
+        evidence_by_behaviour(retrieval, groups),
         *audits.tables(),
         time_table(answers),
         cost_table(answers),

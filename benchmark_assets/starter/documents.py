@@ -1,7 +1,7 @@
 """The suite that `init` proposes for documents, and the tasks that it drafts for them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -27,7 +27,7 @@ from benchmark_tasks.documents_suite.suite import DocumentsSuite
 from benchmark_tasks.documents_suite.tasks import from_file
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.record import Record
-from benchmark_tasks.task_file import read_task_file
+from benchmark_tasks.task_file import TaskFile, read_task_file
 
 TASKS = Path("tasks.yaml")
 _HOME = HOMES / "study"
@@ -66,7 +66,7 @@ def _drafted(passages: Sequence[Record], data: Path, name: str, model: Model) ->
     return drafted
 
 
-def _write_tasks(passages: Sequence[Record], data: Path, name: str, model: Model) -> None:
+def write_tasks(passages: Sequence[Record], data: Path, name: str, model: Model) -> None:
     drafted = _drafted(passages, data, name, model)
     if drafted.stopped and drafted.stopped.status != "budget_stop":
         raise CtxbenchError(
@@ -92,11 +92,11 @@ def _write_tasks(passages: Sequence[Record], data: Path, name: str, model: Model
     say(f"Wrote {TASKS} ({types}). It is model-labelled: read it, and mend or delete what is wrong.")
 
 
-def _keep_tasks(passages: Sequence[Record]) -> None:
+def keep_tasks(check: Callable[[TaskFile], object]) -> None:
     untouched = file.is_untouched(TASKS)
     cure = "add --force" if untouched else "move it away"
     try:
-        from_file(read_task_file(TASKS, quoted=True), by_document(passages), TASKS, apart=False)
+        check(read_task_file(TASKS, quoted=True))
     except CtxbenchError as error:
         raise CtxbenchError(
             f"{error}\n{TASKS} was here already, and is left as it is. Mend it or, to draft anew, {cure}."
@@ -116,9 +116,9 @@ def documents_suite(data: Path, name: str, model: Model, overwrite: bool) -> lis
         lines.append(setting(f"limit: {_LIMIT}", "of the file's own questions; remove it to ask them all"))
     else:
         if not TASKS.exists() or (overwrite and file.is_untouched(TASKS)):
-            _write_tasks(capture.records, data, name, model)
+            write_tasks(capture.records, data, name, model)
         else:
-            _keep_tasks(capture.records)
+            keep_tasks(lambda tasks: from_file(tasks, by_document(capture.records), TASKS, apart=False))
         lines.append(setting(f"tasks: {TASKS}", "yours to edit"))
     return [
         *lines,

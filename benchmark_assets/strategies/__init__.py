@@ -31,6 +31,16 @@ _BY_KIND = {
         "model-fallback": "policies.model:ModelWithFallback",
         "oracle": "policies.baselines:Oracle",
     },
+    "conversations": {
+        **{
+            name: _FOR_DATA[name]
+            for name in ("none", "full", "compressed", "bm25", "dense", "hybrid", "oracle")
+        },
+        "recent": "recent:Recent",
+        "lookup": "recall:Recall",
+        "files": "notes:Files",
+        "files-free": "notes:FreeFiles",
+    },
     "layers": {
         "raw-path": "layers.arms:RawPath",
         "raw-text": "layers.arms:RawText",

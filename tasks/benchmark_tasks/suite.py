@@ -49,6 +49,8 @@ class Built:
 
 class Suite(Settings, ABC):
     default_strategies: ClassVar[tuple[str, ...]]
+    streamed: ClassVar[bool] = False  # its checks and `build` get a snapshot as a `Stream`, not as a list
+    scale_unit: ClassVar[str] = ""  # what a scale counts, if not records
     passing_score: ClassVar[float] = 1
     takes_plugins: ClassVar[bool] = True
 
@@ -73,6 +75,10 @@ class Suite(Settings, ABC):
     def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
         """A capture's records as a store with no padding holds them."""
         return records
+
+    def about(self, question: str) -> tuple["Suite", str]:
+        """For one question outside a study: the part of the data that it is asked of, and a line on that."""
+        return self, ""
 
     def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
         """The records to build on. `earlier` has the source's older snapshots, oldest first."""
@@ -121,6 +127,7 @@ SUITE_KINDS = Catalog[type[Suite]](
         "series": "benchmark_tasks.series_suite.suite:SeriesSuite",
         "documents": "benchmark_tasks.documents_suite.suite:DocumentsSuite",
         "retention": "benchmark_tasks.retention_suite.suite:RetentionSuite",
+        "conversations": "benchmark_tasks.conversations_suite.suite:ConversationsSuite",
         "layers": "benchmark_tasks.layers_suite.suite:LayersSuite",
         "code": "benchmark_tasks.code_suite.suite:CodeSuite",
     },
@@ -129,6 +136,9 @@ SUITE_KINDS = Catalog[type[Suite]](
 
 def kind_of(data: Path) -> str:
     """The kind of suite for data that comes with no study."""
+    from benchmark_tasks.conversations_suite.reading import is_conversations
     from benchmark_tasks.documents_suite.reading import is_documents
 
+    if is_conversations(data):
+        return "conversations"
     return "documents" if data.exists() and is_documents(data) else "records"
