@@ -7,6 +7,7 @@ from typing import Protocol
 from benchmark_assets.runner.messages import Call, Done
 from benchmark_resources.chat import Reply, Request, Stage, Stopped
 from benchmark_resources.endpoints.endpoint import Endpoint
+from benchmark_resources.endpoints.timing import Timing
 from benchmark_resources.gateway import Meter
 
 
@@ -20,13 +21,15 @@ class Asker(Protocol):
 class Metered:
     """`overhead` is the time that went on retries, waits and loading, by stage.
 
-    `replies` are those that the harness got, and `answered` is the request behind the last of them.
+    `replies` are those that the harness got, each with one of the `timings`, and `answered` is the request
+    behind the last of them.
     """
 
     def __init__(self, meter: Meter, selector: Endpoint) -> None:
         self.meter = meter
         self.overhead: dict[Stage, float] = defaultdict(float)
         self.replies: list[Reply] = []
+        self.timings: list[Timing | None] = []
         self.answered: Request | None = None
         self._answering, self._selector = meter.endpoint, selector
 
@@ -36,7 +39,9 @@ class Metered:
         started, before = time.perf_counter(), meter.model_seconds
         try:
             reply = meter.call(call.stage, call.request)
+            self.overhead[call.stage] += meter.timing.loading if meter.timing else 0
             if call.stage == "answer":
+                self.timings.append(meter.timing)
                 self.replies.append(reply)
                 self.answered = call.request
             return reply

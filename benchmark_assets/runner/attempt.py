@@ -3,22 +3,24 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from benchmark_assets.harnesses.protocol import Account
-from benchmark_assets.results.contract import AnswerRow
+from benchmark_assets.results.contract import AnswerRow, Speed
 from benchmark_assets.runner.asking import Asker, Metered
 from benchmark_assets.runner.cell_process import CellProcess, Died
 from benchmark_assets.runner.delivery import Evidence, as_sent
-from benchmark_assets.runner.memory import MemoryWatch
+from benchmark_assets.runner.measures import placement, speed
 from benchmark_assets.runner.messages import Done, Job, Setup
+from benchmark_assets.runner.readiness import Readiness
 from benchmark_assets.runner.scenarios import Chain, Replay, blocking
 from benchmark_assets.runner.spending import spending
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.chat import Reply, Stopped
+from benchmark_resources.devices.enclosure import Enclosure
 from benchmark_resources.endpoints.endpoint import Endpoint
 from benchmark_resources.gateway import Gateway, Meter, Owner
 from benchmark_resources.tracing import Tracer
@@ -60,12 +62,11 @@ class Bench:
     selector: Endpoint
     tracer: Tracer
     process: CellProcess
-    memory: MemoryWatch
+    enclosure: Enclosure
+    readiness: Readiness
     evidence: Evidence
 
     def _play(self, job: Job, lane: int, asker: Asker) -> Done:
-        if reason := self.gateway.stopped.get(self.cell.model):
-            return Done(Stopped("error", reason, resumable=True))
         try:
             return self.process.run(job, lane, asker)
         except Died as died:
@@ -88,7 +89,9 @@ class Bench:
             return blocked
         for at, attempt in enumerate(chain.finished):
             row = rows[attempt.id]
-            ending = self._play(attempt.job(row["round"], at > 0), lane, Replay(row, ledger)).result
+            job, replay = attempt.job(row["round"], at > 0), Replay(row, ledger)
+            ending = self.readiness.obstacle(job.follows) or self._play(job, lane, replay).result
+            ending = self.enclosure.overrun() or ending
             if isinstance(ending, Stopped) and (blocked := blocking(vars(ending))):
                 return blocked
         return None
@@ -117,20 +120,26 @@ class Bench:
         owner = Owner(attempt.id, round, work.name, cell.key)
         meter = Meter(self.gateway, self.endpoint, owner, attempt.allowance, trace)
         asker = Metered(meter, self.selector)
-        with self.memory.peak() as peak:
+        blocked = blocked or self.readiness.obstacle(job.follows)
+        with self.enclosure.watch.span() as span:
             done = Done(blocked) if blocked else self._play(job, lane, asker)
+        if not blocked and (overrun := self.enclosure.overrun()):
+            done = replace(done, result=overrun)
         assert done.result
         ending, replied = _ending(done.result), isinstance(done.result, Reply)
         overhead = {"choose": asker.overhead["select"], "answer": asker.overhead["answer"]}
         steps = {name: seconds - overhead.get(name, 0) for name, seconds in (done.steps or {}).items()}
         seconds, cpu_seconds = asker.times(done) if replied else (None, None)
-        context = done.context
+        context, alone = done.context, self.process.lanes == 1  # lanes share one process
         never_chose = done.context is None and ending.resumable
         delivery = as_sent(task, self.evidence.delivery(task, context), asker.answered)
         row = AnswerRow(
             **about,
             **vars(spending(meter.calls)),
             **({} if never_chose else vars(delivery)),
+            **vars(self.process.preparation),
+            **vars(placement(self.enclosure, self.endpoint, self.selector, ending)),
+            **vars(speed(asker.timings, span, self.endpoint.load_seconds, alone) if replied else Speed()),
             question=task.question,
             evidence=list(task.evidence),
             quotes=list(task.quotes),
@@ -141,11 +150,9 @@ class Bench:
             token_allowance=attempt.allowance,
             seconds=seconds,
             step_seconds=json.dumps(steps),
-            peak_rss_mb=peak.megabytes if replied else None,
-            cpu_seconds=cpu_seconds if self.process.lanes == 1 else None,  # lanes share one process
+            peak_rss_mb=span.megabytes if replied else None,
+            cpu_seconds=cpu_seconds if alone else None,
             preparation_id=preparation_id(self.process.setup),
-            prepare_seconds=self.process.preparation[0],
-            prepare_cpu_seconds=self.process.preparation[1],
             context_sha256=self._keep(context.text) if context else None,
             tools=[*(tool.name for tool in context.tools), *context.granted] if context else [],
             history=job.history,

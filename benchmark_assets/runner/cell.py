@@ -8,8 +8,6 @@ from itertools import chain, groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from filelock import FileLock
-
 from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.protocol import Fitting, Harness
 from benchmark_assets.results.calls import export_calls
@@ -21,11 +19,12 @@ from benchmark_assets.runner.attempt import Bench, preparation_id
 from benchmark_assets.runner.cell_process import CellProcess, Died
 from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.runner.lanes import in_lanes
-from benchmark_assets.runner.memory import MemoryWatch
 from benchmark_assets.runner.planned import plan_answers
+from benchmark_assets.runner.readiness import Readiness
 from benchmark_assets.runner.scenarios import Chain, chains
 from benchmark_assets.runner.workload import Workload
 from benchmark_partitions.cells import Cell
+from benchmark_resources.devices.enclosure import Enclosure
 from benchmark_resources.endpoints.endpoint import Endpoint
 from benchmark_resources.gateway import Gateway, Meter, Owner
 from benchmark_resources.progress import Progress
@@ -46,6 +45,7 @@ class CellRun:
         lacking: Iterable[Chain],
         endpoint: Endpoint,
         selector: Endpoint,
+        enclosure: Enclosure,
         lanes: int,
         add: Callable[[AnswerRow], None],
     ) -> list[Chain]:
@@ -70,13 +70,12 @@ class CellRun:
         first = next(lacking := iter(lacking))
         owner = Owner(preparation_id(setup), first.lacking[0][1], work.name)
         preparer = Metered(Meter(self.gateway, selector, owner), selector)
-        process = CellProcess(setup, lanes, work.study.strategy_timeout, preparer)
-        memory = MemoryWatch(
-            lambda: {process.pid, *(each.server.pid for each in (endpoint, selector) if each.server)},
-            harness.starts_programs,
-        )
+        process = CellProcess(setup, lanes, work.study.strategy_timeout, preparer, enclosure.start)
+        ready = Readiness(self.gateway, enclosure, process, endpoint, selector)
         evidence = Evidence(work.folder.store(store), work.tasks_of(store))
-        bench = Bench(work, cell, self.gateway, endpoint, selector, self.tracer, process, memory, evidence)
+        bench = Bench(
+            work, cell, self.gateway, endpoint, selector, self.tracer, process, enclosure, ready, evidence
+        )
 
         def run(left: Chain, lane: int) -> Iterator[AnswerRow | Chain]:
             try:
@@ -86,7 +85,7 @@ class CellRun:
             except Died:
                 yield left
 
-        with scratch, closing(process), closing(memory):
+        with scratch, closing(process):
             in_lanes(
                 chain([first], lacking),
                 lanes,
@@ -97,11 +96,17 @@ class CellRun:
 
     def _run(self, lacking: Iterable[Chain], total: int, progress: Progress) -> Counter[str]:
         work, cell, statuses = self.work, self.cell, Counter[str]()
-        window = work.study.devices[cell.device].context_window
+        device = work.study.devices[cell.device]
+        window = device.context_window
         endpoint = selector = self.gateway.endpoint(cell.model, window)
         if work.calls_selector(cell.strategy) and (name := work.study.role("selector")) != cell.model:
             selector = self.gateway.endpoint(name, window)
+        enclosure = Enclosure(device, lambda: [*endpoint.named_pids, *selector.named_pids])
+        endpoint.enclosure = selector.enclosure = enclosure
+        # Of attempts side by side, nobody could tell which one went over.
+        lanes = 1 if device.ram else min(endpoint.model.concurrency, selector.model.concurrency)
         with (
+            closing(enclosure),
             closing(endpoint),
             closing(selector),
             progress.counting(f"{work.name}/answers {cell.key}", total) as advance,
@@ -113,16 +118,15 @@ class CellRun:
                 advance()
 
             for store, attempts in groupby(lacking, lambda each: each.lacking[0][0].store):
-                lanes = min(endpoint.model.concurrency, selector.model.concurrency)
-                if cut_short := self._on_store(store, attempts, endpoint, selector, lanes, add):
+                if cut_short := self._on_store(store, attempts, endpoint, selector, enclosure, lanes, add):
                     # Alone, so that only the culprit fails.
-                    self._on_store(store, cut_short, endpoint, selector, 1, add)
+                    self._on_store(store, cut_short, endpoint, selector, enclosure, 1, add)
         return statuses
 
     def finish(self, limit: int | None, retry_failed: bool, progress: Progress) -> Counter[str]:
-        """Returns how this run's attempts ended. One cell runs at a time, so that timings compare."""
+        """Returns how this run's attempts ended. A worker runs one cell at a time, so timings compare."""
         work, cell, ledger = self.work, self.cell, self.gateway.ledger
-        with FileLock(work.home.path / "cell.lock"):
+        with work.home.cell_lock(work.study.devices[cell.device].machine):
             plan_answers(work, cell)
             standings = with_invalid_as_failed(
                 work.home, work.name, ledger.attempts.standings(work.name, cell.key)

@@ -3,13 +3,20 @@
 import json
 import threading
 import weakref
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from multiprocessing import Pipe
+from pathlib import Path
 
+from benchmark_assets.results.contract import Preparation
 from benchmark_assets.runner.asking import Asker
 from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
 from benchmark_resources.chat import Stopped
 from benchmark_resources.child import Child
+from benchmark_resources.devices.watch import Watch
 from benchmark_tasks.files import write_text
+
+Start = Callable[[str, object, Sequence[int]], Child]
 
 
 class Died(Exception):
@@ -19,10 +26,10 @@ class Died(Exception):
 class _Running:
     """Its pipes close when the last lane lets go of it, so no lane has one closed under it."""
 
-    def __init__(self, lanes: int) -> None:
+    def __init__(self, lanes: int, start: Start) -> None:
         pipes = [Pipe() for _ in range(lanes)]
         theirs = [end.fileno() for _, end in pipes]
-        self.child = Child("benchmark_assets.runner.cell_main", {"lanes": theirs}, theirs)
+        self.child = start("benchmark_assets.runner.cell_main", {"lanes": theirs}, theirs)
         weakref.finalize(self, self.child.close)
         self.lanes = [ours for ours, _ in pipes]
         self.ended = False
@@ -54,43 +61,74 @@ class _Running:
         return message
 
 
+def _size(index: Path) -> int:
+    return sum(file.stat().st_size for file in index.rglob("*") if file.is_file())
+
+
 class CellProcess:
     """Each lane carries one job at a time. A strategy that cannot be opened is not tried again."""
 
-    def __init__(self, setup: Setup, lanes: int, timeout: float, preparer: Asker | None = None) -> None:
+    def __init__(
+        self, setup: Setup, lanes: int, timeout: float, preparer: Asker | None = None, start: Start = Child
+    ) -> None:
         self.setup, self.lanes, self._timeout, self._preparer = setup, lanes, timeout, preparer
+        self._spawn = start
         self._running: _Running | None = None
         self._broken: Stopped | None = None
         self._starting = threading.Lock()
-        self.preparation: list[float | None] = [None, None]  # its seconds and CPU seconds, whenever it ran
+        self.preparation = Preparation()
 
     @property
-    def pid(self) -> int | None:
+    def is_up(self) -> bool:
         running = self._running
-        return running.child.pid if running else None
+        return bool(running and not running.ended and not self._broken and running.child.alive())
 
     def _start(self) -> None:
-        self._running = _Running(self.lanes)
-        try:
-            opened = self._running.until_done(0, self.setup, None, self._preparer)  # preparing may take hours
-        except Died as died:
-            opened = Done(could_not_start(str(died)))
-        kept = self.setup.index.with_suffix(".json")
+        self._running = _Running(self.lanes, self._spawn)
+        self._open(self._running)
+
+    def _open(self, running: _Running) -> None:
+        pid = running.child.pid
+        with closing(Watch(lambda: [pid])) as watch, watch.span() as span:
+            try:
+                opened = running.until_done(0, self.setup, None, self._preparer)  # preparing may take hours
+            except Died as died:
+                opened = Done(could_not_start(str(died)))
+        kept = self.setup.index.with_suffix(".cost")
         if isinstance(opened.result, Stopped):
             self._broken = opened.result
         elif opened.seconds is not None:
             times = self._preparer.times(opened) if self._preparer else (opened.seconds, opened.cpu_seconds)
-            write_text(kept, json.dumps(times))
+            cost = Preparation(
+                prepare_seconds=times[0],
+                prepare_cpu_seconds=times[1],
+                prepare_peak_rss_mb=span.megabytes,
+                index_bytes=_size(self.setup.index),
+            )
+            write_text(kept, json.dumps(vars(cost)))
         if kept.exists():
-            self.preparation = json.loads(kept.read_bytes())
+            self.preparation = Preparation(**json.loads(kept.read_bytes()))
+
+    def move_to(self, setup: Setup) -> None:
+        """Opens the strategy on another store, to save starting a process. For one lane and no harness."""
+        if not self.is_up:
+            self.close()
+        self.setup, self._broken, self.preparation = setup, None, Preparation()
+        if self._running:
+            self._open(self._running)
 
     def _ready(self) -> _Running | Stopped:
         with self._starting:
-            if not self._broken and (self._running is None or self._running.ended):
+            if not (self._broken or self.is_up):
                 self._start()
             found = self._broken or self._running
             assert found
             return found
+
+    def start(self) -> Stopped | None:
+        """Ahead of the first job, which would otherwise do it. Says why, if it cannot."""
+        found = self._ready()
+        return found if isinstance(found, Stopped) else None
 
     def run(self, job: Job, lane: int = 0, asker: Asker | None = None) -> Done:
         running = self._ready()
@@ -105,4 +143,4 @@ class CellProcess:
         self._broken = could_not_start("The cell has ended.")
         running, self._running = self._running, None
         if running:
-            running.child.kill()
+            running.child.end()

@@ -46,6 +46,7 @@ class Model(Settings):
     litellm: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
+    process: Annotated[str, Field(min_length=1, max_length=255)] | None = None
     price: Price | None = None
     context_window: PositiveInt | None = None
     max_output: Annotated[int, Field(gt=0, le=10_000_000)] = 256
@@ -125,9 +126,9 @@ class Model(Settings):
     def _one_kind(self) -> Self:
         if bool(self.embedded) == bool(self.litellm):
             raise ValueError("give either `embedded` or `litellm`")
-        if self.embedded and (self.base_url or self.api_key_env or self.concurrency > 1):
+        if self.embedded and (self.base_url or self.api_key_env or self.process or self.concurrency > 1):
             raise ValueError(
-                "`base_url`, `api_key_env` and `concurrency` are for `litellm` models. Remove them"
+                "`base_url`, `api_key_env`, `process` and `concurrency` are for `litellm` models. Remove them"
             )
         if self.litellm and self.file:
             raise ValueError("`file` is for `embedded` models. Remove it")

@@ -7,15 +7,24 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
 
 class Child:
-    """Has a session of its own, so that Ctrl-C reaches only the parent, which then ends it."""
+    """Has a session of its own, so that Ctrl-C reaches only the parent, which then ends it.
 
-    def __init__(self, module: str, settings: object, pass_fds: Sequence[int] = ()) -> None:
+    `admit` is given its process ID before it has its settings, and so before it does any work.
+    """
+
+    def __init__(
+        self,
+        module: str,
+        settings: object,
+        pass_fds: Sequence[int] = (),
+        admit: Callable[[int], None] = lambda pid: None,
+    ) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", module],
@@ -27,6 +36,7 @@ class Child:
             bufsize=0,
         )
         self.pid = self._process.pid
+        admit(self.pid)
         assert self._process.stdin
         self._process.stdin.write(json.dumps(settings).encode() + b"\n")
 
@@ -50,6 +60,11 @@ class Child:
     def kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.pid, signal.SIGKILL)
+
+    def end(self) -> None:
+        """Returns once its memory is free."""
+        self.kill()
+        self._process.wait()
 
     def close(self) -> None:
         self.kill()

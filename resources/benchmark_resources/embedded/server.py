@@ -1,16 +1,8 @@
 """llama.cpp's server, as a child process on loopback."""
 
-import os
-
-import psutil
 import xllamacpp
 
 from benchmark_resources.child import Parent
-
-
-def _threads() -> int:
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(allowed, max(2, psutil.cpu_count(logical=False) or allowed))
 
 
 def main() -> None:
@@ -22,7 +14,11 @@ def main() -> None:
     params.api_keys = [parent.settings["key"]]
     params.hostnames = ["127.0.0.1"]
     params.n_parallel = 1
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = parent.settings["threads"]
+    # Mapped weights could be paged out, and count twice once they are repacked for the processor.
+    params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
+    if parent.settings["cpu_only"]:
+        params.n_gpu_layers = 0
     params.cache_ram_mib = 0  # or the states of past prompts pile up, to 8 GB
     params.ctx_shift = False
     params.ui = False

@@ -14,6 +14,7 @@ from benchmark_resources.chat import Reply, Request, ToolCall
 from benchmark_resources.endpoints.failures import Failure, failure_of
 from benchmark_resources.endpoints.library import completion, introduce, litellm
 from benchmark_resources.endpoints.target import OLLAMA, Target
+from benchmark_resources.endpoints.timing import Timing, timing_of
 from benchmark_resources.endpoints.usage import Usage, normalised, raw_usage
 from benchmark_resources.endpoints.wire import Exchange, Wire, one_request
 from benchmark_resources.secrets import Redactor
@@ -35,6 +36,7 @@ class Outcome:
     served_model: str | None
     sent: str | None
     received: str | None
+    timing: Timing
 
 
 def _ended(events: Sequence[Mapping[str, Any]]) -> bool:
@@ -153,15 +155,16 @@ class Caller:
         if events and events[0].get("system_fingerprint") == "fp_ollama" and not self._model.context_window:
             result = _WRONG_ROUTE
         raw = raw_usage(events)
-        served = _served(events)
+        served, usage = _served(events), normalised(raw) if whole else None
         return Outcome(
             result=result,
             seconds=seconds,
-            usage=normalised(raw) if whole else None,
+            usage=usage,
             raw_usage=self._redact(json.dumps(raw)) if raw else None,
             served_model=served and self._redact(served),
             sent=exchange.sent and self._redact(exchange.sent),
             received=exchange.received and self._redact(exchange.received),
+            timing=timing_of(exchange, usage, self._model.stream),
         )
 
     def close(self) -> None:

@@ -4,8 +4,9 @@ import json
 import os
 import secrets
 import threading
+import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import psutil
@@ -13,6 +14,11 @@ import psutil
 from benchmark_partitions.models import Model
 from benchmark_resources.chat import Request
 from benchmark_resources.child import Child
+from benchmark_resources.devices.cores import usual_threads
+from benchmark_resources.devices.enclosure import Enclosure
+from benchmark_resources.devices.named import named_server
+from benchmark_resources.devices.processes import cpu_seconds, family
+from benchmark_resources.embedded.engine import server_program
 from benchmark_resources.embedded.weights import gguf_file
 from benchmark_resources.endpoints.caller import Caller
 from benchmark_resources.endpoints.library import listed
@@ -52,7 +58,10 @@ def stated_window(model: Model, device_window: int | None) -> int | None:
 
 
 class Endpoint:
-    """Nothing is started or contacted until `connect`."""
+    """Nothing is started or contacted until `connect`. An embedded server starts in the `enclosure`, if any.
+
+    `load_seconds` is what that took, with llama.cpp's warm-up.
+    """
 
     def __init__(self, name: str, model: Model, device_window: int | None, redact: Redactor) -> None:
         self.name, self.model = name, model
@@ -60,6 +69,11 @@ class Endpoint:
         self.window = stated_window(model, device_window)
         self.structured = model.structured
         self.server: Child | None = None
+        self.enclosure: Enclosure | None = None
+        self.load_seconds: float | None = None
+        self.kind = "embedded" if model.embedded else "named" if model.process else "remote"
+        self._named: psutil.Process | None = None
+        self._program: str | None = None
         self._redact = redact
         self._weights: Path | None = None
         self._llama: LlamaServer | None = None
@@ -81,15 +95,47 @@ class Endpoint:
                 f"{variable} is not set. Put the key in the environment, or in .env as {variable}=…"
             )
         if self.model.embedded:
+            self._program = server_program()
             self._weights = gguf_file(self.model, say)
+        self._find_named()
+
+    def _find_named(self) -> None:
+        if self.model.process and not (self._named and self._named.is_running()):
+            self._named = named_server(self.model.process, self.model.base_url)
+
+    @property
+    def named_pids(self) -> list[int]:
+        return [self._named.pid] if self._named else []
+
+    @property
+    def weights_megabytes(self) -> float:
+        return self._weights.stat().st_size / 2**20 if self._weights else 0
+
+    @property
+    def is_down(self) -> bool:
+        """Whether an embedded server has yet to be started, or started again."""
+        return self.kind == "embedded" and not (self.server and self.server.alive())
 
     def _serve(self) -> Target:
         name, key = Path(self.model.embedded or "").name, secrets.token_hex(16)
-        settings = {"file": str(self._weights), "name": name, "window": self.window, "key": key}
-        self.server = self._opened.enter_context(
-            closing(Child("benchmark_resources.embedded.server", settings))
-        )
-        if not (address := self.server.announcement()):
+        enclosure, started = self.enclosure, time.perf_counter()
+        settings = {
+            "program": self._program,
+            "file": str(self._weights),
+            "name": name,
+            "window": self.window,
+            "key": key,
+            "threads": enclosure.threads if enclosure else usual_threads(),
+            # A GPU would escape the limits.
+            "cpu_only": bool(enclosure and (enclosure.device.cores or enclosure.device.ram)),
+        }
+        module = f"benchmark_resources.embedded.{'program' if self._program else 'server'}"
+        child = enclosure.start(module, settings) if enclosure else Child(module, settings)
+        self.server = self._opened.enter_context(closing(child))
+        address = child.announcement()
+        self.load_seconds = time.perf_counter() - started
+        self.check_open()
+        if not address:
             raise CtxbenchError(
                 f"llama.cpp could not serve {self._weights} ({self.server.last_words()}). "
                 "Check that the file is a whole GGUF model, and that `context_window` fits in memory."
@@ -97,14 +143,18 @@ class Endpoint:
         return Target(f"openai/{name}", f"{address}/v1", key)
 
     def check_open(self) -> None:
+        """Raises `Stopped` if the cell has gone over its memory, so that the call is not tried again."""
         if self._closed:
             raise RuntimeError("The cell has ended.")
+        if self.enclosure and (overrun := self.enclosure.overrun()):
+            raise overrun
 
     def connect(self) -> Caller:
         """Also starts the embedded server again if it has died."""
         with self._lock:
             self.check_open()
-            if self._caller is None or (self.server and not self.server.alive()):
+            self._find_named()
+            if self._caller is None or self.is_down:
                 self._opened.close()
                 self._caller = None
                 target = self._serve() if self.model.embedded else target_of(self.model)
@@ -116,10 +166,12 @@ class Endpoint:
             return self._caller
 
     def cpu_seconds(self) -> float:
-        """All that the embedded server has used. A model elsewhere uses none here."""
-        with suppress(psutil.Error):
-            return sum(psutil.Process(self.server.pid).cpu_times()[:2]) if self.server else 0.0
-        return 0.0
+        """All that an embedded or named server has used. A model elsewhere uses none here."""
+        return cpu_seconds(family([self.server.pid] if self.server else self.named_pids))
+
+    def unload(self) -> None:
+        if self.server and self.server.alive():
+            self.server.end()
 
     def own_count(self, request: Request) -> int | None:
         return self._llama.count(request) if self._llama else None

@@ -20,6 +20,8 @@ _thread = threading.local()
 
 @dataclass
 class Exchange:
+    """`arrivals` has, for each piece of the reply's `body`, the seconds since sending and the size so far."""
+
     seconds: float
     additions: Mapping[str, object]
     sent: str | None = None
@@ -27,6 +29,8 @@ class Exchange:
     headers: Mapping[str, str] = field(default_factory=dict)
     received: str | None = None
     broke: httpx.HTTPError | None = None
+    body: bytearray = field(default_factory=bytearray)
+    arrivals: list[tuple[float, int]] = field(default_factory=list)
 
     @cached_property
     def events(self) -> list[dict[str, Any]]:
@@ -99,12 +103,13 @@ class Wire(httpx.Client):
         request.extensions["timeout"] = timeout.as_dict()
         deadline = time.monotonic() + exchange.seconds
         exchange.sent = request.read().decode(errors="replace")
-        body = bytearray()
+        body, started = exchange.body, time.perf_counter()
         try:
             with closing(super().send(request, stream=True, follow_redirects=False)) as response:
                 exchange.status, exchange.headers = response.status_code, response.headers
                 for chunk in response.iter_bytes():
                     body += chunk
+                    exchange.arrivals.append((time.perf_counter() - started, len(body)))
                     if len(body) > MOST_BYTES:
                         raise httpx.ReadError(f"the reply passed the limit of {MOST_BYTES >> 20} MB")
                     if time.monotonic() > deadline:  # httpx times each read, not the whole

@@ -1,0 +1,1 @@
+"""Holds a cell's processes to a device's limits, and measures them."""

@@ -1,0 +1,24 @@
+"""What serves an embedded model: the binding where it is installed, else a `llama-server` program."""
+
+import os
+import shutil
+from importlib.util import find_spec
+
+from benchmark_tasks.errors import CtxbenchError
+
+VARIABLE = "CTXBENCH_LLAMA_SERVER"
+
+
+def server_program() -> str | None:
+    """None for the binding."""
+    named = os.environ.get(VARIABLE, "").strip()
+    if not named and find_spec("xllamacpp"):
+        return None
+    if program := shutil.which(os.path.expanduser(named) or "llama-server"):  # noqa: PTH111
+        return program
+    if named:
+        raise CtxbenchError(f"{VARIABLE} names {named}, which is not a program. Correct it, or unset it.")
+    raise CtxbenchError(
+        "Embedded models need `llama-server` on this system, and it is not on your PATH. "
+        f"Install llama.cpp, or set {VARIABLE} to the program's path."
+    )
