@@ -8,6 +8,7 @@ from benchmark_assets.judge.family import kinship
 from benchmark_assets.report.answers import ALL_TOKENS, Answers
 from benchmark_assets.report.audits import Audits
 from benchmark_assets.report.baseline import Baseline
+from benchmark_assets.report.break_even import BREAK_EVEN, BreakEven
 from benchmark_assets.report.costs import cost_table, time_table, tokens_per_question
 from benchmark_assets.report.coverage import (
     coverage_line,
@@ -71,6 +72,11 @@ class SuiteSummary:
         tables = (
             self.retrieval.only(_BRIEF_RETRIEVAL, f"Retrieval in {self.name}"),
             self.accuracy.only(_BRIEF_ACCURACY, title),
+            *(
+                table.only(table.header, f"{BREAK_EVEN} in {self.name}")
+                for table in self.breakdowns
+                if table.title == BREAK_EVEN
+            ),
             *(table.only(BRIEF, table.title) for table in self.breakdowns if table.title == BY_DIFFICULTY),
             *(
                 table.only(("Pairs", "Difference (95%)"), f"Harnesses in {self.name}, paired")
@@ -129,6 +135,8 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     if kind == "layers":
         layers = Layers(connection, name)
         breakdowns, findings = layers.tables(), layers.findings()
+    if (costs := BreakEven(answers)).any_built or kind == "conversations":
+        breakdowns += costs.tables()
     breakdowns += harness_tables(answers.results)
     audits = Audits(connection, name)
     details = [

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.report.charts import accuracy_chart, retrieval_chart
+from benchmark_assets.report.notes import write_notes
 from benchmark_assets.report.summary import Summary, summarise
 from benchmark_assets.report.table import figure
 from benchmark_assets.report.transcripts import pages
@@ -56,6 +57,11 @@ def write_report(experiment: Experiment, connection: Connection) -> Summary:
         written = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC by ctxbench {version('ctxbench')}"
         units = defaultdict(str, {suite.name: suite.answers.results.unit or "" for suite in summary.suites})
         shared = {"summary": summary, "written": written, "csv": list(_CSV), "units": units}
+        shared["shelves"] = write_notes(
+            experiment.home,
+            connection,
+            lambda shelf, kept: templates.get_template("notes.html").render(shared, shelf=shelf, kept=kept),
+        )
         for name, sql in _CSV.items():
             with replacing(folder / f"{name}.csv") as draft, draft.open("w", encoding="utf-8") as file:
                 write_query(file, connection, sql)
