@@ -32,11 +32,9 @@ _BY_KIND = {
         "oracle": "policies.baselines:Oracle",
     },
     "conversations": {
-        **{
-            name: _FOR_DATA[name]
-            for name in ("none", "full", "compressed", "bm25", "dense", "hybrid", "oracle")
-        },
+        **{name: _FOR_DATA[name] for name in ("none", "full", "bm25", "dense", "hybrid", "oracle")},
         "recent": "recent:Recent",
+        "compressed": "compressed:CompressedConversations",
         "lookup": "recall:Recall",
         "files": "notes:Files",
         "files-free": "notes:FreeFiles",
