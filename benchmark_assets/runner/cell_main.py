@@ -19,6 +19,7 @@ from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_s
 from benchmark_assets.strategies.acting import Acting, Desk
 from benchmark_assets.strategies.assisted import SelectorModel
 from benchmark_assets.strategies.loading import select
+from benchmark_assets.strategies.policies.policy import Policy
 from benchmark_assets.strategies.protocol import Context
 from benchmark_resources.chat import Reply, Request, Stage, Stopped, ToolCall
 from benchmark_resources.child import Parent
@@ -123,7 +124,10 @@ class Worker:
                 acting.attending(desk) if acting and harness and job.prompt else nullcontext(),
                 watch.running(harness.clocks if harness and harness.starts_programs else _clocks),
             ):
-                if harness and job.prompt:
+                if isinstance(self._strategy, Policy) and job.prompt:
+                    memory, result = self._strategy.play(job.query, job.prompt, ask)
+                    chosen.append(memory)
+                elif harness and job.prompt:
                     result = harness.run(turn)
                 else:
                     choose()
@@ -138,15 +142,16 @@ class Worker:
             result, context, watch.seconds, watch.cpu_seconds, turn.seconds, turn.account, desk.effects
         )
 
-    def serve(self, runner: Connection) -> None:
+    def serve(self, runner: Connection) -> Setup:
+        """Until the runner moves on to another store, which it does only with one lane and no harness."""
         folder = self._harness.fitting.folder if self._harness else Path(gettempdir())
         desks = Desks(folder, isinstance(self._strategy, Acting))
-        while True:
-            job = runner.recv()
+        while not isinstance(job := runner.recv(), Setup):
             done = self._do(job, desks.of(job), runner)
             if not self._harness:
                 desks.clear()  # nobody else would
             runner.send(done)
+        return job
 
 
 def main() -> None:
@@ -154,18 +159,21 @@ def main() -> None:
     for descriptor in parent.settings["lanes"]:
         os.set_inheritable(descriptor, False)
     first, *others = (Connection(descriptor) for descriptor in parent.settings["lanes"])
-    try:
-        worker = Worker(first.recv(), first)
-    except Stopped as stopped:
-        first.send(Done(Stopped(stopped.status, f"While preparing: {stopped.reason}", stopped.resumable)))
-        return
-    except BaseException as error:
-        first.send(Done(could_not_start(_described(error))))
-        return
-    first.send(Done(None, None, worker.preparation.seconds, worker.preparation.cpu_seconds))
-    for lane in others:
-        threading.Thread(target=worker.serve, args=[lane], daemon=True).start()
-    worker.serve(first)
+    setup = first.recv()
+    while True:
+        try:
+            worker = Worker(setup, first)
+        except Stopped as stopped:
+            first.send(Done(Stopped(stopped.status, f"While preparing: {stopped.reason}", stopped.resumable)))
+            return
+        except BaseException as error:
+            first.send(Done(could_not_start(_described(error))))
+            return
+        first.send(Done(None, None, worker.preparation.seconds, worker.preparation.cpu_seconds))
+        for lane in others:
+            threading.Thread(target=worker.serve, args=[lane], daemon=True).start()
+        setup = worker.serve(first)
+        del worker  # before the next one opens
 
 
 if __name__ == "__main__":

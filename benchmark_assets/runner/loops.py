@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from benchmark_assets.runner.rehearsal import filler
 from benchmark_assets.strategies.acting import Bounds
+from benchmark_assets.strategies.assisted import filler
 from benchmark_assets.strategies.protocol import Context
 from benchmark_resources.chat import Request
 from benchmark_resources.endpoints.prices import HIDDEN_TOKENS
@@ -42,7 +42,7 @@ def allowed_loop(first_tokens: int, allowance: int, max_output: int, bounds: Bou
 
 
 def worst_loop(
-    first: Request, context: Context, earlier: Sequence[Message], max_output: int, bounds: Bounds = Bounds()
+    first: Request, context: Context, earlier: Sequence[Message], max_output: int, bounds: Bounds
 ) -> tuple[list[Request], list[Message]]:
     """Every request, and all that the turn could leave to later ones, as history or as notes.
 
