@@ -1,0 +1,1 @@
+"""What an agent works with in a repository: a sandboxed shell, structural tools, and any MCP server."""
