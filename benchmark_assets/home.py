@@ -83,6 +83,9 @@ class Home:
     def if_idle(self) -> AbstractContextManager[bool]:
         return held_if_free(self.run_lock())
 
+    def if_no_ui(self) -> AbstractContextManager[bool]:
+        return held_if_free(FileLock(self.path / "ui.lock"))
+
     def suite(self, name: str) -> SuiteFolder:
         return SuiteFolder(self.path / "suites" / name)
 

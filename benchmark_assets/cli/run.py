@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 
 from benchmark_assets.cli.refresh import alone_in, take_snapshot
 from benchmark_assets.cli.scope import Scope
+from benchmark_assets.cli.signals import stop_on_signals
 from benchmark_assets.cli.terminal import LiveProgress, printable, say, short, show
 from benchmark_assets.experiment import Experiment
+from benchmark_assets.fleet.checks import check_fleet
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
 from benchmark_assets.report.coverage import unit_of
@@ -62,7 +64,8 @@ def _snapshot(experiment: Experiment, launcher: Launcher, name: str) -> bool:
     return True
 
 
-def _measure(experiment: Experiment, launcher: Launcher, scope: Scope) -> bool:
+def _measure(experiment: Experiment, launcher: Launcher, scope: Scope) -> tuple[bool, list[str]]:
+    """Whether every source could be read, and what kept workers from finishing their cells."""
     fresh = [_snapshot(experiment, launcher, name) for name in scope.suites()]
     for name in scope.suites():
         launcher.store(name)
@@ -78,12 +81,12 @@ def _measure(experiment: Experiment, launcher: Launcher, scope: Scope) -> bool:
     for name in scope.suites():
         for strategy in scope.strategies(name):
             launcher.retrieval(name, strategy, scope.limit)
-        for cell in scope.cells(name):
-            launcher.cell(name, cell, scope.limit, scope.retry_failed)
+    cells = [(name, cell) for name in scope.suites() for cell in scope.cells(name)]
+    unfinished = launcher.cells(cells, scope.limit, scope.retry_failed, say)
     launcher.report()
     for name in scope.suites():
         experiment.home.suite(name).rebuilding.unlink(missing_ok=True)
-    return all(fresh)
+    return all(fresh), unfinished
 
 
 def _close(experiment: Experiment, scope: Scope) -> bool:
@@ -117,6 +120,9 @@ def run(experiment: Experiment, scope: Scope) -> bool:
     experiment.load_keys()
     for model in scope.called_models():
         tariff_of(model, study.every_model[model])  # refuses a model with no price, before any work
+    check_fleet(experiment, (cell for name in scope.suites() for cell in scope.cells(name)))
+    if home.fleet.exists():
+        stop_on_signals()  # so that the workers are told
     home.create()
     say(f"Study `{experiment.name}`, in {short(home.path)}.")
     with alone_in(home), ExitStack() as opened:
@@ -129,11 +135,14 @@ def run(experiment: Experiment, scope: Scope) -> bool:
         }
         launcher = Launcher(experiment, opened.enter_context(open_instance(home)), resources)
         try:
-            fresh = _measure(experiment, launcher, scope)
+            fresh, unfinished = _measure(experiment, launcher, scope)
         except KeyboardInterrupt:
             say("Stopped. Finished attempts are kept, and the same command carries on.")
             raise
         finally:
             if home.study.exists():
                 home.mark_as_last()
-        return _close(experiment, scope) and fresh
+        clean = _close(experiment, scope)
+        for problem in unfinished:
+            say(f"Error: {problem} The same command finishes what is missing.")
+        return clean and fresh and not unfinished

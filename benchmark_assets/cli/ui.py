@@ -1,4 +1,4 @@
-"""`ctxbench ui` and `ctxbench env`: Dagster's own programs, pointed at a home."""
+"""`ctxbench ui`, `fleet coordinator` and `env`: Dagster's own programs, pointed at a home."""
 
 import os
 import shlex
@@ -6,18 +6,20 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
 
-from filelock import FileLock
-
+from benchmark_assets.cli.signals import stop_on_signals
 from benchmark_assets.cli.terminal import say, short
 from benchmark_assets.experiment import recall
-from benchmark_assets.home import VARIABLE, Home, held_if_free
-from benchmark_assets.pipeline.instance import clear_last_ui, make_instance
+from benchmark_assets.fleet.serving import serving
+from benchmark_assets.fleet.settings import COORDINATOR, Fleet
+from benchmark_assets.home import VARIABLE, Home
+from benchmark_assets.pipeline.instance import MODULE, clear_last_ui, make_instance, open_instance
+from benchmark_resources.ledger.postgres import Postgres
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.live import Live
 
-MODULE = "benchmark_assets.pipeline.definitions"
 HOST = "127.0.0.1"
 SECONDS_TO_STOP = 20
 
@@ -42,14 +44,43 @@ def ui(home: Home, port: int) -> int:
         socket.create_server((HOST, port)).close()
     except OSError as error:
         raise CtxbenchError(f"Cannot use port {port}: {os.strerror(error.errno or 0)}. Set --port.") from None
+    if home.fleet.exists():
+        recall(home).load_keys()  # Dagster's own processes need the servers' passwords
     variables = {**os.environ, **_variables(home), "PYTHONWARNINGS": "ignore:Function `dev_command`"}
     variables.pop("DAGSTER_MODULE_NAME", None)
-    with held_if_free(FileLock(home.path / "ui.lock")) as alone:
+    with home.if_no_ui() as alone:
         if not alone:  # two daemons would each launch every schedule
             raise CtxbenchError(f"Another `ctxbench ui` is serving {short(home.path)}. Use it, or stop it.")
         clear_last_ui(home)
         _say_schedules(home)
-        return _serve(variables, port)
+        stop_on_signals()
+        with _coordinating(home) if home.fleet.exists() else nullcontext(lambda: None) as check:
+            return _serve(variables, port, check)
+
+
+def coordinator(home: Home, port: int) -> int:
+    Fleet.of(home)
+    return ui(home, port)
+
+
+@contextmanager
+def _coordinating(home: Home) -> Iterator[Callable[[], None]]:
+    """A worker for the runs that name no machine, and a watch on all the workers."""
+    from benchmark_assets.pipeline.watch import Watch  # needs the extra
+
+    fleet = Fleet.of(home)
+    with (
+        serving(home, COORDINATOR, say) as check_worker,
+        closing(Postgres(fleet.postgres)) as database,
+        open_instance(home) as instance,
+    ):
+        watch = Watch(fleet, database, instance)
+
+        def check() -> None:
+            check_worker()
+            watch.look()
+
+        yield check
 
 
 def _say_schedules(home: Home) -> None:
@@ -64,15 +95,16 @@ def _say_schedules(home: Home) -> None:
             say(f"{name} is refreshed on the schedule `{suite.data.schedule}` (UTC). {then}.")
 
 
-def _serve(variables: dict[str, str], port: int) -> int:
+def _serve(variables: dict[str, str], port: int, check: Callable[[], None]) -> int:
     say(f"Dagster's UI is starting at http://{HOST}:{port}. Ctrl-C stops it.")
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(ending, signal.default_int_handler)
     command = ["dagster", "dev", "-m", MODULE, "--host", HOST, "--port", str(port), "--log-level", "warning"]
     # In a group of its own, since `dagster dev` does not always take its children with it.
     dagster = subprocess.Popen([sys.executable, "-m", *command], env=variables, process_group=0)
     try:
-        return dagster.wait()
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                return dagster.wait(1)
+            check()
     except KeyboardInterrupt:
         dagster.send_signal(signal.SIGINT)
         with suppress(subprocess.TimeoutExpired):

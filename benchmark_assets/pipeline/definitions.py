@@ -3,6 +3,8 @@
 import dagster as dg
 
 from benchmark_assets.experiment import recall
+from benchmark_assets.fleet.mounts import as_mounted_here
+from benchmark_assets.fleet.settings import COORDINATOR, this_worker
 from benchmark_assets.home import Home
 from benchmark_assets.pipeline.graph import definitions_of
 from benchmark_assets.pipeline.refreshing import refreshing
@@ -11,5 +13,7 @@ from benchmark_assets.pipeline.refreshing import refreshing
 @dg.definitions
 def defs() -> dg.Definitions:
     experiment = recall(Home.last())
+    if this_worker() != COORDINATOR:
+        experiment = as_mounted_here(experiment)
     experiment.load_keys()
     return dg.Definitions.merge(definitions_of(experiment), refreshing(experiment))

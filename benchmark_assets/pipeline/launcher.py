@@ -1,16 +1,24 @@
-"""Launches a study's assets as Dagster runs in this process, so that they show in the UI like any other."""
+"""Launches a study's assets as Dagster runs, here or on workers, so that they show in the UI."""
 
+import time
 import uuid
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from typing import Any, Literal
 
 import dagster as dg
 
 from benchmark_assets.experiment import Experiment
+from benchmark_assets.fleet.settings import Fleet
 from benchmark_assets.pipeline.graph import assets_of, audited, resources_of
 from benchmark_assets.pipeline.instance import BATCH, LAUNCHED_BY, fail_launched_runs
+from benchmark_assets.pipeline.placing import lacks_attempts
 from benchmark_assets.pipeline.stages import key_of
+from benchmark_assets.runner.workload import Workload
 from benchmark_partitions.cells import Cell
+from benchmark_resources.ledger import Ledger
+from benchmark_resources.ledger.postgres import Postgres
 from benchmark_tasks.errors import CtxbenchError
 
 _INTERRUPTS = ("KeyboardInterrupt", "DagsterExecutionInterruptedError")
@@ -31,6 +39,11 @@ def _raise_failure(result: dg.ExecuteInProcessResult) -> None:
     raise KeyboardInterrupt
 
 
+def _run_config(key: dg.AssetKey, config: Mapping[str, Any]) -> dict[str, Any]:
+    steps = {key.to_python_identifier(): {"config": config}} if config else {}
+    return {"ops": steps, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
 class Launcher:
     """Make one only while holding the home's run lock: it takes unfinished runs of its kind for dead."""
 
@@ -41,7 +54,7 @@ class Launcher:
         resources: Mapping[str, object],
         by: Literal["command line", "sensor"] = "command line",
     ) -> None:
-        self._assets, self._instance = assets_of(experiment), instance
+        self._experiment, self._assets, self._instance = experiment, assets_of(experiment), instance
         self._resources = {**resources_of(experiment), **resources}
         self._tags = {LAUNCHED_BY: by, BATCH: uuid.uuid4().hex[:12]}
         self._audits = [key_of(name, "audits") for name in audited(experiment)]
@@ -49,14 +62,13 @@ class Launcher:
 
     def _launch(self, keys: Sequence[dg.AssetKey], partition: str | None = None, **config: Any) -> None:
         """`config` is that of the first asset."""
-        steps = {keys[0].to_python_identifier(): {"config": config}} if config else {}
         result = dg.materialize(
             self._assets,
             selection=dg.AssetSelection.assets(*keys),
             partition_key=partition,
             instance=self._instance,
             resources=self._resources,
-            run_config={"ops": steps, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+            run_config=_run_config(keys[0], config),
             raise_on_error=False,
             tags=self._tags,
         )
@@ -72,9 +84,65 @@ class Launcher:
     def retrieval(self, suite: str, strategy: str, limit: int | None) -> None:
         self._launch([key_of(suite, "retrieval")], strategy, limit=limit)
 
-    def cell(self, suite: str, cell: Cell, limit: int | None, retry_failed: bool) -> None:
-        keys = [key_of(suite, "answers"), key_of(suite, "grades")]
-        self._launch(keys, cell.key, limit=limit, retry_failed=retry_failed)
+    def _cell(self, suite: str, cell: Cell, **config: Any) -> None:
+        self._launch([key_of(suite, "answers"), key_of(suite, "grades")], cell.key, **config)
+
+    def _grades(self, suite: str, cell: Cell) -> None:
+        self._launch([key_of(suite, "grades")], cell.key)
+
+    def _lacking(self, cells: Sequence[tuple[str, Cell]], **config: Any) -> list[tuple[str, Cell]]:
+        experiment = self._experiment
+        with closing(Ledger(experiment.home.ledger, experiment.study.budget.usd)) as ledger:
+            works = {suite: Workload(experiment, suite, ledger) for suite in dict(cells)}
+            return [
+                (suite, cell) for suite, cell in cells if lacks_attempts(works[suite], cell, ledger, **config)
+            ]
+
+    def _in_a_fleet(
+        self, cells: Sequence[tuple[str, Cell]], say: Callable[[str], None], **config: Any
+    ) -> list[str]:
+        """Workers only answer. One judge grades for all, here, and a finished cell needs no worker."""
+        from benchmark_assets.pipeline.crew import Crew, Order  # needs the extra
+
+        experiment, problems = self._experiment, Counter[str]()
+        away = [(suite, cell) for suite, cell in cells if experiment.study.devices[cell.device].machine]
+        lacking = self._lacking(away, **config)
+        here = [each for each in cells if each not in lacking]
+        with (
+            closing(Postgres(Fleet.of(experiment.home).postgres)) as database,
+            closing(Crew(experiment, self._instance, database, self._tags, say)) as crew,
+        ):
+            crew.unsent = [
+                Order(suite, cell, _run_config(key_of(suite, "answers"), config)) for suite, cell in lacking
+            ]
+            while crew.busy or here:
+                for order, problem in crew.ended():
+                    if problem:
+                        problems[problem] += 1
+                        say(f"{order.suite}/answers {order.cell.key}: {problem}")
+                    self._grades(order.suite, order.cell)
+                if not here:
+                    time.sleep(0.25)
+                elif (first := here.pop(0)) in away:
+                    say(f"{first[0]}/answers {first[1].key}: up to date.")
+                    self._grades(*first)
+                else:
+                    self._cell(*first, **config)
+        return [f"{problem} Cells left unfinished: {count:,}." for problem, count in problems.items()]
+
+    def cells(
+        self,
+        cells: Sequence[tuple[str, Cell]],
+        limit: int | None,
+        retry_failed: bool,
+        say: Callable[[str], None],
+    ) -> list[str]:
+        """Each with its suite. Returns what kept workers from finishing theirs."""
+        if cells and self._experiment.home.fleet.exists():
+            return self._in_a_fleet(cells, say, limit=limit, retry_failed=retry_failed)
+        for suite, cell in cells:
+            self._cell(suite, cell, limit=limit, retry_failed=retry_failed)
+        return []
 
     def report(self) -> None:
         self._launch([*self._audits, dg.AssetKey("report")])

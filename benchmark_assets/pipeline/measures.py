@@ -7,6 +7,7 @@ import dagster as dg
 from pydantic import Field
 
 from benchmark_assets.experiment import Experiment
+from benchmark_assets.pipeline.placing import on_its_machine, take_over_rows
 from benchmark_assets.pipeline.stages import group_of, key_of, plainly
 from benchmark_assets.runner.cell import CellRun
 from benchmark_assets.runner.grades import grade_cell
@@ -18,6 +19,7 @@ from benchmark_resources.gateway import Gateway
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.progress import Progress
 from benchmark_resources.tracing import Tracer
+from benchmark_tasks.files import file_digest
 from benchmark_tasks.suite_folder import StoreEntry
 
 
@@ -86,11 +88,15 @@ def _cell_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]
         progress: dg.ResourceParam[Progress],
     ) -> dg.MaterializeResult[Any]:
         """One row per attempt at a task. A cell is a model, a strategy, a harness and a device."""
-        with plainly():
-            work, cell = Workload(experiment, name, gateway.ledger), Cell.from_key(context.partition_key)
+        cell = Cell.from_key(context.partition_key)
+        with plainly(), on_its_machine(experiment, name, cell, gateway.ledger, context.run) as work:
             ended = CellRun(work, cell, gateway, langfuse).finish(config.limit, config.retry_failed, progress)
         return _made_from(
-            work, work.answered_stores, this_run=dict(ended), cell_sha256=work.cell_digest(cell)
+            work,
+            work.answered_stores,
+            this_run=dict(ended),
+            cell_sha256=work.cell_digest(cell),
+            answers_sha256=file_digest(work.home.partition("answers", name, cell.key)),
         )
 
     @dg.asset(key=key_of(name, "grades"), group_name=group, deps=[answers], partitions_def=cells)
@@ -103,6 +109,7 @@ def _cell_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]
         """One row per attempt, with its grade. Only open answers go to a model, the judge."""
         with plainly():
             work, cell = Workload(experiment, name, gateway.ledger), Cell.from_key(context.partition_key)
+            take_over_rows(work, cell, gateway.ledger)
             counts = grade_cell(work, cell, gateway, langfuse, progress)
         return _made_from(work, work.answered_stores, **counts, cell_sha256=work.cell_digest(cell))
 

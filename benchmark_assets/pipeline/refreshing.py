@@ -1,5 +1,6 @@
 """A schedule refreshes each live source, and one sensor rebuilds what a new snapshot has left behind."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import dagster as dg
@@ -42,22 +43,24 @@ def _due(experiment: Experiment) -> list[str]:
     ]
 
 
-def _rebuild(experiment: Experiment, launcher: Launcher, names: list[str]) -> None:
+def _rebuild(
+    experiment: Experiment, launcher: Launcher, names: list[str], say: Callable[[str], None]
+) -> None:
     """One suite's fault does not hold back the others' results."""
-    problems = []
+    problems, unfinished = [], []
     for name in names:
         try:
             launcher.store(name)
             for strategy in experiment.retrieved(name):
                 launcher.retrieval(name, strategy, limit=None)
-            for cell in cells_of(experiment.study, name):
-                launcher.cell(name, cell, limit=None, retry_failed=False)
+            cells = [(name, cell) for cell in cells_of(experiment.study, name)]
+            unfinished += launcher.cells(cells, limit=None, retry_failed=False, say=say)
         except CtxbenchError as error:
             problems.append(f"{name}: {error}")
     if len(problems) < len(names):
         launcher.report()
-    if problems:
-        raise CtxbenchError(" ".join(problems))
+    if problems or unfinished:
+        raise CtxbenchError(" ".join([*problems, *unfinished]))
 
 
 def _rebuild_job(loaded: Experiment) -> dg.JobDefinition:
@@ -70,7 +73,8 @@ def _rebuild_job(loaded: Experiment) -> dg.JobDefinition:
             try:
                 for name in names:
                     _mark(experiment, name).touch()
-                _rebuild(experiment, Launcher(experiment, context.instance, {}, by="sensor"), names)
+                launcher = Launcher(experiment, context.instance, {}, by="sensor")
+                _rebuild(experiment, launcher, names, context.log.info)
             finally:
                 for name in names:
                     _mark(experiment, name).unlink(missing_ok=True)

@@ -6,7 +6,7 @@ from datetime import datetime
 import dagster as dg
 
 from benchmark_assets.home import Home
-from benchmark_assets.pipeline.instance import BATCH, open_instance
+from benchmark_assets.pipeline.instance import BATCH, PARTITION, open_instance
 from benchmark_assets.results.parquet import Row
 from benchmark_tasks.errors import CtxbenchError
 
@@ -16,7 +16,7 @@ SHORTEST_ID = 6
 def _made_in(runs: Sequence[dg.RunRecord], attempt: Row) -> bool:
     ended = datetime.fromisoformat(attempt["finished_at"]).timestamp()
     return any(
-        run.dagster_run.tags.get("dagster/partition", attempt["cell"]) == attempt["cell"]
+        run.dagster_run.tags.get(PARTITION, attempt["cell"]) == attempt["cell"]
         and run.start_time
         and run.start_time <= ended <= (run.end_time or ended)
         for run in runs

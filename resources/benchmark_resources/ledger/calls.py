@@ -3,17 +3,17 @@
 import threading
 import uuid
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
-from pathlib import Path
 
-from filelock import FileLock, Timeout
 from sqlalchemy import Connection, RowMapping, bindparam, func, insert, select, update
 
 from benchmark_resources.chat import Stopped
 from benchmark_resources.ledger.database import Database
 from benchmark_resources.ledger.tables import account, calls
+from benchmark_tasks.errors import CtxbenchError
 
 NANO = 10**9
 
@@ -42,35 +42,33 @@ class Reservation:
 
 
 class Calls:
-    """Each process holds a file lock while it lives, by which the others know whose calls are lost."""
+    """Each process claims a name while it lives, by which the others know whose calls are lost."""
 
-    def __init__(self, database: Database, holders: Path, cap: Decimal) -> None:
-        self._database, self._holders = database, holders
+    def __init__(self, database: Database, cap: Decimal) -> None:
+        self._database = database
         self.cap = int(cap * NANO)
         self._holder = uuid.uuid4().hex
-        self._alive = FileLock(holders / self._holder, thread_local=False)
-        self._alive.acquire()
+        database.claim(self._holder)
         self._settled = threading.Condition()
-        self._write_off_the_dead()
+        self.write_off_the_dead()
 
     def _write_off(self, holder: str) -> None:
         """Nobody knows what these calls cost, so their reservations stay spent."""
         theirs = (calls.c.state == "in_flight") & (calls.c.holder == holder)
         with self._database.transaction() as connection:
-            held = connection.scalar(select(func.sum(calls.c.reserved)).where(theirs)) or 0
+            held = int(connection.scalar(select(func.sum(calls.c.reserved)).where(theirs)) or 0)
             lost = {"state": "lost", "charged": calls.c.reserved, "cost_known": calls.c.reserved == 0}
             connection.execute(update(calls).where(theirs).values(error="Its process ended first.", **lost))
             connection.execute(_MOVE, {"charge": held, "held": -held})
 
-    def _write_off_the_dead(self) -> None:
+    def write_off_the_dead(self) -> None:
         holding = self._database.read(select(calls.c.holder).where(calls.c.state == "in_flight").distinct())
         for holder in {row["holder"] for row in holding} - {self._holder}:
-            try:
-                with FileLock(self._holders / holder, blocking=False):
+            if self._database.claim(holder):
+                try:
                     self._write_off(holder)
-                    (self._holders / holder).unlink(missing_ok=True)
-            except Timeout:
-                continue
+                finally:
+                    self._database.release(holder)
 
     def _fits(self, connection: Connection, amount: int) -> bool:
         """False means not until calls in flight settle."""
@@ -104,7 +102,7 @@ class Calls:
                         connection.execute(_MOVE, {"charge": 0, "held": amount})
                     assert key
                     return Reservation(key[0], amount)
-            self._write_off_the_dead()
+            self.write_off_the_dead()
             with self._settled:
                 self._settled.wait(0.05)  # other processes cannot wake this one
 
@@ -143,6 +141,6 @@ class Calls:
         return self._database.pages(query, calls.c.call_id)
 
     def close(self) -> None:
-        self._write_off(self._holder)
-        (self._holders / self._holder).unlink(missing_ok=True)
-        self._alive.release()
+        with suppress(CtxbenchError):  # then the next to open the ledger does it
+            self._write_off(self._holder)
+        self._database.release(self._holder)

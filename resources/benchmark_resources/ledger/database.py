@@ -1,17 +1,13 @@
-import sqlite3
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from filelock import FileLock
-from sqlalchemy import URL, Column, Connection, RowMapping, Select, create_engine, insert, inspect, select
-from sqlalchemy.exc import DatabaseError, OperationalError
+from sqlalchemy import Column, Connection, Engine, RowMapping, Select, insert, inspect, select
 from sqlalchemy.schema import CreateColumn
 
 from benchmark_resources.ledger.tables import account, metadata
-from benchmark_tasks.errors import CtxbenchError
 
 PAGE = 200
 
@@ -26,49 +22,39 @@ def _add_new_columns(connection: Connection) -> None:
                 connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {definition}")
 
 
-class Database:
-    """One SQLite connection that threads take in turn. Other processes wait on SQLite's own lock."""
+class Database(ABC):
+    """One connection that threads take in turn."""
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._turn = path, threading.RLock()
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            isolation_level="AUTOCOMMIT",
-            connect_args={"check_same_thread": False, "timeout": 120},
-        )
-        try:
-            with FileLock(path.with_suffix(".lock")):
-                self._connection = self._engine.connect()
-                self._connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-                with self.transaction() as connection:
-                    metadata.create_all(connection)
-                    _add_new_columns(connection)
-                    if connection.scalar(select(account.c.id)) is None:
-                        connection.execute(insert(account).values(id=1, spent=0, reserved=0))
-        except DatabaseError as error:
-            raise CtxbenchError(
-                f"Cannot open {path} ({error.orig}). Restore it, or use another home."
-            ) from None
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._turn = engine, threading.RLock()
+        self._connection = engine.connect()
+
+    @abstractmethod
+    def transaction(self, synced: bool = False) -> AbstractContextManager[Connection]:
+        """One at a time in all processes. A commit survives a kill, and a `synced` one a power cut too."""
+
+    @abstractmethod
+    def claim(self, name: str) -> bool:
+        """Takes a name, until it is released or this process ends. False if another has it."""
+
+    @abstractmethod
+    def release(self, name: str) -> None: ...
 
     @contextmanager
-    def transaction(self, synced: bool = False) -> Iterator[Connection]:
-        """Any commit survives a killed process. One that is `synced` also survives a power cut."""
+    def _connected(self) -> Iterator[Connection]:
         with self._turn:
-            driver: Any = self._connection.connection.driver_connection
-            try:
-                driver.execute(f"PRAGMA synchronous={'FULL' if synced else 'NORMAL'}")
-                with driver:
-                    driver.execute("BEGIN IMMEDIATE")
-                    yield self._connection
-            except (sqlite3.OperationalError, OperationalError) as error:
-                raise CtxbenchError(
-                    f"Cannot write to {self._path} ({getattr(error, 'orig', error)}). "
-                    "Check the disk's free space and the file's permissions, then run again."
-                ) from None
+            yield self._connection
+
+    def make_tables(self) -> None:
+        with self.transaction() as connection:
+            metadata.create_all(connection)
+            _add_new_columns(connection)
+            if connection.scalar(select(account.c.id)) is None:
+                connection.execute(insert(account).values(id=1, spent=0, reserved=0))
 
     def read(self, query: Select[*tuple[Any, ...]], **values: object) -> list[RowMapping]:
-        with self._turn:
-            return list(self._connection.execute(query, values).mappings())
+        with self._connected() as connection:
+            return list(connection.execute(query, values).mappings())
 
     def pages(self, query: Select[*tuple[Any, ...]], key: Column[int]) -> Iterator[RowMapping]:
         """Reads any number of rows in little memory, and without keeping others waiting."""

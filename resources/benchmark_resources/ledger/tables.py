@@ -1,6 +1,22 @@
 """The ledger's tables. Money is in whole nano-dollars, so that sums are exact."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Dialect, Float, Index, Integer, MetaData, Table, types
+
+
+class _WithoutNul(types.TypeDecorator[str]):
+    """A reply can hold a NUL, which Postgres cannot store. A noncharacter escapes it."""
+
+    impl = types.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\uffff", "\uffff1").replace("\0", "\uffff0")
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\uffff0", "\0").replace("\uffff1", "\uffff")
+
+
+Text = types.Text().with_variant(_WithoutNul(), "postgresql")
 
 metadata = MetaData()
 
