@@ -35,6 +35,10 @@ class Experiment:
     def strategy(self, suite: str, name: str) -> StrategyCode:
         if name in self.study.plugins:
             return plug_in(self.study.plugins[name], self.folder)
+        if self.study.suites[suite].takes_servers:
+            from benchmark_assets.strategies.code.arms import arm
+
+            return arm(self.study, suite, name, self.folder, self.home.path)
         return built_in(self.study.suites[suite].kind, name)
 
     def retrieved(self, suite: str) -> tuple[str, ...]:
@@ -44,7 +48,8 @@ class Experiment:
         return tuple(
             name
             for name in self.study.strategies_of(suite)
-            if name in self.study.plugins or not more_than_a_store & ours.load(name).needs
+            if name in self.study.plugins
+            or (name in ours.paths and not more_than_a_store & ours.load(name).needs)
         )
 
     def load_keys(self) -> None:
@@ -79,8 +84,13 @@ def _check_names(file: StudyFile, study: Study) -> None:
             if any(name.casefold() in catalog.paths for catalog in STRATEGIES.values()):
                 raise CtxbenchError(f"`{name}` is a built-in strategy. Give the plug-in another name.")
             plug_in(target, file.path.resolve().parent)
+        for name in study.mcp_servers:
+            place = ("mcp_servers", name)
+            taken = [*study.plugins, *(each for catalog in STRATEGIES.values() for each in catalog.paths)]
+            if name.casefold() in map(str.casefold, taken):
+                raise CtxbenchError(f"`{name}` is already a strategy. Give the server another name.")
         for suite, settings in study.suites.items():
-            plugins = study.plugins if settings.takes_plugins else {}
+            plugins = dict.fromkeys(study.added_to(suite), "")
             known = Catalog[object]("strategy", {**STRATEGIES[settings.kind].paths, **plugins})
             for at, name in enumerate(study.strategies_of(suite)):
                 place = ("suites", suite, "strategies", at) if settings.strategies else ("strategies", at)

@@ -28,6 +28,11 @@ class Scope:
                 check_program(name, self.study.commands[name])
             elif name != "langgraph":  # which needs nothing, and takes a second to import
                 HARNESSES.load(self.study.harness_kind(name)).check()
+        for suite in (suite for suite in self.suites() if self.study.suites[suite].takes_servers):
+            from benchmark_assets.strategies.code.arms import check_arm
+
+            for name in dict.fromkeys(cell.strategy for cell in self.cells(suite)):
+                check_arm(self.experiment.strategy(suite, name))
 
     @property
     def study(self) -> Study:

@@ -126,6 +126,14 @@ class AnswerRow(Speed, Placement, Preparation, Spending, Delivery):
     steps: int | None = None
     tools_called: list[str] = field(default_factory=list)
     effects: str | None = None
+    cycles: int | None = None
+    tool_definition_tokens: int | None = None
+    tool_chars: int | None = None
+    shell_lines: int | None = None
+    file_lines: int | None = None
+    mcp_chars: int | None = None
+    skill_chars: int | None = None
+    results_capped: int | None = None
     trace_id: str | None
     finished_at: str
     snapshot_sha256: str

@@ -130,7 +130,8 @@ class Workload:
 
     @cached_property
     def _allowances(self) -> Mapping[str, int]:
-        return allowances(self.study.token_allowance, self.name, self.tasks, self.folder, self._ledger)
+        setting, default = self.study.token_allowance, self.suite.default_allowance
+        return allowances(setting, self.name, self.tasks, self.folder, self._ledger, default)
 
     @cached_property
     def _judge(self) -> str:

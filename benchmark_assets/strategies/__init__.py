@@ -39,6 +39,11 @@ _BY_KIND = {
         "files": "notes:Files",
         "files-free": "notes:FreeFiles",
     },
+    "code": {
+        "shell": "code.strategies:Shell",
+        "code-tools": "code.strategies:CodeTools",
+        "guided": "code.strategies:Guided",
+    },
     "layers": {
         "raw-path": "layers.arms:RawPath",
         "raw-text": "layers.arms:RawText",

@@ -94,6 +94,21 @@ class Roles(Settings):
     judge: str | None = None
 
 
+Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+
+
+class McpServer(Settings):
+    command: Command
+    tools: Annotated[Names, Field(min_length=1)] | None = None
+    guidance: StudyPath | None = None
+    env: dict[Variable, str] = Field(default_factory=dict)
+    keys: Annotated[tuple[Variable, ...], Listed] = ()
+    reads: Annotated[tuple[StudyPath, ...], Listed] = ()
+    network: bool = False
+    writable: bool = False
+    timeout: Annotated[float, Field(gt=0, le=86_400)] = 60
+
+
 class Study(Settings):
     suites: Annotated[
         dict[
@@ -106,6 +121,8 @@ class Study(Settings):
     roles: Roles = Roles()
     answer_with: Names | None = None
     plugins: dict[ShortName, Annotated[str, AfterValidator(_plug_in)]] = Field(default_factory=dict)
+    mcp_servers: dict[ShortName, McpServer] = Field(default_factory=dict)
+    run_without_sandbox: bool = False
     strategies: Names | None = None
     commands: dict[ShortName, Command] = Field(default_factory=dict)
     harnesses: Annotated[Names, Field(min_length=1)] = ("langgraph",)
@@ -119,7 +136,7 @@ class Study(Settings):
     repeats: Annotated[int, Field(gt=0, le=10_000)] = 1
     seed: int = 0
 
-    @field_validator("suites", "models", "plugins", "commands", "devices")
+    @field_validator("suites", "models", "plugins", "mcp_servers", "commands", "devices")
     @classmethod
     def _apart_on_any_disk(cls, named: Mapping[str, object]) -> Mapping[str, object]:
         if len({name.casefold().replace("-", "_") for name in named}) < len(named):
@@ -169,9 +186,14 @@ class Study(Settings):
     def answering(self) -> tuple[str, ...]:
         return tuple(self.models) if self.answer_with is None else self.answer_with
 
+    def added_to(self, suite: str) -> tuple[str, ...]:
+        """The study's own strategies that the suite can take."""
+        settings = self.suites[suite]
+        return (*self.plugins,) * settings.takes_plugins + (*self.mcp_servers,) * settings.takes_servers
+
     def strategies_of(self, suite: str) -> tuple[str, ...]:
         settings = self.suites[suite]
-        own = self.plugins if settings.takes_plugins else ()
+        own = self.added_to(suite)
         names = settings.strategies or self.strategies or (*settings.default_strategies, *own)
-        plugins = {name.casefold(): name for name in self.plugins}
-        return tuple(dict.fromkeys(plugins.get(name, name) for name in map(str.casefold, names)))
+        spelt = {name.casefold(): name for name in own}
+        return tuple(dict.fromkeys(spelt.get(name, name) for name in map(str.casefold, names)))

@@ -53,6 +53,8 @@ class Suite(Settings, ABC):
     scale_unit: ClassVar[str] = ""  # what a scale counts, if not records
     passing_score: ClassVar[float] = 1
     takes_plugins: ClassVar[bool] = True
+    takes_servers: ClassVar[bool] = False  # its agent has a shell, and each MCP server is one more strategy
+    default_allowance: ClassVar[int | None] = None  # tokens for an attempt, where the study gives none
 
     kind: str
     data: Data
