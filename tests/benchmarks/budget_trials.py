@@ -28,6 +28,7 @@ from benchmark_partitions.models import Model
 from benchmark_resources.chat import Request, Stopped
 from benchmark_resources.gateway import Gateway, Meter, Owner
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.ledger.moving import move_to_postgres
 from scripted import Json, Say, ScriptedServer, Tokens, reply_limit
 
 PROCESSES, THREADS, KILLS = 4, 2, 3
@@ -131,11 +132,13 @@ def _play(rng: random.Random, server: ScriptedServer, folder: Path, cap: Decimal
     return kills
 
 
-def trial(seed: int) -> tuple[Decimal, Counter[str]]:
+def trial(seed: int, postgres: str | None) -> tuple[Decimal, Counter[str]]:
     """Returns the endpoint's bill as a share of the cap, and what happened."""
     rng, faults = random.Random(seed), Faults(seed)
     cap, server = Decimal(rng.randint(20, 300)) / 1000, ScriptedServer(faults)
     with tempfile.TemporaryDirectory() as folder:
+        if postgres:
+            move_to_postgres(Path(folder), postgres)
         kills = _play(rng, server, Path(folder), cap)
         with closing(Ledger(Path(folder), cap)) as ledger:
             calls, spent = list(ledger.calls.ended(None, None)), ledger.calls.spent()
@@ -161,9 +164,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--postgres", metavar="URL", help="Keep the ledgers there, and not in SQLite.")
     given = parser.parse_args()
     _warm_up()
-    results = [trial(seed) for seed in range(given.seed, given.seed + given.trials)]
+    results = [trial(seed, given.postgres) for seed in range(given.seed, given.seed + given.trials)]
     shares = sorted(share for share, _ in results)
     print(f"The cap held in {len(shares)} trials.")
     print(f"The bill's share of the cap: median {shares[len(shares) // 2]:.1%}, highest {shares[-1]:.1%}.")
