@@ -48,9 +48,11 @@ def _about(kept: Kept) -> str:
 
 def write_notes(home: Home, connection: Connection, page: Callable[[Shelf, Kept], str]) -> list[Shelf]:
     shelves = []
+    # What a limited device prepared is in a folder of that device's own.
+    files = (*home.indexes.glob(f"*/{FILE}"), *home.indexes.glob(f"*/*/{FILE}"))
+    indexes = {file.parent.name: file.parent for file in files}
     for build in rows(connection, _BUILDS):
-        index = home.indexes / build["preparation_id"].removeprefix("prepare-")
-        if (index / FILE).exists():
+        if index := indexes.get(build["preparation_id"].removeprefix("prepare-")):
             kept, more = Kept.load(index), f" and {build['tasks'] - 1:,} more" * (build["tasks"] > 1)
             shelf = Shelf(
                 build["suite"],

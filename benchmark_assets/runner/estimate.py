@@ -31,6 +31,7 @@ from benchmark_resources.endpoints.endpoint import estimated_tokens, stated_wind
 from benchmark_resources.endpoints.prices import most_prompt_tokens, tariff_of
 from benchmark_resources.gateway import Gateway, Meter, Owner, room_for_reply
 from benchmark_resources.ledger import Ledger
+from benchmark_tasks.suite import NA
 from benchmark_tasks.suite_folder import StoreEntry
 
 
@@ -160,6 +161,8 @@ def estimate(
 ) -> Estimate:
     """Rehearsed preparations go in `scratch`, so that cells which would share one count it once."""
     found = Estimate(work.name, cell, attempts=sum(1 for _ in work.attempts(cell, limit)))
+    if cell.model == NA:
+        return found
     answering = _Sizer(work, cell.model, found, ADDED_BYTES if cell.harness == "openclaw" else 0)
     assisted = work.calls_selector(cell.strategy)
     selector = _Sizer(work, work.study.role("selector"), found) if assisted else answering
@@ -170,6 +173,9 @@ def estimate(
             found.problem = done.result.reason if done.result.status == "error" else None
             raise done.result
         assert done.context
+        if cell.harness == NA:  # a policy has made all its calls by now
+            found.sample = found.sample or attempt.prompt.request(done.context.text)
+            return
         request = attempt.prompt.request(filler(attempt.query.token_limit) if filled else done.context.text)
         request, context = replace(request, tools=done.context.tools), done.context
         bounds = work.strategy(cell.strategy).bounds

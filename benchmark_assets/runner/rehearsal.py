@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from benchmark_assets.runner.messages import Call, Done, Limits
-from benchmark_assets.strategies.assisted import filler as filler
+from benchmark_assets.strategies.assisted import filler
 from benchmark_resources.chat import Reply, Request, Stopped
 from benchmark_tasks.suite_folder import StoreEntry, SuiteFolder
 
