@@ -46,6 +46,7 @@ def holds_no_answers(records: Sequence[Record]) -> str | None:
 class CodeSuite(Suite):
     default_strategies = ("shell", "code-tools", "guided")
     takes_servers = True
+    scale_unit = "files"
     default_allowance: ClassVar[int | None] = 200_000
 
     data: StudyPath
