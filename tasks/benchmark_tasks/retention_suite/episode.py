@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from benchmark_tasks.record import Record
-from benchmark_tasks.sources.capture import UNDATED
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ def records_of(episode: Episode, **rules: str) -> Iterator[Record]:
     """The rules stand in the store, so that an attempt under other rules is another attempt."""
     fields = {"episode": episode.id, "domain": episode.domain, "difficulty": episode.difficulty, **rules}
     for place, text in enumerate(episode.messages):
-        yield Record(episode.message_id(place), "message", episode.title, UNDATED, fields, shown=text)
+        yield Record(episode.message_id(place), "message", episode.title, "", fields, shown=text)
 
 
 def episodes_in(records: Iterable[Record]) -> Iterator[Episode]:

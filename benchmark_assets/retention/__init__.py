@@ -1,0 +1,1 @@
+"""Serves a `retention` suite by the OpenEnv protocol."""

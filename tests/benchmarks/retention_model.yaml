@@ -1,0 +1,13 @@
+# The language-model policies, on the first episodes of each source, beside three others on the same ones.
+suites:
+  public: {kind: retention, data: ../../../shared/data/retention/episodes.json, limit: 9}
+  generated: {kind: retention, episodes: 1}
+  feedback:
+    kind: retention
+    data: ../../../shared/data/retention/episodes.json
+    limit: 9
+    feedback: true
+    strategies: [model]
+models:
+  granite: {embedded: ibm-granite/granite-4.0-350m, max_output: 32}
+strategies: [keep-first, keywords, model, model-fallback, oracle]
