@@ -14,11 +14,11 @@ from benchmark_assets.report.groups import Group, place
 from benchmark_assets.report.table import figure as written
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Markers differ too.
-_COLOURS = ("#767676", "#E69F00", "#D55E00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#000000")
+COLOURS = ("#767676", "#E69F00", "#D55E00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#000000")
 _MARKERS = "xs^oDv*P+"
 
 
-def _url(figure: Figure) -> str:
+def as_url(figure: Figure) -> str:
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
     svg = io.BytesIO()
@@ -43,12 +43,12 @@ def accuracy_chart(answers: Answers) -> str:
     axes.set_yticks(range(len(scores)), [" · ".join(labels.values()) for labels in answers.labels])
     axes.set(xlim=(0, 1), ylim=(len(scores) - 0.5, -0.5), xlabel="Accuracy, with its 95% interval")
     axes.grid(axis="x", alpha=0.25)
-    return _url(figure)
+    return as_url(figure)
 
 
 def _against_scale(axes: Axes, groups: Sequence[Group], column: str) -> None:
     strategies = dict.fromkeys(group["key"] for group in groups)
-    for at, (strategy, colour, marker) in enumerate(zip(strategies, cycle(_COLOURS), cycle(_MARKERS))):
+    for at, (strategy, colour, marker) in enumerate(zip(strategies, cycle(COLOURS), cycle(_MARKERS))):
         points = [group for group in groups if group["key"] == strategy and group[column] is not None]
         axes.plot(
             [group["scale"] for group in points],
@@ -99,4 +99,4 @@ def retrieval_chart(groups: Sequence[Group], unit: str) -> str:
                 _at_one_scale(axes, alike, column)
     if scaled:
         figure.legend(*panels[0][0].get_legend_handles_labels(), loc="outside right upper", frameon=False)
-    return _url(figure)
+    return as_url(figure)
