@@ -143,4 +143,4 @@ def open_on(
     folder = root / digest(str(source))[:24]
     with FileLock(folder.with_suffix(".lock")):
         store = _current(suite, folder)
-    return Selector(code.open(store, store.path.with_suffix("")), context_budget)
+    return Selector(code.open(store, store.path.with_suffix(""), source=folder), context_budget)
