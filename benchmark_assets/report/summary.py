@@ -9,6 +9,7 @@ from benchmark_assets.report.answers import ALL_TOKENS, Answers
 from benchmark_assets.report.audits import Audits
 from benchmark_assets.report.baseline import Baseline
 from benchmark_assets.report.break_even import BREAK_EVEN, BreakEven
+from benchmark_assets.report.code import BRIEF_COSTS, COSTS, code_section
 from benchmark_assets.report.costs import cost_table, time_table, tokens_per_question
 from benchmark_assets.report.coverage import (
     coverage_line,
@@ -77,6 +78,7 @@ class SuiteSummary:
                 for table in self.breakdowns
                 if table.title == BREAK_EVEN
             ),
+            *(table.only(BRIEF_COSTS, table.title) for table in self.breakdowns if table.title == COSTS),
             *(table.only(BRIEF, table.title) for table in self.breakdowns if table.title == BY_DIFFICULTY),
             *(
                 table.only(("Pairs", "Difference (95%)"), f"Harnesses in {self.name}, paired")
@@ -132,6 +134,9 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     if kind == "retention":
         games = Retention(answers, experiment.study.suites[name].gives_feedback())
         accuracy, breakdowns, findings = games.overall(accuracy), [games.by_difficulty()], games.findings()
+    if kind == "code":
+        tables, findings = code_section(experiment, connection, name)
+        breakdowns = [answers.by_behaviour(), *tables]
     if kind == "layers":
         layers = Layers(connection, name)
         breakdowns, findings = layers.tables(), layers.findings()
