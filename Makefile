@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint install
+.PHONY: run test lint install openenv
 
 run: install
 	$(BIN)/ctxbench run $(ARGS)
@@ -16,6 +16,12 @@ lint: install
 	$(BIN)/lint-imports --no-cache --no-logo
 
 install: .venv/installed
+
+# OpenEnv's client, for one test. Its pins clash with ours, and it needs few of its dependencies.
+openenv: install
+	$(BIN)/uv venv -q --allow-existing --python $(BIN)/python .venv/openenv
+	$(BIN)/uv pip install -q --native-tls --python .venv/openenv fastapi==0.168.5 fastmcp==3.4.17 requests websockets
+	$(BIN)/uv pip install -q --native-tls --python .venv/openenv --no-deps openenv==0.10.0
 
 # `dagster asset` does not read workspace.yaml, so `activate` tells it where the definitions are.
 .venv/installed: pyproject.toml constraints.txt

@@ -203,6 +203,20 @@ def ui(port: Port = 3000, home: LastHome = None) -> None:
 
 
 @app.command()
+def serve(
+    study: Annotated[str, typer.Argument(help="A study file, or a built-in one's name.")] = "retention",
+    data: Annotated[Path | None, typer.Option(help="Serve the episodes in this JSON file.")] = None,
+    suite: Annotated[str | None, typer.Option(help="Which suite, if the study has several.")] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 for any.")] = 8000,
+) -> None:
+    """Serve a retention suite's episodes by the OpenEnv protocol."""
+    from benchmark_assets.experiment import choose
+    from benchmark_assets.retention.command import serve
+
+    serve(choose(study, None, data).study, suite, port)
+
+
+@app.command()
 def env(home: LastHome = None) -> None:
     """Print the exports that Dagster's own commands need: eval "$(ctxbench env)"."""
     from benchmark_assets.cli.ui import env
