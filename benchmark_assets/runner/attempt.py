@@ -18,6 +18,7 @@ from benchmark_assets.runner.readiness import Readiness
 from benchmark_assets.runner.scenarios import Chain, Replay, blocking
 from benchmark_assets.runner.spending import spending
 from benchmark_assets.runner.workload import Attempt, Workload
+from benchmark_assets.strategies.code.delivered import tool_use
 from benchmark_partitions.cells import Cell
 from benchmark_resources.chat import Reply, Stopped
 from benchmark_resources.devices.enclosure import Enclosure
@@ -156,7 +157,8 @@ class Bench:
             context_sha256=self._keep(context.text) if context else None,
             tools=[*(tool.name for tool in context.tools), *context.granted] if context else [],
             history=job.history,
-            **(_acts(task.scenario, asker.replies, done) if task.scenario else {}),
+            **(_acts(task.scenario, asker.replies, done) if task.scenario else {})
+            | tool_use(self.process.setup.strategy.needs, meter.calls),
             harness_account=json.dumps(vars(done.account or Account())),
             trace_id=trace.id,
             finished_at=datetime.now(UTC).isoformat(timespec="milliseconds"),

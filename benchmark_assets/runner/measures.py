@@ -18,17 +18,17 @@ _SERVERS = ("remote", "named", "embedded")
 
 
 def placement(enclosure: Enclosure, endpoint: Endpoint, selector: Endpoint, ending: Stopped) -> Placement:
-    device = enclosure.device
-    how = {**enclosure.how, **({"context_window": "gateway"} if endpoint.window else {})}
+    device, window = enclosure.device, endpoint.window if endpoint.kind else None
+    how = {**enclosure.how, **({"context_window": "gateway"} if window else {})}
     exceeded = "ram" if OVER_RAM in ending.reason else "context_window"
     return Placement(
         machine=device.machine,
         hardware=hardware(),
         cores_limit=device.cores,
         ram_limit_mb=device.ram,
-        context_window=endpoint.window,
+        context_window=window,
         enforcement="; ".join(f"{limit}: {way}" for limit, way in how.items()) or "no limits",
-        model_server=min(endpoint.kind, selector.kind, key=_SERVERS.index),
+        model_server=next((kind for kind in _SERVERS if kind in (endpoint.kind, selector.kind)), None),
         exceeded=exceeded if ending.status == "does_not_fit" else None,
     )
 

@@ -71,7 +71,8 @@ class Endpoint:
         self.server: Child | None = None
         self.enclosure: Enclosure | None = None
         self.load_seconds: float | None = None
-        self.kind = "embedded" if model.embedded else "named" if model.process else "remote"
+        kinds = {"embedded": model.embedded, "named": model.process, "remote": model.litellm}
+        self.kind = next((kind for kind, given in kinds.items() if given), None)  # a cell may have no model
         self._named: psutil.Process | None = None
         self._program: str | None = None
         self._redact = redact
