@@ -25,12 +25,13 @@ from benchmark_tasks.suite import kind_of
 
 @dataclass(frozen=True)
 class Experiment:
-    """`folder` is where the study's `.env` and plug-in modules are."""
+    """`folder` is where the study's `.env` and plug-in modules are. A built-in study has no `file`."""
 
     name: str
     study: Study
     folder: Path
     home: Home
+    file: Path | None = None
 
     def strategy(self, suite: str, name: str) -> StrategyCode:
         if name in self.study.plugins:
@@ -58,7 +59,8 @@ class Experiment:
     def remember(self) -> None:
         """Results of suites that the study no longer names stay in the home, but are no longer current."""
         stored = {"name": self.name, "folder": str(self.folder), "study": self.study.model_dump(mode="json")}
-        write_text(self.home.study, json.dumps({**stored, "home": str(self.home.path)}, indent=2))
+        places = {"home": str(self.home.path), "file": self.file and str(self.file)}
+        write_text(self.home.study, json.dumps(stored | places, indent=2))
         for plan in self.home.results.glob("planned_*/*"):
             if plan.name not in self.study.suites:
                 shutil.rmtree(plan)
@@ -157,8 +159,10 @@ def choose(
         _try_on(file.tree.value, path.stem, data, tasks)
     study = file.study()
     _check_names(file, study)
-    folder = Path.cwd() if path in BUILT_IN.values() else path.resolve().parent
-    return Experiment(path.stem, study, folder, Home.at(home or HOMES / path.stem))
+    own = None if path in BUILT_IN.values() else path.resolve()
+    return Experiment(
+        path.stem, study, own.parent if own else Path.cwd(), Home.at(home or HOMES / path.stem), own
+    )
 
 
 def recall(home: Home) -> Experiment:
@@ -167,6 +171,7 @@ def recall(home: Home) -> Experiment:
         return choose("default", home.path)
     try:
         stored = json.loads(home.study.read_bytes())
-        return Experiment(stored["name"], Study.model_validate(stored["study"]), Path(stored["folder"]), home)
+        study, file = Study.model_validate(stored["study"]), stored.get("file")
+        return Experiment(stored["name"], study, Path(stored["folder"]), home, Path(file) if file else None)
     except (ValidationError, ValueError, LookupError):
         raise CtxbenchError(f"{home.study} is damaged. Run the study again to restore it.") from None

@@ -41,6 +41,9 @@ RetryFailed = Annotated[
     bool, typer.Option("--retry-failed", help="Run attempts again that ended in errors, or are invalid.")
 ]
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")]
+Margin = Annotated[
+    str, typer.Option(metavar="POINTS", help="How far behind the best a cheaper cell may be, as 5 or 0.05.")
+]
 StudyHome = Annotated[
     Path | None, typer.Option(help="Where the results are kept.", show_default=".ctxbench/<study>")
 ]
@@ -78,14 +81,18 @@ def run(
     limit: Limit = None,
     only: Only = None,
     retry_failed: RetryFailed = False,
+    race: Annotated[bool, typer.Option("--race", help="Stop running cells that clearly lose.")] = False,
+    margin: Margin = "5",
     home: StudyHome = None,
 ) -> None:
     """Measure what is not yet measured, and write the report."""
     from benchmark_assets.cli.scope import Scope, read_only
+    from benchmark_assets.cli.wishes import read_margin
     from benchmark_assets.experiment import choose
 
-    experiment = choose(study, home, data, tasks)
-    scope = Scope(experiment, read_only(experiment.study, only or ()), not no_models, limit, retry_failed)
+    experiment, share = choose(study, home, data, tasks), read_margin(margin)
+    part = read_only(experiment.study, only or ())
+    scope = Scope(experiment, part, not no_models, limit, retry_failed, share if race else None)
 
     from benchmark_assets.cli.run import run
 
@@ -155,6 +162,28 @@ def context(
     print(printable(chosen.text) if sys.stdout.isatty() else chosen.text)
     count = len(chosen.record_ids)
     say(f"{strategy}: {count:,} record{'s' * (count != 1)}, {count_tokens(chosen.text):,} tokens.")
+
+
+@app.command()
+def advise(
+    ram: Annotated[str | None, typer.Option(metavar="SIZE", help="The most memory, as in 1GB.")] = None,
+    latency: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="The longest median time to an answer, as in 2s or 500ms."),
+    ] = None,
+    usd: Annotated[float | None, typer.Option(min=0, help="The most that a question may cost.")] = None,
+    margin: Margin = "5",
+    questions: Annotated[int, typer.Option(min=1, help="Spread preparing over so many questions.")] = 1000,
+    json: Annotated[
+        bool, typer.Option("--json", help="Print a list, with an object for each suite.")
+    ] = False,
+    home: LastHome = None,
+) -> None:
+    """Recommend the cheapest cell that is about as accurate as the best, and say how sure that is."""
+    from benchmark_assets.cli.advise import give_advice
+    from benchmark_assets.cli.wishes import read_wishes
+
+    give_advice(_home(home), read_wishes(ram, latency, usd, margin, questions), json)
 
 
 @app.command()

@@ -20,6 +20,7 @@ class Scope:
     models: bool
     limit: int | None
     retry_failed: bool
+    race: float | None = None  # its margin
 
     def __post_init__(self) -> None:
         """Says what is not installed before any work is done."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.judge.family import kinship
+from benchmark_assets.report.advice import Explained, dropped_table
 from benchmark_assets.report.answers import ALL_TOKENS, Answers
 from benchmark_assets.report.audits import Audits
 from benchmark_assets.report.baseline import Baseline
@@ -27,6 +28,7 @@ from benchmark_assets.report.retention import BRIEF, BY_DIFFICULTY, Retention
 from benchmark_assets.report.retrieval import evidence_by_behaviour, retrieval_groups, retrieval_table
 from benchmark_assets.report.scores import AGREEMENT
 from benchmark_assets.report.table import Table
+from benchmark_assets.results.advice.advice import Wishes, advise
 from benchmark_assets.results.views import Connection
 from benchmark_tasks.suite_folder import Manifest
 
@@ -59,6 +61,7 @@ class SuiteSummary:
     problems: Sequence[str]
     audited: str
     alarms: Sequence[str]
+    advice: Explained
     answers: Answers
     retrieval_groups: Sequence[Group]
     accuracy: Table
@@ -143,6 +146,8 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     if (costs := BreakEven(answers)).any_built or kind == "conversations":
         breakdowns += costs.tables()
     breakdowns += harness_tables(answers.results)
+    advice = Explained(advise(experiment, connection, name, Wishes()))
+    breakdowns = [advice.rivals(), advice.behaviours(), dropped_table(connection, name), *breakdowns]
     audits = Audits(connection, name)
     details = [
         evidence_by_behaviour(retrieval, groups),
@@ -164,6 +169,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         problems=problems(connection, name),
         audited=audits.line,
         alarms=audits.alarms(),
+        advice=advice,
         answers=answers,
         retrieval_groups=groups,
         accuracy=accuracy,

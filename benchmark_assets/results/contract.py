@@ -234,6 +234,22 @@ class PlannedRow:
     wording: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class DroppedRow:
+    """A cell that a race stopped running, and how it and the leader stood. `grade_id` is one of its own."""
+
+    suite: str
+    cell: str
+    look: int
+    tasks: int
+    accuracy: float
+    leader: str
+    leader_accuracy: float
+    odds: float
+    dropped_at: str
+    grade_id: str
+
+
 @dataclass(frozen=True)
 class FaultRow:
     """Why one row is invalid. `source` is an audit's name, or `by hand`."""

@@ -4,9 +4,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
 
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
-Z = float(ndtri(0.975))
+ALPHA = 0.05
+
+
+def quantile(family: int = 1) -> float:
+    """The normal quantile at which so many intervals all hold together, 95% of the time (Bonferroni)."""
+    return float(ndtri(1 - ALPHA / 2 / family))
+
+
+def _effective_size(variance: float, spread: float, sizes: Sequence[int], tasks: int, family: int) -> float:
+    """The number of independent trials that would be as precise, after Korn and Graubard.
+
+    `variance` is that of one trial, and `spread` the sum of the clusters' squared residuals. The size is cut
+    where few clusters make the spread itself uncertain, and is never more than the distinct tasks. Where the
+    spread says nothing, as with a perfect score, each cluster counts once, or less if they are uneven.
+    """
+    clusters, trials = len(sizes), sum(sizes)
+    least = trials**2 / sum(size**2 for size in sizes)
+    if clusters == 1 or spread < 1e-9:
+        return least
+    size = variance / (spread / trials**2 * clusters / (clusters - 1))
+    level = 1 - ALPHA / 2 / family
+    doubt = float(stdtrit(tasks - 1, level) / stdtrit(least - 1, level)) ** 2
+    return min(tasks, max(least, size * doubt))
 
 
 @dataclass(frozen=True)
@@ -24,62 +46,62 @@ class Rate:
         return f"{self.value:.2f} ({self.low:.2f}–{self.high:.2f})"
 
 
-def _effective_size(clusters: Sequence[tuple[int, int]], share: float, tasks: int) -> float:
-    """The number of independent trials that would be as precise, by the variance between clusters.
-
-    It is never more than the distinct tasks. Where the variance says nothing, as with a perfect score or
-    one cluster, each cluster counts as one trial.
-    """
-    count, trials = len(clusters), sum(size for _, size in clusters)
-    spread = sum((hits - share * size) ** 2 for hits, size in clusters)
-    if count == 1 or spread < 1e-9:
-        return count
-    variance = spread / trials**2 * count / (count - 1)
-    return min(tasks, share * (1 - share) / variance)
-
-
 def rate(clusters: Sequence[tuple[int, int]], tasks: int) -> Rate:
     """Wilson's 95% interval at the effective sample size. Each cluster is its hits and its trials."""
     hits, trials = (sum(column) for column in zip(*clusters, strict=True))
-    share = hits / trials
-    size = _effective_size(clusters, share, tasks)
-    centre = (share + Z**2 / (2 * size)) / (1 + Z**2 / size)
-    half = Z * sqrt(share * (1 - share) / size + Z**2 / (4 * size**2)) / (1 + Z**2 / size)
+    share, z = hits / trials, quantile()
+    spread = sum((right - share * size) ** 2 for right, size in clusters)
+    size = _effective_size(share * (1 - share), spread, [size for _, size in clusters], tasks, 1)
+    centre = (share + z**2 / (2 * size)) / (1 + z**2 / size)
+    half = z * sqrt(share * (1 - share) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
     return Rate(hits, trials, max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half)))
 
 
 @dataclass(frozen=True)
 class Difference:
-    """The first's rate less the second's. `gained` and `lost` count the pairs in which they differ."""
+    """The first's rate less the second's. `gained` and `lost` count the pairs in which they differ.
+
+    `size` is the effective number of pairs, and `family` the number of intervals that must hold together.
+    """
 
     pairs: int
     gained: int
     lost: int
-    low: float
-    high: float
+    tasks: int
+    size: float
+    family: int
 
     @property
     def value(self) -> float:
         return (self.gained - self.lost) / self.pairs
 
+    def bounds(self, tasks: int) -> tuple[float, float]:
+        """Bonett and Price's interval, if there were so many tasks that went as these did.
+
+        The method adds one pair of each kind, so two that always agree still get an interval.
+        """
+        size = self.size * tasks / self.tasks
+        up, down = ((each / self.pairs * size + 1) / (size + 2) for each in (self.gained, self.lost))
+        half = quantile(self.family) * sqrt((up + down - (up - down) ** 2) / (size + 2))
+        return max(-1.0, min(self.value, up - down - half)), min(1.0, max(self.value, up - down + half))
+
+    @property
+    def low(self) -> float:
+        return self.bounds(self.tasks)[0]
+
+    @property
+    def high(self) -> float:
+        return self.bounds(self.tasks)[1]
+
     def __str__(self) -> str:
         return f"{self.value:+.2f} ({self.low:+.2f} to {self.high:+.2f})"
 
 
-def difference(clusters: Sequence[tuple[int, int, int]], tasks: int) -> Difference:
-    """Bonett and Price's 95% interval for paired rates, at the effective sample size.
-
-    Each cluster is the pairs that only the first got right, those that only the second did, and all its
-    pairs. The method adds one pair of each kind, so two that always agree still get an interval.
-    """
+def difference(clusters: Sequence[Sequence[int]], tasks: int, family: int = 1) -> Difference:
+    """Each cluster is the pairs that only the first got right, those that only the second did, and all."""
     gained, lost, pairs = (sum(column) for column in zip(*clusters, strict=True))
-    count, mean = len(clusters), (gained - lost) / pairs
+    mean = (gained - lost) / pairs
     spread = sum((up - down - mean * size) ** 2 for up, down, size in clusters)
-    size: float = count
-    if count > 1 and spread > 1e-9:
-        variance = spread / pairs**2 * count / (count - 1)
-        size = min(tasks, ((gained + lost) / pairs - mean**2) / variance)
-    up, down = ((each / pairs * size + 1) / (size + 2) for each in (gained, lost))
-    half = Z * sqrt((up + down - (up - down) ** 2) / (size + 2))
-    low, high = min(mean, up - down - half), max(mean, up - down + half)
-    return Difference(pairs, gained, lost, max(-1.0, low), min(1.0, high))
+    variance = (gained + lost) / pairs - mean**2
+    size = _effective_size(variance, spread, [size for *_, size in clusters], tasks, family)
+    return Difference(pairs, gained, lost, tasks, size, family)

@@ -15,6 +15,7 @@ from benchmark_assets.results.contract import (
     CalibrationRow,
     CallRow,
     ConditionRow,
+    DroppedRow,
     FaultRow,
     InvalidationRow,
     PlannedRow,
@@ -24,7 +25,7 @@ from benchmark_assets.results.parquet import schema_of
 
 Connection = duckdb.DuckDBPyConnection
 
-VIEWS = ("attempts", "retrieval", "calls", "history", "coverage", "calibration", "audits", "steps")
+VIEWS = ("attempts", "retrieval", "calls", "history", "coverage", "calibration", "audits", "steps", "dropped")
 SETTINGS = {"autoinstall_known_extensions": False}
 
 # Up to this size a table's files are read once. Opening them for each query would be most of a report's time.
@@ -38,6 +39,7 @@ _STORED = {
     "calibration": CalibrationRow,
     "audits": AuditRow,
     "faults": FaultRow,
+    "dropped": DroppedRow,
     "conditions": ConditionRow,
     "invalidations": InvalidationRow,
     "planned_answers": PlannedRow,
@@ -96,6 +98,11 @@ _DEFINITIONS = """
             count(*) filter (judge_stop = 'error'), count(*) filter (judge_stop = 'budget_stop'),
             count(judge_stop)
         from stored.current where judge is not null group by all;
+    create view dropped as
+        select * exclude (grade_id) from stored.dropped
+        where grade_id in (select id from stored.planned_answers) and (suite, cell) in (
+            select suite, key from stored.planned_answers anti join stored.grades on grade_id = id
+        );
 """
 
 

@@ -28,6 +28,9 @@ ID_LENGTH = 32
 # A model's own count of a prompt can be half as much again as ours, as when it takes digits one by one.
 SAFE_SHARE = 0.65
 
+# The first so many tasks, those with these IDs, or all.
+Part = int | frozenset[str] | None
+
 
 @dataclass(frozen=True)
 class Measurement:
@@ -58,8 +61,10 @@ class Attempt:
         return Job(self.query, self.prompt, history, self.files, self.task.part.served, follows)
 
 
-def _first(tasks: Sequence[Task], limit: int | None) -> Sequence[Task]:
+def _first(tasks: Sequence[Task], limit: Part) -> Sequence[Task]:
     """A limit that falls inside a scenario takes the rest of it."""
+    if isinstance(limit, frozenset):
+        return [task for task in tasks if task.id in limit]
     end = limit or len(tasks)
     while end < len(tasks) and tasks[end].scenario and tasks[end].scenario == tasks[end - 1].scenario:
         end += 1
@@ -145,7 +150,7 @@ class Workload:
     def has_open_tasks(self, limit: int | None) -> bool:
         return any(task.type == "open" for task in _first(self.tasks, limit))
 
-    def tasks_of(self, store: StoreEntry, limit: int | None = None) -> list[Task]:
+    def tasks_of(self, store: StoreEntry, limit: Part = None) -> list[Task]:
         return [task for task in _first(self.tasks, limit) if task.store == store.name]
 
     @property
@@ -164,7 +169,7 @@ class Workload:
             }
         )
 
-    def _once(self, cell: Cell, shared: str, store: StoreEntry, limit: int | None) -> Iterator[Attempt]:
+    def _once(self, cell: Cell, shared: str, store: StoreEntry, limit: Part) -> Iterator[Attempt]:
         """Without their repeat. An attempt that starts afresh still gets its scenario's files so far."""
         code, last = self.strategy(cell.strategy), None
         for task in self.tasks_of(store, limit):
@@ -182,7 +187,7 @@ class Workload:
                 last := Attempt(key, grade, task, store, 0, query, prompt, allowance, files, desk, history)
             )
 
-    def attempts(self, cell: Cell, limit: int | None = None) -> Iterator[Attempt]:
+    def attempts(self, cell: Cell, limit: Part = None) -> Iterator[Attempt]:
         """A task's answer is no part of an attempt's identity, so correcting one only grades again."""
         shared = self.cell_digest(cell)
         for store in self.answered_stores:

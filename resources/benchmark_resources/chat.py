@@ -43,6 +43,11 @@ class Request:
     def functions(self) -> list[dict[str, Any]]:
         return [{"type": "function", "function": vars(tool)} for tool in self.tools]
 
+    def response_format(self) -> dict[str, Any]:
+        """The schema as a setting of OpenAI's request, if there is one."""
+        schema = {"name": "answer", "strict": True, "schema": self.schema}
+        return {"response_format": {"type": "json_schema", "json_schema": schema}} if self.schema else {}
+
     def to_json(self) -> str:
         more = {"tools": [vars(tool) for tool in self.tools], "asked": self.asked}
         given = {name: value for name, value in more.items() if value}

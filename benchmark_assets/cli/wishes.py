@@ -1,0 +1,42 @@
+"""Reads the limits and the margin as people type them."""
+
+import re
+from math import isfinite
+
+from benchmark_assets.results.advice.advice import Wishes
+from benchmark_assets.results.advice.costs import Limits
+from benchmark_partitions.devices import megabytes
+from benchmark_tasks.errors import CtxbenchError
+
+MOST_POINTS = 50
+
+_NUMBER = r"\s*(\d{1,9}(?:\.\d*)?|\.\d+)\s*"
+_SECONDS = {"ms": 0.001, "min": 60} | dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1)
+
+
+def read_margin(text: str) -> float:
+    """Under 1 it is a share, since nobody has the tasks to tell a fraction of a point."""
+    found = re.fullmatch(_NUMBER + r"(%|points?|)\s*", text.casefold())
+    margin = float(found[1]) / (100 if found[2] or float(found[1]) >= 1 else 1) if found else -1
+    if not 0 <= margin <= MOST_POINTS / 100:
+        raise CtxbenchError(f"--margin {text}: give up to {MOST_POINTS} points of accuracy, as 5 or 0.05.")
+    return margin
+
+
+def _seconds(text: str) -> float:
+    if not (found := re.fullmatch(_NUMBER + r"([a-z]*)\s*", text.casefold())) or found[2] not in _SECONDS:
+        raise CtxbenchError(f"--latency {text}: write a time, such as 2, 1.5s or 500ms.")
+    return float(found[1]) * _SECONDS[found[2]]
+
+
+def read_wishes(
+    ram: str | None, latency: str | None, usd: float | None, margin: str, questions: int
+) -> Wishes:
+    try:
+        memory = None if ram is None else megabytes(ram)
+    except ValueError as error:
+        raise CtxbenchError(f"--ram {ram}: {error}.") from None
+    if usd is not None and not isfinite(usd):
+        raise CtxbenchError(f"--usd {usd}: give an amount, such as 0.001.")
+    limits = Limits(memory, None if latency is None else _seconds(latency), usd)
+    return Wishes(limits, read_margin(margin), questions)

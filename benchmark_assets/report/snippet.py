@@ -1,0 +1,56 @@
+"""The lines of Python that use a cell's strategy in a user's own program."""
+
+from pathlib import Path
+
+from benchmark_assets.experiment import Experiment
+from benchmark_assets.library import ONLY_IN_A_STUDY
+from benchmark_partitions.cells import Cell
+
+_LINES = """\
+from benchmark_assets.api import open_strategy
+{asking}
+selector = open_strategy({arguments})
+context = selector.context({question!r})
+print(context.text)  # put this in the prompt, before the question
+"""
+_ASKING = """
+def ask(request):
+    return litellm.completion({settings}, **request).choices[0].message.content
+
+"""
+
+
+def _asking(experiment: Experiment) -> str:
+    """The function through which a strategy calls the study's selector."""
+    model = experiment.study.every_model[experiment.study.role("selector")]
+    name, address, note = model.litellm, model.base_url and str(model.base_url), ""
+    if model.embedded:
+        name, address = "openai/selector", "http://127.0.0.1:8080/v1"
+        note = f"\n# Serve {str(model.embedded)!r} at this address first, as with llama-server."
+    settings = [repr(name), *([f"base_url={address!r}"] if address else [])]
+    if model.api_key_env or address:
+        settings.append(
+            f"api_key=os.environ[{model.api_key_env!r}]" if model.api_key_env else "api_key='none'"
+        )
+    imports = "import os\n" * bool(model.api_key_env) + "import litellm\n\n"
+    return imports + note + _ASKING.format(settings=", ".join(settings))
+
+
+def snippet(experiment: Experiment, suite: str, key: str) -> str | None:
+    """None for a strategy that works through an agent's tools, or on a source that is fetched."""
+    name, settings = Cell.from_key(key).strategy, experiment.study.suites[suite]
+    code = experiment.strategy(suite, name)
+    if code.needs & ONLY_IN_A_STUDY or not isinstance(settings.data, Path):
+        return None
+    # The study file says how the data is read.
+    arguments = [repr(experiment.study.plugins.get(name, name)), repr(str(experiment.file or settings.data))]
+    if experiment.file and len(experiment.study.suites) > 1:
+        arguments.append(f"suite={suite!r}")
+    arguments.append(f"context_budget={settings.context_budget}")
+    if calls := "model" in code.needs:
+        arguments.append("ask=ask")
+    folder = experiment.home.suite(suite)
+    question = next((task.question for task in folder.tasks(folder.manifest())), "Your question")
+    return _LINES.format(
+        asking=_asking(experiment) if calls else "", arguments=", ".join(arguments), question=question
+    )

@@ -1,0 +1,1 @@
+"""Which cell to use, how sure that is, and which cells a race may drop."""

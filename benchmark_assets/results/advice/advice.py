@@ -1,0 +1,121 @@
+"""The advice for one suite, as data."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from benchmark_assets.experiment import Experiment
+from benchmark_assets.results.advice.choice import Choice, choose
+from benchmark_assets.results.advice.costs import QUESTIONS, Cost, Limits, costs_of
+from benchmark_assets.results.advice.outcomes import Outcomes
+from benchmark_assets.results.advice.verdicts import MARGIN
+from benchmark_assets.results.views import Connection, rows
+from benchmark_partitions.cells import Cell, cells_of
+
+CEILING = "oracle"
+
+_STATES = """
+    select cell, count(*) filter (valid and not resumable) as ended, count(*) filter (not valid) as invalid,
+        count(*) filter (valid and not judge_reliable) as doubted,
+        bool_or(model_server = 'remote') as remote,
+        histogram(case
+            when status = 'does_not_fit' then 'device' when fault is not null then fault else 'unknown'
+        end) filter (valid and not resumable and not correct) as faults
+    from stored.current where suite = ? group by cell"""
+
+
+@dataclass(frozen=True)
+class Wishes:
+    limits: Limits = field(default_factory=Limits)
+    margin: float = MARGIN
+    questions: int = QUESTIONS
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`left_out` says why a cell is no pick, and `binding` why there is none, if the limits are to blame.
+
+    `unmeasured` cells might beat the pick, and with `doubted` an unreliable judge graded some that were
+    compared. `faults` counts the pick's failures by cause. `behaviours` has those where another cell wins.
+    """
+
+    suite: str
+    wishes: Wishes
+    outcomes: Outcomes
+    costs: Mapping[str, Cost]
+    choice: Choice | None
+    left_out: Mapping[str, str]
+    binding: Mapping[str, str]
+    unmeasured: tuple[str, ...]
+    doubted: bool
+    remote: bool
+    faults: Mapping[str, int]
+    behaviours: Mapping[str, Choice]
+
+    def confidence_of(self, choice: Choice) -> str:
+        return "sure" if choice.sure and not (self.unmeasured or self.doubted) else "provisional"
+
+    @property
+    def limited_by(self) -> str | None:
+        """The commonest cause of the pick's failures: `retrieval`, `model` or `device`."""
+        cause = max(sorted(self.faults), key=self.faults.__getitem__, default=None)
+        return None if cause == "unknown" else cause
+
+
+def _causes(outcomes: Outcomes, pick: str, faults: Mapping[str, int]) -> Mapping[str, int]:
+    """Evidence can also be lost among the rest of a context. `oracle`'s lead shows how often it was."""
+    ceiling = replace(Cell.from_key(pick), strategy=CEILING).key
+    if ceiling not in outcomes.cells or not (lead := outcomes.paired(ceiling, pick)):
+        return faults
+    causes = Counter(faults)
+    lost = max(0, min(causes["model"], lead.gained - lead.lost - causes["retrieval"] - causes["device"]))
+    return causes + Counter(retrieval=lost) - Counter(model=lost)
+
+
+def contenders(experiment: Experiment, suite: str) -> list[str]:
+    return [cell.key for cell in cells_of(experiment.study, suite) if cell.strategy != CEILING]
+
+
+def advise(experiment: Experiment, connection: Connection, suite: str, wishes: Wishes) -> Advice:
+    cells = contenders(experiment, suite)
+    every_cell = [cell.key for cell in cells_of(experiment.study, suite)]
+    outcomes = Outcomes.read(connection, suite, every_cell)
+    states = {row["cell"]: row for row in rows(connection, _STATES, suite)}
+    costs = costs_of(connection, suite, wishes.questions)
+    dropped = {row["cell"] for row in rows(connection, "from dropped where suite = ?", suite)}
+
+    invalid = {cell for cell in cells if cell in states and states[cell]["invalid"]}
+    ended = {cell for cell in cells if cell in states and states[cell]["ended"]}
+    unmeasured = tuple(cell for cell in cells if cell not in ended | invalid)
+    priced = {cell: costs[cell] for cell in cells if cell in costs}
+    missed = {cell: names for cell, cost in priced.items() if (names := wishes.limits.missed_by(cost))}
+    fitting = sorted((cell for cell in priced if cell not in missed), key=lambda cell: priced[cell].rank)
+    # A limit may rule out every cell that finished the race, and then one that was dropped has to do.
+    barred = invalid | (dropped if set(fitting) - invalid - dropped else set())
+
+    left_out = {
+        **{cell: "it got no reply" for cell in ended if cell not in priced},
+        **{cell: "it has no score" for cell in fitting if not outcomes.tasks(cell)},
+        **dict.fromkeys(barred, "the race dropped it"),
+        **{cell: f"it misses --{' and --'.join(names)}" for cell, names in missed.items()},
+        **dict.fromkeys(invalid, "it has invalid attempts"),
+        **dict.fromkeys(unmeasured, "it is not measured"),
+    }
+    choice = choose(outcomes, fitting, wishes.margin, barred)
+    names = sorted(set(outcomes.behaviour.tolist())) if choice else []
+    apart = {name: choose(outcomes.of(name), fitting, wishes.margin, barred, len(names)) for name in names}
+    valid = {cell: cost for cell, cost in priced.items() if cell not in invalid}
+    return Advice(
+        suite=suite,
+        wishes=wishes,
+        outcomes=outcomes,
+        costs=costs,
+        choice=choice,
+        left_out={cell: left_out[cell] for cell in cells if cell in left_out},
+        binding=wishes.limits.binding(valid) if valid.keys() <= missed.keys() else {},
+        unmeasured=unmeasured,
+        doubted=any(states[cell]["doubted"] for cell in fitting),
+        remote=bool(choice and states[choice.pick]["remote"]),
+        faults=_causes(outcomes, choice.pick, states[choice.pick]["faults"] or {}) if choice else {},
+        behaviours={name: own for name, own in apart.items() if own and choice and own.pick != choice.pick},
+    )

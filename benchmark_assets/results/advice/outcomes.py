@@ -1,0 +1,74 @@
+"""Which cell was right in which trial. A trial is one task, at one scale, in one repeat."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmark_assets.results.statistics import Difference, Rate, difference, rate
+from benchmark_assets.results.views import Connection
+
+Flags = NDArray[np.bool_]
+Counts = NDArray[np.int64]
+
+# An attempt that the next run takes up again says nothing of its cell yet.
+_TRIALS = """
+    select list_position($2, cell) - 1 as cell, correct, behaviour, cluster,
+        dense_rank() over (order by task_id) - 1 as task,
+        dense_rank() over (order by task_id, scale, repeat) - 1 as trial
+    from stored.valid
+    where suite = $1 and list_contains($2, cell) and correct is not null and not resumable"""
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """`right` and `scored` have a row for each cell. The other arrays, like their columns, go by trial."""
+
+    cells: Sequence[str]
+    right: Flags
+    scored: Flags
+    task: Counts
+    cluster: NDArray[np.generic]
+    behaviour: NDArray[np.generic]
+
+    @classmethod
+    def read(cls, connection: Connection, suite: str, cells: Sequence[str]) -> "Outcomes":
+        found = connection.execute(_TRIALS.replace("$2", "$2::text[]"), [suite, list(cells)]).fetchnumpy()
+        cell, trial = (np.asarray(found[name], np.int64) for name in ("cell", "trial"))
+        first = np.unique(trial, return_index=True)[1]
+        right, scored = np.zeros((2, len(cells), len(first)), bool)
+        right[cell, trial], scored[cell, trial] = found["correct"], True
+        task, cluster, behaviour = (
+            np.asarray(found[name])[first] for name in ("task", "cluster", "behaviour")
+        )
+        return cls(cells, right, scored, task.astype(np.int64), cluster.astype(str), behaviour.astype(str))
+
+    def of(self, behaviour: str) -> "Outcomes":
+        kept = self.behaviour == behaviour
+        by_trial = (each[kept] for each in (self.cluster, self.behaviour))
+        return Outcomes(self.cells, self.right[:, kept], self.scored[:, kept], self.task[kept], *by_trial)
+
+    def _row(self, cell: str) -> tuple[Flags, Flags]:
+        at = self.cells.index(cell)
+        return self.right[at], self.scored[at]
+
+    def _by_cluster(self, kept: Flags, *columns: Flags) -> tuple[list[tuple[int, ...]], int]:
+        """Each cluster's sums of the columns and its trials, and the number of distinct tasks."""
+        place = np.unique(self.cluster[kept], return_inverse=True)[1]
+        sums = (np.bincount(place, each[kept]).astype(int).tolist() for each in (*columns, kept))
+        return list(zip(*sums, strict=True)), len(np.unique(self.task[kept]))
+
+    def tasks(self, cell: str) -> int:
+        return len(np.unique(self.task[self._row(cell)[1]]))
+
+    def accuracy(self, cell: str) -> Rate | None:
+        right, scored = self._row(cell)
+        clusters, tasks = self._by_cluster(scored, right)
+        return rate([(hits, trials) for hits, trials in clusters], tasks) if tasks else None
+
+    def paired(self, first: str, second: str, family: int = 1) -> Difference | None:
+        """Over the trials in which both were scored. None if there is none."""
+        (one, has_one), (other, has_other) = self._row(first), self._row(second)
+        clusters, tasks = self._by_cluster(has_one & has_other, one & ~other, other & ~one)
+        return difference(clusters, tasks, family) if tasks else None

@@ -1,0 +1,111 @@
+"""Scripted models of known accuracy and price, and the real commands."""
+
+import json
+import re
+import runpy
+
+import pytest
+
+from project import Project, prompt_of, served
+from scripted import Say, ScriptedServer, Tokens
+
+TASKS = 40
+RIGHT = {
+    "poor": lambda task: task % 10 == 0,
+    "cheap": lambda task: task % 20 != 0,
+    "dear": lambda task: task != 1,
+}
+PRICES = {"poor": 1, "cheap": 2, "dear": 20}
+
+
+def script(body):
+    task = int(re.search(r"Is it (\d+)", prompt_of(body))[1])
+    return Say(json.dumps({"answer": RIGHT[body["model"]](task)}), Tokens(len(prompt_of(body)), 5))
+
+
+def advice(project, *flags):
+    [found] = json.loads(project.ctxbench("advise", "--json", *flags).stdout)
+    return found
+
+
+@pytest.fixture(scope="module")
+def server():
+    with ScriptedServer(script) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def raced(tmp_path_factory, server):
+    project = Project(tmp_path_factory.mktemp("advice") / "my project")
+    tasks = [
+        {"id": f"t{n}", "type": "boolean", "question": f"Is it {n}?", "answer": True} for n in range(TASKS)
+    ]
+    project.write("tasks.yaml", json.dumps(tasks))
+    models = {
+        name: served(server, litellm=f"openai/{name}", price={"input": price, "output": price})
+        for name, price in PRICES.items()
+    }
+    project.study({"tasks": "tasks.yaml"}, models=models, strategies=["lookup", "oracle"])
+    project.said = project.ctxbench("run", "--race")
+    return project
+
+
+def test_a_race_drops_the_loser_and_the_report_says_when(raced, server):
+    counts = dict(map(dict.values, raced.rows("select model, count(*) from attempts group by all")))
+    assert counts["cheap"] == counts["dear"] == TASKS and counts["poor"] < TASKS / 2
+    assert server.calls == sum(counts.values())
+    [dropped] = raced.rows("from dropped")
+    assert (dropped["cell"], dropped["tasks"]) == ("poor__lookup__direct__local", counts["poor"])
+    assert f"dropped {dropped['cell']} after {counts['poor']} tasks" in raced.said.stderr
+    assert "Dropped by the race" in raced.report() and "Dropped by the race" in raced.report("report.md")
+
+
+def test_the_cheapest_within_the_margin_is_picked_with_lines_that_run(raced, capsys, monkeypatch):
+    found = advice(raced)
+    assert (found["suite"], found["pick"]) == ("records", "cheap__lookup__direct__local")
+    assert (found["confidence"], found["accuracy"], found["tasks"]) == ("provisional", 0.95, TASKS)
+    assert found["runner_up"] == "dear__lookup__direct__local" and found["tasks_to_be_sure"] > TASKS
+    assert [rival["verdict"] for rival in found["rivals"]] == ["better", "not enough data"]
+    assert [found["usd"]] == pytest.approx(
+        raced.column("select avg(usd) from attempts where model = 'cheap'")
+    )
+    assert found["left_out"] == {"poor__lookup__direct__local": "the race dropped it"}
+    assert "Use <code>lookup</code> with cheap" in raced.report()
+
+    raced.write("use.py", found["python"].replace("Is it 0?", "Which routes stop at the boatyard?"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(raced.path / "cache"))
+    runpy.run_path(str(raced.path / "use.py"))
+    assert "Boatyard" in capsys.readouterr().out
+
+
+def test_the_margin_and_the_limits_change_the_pick(raced):
+    assert advice(raced, "--margin", "1")["pick"].startswith("dear")
+    assert advice(raced, "--margin", "30")["confidence"] == "sure"
+    between = advice(raced)["usd"] * 0.75
+    assert advice(raced, "--usd", between)["pick"].startswith("poor")
+    none = advice(raced, "--ram", "20MB", "--latency", "60s")
+    assert (none["pick"], none["confidence"], none["binding"]) == (None, None, ["ram"])
+    assert "--ram binds: it allows 20 MB" in none["reason"]
+
+
+def test_the_advice_reads_as_sentences(raced):
+    said = raced.ctxbench("advise").stdout
+    assert "records: Use `lookup` with cheap (provisional)" in said and "open_strategy(" in said
+    assert "The runner-up is `lookup` with dear, at 0.97." in said
+
+
+def test_a_cell_with_invalid_attempts_is_no_pick(raced):
+    raced.ctxbench("invalidate", "--only", "model=cheap", "--reason", "hot")
+    assert advice(raced)["pick"].startswith("dear")
+    raced.ctxbench("invalidate", "--undo", "1")
+
+
+def test_a_whole_run_finishes_what_the_race_left_and_oracle_is_no_pick(raced, server):
+    raced.ctxbench("run", "--only", "model=poor,cheap")
+    assert server.calls == 5 * TASKS and not raced.rows("from dropped")
+    found = advice(raced)
+    assert "oracle" not in json.dumps(found) and not found["left_out"]
+
+
+def test_a_home_with_no_results_is_a_clear_error(project):
+    assert "There are no results" in project.ctxbench("advise", exits=2).stderr

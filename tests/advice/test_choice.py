@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+
+from benchmark_assets.cli.wishes import read_margin, read_wishes
+from benchmark_assets.results.advice.choice import choose
+from benchmark_assets.results.advice.costs import Cost, Limits
+from benchmark_assets.results.advice.outcomes import Outcomes
+from benchmark_assets.results.advice.race import ENOUGH, looks, odds_against
+from benchmark_assets.results.advice.verdicts import tasks_to_settle, verdict
+from benchmark_assets.results.statistics import difference
+from benchmark_tasks.errors import CtxbenchError
+from simulated import picked, raced, study
+
+
+def outcomes(**cells):
+    """Each cell is a string: `1` right, `0` wrong, `-` not measured."""
+    marks = np.array([list(each) for each in cells.values()])
+    tasks = np.arange(marks.shape[1])
+    return Outcomes(list(cells), marks == "1", marks != "-", tasks, tasks, tasks * 0)
+
+
+def pairs(gained, lost, same, family=1):
+    clusters = [(1, 0, 1)] * gained + [(0, 1, 1)] * lost + [(0, 0, 1)] * same
+    return difference(clusters, len(clusters), family)
+
+
+@pytest.mark.parametrize(
+    ("counts", "expected"),
+    [
+        ((15, 1, 8), "better"),
+        ((1, 15, 8), "worse"),
+        ((5, 5, 14), "not enough data"),
+        ((0, 0, 24), "not enough data"),
+        ((10, 10, 980), "equivalent"),
+    ],
+)
+def test_a_comparison_is_equivalent_only_inside_the_margin(counts, expected):
+    assert verdict(pairs(*counts), 0.05) == expected
+
+
+def test_many_comparisons_need_more_evidence():
+    assert [verdict(pairs(10, 2, 38, family), 0.05) for family in (1, 190)] == ["better", "not enough data"]
+
+
+@pytest.mark.parametrize("counts", [(3, 1, 6), (1, 1, 8), (0, 0, 1)])
+def test_the_tasks_that_would_settle_it_do(counts):
+    needed = tasks_to_settle(pairs(*counts), 0.05) / sum(counts)
+    enough, too_few = (pairs(*(n * times for n in counts)) for times in (int(needed) + 1, int(needed * 0.7)))
+    assert verdict(too_few, 0.05) == "not enough data" != verdict(enough, 0.05)
+
+
+def test_a_fast_cell_far_behind_is_not_picked_and_the_slow_one_is_not_sure():
+    found = picked(outcomes(fast="1" * 14 + "0" * 10, slow="0" * 5 + "1" * 19))
+    assert (found.pick, found.sure, found.runner_up) == ("slow", False, "fast")
+    assert 24 < found.tasks_to_be_sure < 100
+
+
+def test_the_cheapest_within_the_margin_is_picked():
+    cells = {name: "1" * right + "0" * (100 - right) for name, right in [("a", 74), ("b", 75), ("c", 80)]}
+    found = picked(outcomes(**cells))
+    assert (found.pick, found.best, found.runner_up, found.sure) == ("b", "c", "c", False)
+
+
+def test_a_cell_with_a_few_lucky_tasks_is_a_rival_but_no_pick():
+    found = picked(outcomes(lucky="11" + "-" * 22, known="1" * 18 + "0" * 6))
+    assert (found.pick, found.best, found.sure) == ("known", "known", False)
+
+
+def test_cells_with_no_task_in_common_make_no_sure_pick():
+    found = picked(outcomes(a="1" * 50 + "-" * 50, b="-" * 50 + "0" * 50))
+    assert (found.pick, found.unpaired, found.sure) == ("a", ["b"], False)
+
+
+def test_a_barred_cell_is_never_picked():
+    found = outcomes(a="111", b="000")
+    assert choose(found, "ab", 0.05, "a").pick == "b" and choose(found, "ab", 0.05, "ab") is None
+
+
+def test_the_limit_that_binds_is_the_one_whose_lifting_lets_a_cell_in():
+    costs = {"small": Cost(0, 3, 3, 400), "smaller": Cost(0, 9, 9, 300), "big": Cost(1, 9, 9, 4000)}
+    assert Limits(ram=200, latency=5, usd=0.5).binding(costs) == {"ram": "small"}
+    assert Limits(ram=200, latency=1).binding(costs) == {"ram": "smaller", "latency": "small"}
+    assert Limits(ram=200).missed_by(Cost(0, 1, 1, None)) == ["ram"]
+
+
+def test_limits_are_read_as_people_type_them():
+    assert {read_margin(text) for text in ("5", "0.05", "5%", "5 points")} == {0.05}
+    assert read_margin("0.5%") == 0.005
+    assert read_wishes("1.5 gb", "500 MS", 0, "5", 1).limits == Limits(1536, 0.5, 0)
+    for given in [("512", None, None, "5"), (None, "2 days", None, "5"), (None, None, np.nan, "5")]:
+        with pytest.raises(CtxbenchError, match=r"^--"):
+            read_wishes(*given, 1)
+    for text in ("-1", "80", "nan", ""):
+        with pytest.raises(CtxbenchError, match="--margin"):
+            read_margin(text)
+
+
+def test_a_race_seldom_drops_a_cell_that_is_as_good_as_any():
+    rng = np.random.default_rng(0)
+    dropped = [raced(study(rng, [0.6] * 5, 300, 3, together=0.8))[1] for _ in range(100)]
+    assert sum(map(len, dropped)) <= 0.05 * 500
+
+
+def test_a_race_drops_clear_losers_early():
+    part, dropped = raced(study(np.random.default_rng(0), [0.2, 0.3, 0.9, 0.9], 200, 1))
+    assert dropped[:2] == ["0", "1"] and part.scored[:2].mean() < 0.2
+
+
+def test_attempts_with_no_score_never_count_against_a_cell():
+    right, sizes = np.array([[0.0] * 50, [1.0] * 50]), np.ones(50)
+    assert odds_against(right, np.ones((2, 50)), sizes, np.zeros((2, 2)))[0] > ENOUGH
+    assert odds_against(right, right, sizes, np.zeros((2, 2)))[0] == 1
+
+
+def test_a_cheaper_cell_stays_while_it_trails_by_less_than_the_margin():
+    right = np.ones((2, 1000))
+    right[0, ::25] = 0
+    given = right, np.ones_like(right), np.ones(1000)
+    assert odds_against(*given, np.array([[0, 0.05], [0, 0]]))[0] < 1 < ENOUGH
+    assert odds_against(*given, np.zeros((2, 2)))[0] > ENOUGH
+
+
+@pytest.mark.parametrize("clusters", [1, 8, 9, 200, 100_000])
+def test_the_last_look_is_at_every_cluster(clusters):
+    found = list(looks(clusters))
+    assert found == sorted(set(found)) and found[-1] == clusters and len(found) < 60

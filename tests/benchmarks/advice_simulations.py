@@ -1,0 +1,89 @@
+"""How often the intervals, the `sure` picks and the race are right, where the truth is known.
+
+python tests/benchmarks/advice_simulations.py [--studies N] [--seed N]
+"""
+
+import argparse
+import sys
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from simulated import MARGIN, intervals_hold, picked, raced, study
+
+SHAPES = [(24, 1), (24, 2), (24, 4), (24, "uneven"), (60, 3), (60, 6), (200, 1), (200, 5), (200, "uneven")]
+PAIRS = [(0.5, 0.5), (0.79, 0.58), (0.9, 0.8), (0.3, 0.25)]
+
+# True accuracies, cheapest cell first. Several put a cheap cell just outside the margin, the hardest case.
+FIELDS = {
+    "all equal": [0.7] * 4,
+    "just outside": [0.649, 0.7],
+    "five just outside": [0.649] * 5 + [0.7],
+    "a step apart": [0.5, 0.6, 0.7, 0.8],
+    "a clear leader": [0.3, 0.5, 0.55, 0.8],
+}
+
+
+def coverage(rng, studies):
+    print(
+        "Coverage of 95% intervals, least and most over four pairs of accuracies and two strengths of cluster"
+    )
+    print("Tasks  Cluster  One rate     A difference")
+    for tasks, size in SHAPES:
+        held = np.array(
+            [
+                np.mean(
+                    [intervals_hold(study(rng, pair, tasks, size, together), pair) for _ in range(studies)], 0
+                )
+                for pair, together in product(PAIRS, (0.2, 0.5))
+            ]
+        )
+        spans = (f"{column.min():.3f}-{column.max():.3f}" for column in held.T)
+        print(f"{tasks:5}  {size:>7}  {'  '.join(spans)}", flush=True)
+
+
+def wrong_picks(rng, studies):
+    print("\nSure picks, over 24, 60 and 200 clustered tasks\nField              Race   Studies  Sure  Wrong")
+    for (name, truth), race in product(FIELDS.items(), (False, True)):
+        sure = wrong = 0
+        for (tasks, size), _ in product([(24, 2), (60, 3), (200, 2)], range(studies // 4)):
+            outcomes = study(rng, truth, tasks, size)
+            choice = picked(*raced(outcomes, cheaper_first=True)) if race else picked(outcomes)
+            sure += choice.sure
+            wrong += choice.sure and truth[int(choice.pick)] < max(truth) - MARGIN
+        print(f"{name:18} {race!s:6} {studies // 4 * 3:7} {sure:5} {wrong:6}", flush=True)
+
+
+def power(rng, studies):
+    print("\n200 independent tasks, and the dearest cell 20 points ahead of every other\nCells  Sure")
+    for cells in (2, 5, 20):
+        truth = [0.4] * (cells - 1) + [0.6]
+        sure = [picked(study(rng, truth, 200, 1, 0, 0)).sure for _ in range(studies // 2)]
+        print(f"{cells:5}  {np.mean(sure):.3f}", flush=True)
+
+
+def race(rng, studies):
+    print("\nA race of 20 cells from 0.30 to 0.85, on 200 tasks, at equal costs")
+    print("Shared difficulty  Calls  Leader within the margin  With every call  Best dropped")
+    truth = np.linspace(0.30, 0.85, 20)
+    for shared in (0, 0.4):
+        found = []
+        for _ in range(studies):
+            whole = study(rng, truth, 200, 1, 0, shared)
+            part, dropped = raced(whole)
+            near = (truth[int(each.best)] >= 0.85 - MARGIN for each in (picked(part, dropped), picked(whole)))
+            found.append((part.scored.mean(), *near, "19" in dropped))
+        calls, leader, unraced, lost = np.mean(found, axis=0)
+        print(f"{shared:17}  {calls:.3f}  {leader:24.3f}  {unraced:15.3f}  {lost:12.3f}", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=2000, help="For each setting.")
+    parser.add_argument("--seed", type=int, default=0)
+    given = parser.parse_args()
+    for part in (coverage, wrong_picks, power, race):
+        part(np.random.default_rng(given.seed), given.studies)
