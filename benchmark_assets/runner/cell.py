@@ -22,7 +22,7 @@ from benchmark_assets.runner.lanes import in_lanes
 from benchmark_assets.runner.planned import plan_answers
 from benchmark_assets.runner.readiness import Readiness
 from benchmark_assets.runner.scenarios import Chain, chains
-from benchmark_assets.runner.workload import Workload
+from benchmark_assets.runner.workload import Part, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.devices.enclosure import Enclosure
 from benchmark_resources.endpoints.endpoint import Endpoint
@@ -123,7 +123,7 @@ class CellRun:
                     self._on_store(store, cut_short, endpoint, selector, enclosure, 1, add)
         return statuses
 
-    def finish(self, limit: int | None, retry_failed: bool, progress: Progress) -> Counter[str]:
+    def finish(self, limit: Part, retry_failed: bool, progress: Progress) -> Counter[str]:
         """Returns how this run's attempts ended. A worker runs one cell at a time, so timings compare."""
         work, cell, ledger = self.work, self.cell, self.gateway.ledger
         with work.home.cell_lock(work.study.devices[cell.device].machine):
