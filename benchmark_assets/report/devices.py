@@ -1,0 +1,151 @@
+"""What fits on which device, how its limits were held, and what an answer cost there."""
+
+from collections import defaultdict
+from typing import Any
+
+from benchmark_assets.report.answers import Answers
+from benchmark_assets.report.groups import Group, place
+from benchmark_assets.report.table import Table, counted, figure
+from benchmark_assets.results.views import rows
+from benchmark_partitions.cells import Cell
+from benchmark_resources.devices.enclosure import NOT_ENFORCED
+from benchmark_tasks.errors import some
+
+FITS = "What fits where"
+
+_FITS = (
+    "With the peak memory of the attempts that got a reply. `ram` and `context_window` name the limit that "
+    "the others went over, and each attempt's row has its reason."
+)
+_DEVICES = (
+    "A device is a set of limits on the hardware named here. No other processor is emulated, so a slower one "
+    "with the same limits takes longer."
+)
+_TRADE = "Time and memory are over the attempts that got a reply. Accuracy is over all of them."
+_SERVERS = {
+    "embedded": "embedded: limited and measured",
+    "named": "started by you: measured, not limited",
+    "remote": "remote: only the local side is limited and measured",
+}
+_CAUTIONS = {
+    "remote": "For {} only the local side is limited and measured. The model's own memory and CPU time are "
+    "in no figure. If its server runs on this machine, name it in `process`.",
+    "named": "The server of {} is measured, but held to no limit, since ctxbench did not start it.",
+}
+_FIT_FIGURES = """count(*) as attempts, count(*) filter (status = 'does_not_fit') as unfit,
+    count(*) filter (status in ('error', 'budget_stop')) as untold, count(*) filter (busy) as flagged,
+    list(distinct exceeded order by exceeded) filter (exceeded is not null) as limits,
+    max(ram_limit_mb) as ram"""
+
+
+def _size(megabytes: int | None) -> str:
+    if megabytes is None:
+        return ""
+    return f"{megabytes:,} MB" if megabytes % 512 or megabytes < 1024 else f"{megabytes / 1024:g} GB"
+
+
+def _verdict(group: Group, fit: Group) -> str:
+    fitted, limits = fit["attempts"] - fit["unfit"] - fit["untold"], " and ".join(fit["limits"] or ())
+    if not fitted:
+        return f"no: {limits}" if fit["unfit"] else "unknown"
+    peak = "" if group["memory"] is None else f", {figure(group['memory'])} MB"
+    if fit["ram"] and (group["memory"] or 0) > fit["ram"]:
+        return f"over ram with its server{peak}"
+    if fitted == fit["attempts"]:
+        return f"yes{peak}"
+    return f"{fitted:,} of {fit['attempts']:,}{peak}" + f": {limits}" * bool(limits)
+
+
+class Devices:
+    """They are `compared` if there are several, or if one limits cores or memory."""
+
+    def __init__(self, answers: Answers) -> None:
+        self.answers, results = answers, answers.results
+        self._fit = results.by(_FIT_FIGURES)
+        sql = f"""
+            select device, machine, hardware, cores_limit, ram_limit_mb, context_window, enforcement,
+                model_server, list(distinct model order by model) as models
+            from {results.source} where p.suite = ? and hardware is not null
+            group by 1, 2, 3, 4, 5, 6, 7, 8 order by min(p.rank), enforcement, hardware"""
+        self._places = rows(results.connection, sql, results.suite)
+        self._limited = [row for row in self._places if row["cores_limit"] or row["ram_limit_mb"]]
+        self.compared = bool(self._limited) or len({row["device"] for row in self._places}) > 1
+
+    @property
+    def timed(self) -> list[tuple[dict[str, str], Group]]:
+        """The groups that have an accuracy, a time and a peak to set side by side, with their labels."""
+        answers = self.answers
+        return [
+            (labels, group)
+            for labels, group in zip(answers.labels, answers.groups, strict=True)
+            if self.compared and group["timed"] and answers.scores[place(group)].rate
+        ]
+
+    def cautions(self) -> list[str]:
+        lines = [
+            f"On `{row['device']}`, `{limit}` is {way}."
+            for row in self._limited
+            for limit, _, way in (part.partition(": ") for part in row["enforcement"].split("; "))
+            if way.startswith(NOT_ENFORCED)
+        ]
+        for kind, caution in _CAUTIONS.items():
+            models = {name for row in self._limited if row["model_server"] == kind for name in row["models"]}
+            lines += [caution.format(some(f"`{name}`" for name in sorted(models)))] * bool(models)
+        if self.compared and (busy := sum(fit["flagged"] for fit in self._fit.values())):
+            lines.append(
+                f"The machine was busy with other work during {counted(busy, 'attempt')}, so their times are "
+                "too long. The column `busy` marks them."
+            )
+        return list(dict.fromkeys(lines))
+
+    def fits(self) -> Table:
+        found: dict[tuple[Any, ...], dict[str, str]] = defaultdict(dict)
+        for labels, group in zip(self.answers.labels, self.answers.groups, strict=True):
+            rest = tuple(pair for pair in labels.items() if pair[0] != "Device")
+            found[rest][Cell.from_key(group["key"]).device] = _verdict(group, self._fit[place(group)])
+        listed = ((dict(labels), verdicts) for labels, verdicts in found.items() if self.compared)
+        return Table.of(FITS, listed, _FITS)
+
+    def trade(self) -> Table:
+        listed = (
+            (
+                labels,
+                {
+                    "Accuracy (95%)": str(self.answers.scores[place(group)]),
+                    "Median s": figure(group["median"], 2),
+                    "Peak MB": figure(group["memory"]),
+                    "Timed": figure(group["timed"]),
+                    "While busy": figure(busy) if (busy := self._fit[place(group)]["flagged"]) else "",
+                },
+            )
+            for labels, group in self.timed
+        )
+        return Table.of("Accuracy against latency and memory", listed, _TRADE)
+
+    def limits(self) -> Table:
+        header = (
+            "Device",
+            "Machine",
+            "Hardware",
+            "Cores",
+            "RAM",
+            "Window",
+            "Enforced by",
+            "Models",
+            "Server",
+        )
+        listed = [
+            (
+                row["device"],
+                row["machine"] or "this one",
+                row["hardware"],
+                str(row["cores_limit"] or "all"),
+                _size(row["ram_limit_mb"]) or "all",
+                figure(row["context_window"]),
+                row["enforcement"],
+                some(row["models"]),
+                _SERVERS.get(row["model_server"], "none"),
+            )
+            for row in self._places
+        ]
+        return Table("Devices", header, listed, len(header), _DEVICES)
