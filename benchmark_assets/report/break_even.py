@@ -43,8 +43,8 @@ _ATTEMPTS = f"""
         select attempt_id, round, {_USED} from calls where state = 'replied' and suite = $1 group by all
     ), built as (
         select owner as preparation_id, round, {_USED} from calls
-        where state = 'replied' and stage = 'prepare' group by all
-        qualify round = max(round) over (partition by preparation_id)
+        where state = 'replied' and stage = 'prepare' group by owner, round
+        qualify round = max(round) over (partition by owner)
     )
     select p.key, p.scale, p.wording, r.task_id, r.status, r.store_sha256 as store, r.seconds,
         own.calls, own.read, own.tokens, own.usd, r.prepare_seconds as build_seconds,
