@@ -20,6 +20,8 @@ from benchmark_assets.report.coverage import (
     spending_line,
     unit_of,
 )
+from benchmark_assets.report.device_costs import preparation_table, speed_table
+from benchmark_assets.report.devices import FITS, Devices
 from benchmark_assets.report.groups import Group, Results
 from benchmark_assets.report.harnesses import DIFFERENCES, harness_tables
 from benchmark_assets.report.judging import Judging
@@ -63,6 +65,7 @@ class SuiteSummary:
     alarms: Sequence[str]
     advice: Explained
     answers: Answers
+    devices: Devices
     retrieval_groups: Sequence[Group]
     accuracy: Table
     breakdowns: Sequence[Table]
@@ -76,6 +79,7 @@ class SuiteSummary:
         tables = (
             self.retrieval.only(_BRIEF_RETRIEVAL, f"Retrieval in {self.name}"),
             self.accuracy.only(_BRIEF_ACCURACY, title),
+            *(table.only(table.header, FITS) for table in self.breakdowns if table.title == FITS),
             *(
                 table.only(table.header, f"{BREAK_EVEN} in {self.name}")
                 for table in self.breakdowns
@@ -146,13 +150,19 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     if (costs := BreakEven(answers)).any_built or kind == "conversations":
         breakdowns += costs.tables()
     breakdowns += harness_tables(answers.results)
+    devices = Devices(answers)
+    breakdowns = [devices.trade(), devices.fits(), *breakdowns]
+    findings += devices.cautions()
     advice = Explained(advise(experiment, connection, name, Wishes()))
     breakdowns = [advice.rivals(), advice.behaviours(), dropped_table(connection, name), *breakdowns]
     audits = Audits(connection, name)
     details = [
         evidence_by_behaviour(retrieval, groups),
         *audits.tables(),
+        devices.limits(),
         time_table(answers),
+        speed_table(answers),
+        preparation_table(answers),
         cost_table(answers),
         judging.calibration(),
         judging.cost(),
@@ -171,6 +181,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         alarms=audits.alarms(),
         advice=advice,
         answers=answers,
+        devices=devices,
         retrieval_groups=groups,
         accuracy=accuracy,
         breakdowns=[table for table in breakdowns if table.rows],

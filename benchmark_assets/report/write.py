@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.report.charts import accuracy_chart, retrieval_chart
+from benchmark_assets.report.device_chart import device_chart
 from benchmark_assets.report.notes import write_notes
 from benchmark_assets.report.summary import Summary, summarise
 from benchmark_assets.report.table import figure
@@ -45,6 +46,7 @@ def _templates() -> Environment:
         "text": _markdown_text,
         "figure": figure,
         "accuracy_chart": accuracy_chart,
+        "device_chart": device_chart,
         "retrieval_chart": retrieval_chart,
     }
     return templates
