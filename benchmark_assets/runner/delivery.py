@@ -9,7 +9,6 @@ from benchmark_assets.results.contract import Delivery
 from benchmark_assets.strategies.protocol import Context
 from benchmark_resources.chat import Request
 from benchmark_tasks.record import Record, Store
-from benchmark_tasks.sources.capture import UNDATED
 from benchmark_tasks.task import Task
 from benchmark_tasks.tokens import count_tokens
 
@@ -25,7 +24,7 @@ _UNDATED_TURN = re.compile(rf"(?!{_DAY})[^:]{{1,100}}: .+|\[?(?:…|\.\.\.)\]?|"
 
 @lru_cache(maxsize=1)
 def _turns_in(text: str) -> frozenset[str]:
-    """Each line, and each `speaker: text` with the date that heads it. Any other line ends a heading's reach."""
+    """Each line, and each `speaker: text` with the date that heads it. Any other line ends a heading."""
     found, day = set(), None
     for line in map(str.strip, text.split("\n")):
         found.add(line)
@@ -41,10 +40,8 @@ def _turns_in(text: str) -> frozenset[str]:
 def _whole(record: Record, text: str, claimed: Collection[str]) -> bool:
     """Its usual line, or, where a strategy claims it and lays it out another way, every one of its values."""
     if record.kind == "turn" and record.shown:
-        # A plug-in may put a bullet or an ID before a turn. What follows it would make it another turn.
-        return record.shown in _turns_in(text) or (
-            record.updated != UNDATED and f"{record.shown}\n" in f"{text}\n"
-        )
+        # Inside a longer line it could be the start of another turn, so there it must be claimed too.
+        return record.shown in _turns_in(text) or (record.id in claimed and record.shown in text)
     if record.shown:
         return record.shown in text
     listed = (key for keys in record.refs.values() for key in keys)

@@ -26,14 +26,21 @@ def choose(process: CellProcess, job: Job, asker: Asker | None = None) -> Done:
 
 def _measured(work: Workload, strategy: str, wanted: Sequence[Measurement]) -> Iterator[RetrievalRow]:
     redact = Redactor.of(work.study.models)
-    for store, measurements in groupby(wanted, lambda each: each.store):
-        evidence = Evidence(work.folder.store(store), work.tasks_of(store))
-        with closing(CellProcess(work.setup(strategy, store), 1, work.study.strategy_timeout)) as process:
+    if not wanted:
+        return
+    # One process serves every store: starting one takes longer than most strategies need for a history.
+    with closing(
+        CellProcess(work.setup(strategy, wanted[0].store), 1, work.study.strategy_timeout)
+    ) as process:
+        for store, measurements in groupby(wanted, lambda each: each.store):
+            evidence = Evidence(work.folder.store(store), work.tasks_of(store))
+            process.move_to(work.setup(strategy, store))
             for measurement in measurements:
                 task, done = measurement.task, choose(process, Job(measurement.query))
                 delivery = evidence.delivery(task, done.context)
                 yield RetrievalRow(
                     **vars(delivery),
+                    **vars(process.preparation),
                     retrieval_id=measurement.id,
                     suite=work.name,
                     task_id=task.id,

@@ -85,7 +85,7 @@ class SuiteFolder:
     def _records_for(self, suite: Suite, snapshot: Snapshot) -> Sequence[Record]:
         store = Store(self._file(snapshot.sha256), snapshot.sha256, snapshot.size)
         return (
-            Stream(store.records, store.size) if getattr(suite, "streamed", False) else self.records(snapshot)
+            Stream(store.records, store.size) if suite.streamed else self.records(snapshot)
         )
 
     def capture(self, suite: Suite) -> Candidate:

@@ -7,7 +7,6 @@ from datetime import date
 from benchmark_tasks.documents_suite.short_answers import is_right
 from benchmark_tasks.grading import is_correct
 from benchmark_tasks.quantities import quantities
-from benchmark_tasks.reading.values import parse_number
 from benchmark_tasks.replies import spoken, structured
 from benchmark_tasks.task import Task
 
@@ -24,6 +23,7 @@ _MONTHS = "January February March April May June July August September October N
 _ISO_DATE = re.compile(r"\b(\d{4})[-/](\d\d)(?:[-/](\d\d))?\b")
 _SHORT_MONTH = re.compile(r"\b(jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?(?=,? \d)", re.I)
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b(?: of(?= [A-Z]))?")
+_AMOUNT = re.compile(r"[$€£]?-?\d[\d,]*(?:\.\d+)?")
 _TIMES = {"once": "1 time", "twice": "2 times"}
 
 
@@ -56,13 +56,11 @@ def _as(kind: str, answer: str, task: Task, reply: str) -> bool:
     return is_correct(task.model_copy(update={"type": kind, "answer": (answer,)}), reply)
 
 
-def _is_same_number(answer: str, task: Task, reply: str) -> bool:
+def _is_same_number(answer: str, reply: str) -> bool:
     """`forty-two` for 42, and 12.50 for 12.5. A longer reply is left to the rule for text."""
-    said = " ".join(structured(spoken(reply)) or [spoken(reply)])
-    with suppress(ValueError):
-        number = parse_number(answer.lstrip("$€£"))
-        return len(said.split()) == 1 and quantities(said) == {number} and not re.search(r"\d[^\d.,]", said)
-    return False
+    said = " ".join(structured(spoken(reply)) or [spoken(reply)]).strip()
+    bare = _AMOUNT.fullmatch(said) or re.fullmatch(r"[A-Za-z]+ty(?:-[a-z]+)?", said)
+    return bool(bare and _AMOUNT.fullmatch(answer)) and quantities(said) == quantities(answer)
 
 
 def is_right_answer(task: Task, reply: str) -> bool:
@@ -72,5 +70,5 @@ def is_right_answer(task: Task, reply: str) -> bool:
         return _as("boolean", truth, task, reply)
     respelt = {"answer": tuple(map(_respelt, task.answer)), "question": _respelt(task.question)}
     return is_right(task.model_copy(update=respelt), _respelt(reply)) or any(
-        _is_same_number(answer, task, reply) for answer in task.answer
+        _is_same_number(answer, reply) for answer in task.answer
     )

@@ -1,13 +1,13 @@
 """A history of conversations, whatever file it came from, and its turns as records."""
 
+import hashlib
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import groupby
 
-from benchmark_tasks.files import digest
 from benchmark_tasks.record import Record
 from benchmark_tasks.sources.capture import UNDATED
 
@@ -77,15 +77,20 @@ class History:
     @cached_property
     def name(self) -> str:
         """A hash, so that a question finds its history in a snapshot only if that is still the same."""
-        return digest([(record.id, record.shown) for record, _ in self.turns])[:12]
+        lines = "\n".join(f"{record.id} {record.shown}" for record, _ in self.turns)
+        return hashlib.sha256(lines.encode()).hexdigest()[:12]
 
     def called(self, name: str) -> list[str]:
         return [record.id for record, names in self.turns if name in names]
 
 
+def _renamed(turn: Record, key: str, fields: Mapping[str, str]) -> Record:
+    return Record(key, turn.kind, turn.name, turn.updated, fields, shown=turn.shown)
+
+
 def in_snapshot(history: History) -> Iterator[Record]:
     """One of several histories in a snapshot, where IDs must differ."""
-    return (replace(record, id=f"{history.name}/{record.id}") for record, _ in history.turns)
+    return (_renamed(record, f"{history.name}/{record.id}", record.fields) for record, _ in history.turns)
 
 
 def by_history(records: Iterable[Record]) -> Iterator[tuple[str, Iterator[Record]]]:
@@ -94,7 +99,7 @@ def by_history(records: Iterable[Record]) -> Iterator[tuple[str, Iterator[Record
 
 def in_store(record: Record) -> Record:
     fields = {key: value for key, value in record.fields.items() if key in _IN_A_STORE}
-    return replace(record, id=record.id.rpartition("/")[2], fields=fields)
+    return _renamed(record, record.id.rpartition("/")[2], fields)
 
 
 def conversation_of(key: str) -> str:

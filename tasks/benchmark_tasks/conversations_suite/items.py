@@ -98,10 +98,10 @@ def _values(file: _Metered, path: Path, listed: bool) -> Iterator[Item]:
 
 def items(path: Path) -> Generator[Item, None, None]:
     first, _, rest = (line.strip() for line in head(path).lstrip().partition(b"\n"))
-    if first.startswith(b"[") and first.endswith(b"]") and rest.startswith(b"["):
-        by_line = True  # a list of messages on each line
+    if first.startswith(b"["):
+        by_line = first.endswith(b"]") and rest.startswith(b"[")  # a list of messages on each line
     else:
-        by_line = not first.startswith(b"[") and first != b"{"
+        by_line = first.endswith(b"}") or not first.startswith(b"{")
     with _opened(path) as opened:
         file = _Metered(opened, path)
         yield from _lines(file, path) if by_line else _values(file, path, first.startswith(b"["))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -29,8 +29,9 @@ CONVERSATION = (
 )  # fmt: skip
 MESSAGES = ("messages", "turns", "chat_messages", "conversations", "conversation", "dialogue")
 OWN_ID = ("message_id", "turn_id", "id", "uuid")
+_EXCHANGES = (("user", "assistant"), ("human", "assistant"), ("prompt", "response"))
 _INSTRUCTIONS = ("system", "developer")
-_ROLES = {"user": "user", "human": "user", "assistant": "assistant", "gpt": "assistant", "ai": "assistant"}
+_ROLES = {"user": "user", "human": "user", "assistant": "assistant", "gpt": "assistant"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +75,7 @@ def _when(fields: Mapping[str, Any]) -> str:
     return f"{when} {clock}" if apart else when
 
 
-def _said(value: object, place: str, when: str = "", conversation: str = "") -> _Said:
+def _said(value: object, place: str, conversation: str = "") -> _Said:
     if not isinstance(value, dict):
         raise CtxbenchError(
             f'{place}: a turn must be an object, such as {{"role": "user", "content": "Hi"}}.'
@@ -95,23 +96,43 @@ def _said(value: object, place: str, when: str = "", conversation: str = "") -> 
         place,
         _ROLES.get(speaker.casefold(), speaker),
         one_line(_words(first_of(fields, TEXT, str | int | float | list | dict))),
-        _when(fields) or when,
+        _when(fields),
         conversation or str(first_of(fields, CONVERSATION)).strip(),
         str(first_of(fields, OWN_ID)).strip(),
     )
 
 
+def messages_in(value: object) -> list[Any] | None:
+    """None for a line that is one turn."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else None
+    fields = fields_of(value)
+    for pair in _EXCHANGES:
+        if all(isinstance(fields.get(name), str) for name in pair) and fields.keys().isdisjoint(TEXT):
+            return [
+                {"role": role, "content": fields[name]}
+                for role, name in zip(_EXCHANGES[0], pair, strict=True)
+            ]
+    lists = (fields.get(_key(name)) for name in MESSAGES)
+    return next((each for each in lists if isinstance(each, list)), None)
+
+
 def _everything_said(path: Path) -> Iterator[_Said]:
+    so_far: dict[str, list[tuple[str, str]]] = {}
     for number, (place, value) in enumerate(items(path), 1):
+        if (messages := messages_in(value)) is None:
+            yield from [_said(value, place)] if value else ()
+            continue
         fields = fields_of(value) if isinstance(value, dict) else {}
-        messages = value if isinstance(value, list) else first_of(fields, MESSAGES, list)
-        if messages:
-            named = str(first_of(fields, (*CONVERSATION, "id", "uuid"))).strip() or f"#{number}"
-            for at, each in enumerate(messages, 1):
-                # Only the first takes the conversation's date: the others follow whatever came before them.
-                yield _said(each, f"{place}, message {at}", _when(fields) if at == 1 else "", named)
-        elif value and [] not in (fields.get(_key(name)) for name in MESSAGES):
-            yield _said(value, place)
+        named = str(first_of(fields, (*CONVERSATION, "id", "uuid"))).strip() or f"#{number}"
+        said = [_said(each, f"{place}, message {at}", named) for at, each in enumerate(messages, 1)]
+        # A log of requests repeats the conversation so far on each line.
+        words, before = [(each.speaker, each.text) for each in said], so_far.get(named, [])
+        said = said[len(before) :] if len(before) < len(words) and words[: len(before)] == before else said
+        so_far[named] = words
+        # Only the first takes the line's date: the others follow whatever came before them.
+        yield from (replace(each, when=each.when or _when(fields)) for each in said[:1])
+        yield from said[1:]
 
 
 def _dated(said: list[_Said]) -> Iterator[tuple[_Said, Moment | None]]:

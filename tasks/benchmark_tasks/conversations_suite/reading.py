@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,26 +31,26 @@ def is_dataset(path: Path) -> bool:
 def _is_turn(value: object, listed: bool) -> bool:
     """A table of reviews has an author and a text too, so that takes a further sign of a conversation."""
     fields = log.fields_of(value) if isinstance(value, dict) else {}
+    if not listed:
+        fields = {name: each for name, each in fields.items() if name not in ("name", "value")}
     said = log.first_of(fields, log.TEXT, str | list | dict) and log.first_of(fields, log.SPEAKER, str | dict)
     role = str(fields.get("role")).casefold() in ("user", "assistant", "system", "developer", "human")
-    return bool(said) and (
-        listed or role or "speaker" in fields or log.first_of(fields, log.CONVERSATION) != ""
-    )
+    named = log.first_of(fields, ("speaker", "sender", *log.CONVERSATION)) != ""
+    return bool(said) and (listed or role or named)
 
 
 def is_conversations(path: Path) -> bool:
     if not (path.is_file() and _SUFFIX.search(path.name)):
         return False
-    if any(map(head(path).__contains__, _DATASET_KEYS)):
-        return True
-    with suppress(CtxbenchError):  # the reader of tables says what is wrong with it
+    try:
+        if any(map(head(path).__contains__, _DATASET_KEYS)):
+            return True
         first = _first_item(path)
-        messages = (
-            log.first_of(log.fields_of(first), log.MESSAGES, list) if isinstance(first, dict) else first
-        )
-        listed = isinstance(messages, list)
-        return _is_turn(messages[0] if isinstance(messages, list) else first, listed)
-    return False
+    except CtxbenchError:
+        return path.suffix.casefold() == ".gz"  # whichever reader takes it says what is wrong
+    if messages := log.messages_in(first):
+        return _is_turn(messages[0], listed=True)
+    return _is_turn(first, listed=False)
 
 
 def _of_dataset(path: Path, only: str | None) -> Iterator[Record]:
