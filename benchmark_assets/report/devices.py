@@ -15,7 +15,7 @@ FITS = "What fits where"
 
 _FITS = (
     "With the peak memory of the attempts that got a reply. `ram` and `context_window` name the limit that "
-    "the others went over, and each attempt's row has its reason."
+    "the others went over, and each attempt's row has its reason. Errors and budget stops are left out."
 )
 _DEVICES = (
     "A device is a set of limits on the hardware named here. No other processor is emulated, so a slower one "
@@ -32,8 +32,8 @@ _CAUTIONS = {
     "in no figure. If its server runs on this machine, name it in `process`.",
     "named": "The server of {} is measured, but held to no limit, since ctxbench did not start it.",
 }
-_FIT_FIGURES = """count(*) as attempts, count(*) filter (status = 'does_not_fit') as unfit,
-    count(*) filter (status in ('error', 'budget_stop')) as untold, count(*) filter (busy) as flagged,
+_FIT_FIGURES = """count(*) filter (status = 'does_not_fit') as unfit,
+    count(*) filter (status not in ('error', 'budget_stop')) as told, count(*) filter (busy) as flagged,
     list(distinct exceeded order by exceeded) filter (exceeded is not null) as limits,
     max(ram_limit_mb) as ram"""
 
@@ -41,19 +41,17 @@ _FIT_FIGURES = """count(*) as attempts, count(*) filter (status = 'does_not_fit'
 def _size(megabytes: int | None) -> str:
     if megabytes is None:
         return ""
-    return f"{megabytes:,} MB" if megabytes % 512 or megabytes < 1024 else f"{megabytes / 1024:g} GB"
+    return f"{megabytes:,} MB" if megabytes % 512 or megabytes < 1024 else f"{megabytes / 1024:,.10g} GB"
 
 
 def _verdict(group: Group, fit: Group) -> str:
-    fitted, limits = fit["attempts"] - fit["unfit"] - fit["untold"], " and ".join(fit["limits"] or ())
+    fitted, limits = fit["told"] - fit["unfit"], " and ".join(fit["limits"] or ())
     if not fitted:
         return f"no: {limits}" if fit["unfit"] else "unknown"
     peak = "" if group["memory"] is None else f", {figure(group['memory'])} MB"
     if fit["ram"] and (group["memory"] or 0) > fit["ram"]:
         return f"over ram with its server{peak}"
-    if fitted == fit["attempts"]:
-        return f"yes{peak}"
-    return f"{fitted:,} of {fit['attempts']:,}{peak}" + f": {limits}" * bool(limits)
+    return f"{fitted:,} of {fit['told']:,}{peak}: {limits}" if fit["unfit"] else f"yes{peak}"
 
 
 class Devices:

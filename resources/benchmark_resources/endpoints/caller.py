@@ -147,6 +147,8 @@ class Caller:
             except Exception as raised:  # LiteLLM's types say less than the exchange does
                 error = raised
         seconds = time.perf_counter() - started
+        if exchange.arrivals and not exchange.broke:
+            seconds = exchange.arrivals[-1][0]  # without LiteLLM's own time, which is long on a first call
         events = exchange.events
         whole = not exchange.broke and not exchange.error
         if self._model.stream and events and not _ended(events):
