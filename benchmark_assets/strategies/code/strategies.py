@@ -95,7 +95,7 @@ class CodeTools(Shell):
         self.close()
         index = self.repository.with_name("index.sqlite")
         words = [sys.executable, "-P", "-m", f"{__package__}.server", str(self.repository), str(index)]
-        program = Program(words, None, self.repository, None, server=True, leashed=True)
+        program = Program(words, None, Path.cwd(), None, server=True, leashed=True)
         return self._running.enter_context(connected("code-tools", program, OWN_SERVER_SECONDS))
 
     def _call(self, tool: str, desk: Desk, arguments: Mapping[str, Any]) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmark_assets.strategies.acting import Refused
 from benchmark_assets.strategies.code.program import Program
-from benchmark_assets.strategies.code.results import MOST_BYTES, MOST_CHARS, READ_FILE, SHELL
+from benchmark_assets.strategies.code.results import MARKER, MOST_BYTES, MOST_CHARS, READ_FILE, SHELL
 from benchmark_assets.strategies.code.sandbox import ROOT, Place
 from benchmark_resources.chat import Tool
 
@@ -65,6 +65,8 @@ def shell(place: Place, command: str) -> str:
     with closing(place.start(["bash", "-c", command])) as program:
         passed, code = _watch(program, output), program.process.poll()
     note = f"[Stopped at the limit of {passed}.]" if passed else f"[Exit code {code}.]" if code else ""
+    if len(output) >= MOST_BYTES:  # it may or may not have ended yet
+        note = MARKER.strip()
     if passed and program.scratch_excess():
         shutil.rmtree(place.scratch, ignore_errors=True)
         place.scratch.mkdir(exist_ok=True)
