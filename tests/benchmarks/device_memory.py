@@ -40,11 +40,13 @@ def reading(run):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--model", default="ibm-granite/granite-4.0-350m")
-    model = parser.parse_args().model
+    parser.add_argument("--cores", type=int)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder) / "project")
-        devices = {size: {"ram": size, "context_window": 2048} for size in ("150MB", "2GB")}
-        project.study(models={"m": {"embedded": model}}, strategies=["lookup"], devices=devices)
+        limits = {"cores": options.cores, "context_window": 2048}
+        devices = {size: {"ram": size, **limits} for size in ("150MB", "2GB")}
+        project.study(models={"m": {"embedded": options.model}}, strategies=["lookup"], devices=devices)
         run = psutil.Popen(
             [BIN / "ctxbench", "run"], cwd=project.path, env=environment(), stdout=subprocess.DEVNULL
         )
