@@ -97,6 +97,12 @@ class Folder:
         self._characters -= len(self.notes.pop(note))
         return f"Deleted {note}."
 
+    def has(self, path: str) -> bool:
+        """Whether a line of a listing names a note or a folder."""
+        return path in self.notes or (
+            path.endswith("/") and any(each.startswith(path) for each in self.notes)
+        )
+
     def _entries(self, folder: str, limit: int) -> list[str]:
         """Every note under the folder if they fit in so many tokens, else its own notes and folders."""
         start = f"{self._spelt(_names(folder))}/".lstrip("/")

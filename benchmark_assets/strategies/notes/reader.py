@@ -10,6 +10,7 @@ from benchmark_assets.strategies.acting import Acting, Action, Bounds, Desk, Ref
 from benchmark_assets.strategies.fitting import clip, cost
 from benchmark_assets.strategies.notes.folder import Folder
 from benchmark_assets.strategies.prompting import json_in, object_of, prompt
+from benchmark_assets.strategies.prompting import request as request_of
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_resources.chat import Reply, Request, Stopped, Tool, ToolCall
 from benchmark_tasks.replies import spoken, structured
@@ -19,6 +20,7 @@ ROUNDS = 4
 _PAGES = 3
 _LEAST_PAGE = 24
 _MOST_CHOICES = 200
+_FIRST, _LAST = "firstnote", "lastnote0"  # some providers take only nine letters or digits as an ID
 _PATH = {"type": "string"}
 _OPEN = Tool(
     "open_note",
@@ -35,17 +37,14 @@ _LIST = Tool(
 class Reader(Acting):
     """The desk's `notes` are the pages that an attempt has been shown."""
 
-    # Beside the rounds, one step may choose the first note and one give the answer.
+    # Beside the rounds, two steps may choose a note and one give the answer.
     # Pages are bounded by the context budget, so `result_bytes` is for refusals only.
-    bounds = Bounds(steps=ROUNDS + 2, tool_calls=16, result_bytes=90)
+    bounds = Bounds(steps=ROUNDS + 3, tool_calls=16, result_bytes=90)
 
     def read(self, folder: Folder, budget: int) -> None:
         self._folder, self._budget = folder, budget
         self._page = budget // _PAGES
-        listing = folder.show("", self._page)
-        self._opening = clip(prompt("notes_reader", notes=listing), budget)
-        paths = [line for line in listing.splitlines() if line.casefold().endswith((".md", "/"))]
-        self._choices = paths[:_MOST_CHOICES]
+        self._opening = clip(prompt("notes_reader", notes=folder.show("", self._page)), budget)
         self.actions = (Action(_OPEN, self._show), Action(_LIST, partial(self._show, listing=True)))
 
     def _left(self, desk: Desk) -> int:
@@ -68,14 +67,21 @@ class Reader(Acting):
     def gathered(self, context: Context, desk: Desk) -> Context:
         return replace(context, text="\n".join([context.text, *desk.notes.values()]))
 
-    def _first_note(self, request: Request, send: Callable[[Request], Reply]) -> Reply | None:
-        """A small model often calls no tool, but can choose under a schema."""
-        text = f"{request.messages[-1]['content']}\n\n{prompt('notes_first')}"
-        schema = object_of(path={**_PATH, "enum": self._choices})
-        reply = send(Request(({"role": "user", "content": text},), schema))
+    def _choice(
+        self, desk: Desk, send: Callable[[Request], Reply], answering: Callable[[Context], Request]
+    ) -> str | None:
+        """A small model soon stops calling tools, but can still choose a note under a schema."""
+        lines = [line for text in (self._opening, *desk.notes.values()) for line in text.splitlines()]
+        known = set(lines)
+        paths = [line for line in dict.fromkeys(lines) if self._folder.has(line) and f"{line}:" not in known]
+        if not paths:
+            return None
+        asked = answering(self.gathered(Context(self._opening), desk)).messages[-1]["content"]
+        schema = object_of(path={**_PATH, "enum": paths[:_MOST_CHOICES]})
+        reply = send(request_of(f"{asked}\n\n{prompt('notes_next')}", schema))
         with suppress(Stopped):
             if isinstance(path := json_in(spoken(reply.text), "choice").get("path"), str):
-                return Reply("", tool_calls=(ToolCall("firstnote", _OPEN.name, json.dumps({"path": path})),))
+                return path
         return None
 
     def step(
@@ -91,12 +97,15 @@ class Reader(Acting):
         sends, with the pages that were opened as its context.
         """
         rounds = sum(message["role"] == "assistant" for message in request.messages)
-        if rounds < ROUNDS and (not rounds or self._left(desk) >= _LEAST_PAGE):
+        last = request.messages[-1].get("tool_call_id") == _LAST
+        if rounds < ROUNDS and not last and (not rounds or self._left(desk) >= _LEAST_PAGE):
             reply = send(replace(request, schema=None))
             if reply.tool_calls and not reply.cut_off:
                 return reply
-            if not rounds and self._choices and (chosen := self._first_note(request, send)):
-                return chosen
-            if not reply.cut_off and structured(spoken(reply.text)) is not None:
+            answered = not reply.cut_off and structured(spoken(reply.text)) is not None
+            if not (rounds and answered) and (path := self._choice(desk, send, prompt)):
+                call = ToolCall(_LAST if rounds else _FIRST, _OPEN.name, json.dumps({"path": path}))
+                return Reply("", tool_calls=(call,))
+            if answered:
                 return reply
         return replace(send(prompt(Context("\n".join(desk.notes.values())))), tool_calls=())
