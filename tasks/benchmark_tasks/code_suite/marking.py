@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from benchmark_tasks.code_suite.git import printed, unescaped
 from benchmark_tasks.grading import is_correct
@@ -19,11 +20,10 @@ _SEPARATOR = re.compile(r"[,;] ?(?:and |or )?| and | or ")
 _WORD = r"[^\s,;]+"
 _RUN = re.compile(rf"(?<!\S){_WORD}(?:(?:{_SEPARATOR.pattern}){_WORD})+")
 _CODE = re.compile(r"\w[./_]\w|[a-z][A-Z]")
-_FILE = re.compile(r"/|\.[A-Za-z]")
-_PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?", re.S)
-_LINE = re.compile(
-    r"\blines?(?: number)?\W{0,4}(?:is )?(\d{1,9}(?:(?:,? (?:or|and|to) |, |[-–])\d{1,9})*)", re.I
-)
+_STATUS = re.compile(r"^[AMD][ \t]+(?=\S+$)")
+_FILE = re.compile(r"/|\.(?:pyi?|[cm]?[jt]sx?)$")
+_PLACE = re.compile(r"(.+?):(\d{1,9})(?:[-–:]\d+)?", re.S)
+_LINE = re.compile(r"\blines?(?: number)?\W{0,4}(?:is )?(\d{1,9}(?:(?:,? (?:or|and) |, )\d{1,9})*)", re.I)
 _NOTHING = re.compile(r"\W*none\W*", re.I)
 
 Same = Callable[[str], str]
@@ -56,7 +56,10 @@ def _as_json(text: str) -> list[str] | None:
     if (items := structured(text)) is not None:
         return items
     with suppress(ValueError, RecursionError):
-        if isinstance(listed := json.loads(text), list):
+        listed = json.loads(text)
+        if isinstance(listed, dict) and len(listed) == 1:
+            [listed] = listed.values()
+        if isinstance(listed, list):
             return [*map(str, listed)]
     return None
 
@@ -80,11 +83,15 @@ def _in_line(line: str, is_gold: Callable[[str], bool]) -> list[str] | None:
     """The items of a line that is one of a list, or is itself a list. None for a sentence."""
     bullet = _BULLET.match(line)
     line = line[bullet.end() :] if bullet else line
-    if is_gold(line):
+    if is_gold(line) or is_gold(line := _STATUS.sub("", line)):
         return [line]
     if line.endswith((":", ":**")) or line.startswith("#"):
         return []
-    pieces = [each.strip() for each in _SEPARATOR.split(line.strip("[]{}"))]
+    words = [] if "," in line or bullet else line.split()
+    if len(words) > 1 and all(is_gold(word) or _CODE.search(word) for word in words):
+        return words
+    inside = re.fullmatch(r"\[(.*)\]\W?", line)
+    pieces = [each.strip() for each in _SEPARATOR.split(inside[1] if inside else line)]
     pieces = [each if is_gold(each) else each.removesuffix(".") for each in pieces if each]
     if all(" " not in each or is_gold(each) or _SPAN.fullmatch(each) for each in pieces):
         return pieces
@@ -116,10 +123,10 @@ def _f1(said: set[str], gold: set[str]) -> float:
 
 
 def _is_place(text: str, answer: str) -> bool:
-    """One path and one line, as `path:line` or in a sentence. A second of either is a hedge."""
+    """One path and one line, as `path:line` or in a sentence. A range counts by its first line."""
     place = _PLACE.fullmatch(answer)
     path, line = place.groups() if place else (answer, None)
-    same = _matcher([path], paths=True)
+    same, suffix = _matcher([path], paths=True), PurePosixPath(path).suffix or ()
     paths, lines = set(), {number for run in _LINE.findall(text) for number in re.findall(r"\d+", run)}
     # A path may hold spaces and brackets, so the right one is kept whole where it stands free.
     free = rf"""(?<![^\s(]){re.escape(path.replace("’", "'"))}(?=:\d|[.,;:)]?(?:\s|$))"""
@@ -128,10 +135,14 @@ def _is_place(text: str, answer: str) -> bool:
     spans, rest = _affirmed_spans(marked)
     for said in (*map(_unwrapped, spans), *(word.strip(".,;:") for word in rest.split())):
         found = _PLACE.fullmatch(said)
-        if (named := same(found[1] if found else said)) == path or _FILE.search(named):
+        if (
+            (named := same(found[1] if found else said)) == path
+            or _FILE.search(named)
+            or named.endswith(suffix)
+        ):
             paths.add(named)
             lines |= {found[2]} if found else set()
-    hedged = re.search(r":\d+\W?(?:,? or |, |[-–])\d", text)
+    hedged = re.search(r":\d+\W?(?:,? (?:or|and) |, ?)\d", text)
     return paths == {path} and (line is None or (lines == {line} and not hedged))
 
 

@@ -3,7 +3,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import Field
 
@@ -47,7 +47,7 @@ class CodeSuite(Suite):
     default_strategies = ("shell", "code-tools", "guided")
     takes_servers = True
     scale_unit = "files"
-    default_allowance: ClassVar[int | None] = 200_000
+    default_allowance = 200_000
 
     data: StudyPath
     base: Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$")] | None = None

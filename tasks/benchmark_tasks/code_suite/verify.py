@@ -1,6 +1,7 @@
 """Checks generated answers against the store's text and trees, with neither the parsers nor `git diff`."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 from benchmark_tasks.code_suite.checkout import history
@@ -26,9 +27,10 @@ def _holds(task: Task, files: Mapping[str, Record], differing: set[str]) -> bool
     if given["of"] == "place":
         line = int(task.answer[0].rpartition(":")[2])
         return any(given["name"].encode() in text for text in source.split(b"\n")[line - 1 : line])
-    # A parser reads other encodings, escapes and spaces inside a dotted name.
+    # A parser reads other encodings and spaces inside a dotted name, and Python's normalises names.
     words = {word for item in task.answer if item.isascii() for word in re.findall(r"\w+", item)}
-    return all(word.encode() in source for word in words)
+    text = unicodedata.normalize("NFKC", source.decode(errors="replace"))
+    return all(word in text for word in words)
 
 
 def disagreements(store: Store, tasks: Sequence[Task]) -> list[str]:
