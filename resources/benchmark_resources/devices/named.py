@@ -23,10 +23,9 @@ def named_server(name: str, base_url: str | None) -> psutil.Process:
         if name.casefold() in (str(each.pid), (each.info["name"] or "").casefold())
         and each.info["status"] != psutil.STATUS_ZOMBIE
     }
+    port = urlsplit(base_url or "").port
+    alike = {pid: each for pid, each in alike.items() if _listens(each, port)} or alike
     found = [each for each in alike.values() if each.info["ppid"] not in alike]
-    if len(found) > 1:
-        port = urlsplit(base_url or "").port
-        found = [each for each in found if _listens(each, port)] or found
     if not found:
         raise CtxbenchError(
             f"No process `{name}` is running on this machine. Start the server, or correct `process`."
