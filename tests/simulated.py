@@ -7,7 +7,7 @@ from scipy.special import ndtri
 
 from benchmark_assets.results.advice.choice import choose
 from benchmark_assets.results.advice.outcomes import Outcomes
-from benchmark_assets.results.advice.race import ENOUGH, looks, odds_against
+from benchmark_assets.results.advice.race import looks, losers
 from benchmark_assets.results.advice.verdicts import MARGIN
 
 
@@ -47,9 +47,8 @@ def raced(outcomes, cheaper_first=False):
         scored[np.ix_(alive, outcomes.cluster < count)] = True
         if count == len(sizes):
             break
-        so_far, allowed = right[alive, :count], (alive[:, None] < alive) * MARGIN * cheaper_first
-        stays = odds_against(so_far, np.tile(sizes[:count], (len(alive), 1)), sizes, allowed) < ENOUGH
-        stays[so_far.sum(axis=1).argmax()] = True
-        if len(alive := alive[stays]) == 1:
+        trials, cheaper = np.tile(sizes[:count], (len(alive), 1)), (alive[:, None] < alive) & cheaper_first
+        lost = losers(right[alive, :count], trials, sizes, cheaper, MARGIN)
+        if len(alive := np.delete(alive, list(lost))) == 1:
             break
     return replace(outcomes, scored=scored), [cell for cell in outcomes.cells if int(cell) not in alive]

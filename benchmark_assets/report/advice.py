@@ -22,7 +22,7 @@ _BEHAVIOURS = (
     "Only where the pick differs. Few tasks have each behaviour, so take a provisional one as a hint."
 )
 _DROPPED = (
-    "A race stops a cell once it clearly loses, so its accuracy is from fewer tasks, and tends to be too low. "
+    "A race stops a cell once it clearly loses, so its accuracy is from fewer tasks, and may be too low. "
     "`oracle` is not raced. Running without --race finishes every cell."
 )
 _CAUSES = {

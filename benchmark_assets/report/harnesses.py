@@ -12,7 +12,7 @@ DIFFERENCES = "Harnesses, paired"
 
 _DIFFERENCES = (
     "The harness's accuracy less the other's, over tasks for which both have a valid, scored attempt. "
-    "Gained: only the harness was right. Lost: only the other was. Intervals are Bonett and Price's, widened "
+    "Gained: only the harness was right. Lost: only the other was. Intervals are Tango's, widened "
     "for tasks that are not independent and for repeats. One that holds 0 shows no difference."
 )
 _OVERHEAD = (

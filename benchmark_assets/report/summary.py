@@ -154,7 +154,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     breakdowns = [devices.trade(), devices.fits(), *breakdowns]
     findings += devices.cautions()
     advice = Explained(advise(experiment, connection, name, Wishes()))
-    breakdowns = [advice.rivals(), advice.behaviours(), dropped_table(connection, name), *breakdowns]
+    breakdowns += [advice.rivals(), advice.behaviours(), dropped_table(connection, name)]
     audits = Audits(connection, name)
     details = [
         evidence_by_behaviour(retrieval, groups),

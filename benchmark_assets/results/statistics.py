@@ -14,20 +14,22 @@ def quantile(family: int = 1) -> float:
     return float(ndtri(1 - ALPHA / 2 / family))
 
 
-def _effective_size(variance: float, spread: float, sizes: Sequence[int], tasks: int, family: int) -> float:
+def _effective_size(
+    variance: float, spread: float, sizes: Sequence[int], tasks: int, caution: float
+) -> float:
     """The number of independent trials that would be as precise, after Korn and Graubard.
 
-    `variance` is that of one trial, and `spread` the sum of the clusters' squared residuals. The size is cut
-    where few clusters make the spread itself uncertain, and is never more than the distinct tasks. Where the
-    spread says nothing, as with a perfect score, each cluster counts once, or less if they are uneven.
+    `variance` is that of one trial, and `spread` the sum of the clusters' squared residuals. Where few
+    clusters make the spread itself uncertain, the size is cut by a ratio of t quantiles, to the power of
+    `caution`. It is never more than the distinct tasks. Where the spread says nothing, as with a perfect
+    score, each cluster counts once, or less if they are uneven.
     """
     clusters, trials = len(sizes), sum(sizes)
     least = trials**2 / sum(size**2 for size in sizes)
     if clusters == 1 or spread < 1e-9:
         return least
     size = variance / (spread / trials**2 * clusters / (clusters - 1))
-    level = 1 - ALPHA / 2 / family
-    doubt = float(stdtrit(tasks - 1, level) / stdtrit(least - 1, level)) ** 2
+    doubt = float(stdtrit(tasks - 1, 1 - ALPHA / 2) / stdtrit(least - 1, 1 - ALPHA / 2)) ** caution
     return min(tasks, max(least, size * doubt))
 
 
@@ -51,10 +53,23 @@ def rate(clusters: Sequence[tuple[int, int]], tasks: int) -> Rate:
     hits, trials = (sum(column) for column in zip(*clusters, strict=True))
     share, z = hits / trials, quantile()
     spread = sum((right - share * size) ** 2 for right, size in clusters)
-    size = _effective_size(share * (1 - share), spread, [size for _, size in clusters], tasks, 1)
+    size = _effective_size(share * (1 - share), spread, [size for _, size in clusters], tasks, caution=2)
+    size = max(1, size - 1)  # or, at some true rates, 24 tasks cover them only 92% of the time
     centre = (share + z**2 / (2 * size)) / (1 + z**2 / size)
     half = z * sqrt(share * (1 - share) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
     return Rate(hits, trials, max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half)))
+
+
+def _least_difference(up: float, down: float, size: float, z: float) -> float:
+    """The lower end of Tango's score interval. Two that always agree still get an interval of some width."""
+    low, high = -1.0, up - down
+    while high - low > 1e-7:
+        guess = (low + high) / 2
+        b = (2 - up + down) * guess - up - down
+        lost = (sqrt(max(0, b**2 + 8 * down * guess * (1 - guess))) - b) / 4  # the likeliest, given the guess
+        rejected = (up - down - guess) ** 2 * size > z**2 * (2 * lost + guess * (1 - guess))
+        low, high = (guess, high) if rejected else (low, guess)
+    return low
 
 
 @dataclass(frozen=True)
@@ -76,14 +91,10 @@ class Difference:
         return (self.gained - self.lost) / self.pairs
 
     def bounds(self, tasks: int) -> tuple[float, float]:
-        """Bonett and Price's interval, if there were so many tasks that went as these did.
-
-        The method adds one pair of each kind, so two that always agree still get an interval.
-        """
-        size = self.size * tasks / self.tasks
-        up, down = ((each / self.pairs * size + 1) / (size + 2) for each in (self.gained, self.lost))
-        half = quantile(self.family) * sqrt((up + down - (up - down) ** 2) / (size + 2))
-        return max(-1.0, min(self.value, up - down - half)), min(1.0, max(self.value, up - down + half))
+        """The interval, if there were so many tasks that went as these did."""
+        up, down, size = self.gained / self.pairs, self.lost / self.pairs, self.size * tasks / self.tasks
+        z = quantile(self.family)
+        return _least_difference(up, down, size, z), -_least_difference(down, up, size, z)
 
     @property
     def low(self) -> float:
@@ -103,5 +114,6 @@ def difference(clusters: Sequence[Sequence[int]], tasks: int, family: int = 1) -
     mean = (gained - lost) / pairs
     spread = sum((up - down - mean * size) ** 2 for up, down, size in clusters)
     variance = (gained + lost) / pairs - mean**2
-    size = _effective_size(variance, spread, [size for *_, size in clusters], tasks, family)
+    # Tango's interval is already wide for few pairs. With the caution of a rate it covers over 99%.
+    size = _effective_size(variance, spread, [size for *_, size in clusters], tasks, caution=1)
     return Difference(pairs, gained, lost, tasks, size, family)

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmark_assets.results.advice.advice import CEILING
 from benchmark_assets.results.advice.costs import costs_of
-from benchmark_assets.results.advice.race import ENOUGH, Floats, looks, odds_against
+from benchmark_assets.results.advice.race import Floats, looks, losers
 from benchmark_assets.results.contract import DroppedRow
 from benchmark_assets.results.parquet import read_rows, write_rows
 from benchmark_assets.results.views import Connection, results_of
@@ -49,35 +49,32 @@ class Race:
                 right[row[cell], column[cluster]], scored[row[cell], column[cluster]] = counts
         return right, scored
 
-    def _allowed(self, connection: Connection, cells: Sequence[Cell]) -> Floats:
-        """A cell that is cheaper than a rival is still the pick if it trails by the margin."""
+    def _cheaper(self, connection: Connection, cells: Sequence[Cell]) -> list[list[bool]]:
         costs = list(map(costs_of(connection, self.work.name).get, (cell.key for cell in cells)))
-        cheaper = [[bool(own and other and own.clearly_below(other)) for other in costs] for own in costs]
-        return np.array(cheaper) * self.margin
+        return [[bool(own and other and own.clearly_below(other)) for other in costs] for own in costs]
 
     def _losers(
         self, look: int, cells: Sequence[Cell], clusters: Sequence[str], tasks: frozenset[str], sizes: Floats
     ) -> list[DroppedRow]:
         with results_of(self.work.home) as connection:
             right, scored = self._scores(connection, cells, clusters, tasks)
-            odds = odds_against(right, scored, sizes, self._allowed(connection, cells))
+            cheaper = np.array(self._cheaper(connection, cells))
         accuracy = right.sum(axis=1) / np.maximum(1, scored.sum(axis=1))
         leader = int(right.sum(axis=1).argmax())
         return [
             DroppedRow(
                 suite=self.work.name,
-                cell=cell.key,
+                cell=cells[at].key,
                 look=look,
                 tasks=len(tasks),
                 accuracy=float(accuracy[at]),
                 leader=cells[leader].key,
                 leader_accuracy=float(accuracy[leader]),
-                odds=float(odds[at]),
+                odds=odds,
                 dropped_at=datetime.now(UTC).isoformat(timespec="seconds"),
-                grade_id=next(self.work.attempts(cell)).grade_id,
+                grade_id=next(self.work.attempts(cells[at])).grade_id,
             )
-            for at, cell in enumerate(cells)
-            if odds[at] >= ENOUGH and at != leader
+            for at, odds in losers(right, scored, sizes, cheaper, self.margin).items()
         ]
 
     def _keep(self, entered: Sequence[Cell], dropped: Sequence[DroppedRow]) -> None:

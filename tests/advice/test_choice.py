@@ -5,7 +5,7 @@ from benchmark_assets.cli.wishes import read_margin, read_wishes
 from benchmark_assets.results.advice.choice import choose
 from benchmark_assets.results.advice.costs import Cost, Limits
 from benchmark_assets.results.advice.outcomes import Outcomes
-from benchmark_assets.results.advice.race import ENOUGH, looks, odds_against
+from benchmark_assets.results.advice.race import looks, losers
 from benchmark_assets.results.advice.verdicts import tasks_to_settle, verdict
 from benchmark_assets.results.statistics import difference
 from benchmark_tasks.errors import CtxbenchError
@@ -95,10 +95,10 @@ def test_limits_are_read_as_people_type_them():
             read_margin(text)
 
 
-def test_a_race_seldom_drops_a_cell_that_is_as_good_as_any():
+def test_a_race_seldom_drops_a_cell_that_only_just_leads():
     rng = np.random.default_rng(0)
-    dropped = [raced(study(rng, [0.6] * 5, 300, 3, together=0.8))[1] for _ in range(100)]
-    assert sum(map(len, dropped)) <= 0.05 * 500
+    dropped = [raced(study(rng, [0.625] + [0.6] * 4, 300, 3, together=0.8))[1] for _ in range(100)]
+    assert sum("0" in each for each in dropped) <= 5
 
 
 def test_a_race_drops_clear_losers_early():
@@ -108,16 +108,16 @@ def test_a_race_drops_clear_losers_early():
 
 def test_attempts_with_no_score_never_count_against_a_cell():
     right, sizes = np.array([[0.0] * 50, [1.0] * 50]), np.ones(50)
-    assert odds_against(right, np.ones((2, 50)), sizes, np.zeros((2, 2)))[0] > ENOUGH
-    assert odds_against(right, right, sizes, np.zeros((2, 2)))[0] == 1
+    assert list(losers(right, np.ones((2, 50)), sizes, np.zeros((2, 2), bool), 0.05)) == [0]
+    assert not losers(right, right, sizes, np.zeros((2, 2), bool), 0.05)
 
 
-def test_a_cheaper_cell_stays_while_it_trails_by_less_than_the_margin():
-    right = np.ones((2, 1000))
-    right[0, ::25] = 0
-    given = right, np.ones_like(right), np.ones(1000)
-    assert odds_against(*given, np.array([[0, 0.05], [0, 0]]))[0] < 1 < ENOUGH
-    assert odds_against(*given, np.zeros((2, 2)))[0] > ENOUGH
+def test_a_cheaper_cell_stays_while_it_may_be_within_the_margin():
+    right = np.ones((2, 300))
+    right[0, ::16] = 0
+    given = right, np.ones_like(right), np.ones(300)
+    assert not losers(*given, np.array([[False, True], [False, False]]), 0.05)
+    assert list(losers(*given, np.zeros((2, 2), bool), 0.05)) == [0]
 
 
 @pytest.mark.parametrize("clusters", [1, 8, 9, 200, 100_000])

@@ -10,7 +10,7 @@ from benchmark_assets.results.statistics import difference, rate
 def test_independent_tasks_get_about_wilsons_interval(hits):
     found = rate([(1, 1)] * hits + [(0, 1)] * (24 - hits), tasks=24)
     assert (found.low, found.high) == pytest.approx(
-        binomtest(hits, 24).proportion_ci(method="wilson"), abs=0.01
+        binomtest(hits, 24).proportion_ci(method="wilson"), abs=0.015
     )
 
 

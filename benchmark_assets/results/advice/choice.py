@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from math import comb
 
 from benchmark_assets.results.advice.outcomes import Outcomes
 from benchmark_assets.results.advice.verdicts import Verdict, tasks_to_be_sure, tasks_to_settle, verdict
@@ -14,8 +15,8 @@ ROUNDING = 1e-9
 class Rival:
     """The pick less another cell.
 
-    The pick comes from the data, so any cell could have been it. That it is not far behind needs only a
-    correction for its `difference` from each rival. That it is better needs one for every pair: `strict`.
+    The pick comes from the data, so any cell could have been it. To show that it is not far behind, its
+    `difference` allows for every cell. To show that it is better, `strict` allows for every pair.
     """
 
     cell: str
@@ -83,8 +84,8 @@ def choose(
     others = [cell for cell in cells if cell != pick]
     rivals, unpaired = [], []
     for cell in others:
-        each = outcomes.paired(pick, cell, choices * len(others))
-        strict = outcomes.paired(pick, cell, choices * len(cells) * len(others) // 2)
+        each = outcomes.paired(pick, cell, choices * len(cells))
+        strict = outcomes.paired(pick, cell, choices * max(len(cells), comb(len(cells), 2)))
         if each and strict:
             rivals.append(Rival(cell, each, strict, margin))
         else:
