@@ -1,5 +1,6 @@
 """`ctxbench run`: the study's assets in order, then the closing tables."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 
@@ -14,6 +15,9 @@ from benchmark_assets.pipeline.launcher import Launcher
 from benchmark_assets.report.coverage import unit_of
 from benchmark_assets.report.summary import summarise
 from benchmark_assets.results.views import results_of, rows
+from benchmark_assets.runner.race import Race
+from benchmark_assets.runner.workload import Workload
+from benchmark_partitions.cells import Cell
 from benchmark_resources.endpoints.prices import tariff_of
 from benchmark_resources.gateway import Gateway
 from benchmark_resources.langfuse_tracer import open_tracer
@@ -27,6 +31,10 @@ MOST_SIZES = 5
 _FAILED_AUDITS = """
     select distinct suite, cell from stored.current semi join stored.faults using (attempt_id, finished_at)
     union all select suite, null from audits where outcome = 'failed' and failed = 0"""
+
+_OUT_OF_MONEY = """
+    from stored.current where suite = ? and list_contains(?, cell) and list_contains(?, task_id)
+    and 'budget_stop' in (status, judge_stop) limit 1"""
 
 
 def _age(moment: str) -> str:
@@ -64,7 +72,33 @@ def _snapshot(experiment: Experiment, launcher: Launcher, name: str) -> bool:
     return True
 
 
-def _measure(experiment: Experiment, launcher: Launcher, scope: Scope) -> tuple[bool, list[str]]:
+def _race(work: Workload, launcher: Launcher, scope: Scope, margin: float) -> list[str]:
+    unfinished, asked = list[str](), set[str]()
+
+    def launch(cells: Sequence[Cell], tasks: frozenset[str]) -> bool:
+        """Only the tasks that are new in this round, so that a failed attempt is retried once."""
+        new = tasks - asked
+        asked.update(new)
+        unfinished.extend(launcher.cells([(work.name, cell) for cell in cells], new, scope.retry_failed, say))
+        with results_of(work.home) as connection:
+            stopped = rows(connection, _OUT_OF_MONEY, work.name, [cell.key for cell in cells], list(new))
+        return not (unfinished or stopped)
+
+    Race(work, scope.limit, margin, launch, say).run(scope.cells(work.name))
+    return unfinished
+
+
+def _answer(experiment: Experiment, launcher: Launcher, scope: Scope, ledger: Ledger) -> list[str]:
+    if scope.race is None:
+        cells = [(name, cell) for name in scope.suites() for cell in scope.cells(name)]
+        return launcher.cells(cells, scope.limit, scope.retry_failed, say)
+    works = (Workload(experiment, name, ledger) for name in scope.suites())
+    return [problem for work in works for problem in _race(work, launcher, scope, scope.race)]
+
+
+def _measure(
+    experiment: Experiment, launcher: Launcher, scope: Scope, ledger: Ledger
+) -> tuple[bool, list[str]]:
     """Whether every source could be read, and what kept workers from finishing their cells."""
     fresh = [_snapshot(experiment, launcher, name) for name in scope.suites()]
     for name in scope.suites():
@@ -81,8 +115,7 @@ def _measure(experiment: Experiment, launcher: Launcher, scope: Scope) -> tuple[
     for name in scope.suites():
         for strategy in scope.strategies(name):
             launcher.retrieval(name, strategy, scope.limit)
-    cells = [(name, cell) for name in scope.suites() for cell in scope.cells(name)]
-    unfinished = launcher.cells(cells, scope.limit, scope.retry_failed, say)
+    unfinished = _answer(experiment, launcher, scope, ledger)
     launcher.report()
     for name in scope.suites():
         experiment.home.suite(name).rebuilding.unlink(missing_ok=True)
@@ -100,6 +133,8 @@ def _close(experiment: Experiment, scope: Scope) -> bool:
             show(table)
         for line in filter(None, (*suite.cautions, suite.audited, *suite.alarms)):
             print(printable(line))
+        if (advice := suite.advice).choice:
+            print(printable(f"{advice.headline} ({advice.confidence}). `ctxbench advise` says why."))
     print(f"\n{summary.coverage}\n{summary.spending}\nReport: {short(experiment.home.report / 'index.html')}")
     covered = {
         (name, key)
@@ -135,7 +170,7 @@ def run(experiment: Experiment, scope: Scope) -> bool:
         }
         launcher = Launcher(experiment, opened.enter_context(open_instance(home)), resources)
         try:
-            fresh, unfinished = _measure(experiment, launcher, scope)
+            fresh, unfinished = _measure(experiment, launcher, scope, ledger)
         except KeyboardInterrupt:
             say("Stopped. Finished attempts are kept, and the same command carries on.")
             raise

@@ -13,13 +13,16 @@ from benchmark_assets.experiment import Experiment
 from benchmark_assets.fleet.settings import Fleet
 from benchmark_assets.pipeline.graph import assets_of, audited, resources_of
 from benchmark_assets.pipeline.instance import BATCH, LAUNCHED_BY, fail_launched_runs
+from benchmark_assets.pipeline.measures import Answering
 from benchmark_assets.pipeline.placing import lacks_attempts
 from benchmark_assets.pipeline.stages import key_of
-from benchmark_assets.runner.workload import Workload
+from benchmark_assets.runner.workload import Part, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.postgres import Postgres
 from benchmark_tasks.errors import CtxbenchError
+
+Placed = tuple[str, Cell]  # a cell and its suite
 
 _INTERRUPTS = ("KeyboardInterrupt", "DagsterExecutionInterruptedError")
 
@@ -84,36 +87,37 @@ class Launcher:
     def retrieval(self, suite: str, strategy: str, limit: int | None) -> None:
         self._launch([key_of(suite, "retrieval")], strategy, limit=limit)
 
-    def _cell(self, suite: str, cell: Cell, **config: Any) -> None:
-        self._launch([key_of(suite, "answers"), key_of(suite, "grades")], cell.key, **config)
+    def _cell(self, suite: str, cell: Cell, asked: Answering) -> None:
+        self._launch([key_of(suite, "answers"), key_of(suite, "grades")], cell.key, **asked.model_dump())
 
     def _grades(self, suite: str, cell: Cell) -> None:
         self._launch([key_of(suite, "grades")], cell.key)
 
-    def _lacking(self, cells: Sequence[tuple[str, Cell]], **config: Any) -> list[tuple[str, Cell]]:
+    def _lacking(self, cells: Sequence[Placed], asked: Answering) -> list[Placed]:
         experiment = self._experiment
         with closing(Ledger(experiment.home.ledger, experiment.study.budget.usd)) as ledger:
             works = {suite: Workload(experiment, suite, ledger) for suite in dict(cells)}
             return [
-                (suite, cell) for suite, cell in cells if lacks_attempts(works[suite], cell, ledger, **config)
+                (suite, cell)
+                for suite, cell in cells
+                if lacks_attempts(works[suite], cell, ledger, asked.part, asked.retry_failed)
             ]
 
-    def _in_a_fleet(
-        self, cells: Sequence[tuple[str, Cell]], say: Callable[[str], None], **config: Any
-    ) -> list[str]:
+    def _in_a_fleet(self, cells: Sequence[Placed], asked: Answering, say: Callable[[str], None]) -> list[str]:
         """Workers only answer. One judge grades for all, here, and a finished cell needs no worker."""
         from benchmark_assets.pipeline.crew import Crew, Order  # needs the extra
 
         experiment, problems = self._experiment, Counter[str]()
         away = [(suite, cell) for suite, cell in cells if experiment.study.devices[cell.device].machine]
-        lacking = self._lacking(away, **config)
+        lacking = self._lacking(away, asked)
         here = [each for each in cells if each not in lacking]
         with (
             closing(Postgres(Fleet.of(experiment.home).postgres)) as database,
             closing(Crew(experiment, self._instance, database, self._tags, say)) as crew,
         ):
             crew.unsent = [
-                Order(suite, cell, _run_config(key_of(suite, "answers"), config)) for suite, cell in lacking
+                Order(suite, cell, _run_config(key_of(suite, "answers"), asked.model_dump()))
+                for suite, cell in lacking
             ]
             while crew.busy or here:
                 for order, problem in crew.ended():
@@ -127,21 +131,19 @@ class Launcher:
                     say(f"{first[0]}/answers {first[1].key}: up to date.")
                     self._grades(*first)
                 else:
-                    self._cell(*first, **config)
+                    self._cell(*first, asked)
         return [f"{problem} Cells left unfinished: {count:,}." for problem, count in problems.items()]
 
     def cells(
-        self,
-        cells: Sequence[tuple[str, Cell]],
-        limit: int | None,
-        retry_failed: bool,
-        say: Callable[[str], None],
+        self, cells: Sequence[Placed], limit: Part, retry_failed: bool, say: Callable[[str], None]
     ) -> list[str]:
-        """Each with its suite. Returns what kept workers from finishing theirs."""
+        """Returns what kept workers from finishing theirs."""
+        first, tasks = (None, sorted(limit)) if isinstance(limit, frozenset) else (limit, None)
+        asked = Answering(limit=first, tasks=tasks, retry_failed=retry_failed)
         if cells and self._experiment.home.fleet.exists():
-            return self._in_a_fleet(cells, say, limit=limit, retry_failed=retry_failed)
+            return self._in_a_fleet(cells, asked, say)
         for suite, cell in cells:
-            self._cell(suite, cell, limit=limit, retry_failed=retry_failed)
+            self._cell(suite, cell, asked)
         return []
 
     def report(self) -> None:

@@ -12,7 +12,7 @@ from benchmark_assets.pipeline.stages import group_of, key_of, plainly
 from benchmark_assets.runner.cell import CellRun
 from benchmark_assets.runner.grades import grade_cell
 from benchmark_assets.runner.retrieval import measure_retrieval
-from benchmark_assets.runner.workload import Workload
+from benchmark_assets.runner.workload import Part, Workload
 from benchmark_partitions.cells import Cell, cells_of
 from benchmark_partitions.partitions import cell_partitions, strategy_partitions
 from benchmark_resources.gateway import Gateway
@@ -29,6 +29,11 @@ class Sample(dg.Config):
 
 class Answering(Sample):
     retry_failed: bool = Field(default=False, description="Run failed and invalid attempts again.")
+    tasks: list[str] | None = Field(default=None, description="Only the tasks with these IDs.")
+
+    @property
+    def part(self) -> Part:
+        return self.limit if self.tasks is None else frozenset(self.tasks)
 
 
 def _made_from(work: Workload, stores: Sequence[StoreEntry], **more: Any) -> dg.MaterializeResult[Any]:
@@ -90,7 +95,7 @@ def _cell_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]
         """One row per attempt at a task. A cell is a model, a strategy, a harness and a device."""
         cell = Cell.from_key(context.partition_key)
         with plainly(), on_its_machine(experiment, name, cell, gateway.ledger, context.run) as work:
-            ended = CellRun(work, cell, gateway, langfuse).finish(config.limit, config.retry_failed, progress)
+            ended = CellRun(work, cell, gateway, langfuse).finish(config.part, config.retry_failed, progress)
         return _made_from(
             work,
             work.answered_stores,

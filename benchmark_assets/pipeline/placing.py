@@ -13,7 +13,7 @@ from benchmark_assets.results.contract import AnswerRow
 from benchmark_assets.results.parquet import write_rows
 from benchmark_assets.results.validity import with_invalid_as_failed
 from benchmark_assets.runner.scenarios import chains
-from benchmark_assets.runner.workload import Workload
+from benchmark_assets.runner.workload import Part, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger import Ledger
 from benchmark_tasks.errors import CtxbenchError
@@ -38,7 +38,7 @@ def on_its_machine(
         yield work
 
 
-def lacks_attempts(work: Workload, cell: Cell, ledger: Ledger, limit: int | None, retry_failed: bool) -> bool:
+def lacks_attempts(work: Workload, cell: Cell, ledger: Ledger, limit: Part, retry_failed: bool) -> bool:
     standings = with_invalid_as_failed(work.home, work.name, ledger.attempts.standings(work.name, cell.key))
     return any(chains(work.attempts(cell, limit), standings, retry_failed))
 
