@@ -30,18 +30,20 @@ def device_chart(devices: Devices) -> str:
     sizes = _numbered(labels.get("Device", "") for labels, _ in points)
     shapes = _numbered(_rest(labels) for labels, _ in points)
 
-    def look(strategy: int | None = None, shape: int = 0, size: int = 0) -> dict[str, Any]:
+    def look(
+        strategy: int | None = None, shape: int = 0, size: int = 0, fill: str = "none"
+    ) -> dict[str, Any]:
         return {
             "color": "#565E68" if strategy is None else COLOURS[(strategy + 1) % len(COLOURS)],
             "marker": _SHAPES[shape % len(_SHAPES)],
             "markersize": 6 + size * min(4, 14 / len(sizes)),
             "markeredgewidth": 1.4,
-            "fillstyle": "none",
+            "fillstyle": fill,
             "linestyle": "none",
         }
 
     keys = [
-        *(Line2D([], [], label=name, **look(at) | {"fillstyle": "full"}) for name, at in strategies.items()),
+        *(Line2D([], [], label=name, **look(at, fill="full")) for name, at in strategies.items()),
         *(Line2D([], [], label=name, **look(shape=at)) for name, at in shapes.items() if name),
         *(Line2D([], [], label=name, **look(size=at)) for name, at in sizes.items() if name),
     ]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from benchmark_assets.report.answers import Answers
-from benchmark_assets.report.groups import place
+from benchmark_assets.report.groups import Group, place
 from benchmark_assets.report.table import Table, figure
 from benchmark_assets.results.views import rows
 
@@ -48,7 +48,7 @@ _PREPARED = """
 def speed_table(answers: Answers) -> Table:
     medians = ", ".join(f"median({column}) as median_{column}" for column, _ in _MEDIANS.values())
     counts = "count(seconds) as timed, count(*) filter (busy) as flagged"
-    states = defaultdict(list)
+    states: dict[object, list[Group]] = defaultdict(list)
     for row in answers.results.by(f"{counts}, {medians}", "prompt_cache").values():
         states[place(row)] += [row] if row["timed"] else []
     listed = (

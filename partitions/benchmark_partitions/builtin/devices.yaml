@@ -1,10 +1,10 @@
-# What fits where: two models, three strategies and three sets of limits on this machine, on 18 tasks.
+# What fits where: two models, three strategies and three sets of limits on this machine, on 12 tasks.
 suites:
   records:
     kind: records
     data: sample:harborview
     scales: [1000]
-    tasks_per_behaviour: 3
+    tasks_per_behaviour: 2
     context_budget: 300
 models:
   granite: {embedded: ibm-granite/granite-4.0-350m, max_output: 64, context_window: 2048}
