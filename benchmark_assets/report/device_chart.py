@@ -27,7 +27,7 @@ def device_chart(devices: Devices) -> str:
     """Colour is the strategy, size the device and shape the rest. Equal results show as nested marks."""
     points = devices.timed
     strategies = _numbered(labels["Strategy"] for labels, _ in points)
-    sizes = _numbered(labels.get("Device", "") for labels, _ in points)
+    sizes = _numbered(labels.get("Device", "") for labels in devices.answers.labels)  # in the study's order
     shapes = _numbered(_rest(labels) for labels, _ in points)
 
     def look(
