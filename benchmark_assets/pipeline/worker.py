@@ -1,5 +1,6 @@
 """A Celery worker that takes one run at a time from one queue. `serving` starts it, and outlives it."""
 
+import gc
 import importlib
 import os
 import tempfile
@@ -36,6 +37,7 @@ def main() -> None:
         parent.announce(f"{named(worker)} is ready.")
 
     signals.worker_ready.connect(ready)
+    gc.freeze()  # or each fork would copy these pages as it collects
     app.Worker(
         hostname=f"{worker}@{fleet.postgres.name}",
         queues=[queue],
