@@ -131,7 +131,7 @@ def test_memory_does_not_grow_with_the_number_of_histories(tmp_path):
         return found
 
     count_tokens("loads the encoding")
-    assert peak(40) - peak(10) < 30 * 40_000 / 4
+    assert peak(60) - peak(30) < 30 * 40_000 / 4
 
 
 @pytest.mark.parametrize(

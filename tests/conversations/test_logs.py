@@ -39,6 +39,7 @@ FORMS = {
     "other names": lines("session_id", "date", "speaker", "text"),
     "camel case": lines("threadId", "createdAt", "Sender", "Message"),
     "no conversations": [{key: line[key] for key in ("timestamp", "role", "content")} for line in CLEAN],
+    "gaps": [{"session": None, "date": "2025-03-04", "role": "user", "text": None}, *CLEAN],
     "newest first": CLEAN[::-1],
     "interleaved": [CLEAN[0], CLEAN[2], CLEAN[1]],
     "zones": lines("chat", "ts", "role", "text", when=lambda at: f"{at.replace(' ', 'T')}:00.123-08:00"),

@@ -87,7 +87,7 @@ def _longmemeval(item: _LongMemEval) -> Asked:
         conversations.append(
             [
                 Turn(
-                    one_line(each.role),
+                    one_line(each.role).lower(),
                     one_line(each.content),
                     at,
                     ("evidence",) if each.has_answer else related,

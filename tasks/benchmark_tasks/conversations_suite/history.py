@@ -12,7 +12,7 @@ from benchmark_tasks.record import Record
 from benchmark_tasks.sources.capture import UNDATED
 
 _IN_A_STORE = ("conversation", "time")
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b]")
+_UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b]")
 
 
 def one_line(text: str) -> str:

@@ -70,7 +70,7 @@ def _lines(file: _Metered, path: Path) -> Iterator[Item]:
         # Files that were joined end to end have a byte-order mark at each seam.
         if text := line.decode("utf-8-sig").strip():
             try:
-                value = json.loads(text)
+                value = json.loads(text, parse_constant=lambda _: None)  # pandas writes NaN for a gap
             except (ValueError, RecursionError) as error:
                 problem = error.msg if isinstance(error, json.JSONDecodeError) else "too deep or too long"
                 raise CtxbenchError(

@@ -33,7 +33,7 @@ def _is_turn(value: object, listed: bool) -> bool:
     fields = log.fields_of(value) if isinstance(value, dict) else {}
     if not listed:
         fields = {name: each for name, each in fields.items() if name not in ("name", "value")}
-    said = log.first_of(fields, log.TEXT, str | list | dict) and log.first_of(fields, log.SPEAKER, str | dict)
+    said = not fields.keys().isdisjoint(log.TEXT) and log.first_of(fields, log.SPEAKER, str | dict)
     role = str(fields.get("role")).casefold() in ("user", "assistant", "system", "developer", "human")
     named = log.first_of(fields, ("speaker", "sender", *log.CONVERSATION)) != ""
     return bool(said) and (listed or role or named)
