@@ -30,7 +30,7 @@ def act(how):
         sys.stderr.write("x" * 100_000)
     while how == "endless notes":
         send(method="notifications/message", params={"level": "info", "data": "x" * 100_000})
-    return "é" * 1_000_000 if how == "long" else how
+    return "the " * 1_000_000 if how == "long" else how
 
 
 def call(name, given):

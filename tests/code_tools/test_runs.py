@@ -44,7 +44,7 @@ class Agent:
         if len(body["messages"]) == 2 and "load_skill" in offered:
             self.together.wait()
         if "for ever" in asked and len(offered) == 2:
-            return Say("words " * 150, calls=[("read_file", {"path": "old.txt"})])
+            return Say("the " * 220, calls=[("read_file", {"path": "old.txt"})])
         if last["role"] == "tool":
             return json.dumps({"answer": body["messages"][3]["content"].split()[-1]})
         calls = [*CALLS, ("act", {"how": "crash" if "for ever" in asked else "long"})]
