@@ -57,7 +57,7 @@ class Structural(Shell):
         return re.findall(r"^\d+: (\S+)", (yield "code_imports", {"path": path}), re.M)
 
     def changes(self):
-        return re.findall(r"^([A-Z])\d*\t(?:.*\t)?(.+)", (yield "code_diff", {}), re.M)
+        return re.findall(r"^([A-Z])\t([^\t\n]+)", (yield "code_diff", {}), re.M)
 
 
 def _solve(asked, tools):
@@ -83,7 +83,8 @@ def _solve(asked, tools):
     if "now defines" in asked:
         path = next(path for path, _ in (yield from tools.places(named)) if path in changed)
         return (yield from tools.imports(path))
-    for path in changed:
+    holding = yield from tools.run(f"git diff --name-only -z base | xargs -0 rg -lF -- {shlex.quote(named)}")
+    for path in (each for each in changed if each in holding.splitlines()):
         if named in (yield from tools.imports(path)):
             return (yield from tools.outline(path))
     return []

@@ -2,25 +2,29 @@
 
 import json
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from decimal import Decimal
+from itertools import count
 from statistics import mean, median
 
 import pytest
 import yaml
 
 from code_suite.agent import able
+from code_suite.repos import built
 from project import Project, served
 from scripted import Say, ScriptedServer
+
+pytestmark = pytest.mark.slow
 
 PRICE = {"input": 1, "output": 2}
 STRATEGIES = ("shell", "code-tools", "guided")
 
 
-def run(project, script, repeats, exits=0, suite=None, **settings):
+def run(project, script, repeats, exits=0, **settings):
     with ScriptedServer(script) as server:
         study = {
-            "suites": {"repo": {"kind": "code", "data": "sample:code", "limit": 5, **(suite or {})}},
+            "suites": {"repo": {"kind": "code", "data": "sample:code", "limit": 5}},
             "models": {"agent": served(server, price=PRICE, concurrency=8)},
             "repeats": repeats,
             **settings,
@@ -78,18 +82,24 @@ def test_the_manifest_shows_one_system_prompt_and_three_sets_of_tools(matrix):
     assert not any("response_format" in body for body in server.requests)
 
 
-def test_a_shrug_an_error_and_a_pending_call_score_zero(project):
-    def script(body):
-        reply, asked = able(body), body["messages"][1]["content"]
-        if "find_symbol" not in json.dumps(body["tools"]):
-            return "I do not know."
-        if isinstance(reply, Say):
-            return reply
-        # The right answer is on the table, but the attempt does not end on it.
-        more = [("shell", {"command": "true"})]
-        return Say(reply, status=400) if "Where is" in asked else Say(reply, calls=more, cut_off=True)
+def test_a_shrug_an_error_and_a_pending_call_score_zero(project, tmp_path):
+    tasks, asked = built("sample:code", tmp_path / "home")[1], defaultdict(count)
 
-    run(project, script, repeats=1, exits=1, strategies=["shell", "code-tools"])
+    def script(body):
+        task = next(each for each in tasks if each.question in body["messages"][1]["content"])
+        right, call = json.dumps({"answer": task.answer}), [("shell", {"command": "true"})]
+        if len(body["messages"]) > 2:  # the right answer came with a tool call, and is not the last word
+            return (
+                Say("bad request", status=400)
+                if task.type == "text"
+                else Say(right, calls=call, cut_off=True)
+            )
+        return Say(right, calls=call) if next(asked[task.id]) else "I do not know."
+
+    run(project, script, repeats=2, exits=1, strategies=["shell"])
     assert project.column("select score from attempts") == [0] * 10
-    assert set(project.column("select status from attempts")) == {"answered", "error", "truncated"}
-    assert "saves" not in project.report("report.md")
+    assert Counter(project.column("select status from attempts")) == {
+        "answered": 5,
+        "error": 1,
+        "truncated": 4,
+    }
