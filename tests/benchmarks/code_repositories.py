@@ -24,7 +24,7 @@ from whole_command import measure
 
 from benchmark_assets.strategies.code.index import build_index
 from code_suite.agent import able
-from code_suite.repos import repository
+from code_suite.repos import repository, run_git
 from project import BIN, CHECKOUT, Project, environment, served
 from scripted import ScriptedServer
 
@@ -59,6 +59,7 @@ def time_indexing(folder, files):
     for share in SHARES:
         part = files[: len(files) // share]
         repo, size = with_history(folder / "indexed", part), sum(len(text) for _, text in part) / 1e6
+        run_git(repo, "tag", "base", "HEAD~1")
         started, used = time.perf_counter(), cpu_seconds()
         build_index(repo, folder / f"index-{share}")
         seconds, cpu = time.perf_counter() - started, cpu_seconds() - used
