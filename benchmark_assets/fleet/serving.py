@@ -25,7 +25,7 @@ def serving(home: Home, worker: str, say: Callable[[str], None]) -> Iterator[Cal
     check_redis(fleet.redis)
     with ExitStack() as held:
         database = held.enter_context(closing(Postgres(fleet.postgres)))
-        if not database.claim(queue := fleet.queue(worker)):
+        if not database.claim(fleet.queue(worker)):
             raise CtxbenchError(
                 f"{named(worker)} is running already. For a second worker on one computer, give its "
                 "device another `machine`."
@@ -36,7 +36,7 @@ def serving(home: Home, worker: str, say: Callable[[str], None]) -> Iterator[Cal
         threading.Thread(target=_relay, args=(celery, say), daemon=True).start()
 
         def check() -> None:
-            database.session_of(queue)  # raises if the claim has gone with the connection
+            database.check()
             if not celery.alive():
                 raise CtxbenchError(f"{named(worker)} has ended ({Redactor()(celery.last_words())}).")
 

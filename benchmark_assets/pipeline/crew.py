@@ -3,10 +3,12 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import dagster as dg
 from dagster._core.definitions.reconstruct import ReconstructableRepository
+from dagster_postgres.utils import DagsterPostgresException
 
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.fleet.checks import check_results, worker_of
@@ -113,6 +115,7 @@ class Crew:
 
     def ended(self) -> Iterator[tuple[Order, str | None]]:
         """The cells that have ended since the last call, each with its problem. It waits for none."""
+        self._database.check()  # says what is wrong more plainly than Dagster
         waiting, self.unsent = self.unsent, []
         for order in waiting:
             if session := self._database.session_of(self._fleet.queue(worker := self._worker(order))):
@@ -130,5 +133,6 @@ class Crew:
 
     def close(self) -> None:
         """The last first, so that no worker starts on one that is about to be stopped."""
-        for run_id in reversed(self._sent):
-            self._instance.run_launcher.terminate(run_id)
+        with suppress(DagsterPostgresException):  # without Postgres, the workers stop by themselves
+            for run_id in reversed(self._sent):
+                self._instance.run_launcher.terminate(run_id)

@@ -94,10 +94,14 @@ class Postgres(Database):
                 raise CtxbenchError(f"Lost the connection to Postgres at {self._place.url}. Run again.")
             yield self._connection
 
+    def check(self) -> None:
+        """Raises if the connection has gone, and all claims with it."""
+        self.read(select(1))
+
     def _beat(self) -> None:
         with suppress(CtxbenchError):
             while not self._closing.wait(LEASE_SECONDS / 6):
-                self.read(select(1))
+                self.check()
 
     def _key(self, name: str) -> tuple[int, int]:
         hashed = digest([self._place.name, name])
