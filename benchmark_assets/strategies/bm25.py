@@ -8,6 +8,7 @@ import numpy as np
 from benchmark_assets.strategies.fitting import filled
 from benchmark_assets.strategies.lookup.english import MONTHS
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_assets.strategies.transcript import Transcript
 from benchmark_tasks.record import Record, Store
 
 # No record's line is shorter, so ranking deeper than the limit over this would be wasted.
@@ -31,17 +32,22 @@ class Ranked(Strategy):
         self._lines = store.path.read_bytes().splitlines()
         if self._lines:
             self.load(folder)
-        shown = self._lines and Record.from_json(self._lines[0]).shown
-        self._fewest = _FEWEST_SHOWN_TOKENS if shown else _FEWEST_TOKENS
+        first = Record.from_json(self._lines[0]) if self._lines else None
+        self._fewest = _FEWEST_SHOWN_TOKENS if first and first.shown else _FEWEST_TOKENS
+        self._transcript = Transcript(self._lines) if first and first.kind == "turn" and first.shown else None
+
+    def _places(self, question: str, depth: int) -> list[int]:
+        depth = min(depth, len(self._lines))
+        return self.rank(question, depth) if depth > 0 and question.strip() else []
 
     def top(self, question: str, depth: int) -> Iterator[Record]:
-        depth = min(depth, len(self._lines))
-        places = self.rank(question, depth) if depth > 0 and question.strip() else []
-        return (Record.from_json(self._lines[place]) for place in places)
+        return (Record.from_json(self._lines[place]) for place in self._places(question, depth))
 
     def select(self, query: Query) -> Context:
-        records = self.top(query.question, query.token_limit // self._fewest + 1)
-        return filled(records, query.token_limit, examined=len(self._lines))
+        depth = query.token_limit // self._fewest + 1
+        if self._transcript:
+            return self._transcript.filled(self._places(query.question, depth), query.token_limit)
+        return filled(self.top(query.question, depth), query.token_limit, examined=len(self._lines))
 
 
 def best(scores: np.ndarray, depth: int) -> list[int]:

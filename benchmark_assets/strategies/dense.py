@@ -5,16 +5,18 @@ from pathlib import Path
 import numpy as np
 
 from benchmark_assets.strategies.bm25 import Ranked, best, searchable
+from benchmark_assets.strategies.transcript import spoken
 from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.record import Store
+from benchmark_tasks.record import Record, Store
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+WEIGHTS = "onnx/model_quantized.onnx"
 _MOST_TOKENS = 256
 _BATCH = 16
 _WIDTH = 384
 
 
-def _fetch(name: str) -> str:
+def fetch(name: str) -> str:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     if isinstance(cached := try_to_load_from_cache(MODEL, name), str):
@@ -25,7 +27,7 @@ def _fetch(name: str) -> str:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise CtxbenchError(
             f"The embedding model {MODEL} could not be downloaded ({cause}). Connect to huggingface.co once, "
-            "or point HF_HOME at a cache that holds it, or leave out `dense`, `hybrid` and `extract`."
+            "or point HF_HOME at a cache that holds it, or use `bm25`, which needs no download."
         ) from None
 
 
@@ -34,14 +36,14 @@ class Embedder:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        self._tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
+        self._tokenizer = Tokenizer.from_file(fetch("tokenizer.json"))
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         self._tokenizer.enable_padding()
         options = onnxruntime.SessionOptions()
         if hasattr(os, "sched_getaffinity"):  # left alone, the runtime pins threads outside a device's cores
             options.intra_op_num_threads = len(os.sched_getaffinity(0))
         self._session = onnxruntime.InferenceSession(
-            _fetch("onnx/model_quantized.onnx"), options, providers=["CPUExecutionProvider"]
+            fetch(WEIGHTS), options, providers=["CPUExecutionProvider"]
         )
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
@@ -59,11 +61,16 @@ class Embedder:
         return vectors
 
 
+def embeddable(record: Record) -> str:
+    """In a short turn, a date would outweigh what was said."""
+    return spoken(record) if record.kind == "turn" and record.shown else searchable(record)
+
+
 class Dense(Ranked):
     """Exact cosine search over MiniLM embeddings of each record's values."""
 
     def prepare(self, store: Store, folder: Path) -> None:
-        np.save(folder / "vectors.npy", Embedder().embed(list(map(searchable, store.records()))))
+        np.save(folder / "vectors.npy", Embedder().embed(list(map(embeddable, store.records()))))
 
     def load(self, folder: Path) -> None:
         self._embedder = Embedder()

@@ -12,13 +12,17 @@ from assets.test_dagster import ui
 from benchmark_assets.experiment import choose
 from benchmark_assets.pipeline.graph import definitions_of
 from benchmark_assets.pipeline.instance import LAUNCHED_BY, clear_last_ui, open_instance
-from benchmark_assets.pipeline.refreshing import SECONDS_BETWEEN_LOOKS, refreshing
+from benchmark_assets.pipeline.refreshing import refreshing
+from fleet.servers import until
 from project import served
 from web import Send, Site, passio, passio_replies
 
 CHECKS = """{assetNodeOrError(assetKey: {path: ["records", "candidate"]}) {... on AssetNode {
   assetChecksOrError {... on AssetChecks {checks {
     name executionForLatestMaterialization {status evaluation {description}}}}}}}}"""
+LAUNCH = """mutation {launchRun(executionParams: {selector: {jobName: "refresh_records",
+  repositoryLocationName: "benchmark_assets.pipeline.definitions", repositoryName: "__repository__"}}) {
+  ... on LaunchRunSuccess {run {id}}}}"""
 
 
 @pytest.fixture
@@ -147,11 +151,13 @@ def test_the_jobs_fail_bad_data_and_rebuild_good_data(watched, project, site):
     assert sha256[:12] in project.report() and watched.keys() == []
 
 
-def until(happened, seconds=600):
-    deadline = time.monotonic() + seconds
-    while not happened():
-        assert time.monotonic() < deadline
-        time.sleep(1)
+def fetched_whole(shown):
+    """The check as the UI shows it, unless a scheduled refresh is just running it again."""
+    checks = shown["assetNodeOrError"]["assetChecksOrError"]["checks"]
+    [found] = (
+        each["executionForLatestMaterialization"] for each in checks if each["name"] == "fetched_whole"
+    )
+    return found and found["evaluation"] and found
 
 
 @pytest.mark.slow
@@ -160,11 +166,8 @@ def test_the_daemon_rebuilds_once_for_changed_data_and_never_for_the_same_or_bad
     project.ctxbench("run")
     home, folder = project.home(), project.home().suite("records")
     first = folder.snapshot()
-    # One reply for each of the schedule's ticks: the changed data, the same again, and then a part of it.
     routes, stops = passio_replies("Mill Race")
-    replies = [passio(routes, stops), passio(routes, stops), passio(routes, {**stops, "routes": []})]
-    site.requests.clear()
-    site.answer = lambda request: replies[min((len(site.requests) - 1) // 2, 2)](request)
+    site.answer = passio(routes, stops)
 
     with open_instance(home) as instance:
 
@@ -174,27 +177,42 @@ def test_the_daemon_rebuilds_once_for_changed_data_and_never_for_the_same_or_bad
         def built(*key):
             return len(instance.fetch_materializations(dg.AssetKey(key), limit=99).records)
 
+        def ask(query):
+            reply = httpx.post(f"{url}/graphql", json={"query": query}, timeout=60, trust_env=False)
+            return reply.json()["data"]
+
+        def refreshed():
+            """The schedule's own job, without the wait for its next minute."""
+            run_id = ask(LAUNCH)["launchRun"]["run"]["id"]
+            until(lambda: instance.get_run_by_id(run_id).is_finished)
+            return instance.get_run_by_id(run_id).is_success
+
+        def looks_after(moment):
+            states = instance.all_instigator_state()
+            [sensor] = (state for state in states if state.instigator_name == "new_snapshot")
+            ticks = instance.get_ticks(sensor.instigator_origin_id, sensor.selector_id, after=moment)
+            return [tick.tick_data.skip_reason for tick in ticks]
+
         # Dagster starts no queued run while one that was killed seems to go on.
         killed = {"status": dg.DagsterRunStatus.STARTED, "tags": {LAUNCHED_BY: "command line"}}
         instance.add_run(dg.DagsterRun(job_name="killed", **killed))
         with ui(project) as url:
             until(lambda: runs("rebuild", dg.DagsterRunStatus.SUCCESS))
             changed, report, calls = folder.snapshot(), project.report(), len(model.requests)
-            until(lambda: runs("refresh_records", dg.DagsterRunStatus.FAILURE))
-            time.sleep(SECONDS_BETWEEN_LOOKS + 5)
-            shown = httpx.post(f"{url}/graphql", json={"query": CHECKS}, timeout=60, trust_env=False).json()
+            assert refreshed()
+            site.answer = passio(routes, {**stops, "routes": []})
+            assert not refreshed()
+            now = time.time()
+            until(lambda: "No suite has a snapshot that is newer than its stores." in looks_after(now))
+            shown = until(lambda: fetched_whole(ask(CHECKS)))
 
-        assert len(runs("refresh_records", dg.DagsterRunStatus.SUCCESS)) == 2
+        good = len(runs("refresh_records", dg.DagsterRunStatus.SUCCESS))
         assert len(runs("rebuild")) == 1
-        assert (built("report"), built("records", "store"), built("records", "snapshot")) == (2, 2, 3)
+        assert (built("report"), built("records", "store"), built("records", "snapshot")) == (2, 2, 1 + good)
         assert [built("records", stage) for stage in ("retrieval", "answers", "grades")] == [4, 4, 4]
 
     assert changed.sha256 != first.sha256 and changed.sha256[:12] in report
     assert (folder.snapshot(), project.report(), len(model.requests)) == (changed, report, calls)
     assert project.column("select distinct snapshot_sha256 from attempts") == [changed.sha256]
     assert project.column("select distinct status from attempts") == ["answered"]
-    checks = shown["data"]["assetNodeOrError"]["assetChecksOrError"]["checks"]
-    (fetched,) = (
-        each["executionForLatestMaterialization"] for each in checks if each["name"] == "fetched_whole"
-    )
-    assert fetched["status"] == "FAILED" and "no routes or no stops" in fetched["evaluation"]["description"]
+    assert shown["status"] == "FAILED" and "no routes or no stops" in shown["evaluation"]["description"]

@@ -43,9 +43,7 @@ def main():
     parser.add_argument("--limit", type=int)
     parser.add_argument("--strategies", nargs="+", default=["recent", "oracle"])
     given = parser.parse_args()
-    print(
-        "| Histories | File, MB | Seconds | Peak memory, MB | Home, MB |\n|---:|---:|---:|---:|---:|"
-    )
+    print("| Histories | File, MB | Seconds | Peak memory, MB | Home, MB |\n|---:|---:|---:|---:|---:|")
     for histories in given.histories:
         with TemporaryDirectory() as name:
             folder = Path(name)
