@@ -14,6 +14,15 @@ def filler(tokens: int, mark: int = 0) -> str:
     return " ".join([str(mark), *["words"] * (tokens - 1)])
 
 
+def whole_text(reply: Reply, what: str) -> str:
+    """A blank or cut reply is an error. `what` names it: `summary`."""
+    if reply.cut_off:
+        raise Stopped("error", f"The {what} was cut off. Raise the selector's `max_output`.")
+    if not (text := spoken(reply.text).strip()):
+        raise Stopped("error", f"The {what} was empty. Try another model as `roles.selector`.")
+    return text
+
+
 @dataclass(frozen=True)
 class SelectorModel:
     """`room` is the largest prompt that safely fits, and `budget` the suite's context budget, in tokens.
@@ -27,14 +36,8 @@ class SelectorModel:
     budget: int
     rehearsed: bool = False
 
-    def ask(self, request: Request, what: str, cut_mark: str = "") -> str:
-        """A blank reply is an error, as is a cut one with no `cut_mark`. `what` names it: `summary`."""
-        reply = self.send(request)
-        if reply.cut_off and not cut_mark:
-            raise Stopped("error", f"The {what} was cut off. Raise the selector's `max_output`.")
-        if not (text := spoken(reply.text).strip()):
-            raise Stopped("error", f"The {what} was empty. Try another model as `roles.selector`.")
-        return text + cut_mark * reply.cut_off
+    def ask(self, request: Request, what: str) -> str:
+        return whole_text(self.send(request), what)
 
 
 class Assisted(Strategy):

@@ -2,8 +2,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import ClassVar
 
-from benchmark_assets.strategies.assisted import Assisted
-from benchmark_assets.strategies.fitting import CUT, batches, clip, cost, pieces
+from benchmark_assets.strategies.assisted import Assisted, whole_text
+from benchmark_assets.strategies.fitting import batches, clip, cost, pieces
 from benchmark_assets.strategies.prompting import prompt, request, room_beside
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_resources.chat import Stopped
@@ -29,8 +29,13 @@ class Compressed(Assisted):
         """What each summary covers. It has at most so many words."""
         return list(batches((piece for text in texts for piece in pieces(text, room - 1)), cost, room))
 
-    def _summarise(self, text: str) -> str:
-        return self.model.ask(request(text), "summary")
+    def _summarise(self, texts: list[str], words: int, may_halve: bool = True) -> str:
+        """A small model can repeat itself until it is cut off. It is then given each half of the texts."""
+        reply = self.model.send(request(prompt(self.template, data="\n".join(texts), words=words)))
+        if not (reply.cut_off and may_halve and len(texts) > 1):
+            return whole_text(reply, "summary")
+        middle, fewer = len(texts) // 2, max(_FEWEST_WORDS, words // 2)
+        return "\n".join(self._summarise(half, fewer, False) for half in (texts[:middle], texts[middle:]))
 
     def _level(self, texts: Iterable[str], strictness: int = 1) -> list[str]:
         """One summary for each window of the texts."""
@@ -42,7 +47,7 @@ class Compressed(Assisted):
         # A share of the budget makes this level the last, unless it is too small to say anything in.
         words = min(most, share) if share >= most / 2 else min(most, room * _WORDS_PER_OUTPUT_TOKEN / 2)
         wanted = max(_FEWEST_WORDS, int(words / strictness))
-        return [self._summarise(prompt(self.template, data="\n".join(each), words=wanted)) for each in passes]
+        return [self._summarise(each, wanted) for each in passes]
 
     def prepare(self, store: Store, folder: Path) -> None:
         summaries = self._level(record.text for record in store.records())
@@ -77,7 +82,3 @@ class CompressedConversations(Compressed):
         least = 3 * int(words / _WORDS_PER_OUTPUT_TOKEN)  # so that each level is shorter than the last
         even = int(sum(map(cost, listed)) / summaries * _UNEVEN)
         return super()._passes(listed, min(room, max(even, least)), words)
-
-    def _summarise(self, text: str) -> str:
-        """A history takes dozens of summaries, so one that is cut off keeps its start."""
-        return self.model.ask(request(text), "summary", cut_mark=CUT)

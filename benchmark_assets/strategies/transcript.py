@@ -1,4 +1,4 @@
-"""Writes chosen turns as a transcript. Every strategy that ranks turns uses it, so only the ranking differs."""
+"""Writes chosen turns as a transcript. All who rank turns use it, so only their rankings differ."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache

@@ -84,9 +84,7 @@ class SuiteFolder:
 
     def _records_for(self, suite: Suite, snapshot: Snapshot) -> Sequence[Record]:
         store = Store(self._file(snapshot.sha256), snapshot.sha256, snapshot.size)
-        return (
-            Stream(store.records, store.size) if suite.streamed else self.records(snapshot)
-        )
+        return Stream(store.records, store.size) if suite.streamed else self.records(snapshot)
 
     def capture(self, suite: Suite) -> Candidate:
         """A live source's failure is kept, to fail a check: nobody watches a scheduled refresh."""

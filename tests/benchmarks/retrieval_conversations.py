@@ -195,7 +195,8 @@ def main() -> None:
     parser.add_argument("--growth", action="store_true", help="measure only the cost of a growing log")
     given = parser.parse_args()
     if given.growth:
-        return growth(given.data[0])
+        growth(given.data[0])
+        return
     for data in given.data:
         for part in given.parts:
             tasks, found = measure(data, part, ["bm25", *given.also, "lookup"], given.budget, given.histories)

@@ -182,14 +182,14 @@ def test_a_link_put_in_the_kept_folder_reaches_no_reader(tmp_path):
 
 
 @pytest.mark.parametrize("room", [900, 100_000])
-def test_summaries_of_conversations_use_the_budget_and_survive_a_cut(room, tmp_path):
+def test_summaries_of_conversations_use_the_budget(room, tmp_path):
     def obedient(request):
         words = int(re.search(r"at most (\d+) words", request.messages[0]["content"])[1])
-        return Reply("Ann left 2025. " * (words // 3), cut_off=True)
+        return Reply("Ann left 2025. " * (words // 3))
 
     selector, records = Selector(obedient, room, budget=1000), history(*[25] * 20)
     strategy = built_in("conversations", "compressed").open(
         write_store(tmp_path, records), tmp_path, selector.model
     )
     assert all("".join(selector.prompts).count(record.text) == 1 for record in records[::50])
-    assert 500 < count_tokens(text := strategy.select(Query("?", 1000)).text) <= 1000 and text.endswith("[…]")
+    assert 500 < count_tokens(strategy.select(Query("?", 1000)).text) <= 1000

@@ -123,6 +123,14 @@ def test_a_summary_that_stays_too_long_is_asked_for_again_and_then_says_that_it_
     assert context.text.endswith("mild.\n(The summary is cut here, to fit.)")
 
 
+def test_a_summary_that_is_cut_off_is_dropped_and_asked_for_in_halves(tmp_path):
+    selector = Selector(in_turn(Reply("Again and again and", cut_off=True), "Early days.", "Late days."))
+    context = selector.opened("compressed", tmp_path, WEATHER[:4]).select(Query("Rain?", 300))
+    assert context.text == "Early days.\nLate days."
+    shown = [[record.text in text for record in WEATHER[:4]] for text in selector.prompts]
+    assert shown == [[True] * 4, [True, True, False, False], [False, False, True, True]]
+
+
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [(" ", "empty"), (Reply("It was", cut_off=True), "cut off"), ("word " * 700, "no shorter")],

@@ -8,7 +8,8 @@ _TALK = "conversation|chat|discuss|talk|spoke"
 
 # In a turn.
 DEED = re.compile(
-    r"\b(?:I|[Ww]e)(?:['\u2019]ve| have)? (?:\w+ )?(?:\w+ed|got|went|had|was|took|made|been|bought|did|saw|found|met)\b"
+    r"\b(?:I|[Ww]e)(?:['\u2019]ve| have)? (?:\w+ )?"
+    r"(?:\w+ed|got|went|had|was|took|made|been|bought|did|saw|found|met)\b"
 )
 TIME = re.compile(
     r"\b(?:yesterday|tonight|tomorrow|ago|recently|lately|just|since|[a-z]{2,6}day"
@@ -25,7 +26,8 @@ OF_ONESELF = re.compile(r"\b(?:I|[Mm]y|me)\b")
 # "Can you suggest" asks for something new, and "did you suggest" for something said.
 OF_THE_ASSISTANT = re.compile(
     r"\b(?<!can )(?<!could )(?<!do )(?<!would )(?<!will )(?<!if )(?<!told )(?<!tell )(?<!to )(?<!with )you\b"
-    rf"|\byour\b|\b(?:we|our|previous|earlier) (?:\w+ )?(?:{_TALK})|\bour (?:previous|earlier)\b|\bthe assistant\b",
+    rf"|\byour\b|\b(?:we|our|previous|earlier) (?:\w+ )?(?:{_TALK})"
+    r"|\bour (?:previous|earlier)\b|\bthe assistant\b",
     re.I,
 )
 MONTH = re.compile(rf"(?<=\w )(?:{'|'.join(month.title() for month in MONTHS)})\b")
