@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.prompting import Prompts
 from benchmark_assets.home import HOMES, Home
+from benchmark_assets.relocation import relocated
 from benchmark_assets.strategies import STRATEGIES
 from benchmark_assets.strategies.loading import StrategyCode, built_in, plug_in
 from benchmark_partitions.study import Study
@@ -171,7 +172,8 @@ def recall(home: Home) -> Experiment:
         return choose("default", home.path)
     try:
         stored = json.loads(home.study.read_bytes())
+        stored = relocated(stored, Path(stored.get("home", home.path)), home.path)
         study, file = Study.model_validate(stored["study"]), stored.get("file")
         return Experiment(stored["name"], study, Path(stored["folder"]), home, Path(file) if file else None)
-    except (ValidationError, ValueError, LookupError):
+    except (ValidationError, ValueError, LookupError, TypeError, AttributeError):
         raise CtxbenchError(f"{home.study} is damaged. Run the study again to restore it.") from None

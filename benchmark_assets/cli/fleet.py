@@ -7,7 +7,6 @@ from benchmark_assets.cli.signals import stop_on_signals
 from benchmark_assets.cli.terminal import say, short
 from benchmark_assets.experiment import Experiment, recall
 from benchmark_assets.fleet.addresses import postgres_address, redis_address
-from benchmark_assets.fleet.mounts import as_mounted_here
 from benchmark_assets.fleet.serving import serving
 from benchmark_assets.fleet.settings import Fleet, check_extra, check_redis, command_for, named
 from benchmark_assets.home import Home
@@ -66,7 +65,7 @@ def _worker_named(study: Study, name: str) -> str:
 def worker(home: Home, name: str) -> None:
     stop_on_signals()
     Fleet.of(home)
-    experiment = as_mounted_here(recall(home))
+    experiment = recall(home)
     experiment.load_keys()
     machine = _worker_named(experiment.study, name)
     devices = [device for device, its in _machines(experiment.study).items() if its == machine]

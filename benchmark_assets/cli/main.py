@@ -6,8 +6,21 @@ from typing import Annotated
 
 import typer
 
-from benchmark_assets.cli.terminal import printable, say
-from benchmark_assets.home import Home
+from benchmark_assets.cli.fleet_commands import fleet
+from benchmark_assets.cli.options import (
+    Data,
+    LastHome,
+    Limit,
+    Margin,
+    Only,
+    Port,
+    RetryFailed,
+    Study,
+    StudyHome,
+    Tasks,
+    home_of,
+)
+from benchmark_assets.cli.terminal import say
 from benchmark_tasks.errors import CtxbenchError
 
 FAILED_IN_PART, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -19,39 +32,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-Study = Annotated[
-    str | None,
-    typer.Argument(
-        help="A study file, or a built-in one's name. Without one: ./study.yaml if it exists, else `default`."
-    ),
-]
-Data = Annotated[
-    Path | None, typer.Option(help="Run the default study on this table, feed, document or chat log.")
-]
-Tasks = Annotated[Path | None, typer.Option(help="Ask the questions in this task file.")]
-Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Only each suite's first N tasks.")]
-Only = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="AXIS=NAME", help="Only this suite, model, strategy, harness or device. Repeatable."
-    ),
-]
-RetryFailed = Annotated[
-    bool, typer.Option("--retry-failed", help="Run attempts again that ended in errors, or are invalid.")
-]
-Port = Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")]
-Margin = Annotated[
-    str, typer.Option(metavar="POINTS", help="How far behind the best a cheaper cell may be, as 5 or 0.05.")
-]
-StudyHome = Annotated[
-    Path | None, typer.Option(help="Where the results are kept.", show_default=".ctxbench/<study>")
-]
-LastHome = Annotated[Path | None, typer.Option(help="The home to use.", show_default="the last one run")]
-
-
-def _home(given: Path | None) -> Home:
-    return Home.at(given) if given else Home.last()
 
 
 @app.command()
@@ -151,17 +131,9 @@ def context(
     ] = None,
 ) -> None:
     """Show what a strategy would hand the model for a question."""
-    from benchmark_assets.library import open_on, suite_at
-    from benchmark_tasks.settings import located
-    from benchmark_tasks.tokens import count_tokens
+    from benchmark_assets.cli.context import show_context
 
-    suite, part = suite_at(source := located(data, Path.cwd())).about(question)
-    if part:
-        say(part)
-    chosen = open_on(suite, source, strategy, context_budget).context(question)
-    print(printable(chosen.text) if sys.stdout.isatty() else chosen.text)
-    count = len(chosen.record_ids)
-    say(f"{strategy}: {count:,} record{'s' * (count != 1)}, {count_tokens(chosen.text):,} tokens.")
+    show_context(data, question, strategy, context_budget)
 
 
 @app.command()
@@ -183,7 +155,7 @@ def advise(
     from benchmark_assets.cli.advise import give_advice
     from benchmark_assets.cli.wishes import read_wishes
 
-    give_advice(_home(home), read_wishes(ram, latency, usd, margin, questions), json)
+    give_advice(home_of(home), read_wishes(ram, latency, usd, margin, questions), json)
 
 
 @app.command()
@@ -195,7 +167,7 @@ def query(
     """Run DuckDB SQL over the results."""
     from benchmark_assets.cli.query import query
 
-    query(_home(home), sql, csv)
+    query(home_of(home), sql, csv)
 
 
 @app.command()
@@ -211,7 +183,7 @@ def invalidate(
     """Leave attempts out of every comparison, with a reason. With no option, list what is left out."""
     from benchmark_assets.cli.invalidate import invalidate
 
-    invalidate(_home(home), reason, only or (), run, undo)
+    invalidate(home_of(home), reason, only or (), run, undo)
 
 
 @app.command()
@@ -228,7 +200,7 @@ def ui(port: Port = 3000, home: LastHome = None) -> None:
     """Start Dagster's UI and daemon."""
     from benchmark_assets.cli.ui import ui
 
-    raise typer.Exit(ui(_home(home), port))
+    raise typer.Exit(ui(home_of(home), port))
 
 
 @app.command()
@@ -239,8 +211,8 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 for any.")] = 8000,
 ) -> None:
     """Serve a retention suite's episodes by the OpenEnv protocol."""
+    from benchmark_assets.cli.serve import serve
     from benchmark_assets.experiment import choose
-    from benchmark_assets.retention.command import serve
 
     serve(choose(study, None, data).study, suite, port)
 
@@ -250,46 +222,10 @@ def env(home: LastHome = None) -> None:
     """Print the exports that Dagster's own commands need: eval "$(ctxbench env)"."""
     from benchmark_assets.cli.ui import env
 
-    env(_home(home))
+    env(home_of(home))
 
 
-fleet = typer.Typer(help="Run a study's devices on other machines.", no_args_is_help=True)
 app.add_typer(fleet, name="fleet")
-
-
-@fleet.command("init")
-def fleet_init(
-    postgres: Annotated[
-        str, typer.Option(help="postgresql://USER@HOST:5432/DATABASE. The password goes in PGPASSWORD.")
-    ],
-    redis: Annotated[str, typer.Option(help="redis://HOST:6379/0. The password goes in REDIS_PASSWORD.")],
-    study: Study = None,
-    home: StudyHome = None,
-) -> None:
-    """Write a home's configuration for a fleet, and move its ledger to Postgres."""
-    from benchmark_assets.cli.fleet import init
-    from benchmark_assets.experiment import choose
-
-    init(choose(study, home), postgres, redis)
-
-
-@fleet.command()
-def coordinator(port: Port = 3000, home: LastHome = None) -> None:
-    """Start Dagster's UI and daemon, and a worker for all that names no machine."""
-    from benchmark_assets.cli.ui import coordinator
-
-    raise typer.Exit(coordinator(_home(home), port))
-
-
-@fleet.command()
-def worker(
-    device: Annotated[str, typer.Argument(help="A device of the study, or the `machine` that it names.")],
-    home: LastHome = None,
-) -> None:
-    """Start the worker that runs a device's cells on this machine."""
-    from benchmark_assets.cli.fleet import worker
-
-    worker(_home(home), device)
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
 from benchmark_assets.report.coverage import unit_of
 from benchmark_assets.report.summary import summarise
+from benchmark_assets.results.earlier import current_attempts
 from benchmark_assets.results.views import results_of, rows
 from benchmark_assets.runner.race import Race
 from benchmark_assets.runner.workload import Workload
@@ -169,6 +170,7 @@ def run(experiment: Experiment, scope: Scope) -> bool:
             "langfuse": opened.enter_context(closing(open_tracer(say))),
         }
         launcher = Launcher(experiment, opened.enter_context(open_instance(home)), resources)
+        before = current_attempts(home)
         try:
             fresh, unfinished = _measure(experiment, launcher, scope, ledger)
         except KeyboardInterrupt:
@@ -178,6 +180,11 @@ def run(experiment: Experiment, scope: Scope) -> bool:
             if home.study.exists():
                 home.mark_as_last()
         clean = _close(experiment, scope)
+        if before and (gone := len(before - current_attempts(home))):
+            say(
+                f"Earlier attempts that no longer count, since the study, its data or the code changed: "
+                f"{gone:,}. The `history` view keeps them, with their grades."
+            )
         for problem in unfinished:
             say(f"Error: {problem} The same command finishes what is missing.")
         return clean and fresh and not unfinished

@@ -39,9 +39,14 @@ class Prompt:
 
 
 class Prompts:
-    """A file in the folder of the suite's kind replaces the general one. One in `own` beats both."""
+    """A file in the folder of the suite's kind replaces the general one. One in `own` beats both.
 
-    def __init__(self, own: Path | None = None, kind: str = "records") -> None:
+    `kept` has the `texts` of an earlier day, for attempts that were made with them.
+    """
+
+    def __init__(
+        self, own: Path | None = None, kind: str = "records", kept: Mapping[str, str] | None = None
+    ) -> None:
         self._with_tools = kind == "code"
         files = {file.name: file for folder in (BUILT_IN, BUILT_IN / kind) for file in folder.glob("*.txt")}
         if own and not own.is_dir():
@@ -54,8 +59,9 @@ class Prompts:
                     f"{file} is not a prompt's name. Did you mean {nearest(file.name, files)}?"
                 )
             files[file.name.lower()] = file
-        self._texts = {name.removesuffix(".txt"): read_text(file, 1).strip() for name, file in files.items()}
-        used = set(Template(self._texts["question"]).get_identifiers())
+        self.texts = {name.removesuffix(".txt"): read_text(file, 1).strip() for name, file in files.items()}
+        self.texts |= kept or {}
+        used = set(Template(self.texts["question"]).get_identifiers())
         if not {"context", "question"} <= used <= {"context", "question", "format"}:
             raise CtxbenchError(
                 f"{files['question.txt']} must hold $context and $question, and may hold $format."
@@ -65,11 +71,11 @@ class Prompts:
         options = dict(zip(ascii_uppercase, task.choices, strict=False))
         question = "\n".join([task.question, *(f"{letter}. {choice}" for letter, choice in options.items())])
         if task.asked_at:
-            question = Template(self._texts["dated"]).safe_substitute(date=task.asked_at, question=question)
+            question = Template(self.texts["dated"]).safe_substitute(date=task.asked_at, question=question)
         answer = {"type": "string", "enum": list(options)} if options else _ANSWERS[task.type]
-        form = self._texts[task.type] + f" {self._texts['decline']}" * task.may_decline
-        system = Template(self._texts["system"]).safe_substitute(format=form)
-        profile = task.profile and Template(self._texts["profile"]).safe_substitute(profile=task.profile)
+        form = self.texts[task.type] + f" {self.texts['decline']}" * task.may_decline
+        system = Template(self.texts["system"]).safe_substitute(format=form)
+        profile = task.profile and Template(self.texts["profile"]).safe_substitute(profile=task.profile)
         schema = {
             "type": "object",
             "properties": {"answer": answer},
@@ -78,8 +84,8 @@ class Prompts:
         }
         return Prompt(
             "\n\n".join(filter(None, [system, profile])),
-            self._texts["question"],
-            {"question": question, "format": form, "empty": self._texts["empty"]},
+            self.texts["question"],
+            {"question": question, "format": form, "empty": self.texts["empty"]},
             # A model that is held to a schema cannot call a tool.
             None if task.scenario or self._with_tools else schema,
         )

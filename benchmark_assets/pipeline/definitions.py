@@ -3,8 +3,6 @@
 import dagster as dg
 
 from benchmark_assets.experiment import recall
-from benchmark_assets.fleet.mounts import as_mounted_here
-from benchmark_assets.fleet.settings import COORDINATOR, this_worker
 from benchmark_assets.home import Home
 from benchmark_assets.pipeline.graph import definitions_of
 from benchmark_assets.pipeline.refreshing import refreshing
@@ -13,7 +11,5 @@ from benchmark_assets.pipeline.refreshing import refreshing
 @dg.definitions
 def defs() -> dg.Definitions:
     experiment = recall(Home.last())
-    if this_worker() != COORDINATOR:
-        experiment = as_mounted_here(experiment)
     experiment.load_keys()
     return dg.Definitions.merge(definitions_of(experiment), refreshing(experiment))

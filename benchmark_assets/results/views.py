@@ -25,7 +25,10 @@ from benchmark_assets.results.parquet import schema_of
 
 Connection = duckdb.DuckDBPyConnection
 
-VIEWS = ("attempts", "retrieval", "calls", "history", "coverage", "calibration", "audits", "steps", "dropped")
+VIEWS = (
+    *("attempts", "retrieval", "calls", "history", "retrieval_history"),
+    *("coverage", "calibration", "audits", "steps", "dropped"),
+)
 SETTINGS = {"autoinstall_known_extensions": False}
 
 # Up to this size a table's files are read once. Opening them for each query would be most of a report's time.
@@ -34,7 +37,9 @@ HELD_BYTES = 2**19
 _STORED = {
     "answers": AnswerRow,
     "grades": AttemptRow,
+    "earlier_grades": AttemptRow,
     "retrieval": RetrievalRow,
+    "earlier_retrieval": RetrievalRow,
     "calls": CallRow,
     "calibration": CalibrationRow,
     "audits": AuditRow,
@@ -45,15 +50,17 @@ _STORED = {
     "planned_answers": PlannedRow,
     "planned_retrieval": PlannedRow,
 }
+_NOT_OF_A_GRADE = {*schema_of(AnswerRow).names, "grade_id", "valid"}
+_OF_A_GRADE = ", ".join(name for name in schema_of(AttemptRow).names if name not in _NOT_OF_A_GRADE)
 _DEFINITIONS = """
     create view stored.invalid as from stored.invalidations union all by name from stored.faults;
+    create view stored.reasons as
+        select attempt_id, finished_at,
+            string_agg(source || ': ' || reason, ' ' order by source, number) as invalid_reason
+        from stored.invalid group by all;
     create view stored.current as
         select g.* replace (invalid_reason is null as valid), invalid_reason
-        from stored.grades g left join (
-            select attempt_id, finished_at,
-                string_agg(source || ': ' || reason, ' ' order by source, number) as invalid_reason
-            from stored.invalid group by all
-        ) using (attempt_id, finished_at)
+        from stored.grades g left join stored.reasons using (attempt_id, finished_at)
         where grade_id in (select id from stored.planned_answers);
     create view stored.valid as
         from stored.grades anti join stored.invalid using (attempt_id, finished_at)
@@ -82,7 +89,6 @@ _DEFINITIONS = """
     create view retrieval as
         from stored.retrieval where retrieval_id in (select id from stored.planned_retrieval);
     create view calls as from stored.calls;
-    create view history as from stored.answers;
     create view coverage as
         select p.suite, 'retrieval' as stage, p.key, count(*) as planned, count(r.retrieval_id) as measured,
             count(r.error) as errors, 0 as budget_stops, count(r.error) as resumable
@@ -104,6 +110,18 @@ _DEFINITIONS = """
             select suite, key from stored.planned_answers anti join stored.grades on grade_id = id
         );
 """
+_HISTORY = f"""
+    create view history as
+        select *, invalid_reason is null as valid from stored.answers left join (
+            select attempt_id, round, {_OF_A_GRADE} from stored.grades
+            union all
+            select attempt_id, round, {_OF_A_GRADE}
+            from stored.earlier_grades anti join stored.grades using (attempt_id, round)
+        ) using (attempt_id, round) left join stored.reasons using (attempt_id, finished_at);
+    create view retrieval_history as
+        from stored.retrieval
+        union all by name from stored.earlier_retrieval anti join stored.retrieval using (retrieval_id);
+"""
 
 
 def attach(connection: Connection, home: Home) -> None:
@@ -121,7 +139,7 @@ def attach(connection: Connection, home: Home) -> None:
             source += f" union all by name from {files}"
         kind = "table" if sum(sizes) <= HELD_BYTES else "view"
         connection.execute(f"create {kind} stored.{name} as {source}")
-    connection.execute(_DEFINITIONS)
+    connection.execute(_DEFINITIONS + _HISTORY)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
-from starlette.routing import Route, WebSocketRoute
+from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -83,7 +83,7 @@ def _for_this_machine(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
-def application(new_session: Callable[[], Session], description: str) -> ASGIApp:
+def routes(new_session: Callable[[], Session], description: str) -> list[BaseRoute]:
     async def play(client: WebSocket) -> None:
         session = new_session()
         with suppress(WebSocketDisconnect):
@@ -96,7 +96,7 @@ def application(new_session: Callable[[], Session], description: str) -> ASGIApp
 
     shared = new_session()
     about = {"name": "retention", "description": description, "version": version("ctxbench")}
-    routes = [
+    return [
         _route("POST", "/reset", shared.reset),
         _route("POST", "/step", lambda given: shared.step(_Stepping.model_validate(given).action)),
         _route("GET", "/state", lambda _: shared.state()),
@@ -105,7 +105,10 @@ def application(new_session: Callable[[], Session], description: str) -> ASGIApp
         _route("GET", "/health", lambda _: {"status": "healthy"}),
         WebSocketRoute("/ws", play),
     ]
-    return _for_this_machine(Starlette(routes=routes))
+
+
+def application(new_session: Callable[[], Session], description: str) -> ASGIApp:
+    return _for_this_machine(Starlette(routes=routes(new_session, description)))
 
 
 def serve_on(listener: socket.socket, app: ASGIApp) -> None:

@@ -8,14 +8,13 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
-from filelock import FileLock
-
 from benchmark_assets.judge.grading import judge_answers
 from benchmark_assets.judge.prompt import answer_in
 from benchmark_assets.judge.verdict import Verdict
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.contract import AttemptRow, Judged
-from benchmark_assets.results.parquet import Row, write_rows
+from benchmark_assets.results.earlier import replace_partition
+from benchmark_assets.results.parquet import Row
 from benchmark_assets.runner.delivery import Evidence, needs_nothing
 from benchmark_assets.runner.marks import marks
 from benchmark_assets.runner.planned import plan_answers
@@ -145,7 +144,7 @@ def grade_cell(
     plan_answers(work, cell)
     judged = any(task.type == "open" for task in work.tasks)
     # Under the cells' lock, no verdict is bought twice, and the judge slows no cell that is being timed.
-    with FileLock(work.home.path / "cell.lock") if judged else nullcontext():
+    with work.home.cell_lock(None) if judged else nullcontext():
         rulings = _rulings(work, cell, gateway, progress) if judged else {}
-        write_rows(work.home.partition("grades", work.name, cell.key), AttemptRow, rows(rulings))
+        replace_partition(work.home, "grades", work.name, cell.key, rows(rulings))
     return counts

@@ -1,11 +1,13 @@
 """Writes down what the study now asks for. Views show the results that match, and count the missing."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 from benchmark_assets.results.contract import PlannedRow
 from benchmark_assets.results.parquet import write_rows
 from benchmark_assets.runner.workload import Attempt, Measurement, Workload
 from benchmark_partitions.cells import Cell, cells_of
+from benchmark_tasks.files import write_text
 
 
 def _write(
@@ -38,6 +40,7 @@ def plan_retrieval(work: Workload, strategy: str) -> None:
 def plan_answers(work: Workload, cell: Cell) -> None:
     keys = [each.key for each in cells_of(work.study, work.name)]
     _write(work, "planned_answers", cell.key, keys, work.attempts(cell))
+    write_text(work.folder.prompts, json.dumps(work.prompts.texts))
 
 
 def plan_all(work: Workload) -> None:

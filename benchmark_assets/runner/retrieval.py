@@ -5,7 +5,8 @@ from contextlib import closing
 from itertools import groupby
 
 from benchmark_assets.results.contract import RetrievalRow
-from benchmark_assets.results.parquet import Row, read_rows, write_rows
+from benchmark_assets.results.earlier import replace_partition
+from benchmark_assets.results.parquet import Row, read_rows
 from benchmark_assets.runner.asking import Asker
 from benchmark_assets.runner.cell_process import CellProcess, Died
 from benchmark_assets.runner.delivery import Evidence, evidence_only
@@ -72,5 +73,5 @@ def measure_retrieval(work: Workload, strategy: str, limit: int | None, progress
             rows[row.retrieval_id] = vars(row)
             advance()
     current = [rows[each.id] for each in work.measurements(strategy) if each.id in rows]
-    write_rows(file, RetrievalRow, current)
+    replace_partition(work.home, "retrieval", work.name, strategy, current)
     return current

@@ -130,7 +130,7 @@ class Workload:
                 yield Measurement(key[:ID_LENGTH], task, store, query)
 
     @cached_property
-    def _prompts(self) -> Prompts:
+    def prompts(self) -> Prompts:
         return Prompts(self.study.prompts, self.suite.kind)
 
     @cached_property
@@ -173,7 +173,7 @@ class Workload:
         """Without their repeat. An attempt that starts afresh still gets its scenario's files so far."""
         code, last = self.strategy(cell.strategy), None
         for task in self.tasks_of(store, limit):
-            query, prompt, files = self._query(task, cell.strategy), self._prompts.of(task), task.part.files
+            query, prompt, files = self._query(task, cell.strategy), self.prompts.of(task), task.part.files
             allowance = self._allowances.get(task.id)
             before = last if last and task.scenario and last.task.scenario == task.scenario else None
             asked: list[object] = [task.id, vars(query), prompt.request("").to_json(), allowance]

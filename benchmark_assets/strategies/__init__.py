@@ -1,5 +1,8 @@
 """The strategies, by suite kind and name."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+
 from benchmark_assets.strategies.protocol import Strategy
 from benchmark_tasks.catalog import Catalog
 
@@ -53,7 +56,10 @@ _BY_KIND = {
     },
 }
 
-STRATEGIES = {
-    kind: Catalog[type[Strategy]]("strategy", {name: f"{__name__}.{path}" for name, path in own.items()})
-    for kind, own in _BY_KIND.items()
-}
+
+def _catalog(own: Mapping[str, str]) -> Catalog[type[Strategy]]:
+    return Catalog("strategy", {name: f"{__name__}.{path}" for name, path in own.items()})
+
+
+# A kind that is not listed takes the strategies that work on any records.
+STRATEGIES = defaultdict(lambda: _catalog(_FOR_DATA), {kind: _catalog(own) for kind, own in _BY_KIND.items()})

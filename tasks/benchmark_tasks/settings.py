@@ -4,10 +4,20 @@ import os
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    ValidationInfo,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 from benchmark_tasks.errors import nearest
+
+SAMPLES = Path(__file__).with_name("samples")
 
 
 class Settings(BaseModel):
@@ -33,8 +43,13 @@ class Settings(BaseModel):
 def located(path: Path, folder: Path) -> Path:
     """`sample:NAME` is data that ships with ctxbench."""
     if str(path).startswith("sample:"):
-        return Path(__file__).with_name("samples") / str(path).removeprefix("sample:")
+        return SAMPLES / str(path).removeprefix("sample:")
     return (folder / os.path.expanduser(path)).resolve()  # noqa: PTH111 (pathlib raises on a file named ~x)
+
+
+def as_stored(path: Path) -> str:
+    """A sample keeps its name, since the next release may be installed somewhere else."""
+    return f"sample:{path.relative_to(SAMPLES)}" if path.is_relative_to(SAMPLES) else str(path)
 
 
 def beside_study(path: Path, info: ValidationInfo) -> Path:
@@ -42,7 +57,7 @@ def beside_study(path: Path, info: ValidationInfo) -> Path:
     return located(path, folder)
 
 
-StudyPath = Annotated[Path, AfterValidator(beside_study)]
+StudyPath = Annotated[Path, AfterValidator(beside_study), PlainSerializer(as_stored, when_used="json")]
 
 # `strategies: full` means `[full]`, and an item listed twice is not run twice.
 Listed = BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])

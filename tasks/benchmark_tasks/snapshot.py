@@ -22,10 +22,12 @@ class Snapshot(BaseModel, frozen=True):
     """`sha256` is the hash of the records' file, so the same data has one hash however it was saved.
 
     `read_with` is a hash of the settings that turned the source into records, if there were any.
+    `relative_source` leads from the snapshot's folder to a local source, and holds when both are moved.
     """
 
     sha256: str
     source: str
+    relative_source: str = ""
     read_with: str = ""
     captured_at: str
     counts: Mapping[str, int]

@@ -1,9 +1,11 @@
 """A suite's data inside a home: its candidate, snapshots, stores, tasks and labels."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock
 from pydantic import BaseModel
@@ -12,12 +14,15 @@ from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.files import digest, write_by_content, write_text
 from benchmark_tasks.live import Live
 from benchmark_tasks.record import Record, Store
+from benchmark_tasks.settings import SAMPLES, as_stored
 from benchmark_tasks.snapshot import Candidate, Snapshot, write_capture
 from benchmark_tasks.sources.capture import Capture, Stream
 from benchmark_tasks.suite import Suite, Version
 from benchmark_tasks.task import Task
 
 FETCHED_WHOLE = "fetched_whole"
+
+Taken = TypeVar("Taken", bound=Snapshot)
 
 
 class StoreEntry(BaseModel, frozen=True):
@@ -49,7 +54,8 @@ def check_names(suite: Suite) -> list[str]:
 def _origin(suite: Suite) -> tuple[str, str]:
     """A snapshot holds records, so the same source under other `table` settings is another source."""
     table = suite.model_dump(mode="json", include={"table"}, exclude_defaults=True).get("table")
-    return str(suite.data), digest(table)[:16] if table else ""
+    source = as_stored(suite.data) if isinstance(suite.data, Path) else str(suite.data)
+    return source, digest(table)[:16] if table else ""
 
 
 def _as_first_seen(history: Sequence[Snapshot]) -> Snapshot:
@@ -79,6 +85,22 @@ class SuiteFolder:
     def _file(self, sha256: str) -> Path:
         return self.path / "data" / f"{sha256}.jsonl"
 
+    def _relative(self, suite: Suite) -> str:
+        data = suite.data
+        if isinstance(data, Path) and data.is_absolute() and not data.is_relative_to(SAMPLES):
+            return os.path.relpath(data, self.path)
+        return ""
+
+    def _of(self, suite: Suite, snapshots: Sequence[Taken]) -> list[Taken]:
+        """Those of the suite's source, also from before the project's folder was moved."""
+        (source, read_with), relative = _origin(suite), self._relative(suite)
+        return [
+            each
+            for each in snapshots
+            if each.read_with == read_with
+            and (each.source == source or (relative and each.relative_source == relative))
+        ]
+
     def records(self, snapshot: Snapshot) -> list[Record]:
         return list(Store(self._file(snapshot.sha256), snapshot.sha256, snapshot.size).records())
 
@@ -95,13 +117,14 @@ class SuiteFolder:
                 raise
             found, failure = Capture([], {}), str(error)
         candidate = write_capture(found, *_origin(suite), self.path / "data", failure)
+        candidate = candidate.model_copy(update={"relative_source": self._relative(suite)})
         write_text(self.path / "candidate.json", candidate.model_dump_json(indent=2))
         return candidate
 
     def candidate(self, suite: Suite) -> Candidate | None:
         file = self.path / "candidate.json"
-        found = Candidate.model_validate_json(file.read_bytes()) if file.exists() else None
-        return found if found and (found.source, found.read_with) == _origin(suite) else None
+        found = [Candidate.model_validate_json(file.read_bytes())] if file.exists() else []
+        return next(iter(self._of(suite, found)), None)
 
     def required_candidate(self, suite: Suite) -> Candidate:
         if found := self.candidate(suite):
@@ -127,22 +150,17 @@ class SuiteFolder:
             write_text(self.path / "snapshot.json", snapshot.model_dump_json(indent=2))
 
     def _log(self) -> list[Snapshot]:
-        if (file := self.path / "history.jsonl").exists():
-            return [Snapshot.model_validate_json(line) for line in file.read_bytes().splitlines()]
-        # Earlier releases kept one file for each snapshot.
-        kept = [
-            Snapshot.model_validate_json(each.read_bytes()) for each in self.path.glob("snapshots/*.json")
-        ]
-        kept.sort(key=lambda snapshot: snapshot.captured_at)
-        return [*kept, last] if (last := self.snapshot()) and [last] != kept[-1:] else kept
+        file = self.path / "history.jsonl"
+        return (
+            list(map(Snapshot.model_validate_json, file.read_bytes().splitlines())) if file.exists() else []
+        )
 
     def _write_log(self, log: Sequence[Snapshot]) -> None:
         write_text(self.path / "history.jsonl", "".join(f"{each.model_dump_json()}\n" for each in log))
 
     def history(self, suite: Suite) -> list[Snapshot]:
         """One entry each time that this suite's source gave other data than before, oldest first."""
-        origin = _origin(suite)
-        return [each for each in self._log() if (each.source, each.read_with) == origin]
+        return self._of(suite, self._log())
 
     def promote(self, suite: Suite) -> Snapshot:
         """Checks again, since the UI lets a user materialize the snapshot without the candidate's checks."""
@@ -196,7 +214,7 @@ class SuiteFolder:
                 f"This home has no snapshot of {suite.data}, and planning sends nothing. "
                 "Fetch one first, with `ctxbench refresh`."
             )
-        self._write_log(history)
+        self._write_log([each.model_copy(update={"source": _origin(suite)[0]}) for each in history])
         (self.path / "data").mkdir(exist_ok=True)
         for sha256 in {each.sha256 for each in history}:
             self._file(sha256).symlink_to(home._file(sha256).absolute())
@@ -240,6 +258,11 @@ class SuiteFolder:
     def rebuilding(self) -> Path:
         """Exists while a sensor rebuilds the suite, and so after a rebuild that was killed."""
         return self.path / "rebuilding"
+
+    @property
+    def prompts(self) -> Path:
+        """The answer prompt's templates, as they were when the current attempts were planned."""
+        return self.path / "prompts.json"
 
     def is_built(self) -> bool:
         return (self.path / "manifest.json").exists()

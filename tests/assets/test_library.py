@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from benchmark_assets import library
@@ -80,3 +82,23 @@ def test_documents_open_as_passages(tmp_path):
     assert "900 hours" in lookup.context("How long does the seal last?").text
     with pytest.raises(CtxbenchError, match="calls a language model"):
         open_strategy("selected", tmp_path / "pump.md", cache=tmp_path / "cache")
+
+
+def test_a_strategy_calls_its_model_through_ask(tmp_path):
+    (tmp_path / "pump.md").write_text(
+        "# Pump\n\nThe seal lasts 900 hours.\n\n# Valve\n\nIt opens at 3 bar.\n"
+    )
+    requests, replies = [], ['{"chunks": [1]}', None]
+
+    def ask(request):
+        requests.append(json.loads(json.dumps(request)))
+        return replies.pop(0)
+
+    selected = open_strategy("selected", tmp_path / "pump.md", cache=tmp_path / "cache", ask=ask)
+    assert "900 hours" in selected.context("How long does the seal last?").text
+    [request] = requests
+    assert request.keys() == {"messages", "max_tokens", "temperature", "response_format"}
+    assert "How long does the seal last?" in request["messages"][-1]["content"]
+    assert "chunks" in request["response_format"]["json_schema"]["schema"]["properties"]
+    with pytest.raises(CtxbenchError, match="selector's reply"):
+        selected.context("When does the valve open?")

@@ -13,7 +13,6 @@ import pytest
 from benchmark_assets.experiment import choose, recall
 from benchmark_assets.fleet import checks
 from benchmark_assets.fleet.addresses import postgres_address, redis_address, with_password
-from benchmark_assets.fleet.mounts import as_mounted_here
 from benchmark_assets.fleet.settings import WORKER
 from benchmark_assets.home import Home
 from benchmark_assets.pipeline.instance import LAUNCHED_BY, VERSION
@@ -94,7 +93,7 @@ def mounted(planned, tmp_path, monkeypatch):
 
 
 def admitted(mounted, cell=CELL, **tags):
-    experiment = as_mounted_here(recall(Home.at(mounted / ".ctxbench/study")))
+    experiment = recall(Home.at(mounted / ".ctxbench/study"))
     run = dg.DagsterRun("job", tags=tags)
     with (
         closing(Ledger(experiment.home.ledger, Decimal(1))) as ledger,

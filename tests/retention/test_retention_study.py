@@ -14,9 +14,9 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from benchmark_assets.cli.serve import serve
 from benchmark_assets.experiment import choose
 from benchmark_assets.report.retention import mean_score
-from benchmark_assets.retention.command import serve
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.retention_suite.generate import generate
 from project import CHECKOUT, Project, environment, prompt_of, served

@@ -12,7 +12,7 @@ from benchmark_tasks.suite import NA
 _STRAYS = r"""
     select owner, count(*) from calls where coalesce(suite, $1) = $1 and not case
         when stage in ('select', 'answer') and cell is not null then
-            regexp_full_match(owner, '[0-9a-f]{32}-\d+') or owner in (select attempt_id from history)
+            regexp_full_match(owner, '[0-9a-f]{32}-\d+') or owner in (select attempt_id from stored.answers)
         when stage = 'prepare' then owner like 'prepare-%'
         when stage = 'judge' then owner like 'verdict-%'
         else regexp_matches(owner, '^(verdict|probe|draft)-')

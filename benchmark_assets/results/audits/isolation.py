@@ -95,7 +95,9 @@ EVERYTHING_SAID = """
     select what, text, question, min(task_id) as task_id, min(finished_at) as since,
         list(history) as histories
     from (
-        select 'question' as what, question as text, question, task_id, finished_at, history from history
+        select 'question' as what, question as text, question, task_id, finished_at, history
+        from stored.answers
         union all
-        select 'reply', reply, question, task_id, finished_at, history from history where reply is not null
+        select 'reply', reply, question, task_id, finished_at, history
+        from stored.answers where reply is not null
     ) group by what, text, question order by what, since desc"""

@@ -1,5 +1,6 @@
 """Reads a suite's attempts together with their calls, a few at a time."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -46,7 +47,11 @@ class Reader:
 
     @cached_property
     def _prompts(self) -> Prompts:
-        return Prompts(self._study.prompts, self._study.suites[self._suite].kind)
+        """Against a later release's wording, sound attempts would seem to hold extra text."""
+        kind, kept = self._study.suites[self._suite].kind, self._folder.prompts
+        if kept.exists():
+            return Prompts(None, kind, json.loads(kept.read_bytes()))
+        return Prompts(self._study.prompts, kind)
 
     def _prompt_of(self, task_id: str, question: str) -> Prompt | None:
         task = self._tasks.get(task_id)

@@ -1,7 +1,7 @@
 """Runs the eight audits over a suite's current attempts, and keeps what they find."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from filelock import FileLock
 
@@ -92,7 +92,12 @@ class _Audit:
             for key, finding in findings:
                 self._keep(audit, key, finding)
 
-    def faults(self) -> Iterator[Row]:
+    def faults(self, earlier: Iterable[Row]) -> Iterator[Row]:
+        """An attempt that is no longer current keeps those that were found while it was."""
+        seen = set(self.attempts)
+        yield from (
+            row for row in earlier if (row["attempt_id"], row["round"], row["finished_at"]) not in seen
+        )
         for audit, findings in self.found.items():
             for key, finding in findings.items():
                 if finding.outcome == "failed":
@@ -133,7 +138,8 @@ def audit_suite(experiment: Experiment, suite: str) -> list[Row]:
             verdicts = (
                 audit.verdict(name, strays if name == "accounting" else None, sha256) for name in AUDITS
             )
-            write_rows(home.partition("faults", suite, "all"), FaultRow, audit.faults())
+            faults = home.partition("faults", suite, "all")
+            write_rows(faults, FaultRow, audit.faults(read_rows(faults)))
             write_rows(home.partition("conditions", suite, "all"), ConditionRow, map(vars, audit.conditions))
             write_rows(file, AuditRow, map(vars, verdicts))
         return list(read_rows(file))

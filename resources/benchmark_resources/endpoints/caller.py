@@ -102,9 +102,7 @@ class Caller:
 
     def _complete(self, request: Request, max_output: int) -> Reply:
         settings = {**deepcopy(self._model.params), **self._settings, "max_tokens": max_output}
-        if request.schema:
-            schema = {"name": "answer", "strict": True, "schema": deepcopy(request.schema)}
-            settings["response_format"] = {"type": "json_schema", "json_schema": schema}
+        settings |= deepcopy(request.response_format())
         if request.tools:
             settings["tools"] = deepcopy(request.functions())
         response = completion(messages=[dict(deepcopy(message)) for message in request.messages], **settings)

@@ -9,7 +9,7 @@ from pydantic import PlainSerializer, PlainValidator, SerializationInfo, Validat
 from benchmark_tasks.catalog import Catalog
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.live.source import Live
-from benchmark_tasks.settings import beside_study
+from benchmark_tasks.settings import as_stored, beside_study
 
 __all__ = ["LIVE_SOURCES", "Data", "Live"]
 
@@ -47,7 +47,7 @@ def _path_or_live(given: Any, info: ValidationInfo) -> Path | Live:
 def _stored(data: Path | Live, info: SerializationInfo) -> object:
     if isinstance(data, Live):
         return data.model_dump(mode=info.mode)
-    return str(data) if info.mode_is_json() else data
+    return as_stored(data) if info.mode_is_json() else data
 
 
 Data = Annotated[Path | Live, PlainValidator(_path_or_live), PlainSerializer(_stored)]
