@@ -1,0 +1,10 @@
+from compatibility.surface import differences, listed, live
+
+
+def test_the_public_surface_is_the_one_that_is_listed(tmp_path):
+    removed, added = differences(listed(), live(tmp_path))
+    told = [
+        *(f"REMOVED, though programs rely on it. Put it back: {line}" for line in removed),
+        *(f"ADDED, and to be kept for ever. Hide it, or run surface.py to list it: {line}" for line in added),
+    ]
+    assert not told, "\n".join(told)
