@@ -17,6 +17,14 @@ def model():
         yield server
 
 
+@pytest.fixture
+def page():
+    from browser import browser_page
+
+    with browser_page() as opened:
+        yield opened
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -75,7 +75,7 @@ def _as_json(experiment: Experiment, advice: Advice) -> dict[str, Any]:
 
 def _tell(experiment: Experiment, advice: Advice) -> None:
     choice, words = advice.choice, Explained(advice)
-    print(printable(f"\n{advice.suite}: {words.headline}" + f" ({words.confidence})" * bool(choice)))
+    print(printable(f"\n{advice.suite}: {words.line}"))
     if choice:
         print(f"Cell {choice.pick}")
     print(printable("\n".join(["", *words.sentences])))
@@ -94,11 +94,16 @@ def _tell(experiment: Experiment, advice: Advice) -> None:
     )
 
 
-def give_advice(home: Home, wishes: Wishes, as_json: bool) -> None:
+def measured(home: Home) -> Experiment:
     if not (home.exists() and home.study.exists()):
         raise CtxbenchError(f"There are no results in {short(home.path)}. Use `ctxbench run`, or set --home.")
     experiment = recall(home)
     say(f"Study `{experiment.name}`, in {short(home.path)}.")
+    return experiment
+
+
+def give_advice(home: Home, wishes: Wishes, as_json: bool) -> None:
+    experiment = measured(home)
     with results_of(home) as connection:
         advice = [advise(experiment, connection, suite, wishes) for suite in experiment.study.suites]
     if as_json:

@@ -159,6 +159,19 @@ def advise(
 
 
 @app.command()
+def guide(
+    chart: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also draw an SVG chart, to keep beside the page.")
+    ] = None,
+    home: LastHome = None,
+) -> None:
+    """Print what to use for each kind of data, task and device, as a Markdown page."""
+    from benchmark_assets.cli.guide import print_guide
+
+    print_guide(home_of(home), chart)
+
+
+@app.command()
 def query(
     sql: Annotated[str, typer.Argument(help="Over attempts, retrieval, calls, audits and other views.")],
     csv: Annotated[bool, typer.Option("--csv", help="Print every row as CSV, and nothing else.")] = False,

@@ -135,7 +135,7 @@ def _close(experiment: Experiment, scope: Scope) -> bool:
         for line in filter(None, (*suite.cautions, suite.audited, *suite.alarms)):
             print(printable(line))
         if (advice := suite.advice).choice:
-            print(printable(f"{advice.headline} ({advice.confidence}). `ctxbench advise` says why."))
+            print(printable(f"{advice.line}. `ctxbench advise` says why."))
     print(f"\n{summary.coverage}\n{summary.spending}\nReport: {short(experiment.home.report / 'index.html')}")
     covered = {
         (name, key)

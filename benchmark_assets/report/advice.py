@@ -81,7 +81,17 @@ class Explained:
 
     @property
     def headline(self) -> str:
-        return f"Use {self.name(self.choice.pick)}" if self.choice else "No pick"
+        if not self.choice:
+            return "No pick"
+        return f"Use {self.name(self.choice.pick)}" if self._worked else "Nothing worked"
+
+    @property
+    def line(self) -> str:
+        return self.headline + f" ({self.confidence})" * bool(self.choice)
+
+    @property
+    def _worked(self) -> bool:
+        return bool(self.choice and self.advice.outcomes.any_right(self.choice.best))
 
     def _no_pick(self) -> Iterator[str]:
         advice, limits = self.advice, self.advice.wishes.limits
@@ -143,9 +153,8 @@ class Explained:
     def sentences(self) -> list[str]:
         if not (choice := self.choice):
             return list(self._no_pick())
-        accuracy = self.advice.outcomes.accuracy(choice.pick)
-        if accuracy and not accuracy.hits:
-            return ["No cell got anything right, so this is only the cheapest.", *self._limit()]
+        if not self._worked:
+            return [f"No cell got anything right. The cheapest is {self.name(choice.pick)}.", *self._limit()]
         second = choice.runner_up
         runner_up = [f"The runner-up is {self.name(second)}, at {self._accuracy(second)}."] if second else []
         return [*self._why(choice), *self._how_sure(choice), *runner_up, *self._limit()]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from benchmark_assets.report.groups import Group, Results, cell_labels, place
-from benchmark_assets.report.scores import AGREEMENT, scores
+from benchmark_assets.report.scores import AGREEMENT, Score, scores
 from benchmark_assets.report.table import UNKNOWN, Table, figure, out_of, over
 
 ALL_TOKENS = "Tokens, all stages"
@@ -14,9 +14,8 @@ _ACCURACY = (
     "An attempt that did not fit, broke or ran out is not right. One with no verdict is unscored, and left "
     "out. Intervals are Wilson's, widened for tasks that are not independent and for repeats. "
     "Tokens of all stages are a question's prompts and replies, to select and to answer, and its share of "
-    "preparing. A wrong reply is retrieval's fault if evidence was missing, or if something was offered for "
-    "a question with no answer; otherwise it is the model's. Recall and fault are unknown for a task that "
-    "gives no evidence, and for a summary or a total that does not quote it."
+    "preparing. Recall is unknown for a task that gives no evidence, and for a summary or a total that does "
+    "not quote it."
 )
 _COUNTS = "Right of those scored, with the 95% interval."
 
@@ -31,18 +30,26 @@ class Answers:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.groups = results.groups(
-            """histogram(status) as statuses, count(*) filter (fault = 'retrieval') as by_retrieval,
-            count(*) filter (fault = 'model') as by_model,
-            count(*) filter (reply is not null and not correct and fault is null) as by_unknown,
+            """histogram(status) as statuses,
             count(*) filter (resumable or judge_stop is not null) as waiting,
             avg(tokens_injected) as tokens, count(tokens_injected) as sized, avg(recall) as recall,
             count(recall) as recalled, count(*) filter (len(evidence) > 0) as with_evidence,
             count(*) filter (len(evidence) > 0 and recall is null and tokens_injected is not null) as untold,
             count(seconds) as timed, median(seconds) as median, quantile_cont(seconds, 0.95) as slow,
-            avg(cpu_seconds) as cpu, max(peak_rss_mb) as memory"""
+            avg(usd) filter (seconds is not null) as usd, avg(cpu_seconds) as cpu,
+            max(peak_rss_mb) as memory"""
         )
         self.labels, self.shared = cell_labels(results, self.groups)
         self.scores = scores(results)
+
+    def named_scores(self) -> list[tuple[str, Score]]:
+        labelled = zip(self.labels, self.groups, strict=True)
+        return [(" · ".join(labels.values()), self.scores[place(group)]) for labels, group in labelled]
+
+    def timed(self) -> list[tuple[dict[str, str], Group]]:
+        """The groups that have an accuracy, a time and a peak to set side by side, with their labels."""
+        labelled = zip(self.labels, self.groups, strict=True)
+        return [each for each in labelled if each[1]["timed"] and self.scores[place(each[1])].rate]
 
     def table(self, title: str, figures: Mapping[tuple[Any, ...], Mapping[str, str]], note: str) -> Table:
         """A row for each group that has figures."""
@@ -60,9 +67,6 @@ class Answers:
                 "Recall": _recall(group) * bool(group["with_evidence"]),
                 "Context tokens": over(figure(group["tokens"]), group["sized"], group["measured"]),
                 ALL_TOKENS: all_tokens[place(group)],
-                "Retrieval's fault": figure(group["by_retrieval"]),
-                "Model's fault": figure(group["by_model"]),
-                "Fault unknown": figure(group["by_unknown"]) if group["by_unknown"] else "",
                 "Not answered": ", ".join(
                     f"{count:,} {status}"
                     for status, count in group["statuses"].items()

@@ -2,48 +2,49 @@
 
 import base64
 import io
-from collections.abc import Sequence
-from itertools import cycle
+from collections.abc import Iterator, Sequence
+from itertools import cycle, product
 
+from matplotlib import rc_context
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
-from benchmark_assets.report.answers import Answers
-from benchmark_assets.report.groups import Group, place
+from benchmark_assets.report.groups import Group
 from benchmark_assets.report.table import figure as written
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Markers differ too.
 COLOURS = ("#767676", "#E69F00", "#D55E00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#000000")
 _MARKERS = "xs^oDv*P+"
+WIDTH = 4.2  # inches
+
+Image = tuple[str, str]  # what it shows, and its URL
 
 
-def as_url(figure: Figure) -> str:
+def as_svg(figure: Figure) -> bytes:
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
     svg = io.BytesIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
+    with rc_context({"svg.hashsalt": ""}):  # so that the same results give the same file
+        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    return svg.getvalue()
 
 
-def accuracy_chart(answers: Answers) -> str:
-    scores = [answers.scores[place(group)] for group in answers.groups]
-    figure = Figure(figsize=(10, 0.8 + 0.3 * len(scores)), layout="constrained")
-    axes = figure.subplots()
-    for row, score in enumerate(scores):
-        band, dot = ("#D0D0D0", "#767676") if score.unreliable else ("#9DC3E0", "#0072B2")
-        if score.rate:
-            axes.hlines(row, score.rate.low, score.rate.high, color=band, lw=6)
-            axes.plot(score.rate.value, row, "o", color=dot, clip_on=False, zorder=3)
-        remarks = [
-            f"judge {score.judge}" * bool(score.judge),
-            f"{score.unscored:,} unscored" * bool(score.unscored),
-        ]
-        axes.text(1.02, row, ", ".join(filter(None, remarks)), va="center", color="#565E68")
-    axes.set_yticks(range(len(scores)), [" · ".join(labels.values()) for labels in answers.labels])
-    axes.set(xlim=(0, 1), ylim=(len(scores) - 0.5, -0.5), xlabel="Accuracy, with its 95% interval")
-    axes.grid(axis="x", alpha=0.25)
-    return as_url(figure)
+def as_url(figure: Figure) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(as_svg(figure)).decode()}"
+
+
+def panel() -> tuple[Figure, Axes]:
+    """Small enough to read on a phone. Fixed margins take half the time of fitted ones."""
+    figure = Figure(figsize=(WIDTH, 3))
+    return figure, figure.add_axes((0.17, 0.17, 0.78, 0.72))
+
+
+def legend(keys: Sequence[Artist]) -> Image:
+    figure = Figure(figsize=(WIDTH, 0.2 + 0.26 * len(keys)))
+    figure.legend(handles=keys, loc="center left", frameon=False, labelspacing=0.8)
+    return "The key to these charts.", as_url(figure)
 
 
 def _against_scale(axes: Axes, groups: Sequence[Group], column: str) -> None:
@@ -82,21 +83,19 @@ def _at_one_scale(axes: Axes, groups: Sequence[Group], column: str) -> None:
     axes.spines["bottom"].set_visible(False)
 
 
-def retrieval_chart(groups: Sequence[Group], unit: str) -> str:
+def retrieval_charts(groups: Sequence[Group], unit: str) -> Iterator[Image]:
     wordings = list(dict.fromkeys(group["wording"] for group in groups))
     scaled = len({group["scale"] for group in groups}) > 1
-    height = max(0.6 + 0.27 * len({group["key"] for group in groups}), 3.2 if scaled else 0)
-    figure = Figure(figsize=(10, height * len(wordings)), layout="constrained")
-    panels = figure.subplots(len(wordings), 3, squeeze=False)
-    for wording, row in zip(wordings, panels, strict=True):
+    for wording, column in product(wordings, ("tokens", "recall", "precision")):
         alike = [group for group in groups if group["wording"] == wording]
-        for axes, column in zip(row, ("tokens", "recall", "precision"), strict=True):
-            axes.set_title(column.title() + f", {wording}" * (len(wordings) > 1), loc="left")
-            if scaled:
-                _against_scale(axes, alike, column)
-                axes.set_xlabel(f"{unit.capitalize()} in the store")
-            else:
-                _at_one_scale(axes, alike, column)
+        if scaled:
+            figure, axes = panel()
+            _against_scale(axes, alike, column)
+            axes.set_xlabel(f"{unit.capitalize()} in the store")
+        else:
+            figure = Figure(figsize=(WIDTH, 0.5 + 0.27 * len(alike)), layout="tight")
+            _at_one_scale(axes := figure.subplots(), alike, column)
+        axes.set_title(title := column.title() + f", {wording}" * (len(wordings) > 1), loc="left")
+        yield f"{title} of each strategy. The table below has the same figures.", as_url(figure)
     if scaled:
-        figure.legend(*panels[0][0].get_legend_handles_labels(), loc="outside right upper", frameon=False)
-    return as_url(figure)
+        yield legend(axes.get_legend_handles_labels()[0])

@@ -12,7 +12,7 @@ from benchmark_assets.results.views import rows
 
 _TIME = (
     "Over attempts that got a reply, without loading, waits or retries. CPU time and memory are those of "
-    "the cell's process and the embedded models. Preparing is done once, and is a total over the stores."
+    "the cell's process and the embedded models. Preparing is done once for each store, and is their total."
 )
 _COST = (
     "Costs come from list prices, and count every call, failed ones too. Cells that share an index each show "

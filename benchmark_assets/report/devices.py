@@ -69,16 +69,6 @@ class Devices:
         self._limited = [row for row in self._places if row["cores_limit"] or row["ram_limit_mb"]]
         self.compared = bool(self._limited) or len({row["device"] for row in self._places}) > 1
 
-    @property
-    def timed(self) -> list[tuple[dict[str, str], Group]]:
-        """The groups that have an accuracy, a time and a peak to set side by side, with their labels."""
-        answers = self.answers
-        return [
-            (labels, group)
-            for labels, group in zip(answers.labels, answers.groups, strict=True)
-            if self.compared and group["timed"] and answers.scores[place(group)].rate
-        ]
-
     def cautions(self) -> list[str]:
         lines = [
             f"On `{row['device']}`, `{limit}` is {way}."
@@ -116,7 +106,7 @@ class Devices:
                     "While busy": figure(busy) if (busy := self._fit[place(group)]["flagged"]) else "",
                 },
             )
-            for labels, group in self.timed
+            for labels, group in (self.answers.timed() if self.compared else ())
         )
         return Table.of("Accuracy against latency and memory", listed, _TRADE)
 

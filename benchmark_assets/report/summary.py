@@ -1,7 +1,8 @@
 """Everything that the report says, before it is laid out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.judge.family import kinship
@@ -10,7 +11,8 @@ from benchmark_assets.report.answers import ALL_TOKENS, Answers
 from benchmark_assets.report.audits import Audits
 from benchmark_assets.report.baseline import Baseline
 from benchmark_assets.report.break_even import BREAK_EVEN, BreakEven
-from benchmark_assets.report.code import BRIEF_COSTS, COSTS, code_section
+from benchmark_assets.report.causes import causes_table
+from benchmark_assets.report.code import BRIEF_COSTS, COSTS
 from benchmark_assets.report.costs import cost_table, time_table, tokens_per_question
 from benchmark_assets.report.coverage import (
     coverage_line,
@@ -25,8 +27,8 @@ from benchmark_assets.report.devices import FITS, Devices
 from benchmark_assets.report.groups import Group, Results
 from benchmark_assets.report.harnesses import DIFFERENCES, harness_tables
 from benchmark_assets.report.judging import Judging
-from benchmark_assets.report.layers import Layers
-from benchmark_assets.report.retention import BRIEF, BY_DIFFICULTY, Retention
+from benchmark_assets.report.kinds import PARTICULARS, Particulars
+from benchmark_assets.report.retention import BRIEF, BY_DIFFICULTY
 from benchmark_assets.report.retrieval import evidence_by_behaviour, retrieval_groups, retrieval_table
 from benchmark_assets.report.scores import AGREEMENT
 from benchmark_assets.report.table import Table
@@ -48,6 +50,17 @@ _BRIEF_ACCURACY = (
 )
 
 
+class Part(StrEnum):
+    """What follows the recommendation and the guide, in order."""
+
+    TRADE = "Trade-offs"
+    COST = "Cost by stage"
+    CAUSES = "Causes of wrong answers"
+    AUDITS = "Audits"
+    COVERAGE = "Coverage"
+    PROVENANCE = "Provenance"
+
+
 @dataclass(frozen=True)
 class SuiteSummary:
     """`warnings` are about the data, and `cautions` about how to read the accuracies.
@@ -65,12 +78,18 @@ class SuiteSummary:
     alarms: Sequence[str]
     advice: Explained
     answers: Answers
-    devices: Devices
     retrieval_groups: Sequence[Group]
     accuracy: Table
-    breakdowns: Sequence[Table]
     retrieval: Table
-    details: Sequence[Table]
+    parts: Mapping[Part, Sequence[Table]]
+
+    @property
+    def tables(self) -> list[Table]:
+        return [table for tables in self.parts.values() for table in tables]
+
+    @property
+    def notices(self) -> list[str]:
+        return [*self.alarms, *self.problems, *self.warnings]
 
     @property
     def brief(self) -> list[Table]:
@@ -79,17 +98,17 @@ class SuiteSummary:
         tables = (
             self.retrieval.only(_BRIEF_RETRIEVAL, f"Retrieval in {self.name}"),
             self.accuracy.only(_BRIEF_ACCURACY, title),
-            *(table.only(table.header, FITS) for table in self.breakdowns if table.title == FITS),
+            *(table.only(table.header, FITS) for table in self.tables if table.title == FITS),
             *(
                 table.only(table.header, f"{BREAK_EVEN} in {self.name}")
-                for table in self.breakdowns
+                for table in self.tables
                 if table.title == BREAK_EVEN
             ),
-            *(table.only(BRIEF_COSTS, table.title) for table in self.breakdowns if table.title == COSTS),
-            *(table.only(BRIEF, table.title) for table in self.breakdowns if table.title == BY_DIFFICULTY),
+            *(table.only(BRIEF_COSTS, table.title) for table in self.tables if table.title == COSTS),
+            *(table.only(BRIEF, table.title) for table in self.tables if table.title == BY_DIFFICULTY),
             *(
                 table.only(("Pairs", "Difference (95%)"), f"Harnesses in {self.name}, paired")
-                for table in self.breakdowns
+                for table in self.tables
                 if table.title == DIFFERENCES
             ),
         )
@@ -103,6 +122,10 @@ class Summary:
     complete: bool
     spending: str
     suites: Sequence[SuiteSummary]
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for part in Part if any(suite.parts[part] for suite in self.suites)]
 
     @property
     def measured(self) -> bool:
@@ -135,41 +158,31 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     retrieval = Results.retrieval(connection, name, scale_unit)
     groups, judging = retrieval_groups(retrieval), Judging(connection, name)
     baseline = Baseline(answers, "document" if kind == "documents" else "data")
-    breakdowns = [answers.by_type(), answers.by_behaviour(), baseline.on_the_rest(), baseline.preferences()]
-    findings: list[str] = []
     accuracy = answers.accuracy(tokens_per_question(answers))
-    if kind == "retention":
-        games = Retention(answers, experiment.study.suites[name].gives_feedback())
-        accuracy, breakdowns, findings = games.overall(accuracy), [games.by_difficulty()], games.findings()
-    if kind == "code":
-        tables, findings = code_section(experiment, connection, name)
-        breakdowns = [answers.by_behaviour(), *tables]
-    if kind == "layers":
-        layers = Layers(connection, name)
-        breakdowns, findings = layers.tables(), layers.findings()
-    if (costs := BreakEven(answers)).any_built or kind == "conversations":
-        breakdowns += costs.tables()
-    breakdowns += harness_tables(answers.results)
-    devices = Devices(answers)
-    breakdowns = [devices.trade(), devices.fits(), *breakdowns]
-    findings += devices.cautions()
+    if kind in PARTICULARS:
+        own = PARTICULARS[kind](experiment, answers, accuracy)
+    else:
+        general = [answers.by_type(), answers.by_behaviour(), baseline.on_the_rest(), baseline.preferences()]
+        own = Particulars(accuracy, general)
+    built, devices, audits = BreakEven(answers), Devices(answers), Audits(connection, name)
     advice = Explained(advise(experiment, connection, name, Wishes()))
-    breakdowns += [advice.rivals(), advice.behaviours(), dropped_table(connection, name)]
-    audits = Audits(connection, name)
-    details = [
-        evidence_by_behaviour(retrieval, groups),
-        *audits.tables(),
-        devices.limits(),
-        time_table(answers),
-        speed_table(answers),
-        preparation_table(answers),
-        cost_table(answers),
-        judging.calibration(),
-        judging.cost(),
-        baseline.flagged(),
-        coverage_table(connection, name),
-        provenance_table(manifest, unit),
-    ]
+    handed_over = retrieval_table(retrieval, groups)
+    parts = {
+        Part.TRADE: [
+            *(own.accuracy, advice.rivals(), advice.behaviours(), dropped_table(connection, name)),
+            *(devices.trade(), devices.fits(), *own.breakdowns, *harness_tables(answers.results)),
+            *(handed_over, evidence_by_behaviour(retrieval, groups)),
+        ],
+        Part.COST: [
+            *(cost_table(answers), *(built.tables() if built.any_built or kind == "conversations" else ())),
+            *(time_table(answers), speed_table(answers), preparation_table(answers), judging.cost()),
+        ],
+        Part.CAUSES: [causes_table(answers), baseline.flagged()],
+        Part.AUDITS: [*audits.tables(), judging.calibration()],
+        Part.COVERAGE: [coverage_table(connection, name)],
+        Part.PROVENANCE: [provenance_table(manifest, unit), devices.limits()],
+    }
+    findings = [*own.findings, *devices.cautions()]
     return SuiteSummary(
         name=name,
         unit=unit,
@@ -181,12 +194,10 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         alarms=audits.alarms(),
         advice=advice,
         answers=answers,
-        devices=devices,
         retrieval_groups=groups,
-        accuracy=accuracy,
-        breakdowns=[table for table in breakdowns if table.rows],
-        retrieval=retrieval_table(retrieval, groups),
-        details=[table for table in details if table.rows],
+        accuracy=own.accuracy,
+        retrieval=handed_over,
+        parts={part: [table for table in tables if table.rows] for part, tables in parts.items()},
     )
 
 

@@ -1,19 +1,22 @@
 """Writes a home's report folder."""
 
-import re
+import base64
+import hashlib
 from collections import defaultdict
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
-from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from jinja2 import Environment
 
 from benchmark_assets.experiment import Experiment
-from benchmark_assets.report.charts import accuracy_chart, retrieval_chart
-from benchmark_assets.report.device_chart import device_chart
+from benchmark_assets.report.comparison import Comparison
+from benchmark_assets.report.guide import guide_table
 from benchmark_assets.report.notes import write_notes
+from benchmark_assets.report.rendering import load_templates
 from benchmark_assets.report.summary import Summary, summarise
-from benchmark_assets.report.table import figure
 from benchmark_assets.report.transcripts import pages
 from benchmark_assets.results.spreadsheet import write_query
 from benchmark_assets.results.views import Connection
@@ -28,37 +31,57 @@ _CSV = {
 }
 
 
-def _markdown_text(text: str) -> str:
-    """An underscore inside a word is no markup, and a plain name in backticks is only ever code."""
-    marks = r"(?<!`)(`[\w .:=/-]+`)(?!`)|[\\`*\[\]<>|&~$]|(?<!\w)_+|_+(?!\w)"
-    return re.sub(marks, lambda found: found[1] or f"\\{found[0]}", " ".join(text.split()))
+def _write_comparison(
+    path: Path, templates: Environment, shared: dict[str, Any], comparison: Comparison
+) -> list[str]:
+    """Returns the suites that it covers. The page may run its own script, known by its hash, and no other."""
+    if not (data := comparison.data()):
+        path.unlink(missing_ok=True)
+        return []
+    script = templates.get_template("compare.js").render()
+    sha256 = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    page = templates.get_template("compare.html")
+    write_text(path, page.render(shared, data=data, script=script, script_sha256=sha256))
+    return [suite["name"] for suite in data["suites"]]
 
 
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("benchmark_assets.report"),
-        autoescape=select_autoescape(["html"]),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {
-        "text": _markdown_text,
-        "figure": figure,
-        "accuracy_chart": accuracy_chart,
-        "device_chart": device_chart,
-        "retrieval_chart": retrieval_chart,
-    }
-    return templates
+def _write_pages(
+    folder: Path, templates: Environment, shared: dict[str, Any], connection: Connection
+) -> None:
+    """The first page of attempts is the end of index.html."""
+    contents: dict[tuple[str, str], int] = {}
+    stale, first, comparison = set(folder.glob("attempts-*.html")), {}, Comparison(shared["summary"])
+    for number, (attempts, more) in enumerate(pages(connection), start=1):
+        comparison.add(attempts, number)
+        for attempt in attempts:
+            contents.setdefault((attempt["suite"], attempt["cell"]), number)
+        page = {**shared, "attempts": attempts, "number": number, "more": more}
+        if number == 1:
+            first = page
+        else:
+            stale.discard(path := folder / f"attempts-{number}.html")
+            write_text(path, templates.get_template("attempts.html").render(page))
+    compared = _write_comparison(folder / "compare.html", templates, shared, comparison)
+    index = templates.get_template("index.html")
+    write_text(folder / "index.html", index.render(first, contents=contents, compared=compared))
+    for path in stale:
+        path.unlink()
 
 
 def write_report(experiment: Experiment, connection: Connection) -> Summary:
-    folder, templates = experiment.home.report, _templates()
+    folder, templates = experiment.home.report, load_templates()
     with FileLock(experiment.home.path / "report.lock"):
         summary = summarise(experiment, connection)
-        written = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC by ctxbench {version('ctxbench')}"
-        units = defaultdict(str, {suite.name: suite.answers.results.unit or "" for suite in summary.suites})
-        shared = {"summary": summary, "written": written, "csv": list(_CSV), "units": units}
+        advice = [suite.advice.advice for suite in summary.suites]
+        shared = {
+            "summary": summary,
+            "written": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC by ctxbench {version('ctxbench')}",
+            "csv": list(_CSV),
+            "units": defaultdict(
+                str, {each.name: each.answers.results.unit or "" for each in summary.suites}
+            ),
+            "guide": guide_table(experiment, connection, advice),
+        }
         shared["shelves"] = write_notes(
             experiment.home,
             connection,
@@ -68,21 +91,5 @@ def write_report(experiment: Experiment, connection: Connection) -> Summary:
             with replacing(folder / f"{name}.csv") as draft, draft.open("w", encoding="utf-8") as file:
                 write_query(file, connection, sql)
         write_text(folder / "report.md", templates.get_template("report.md").render(shared))
-
-        contents: dict[tuple[str, str], int] = {}
-        stale, first = set(folder.glob("attempts-*.html")), {}
-        for number, (attempts, more) in enumerate(pages(connection), start=1):
-            for attempt in attempts:
-                contents.setdefault((attempt["suite"], attempt["cell"]), number)
-            page = {**shared, "attempts": attempts, "number": number, "more": more}
-            if number == 1:
-                first = page
-            else:
-                stale.discard(path := folder / f"attempts-{number}.html")
-                write_text(path, templates.get_template("attempts.html").render(page))
-        write_text(
-            folder / "index.html", templates.get_template("index.html").render(first, contents=contents)
-        )
-        for path in stale:
-            path.unlink()
+        _write_pages(folder, templates, shared, connection)
     return summary

@@ -42,5 +42,5 @@ def measure(project, report=False):
 def table(summary, title):
     """Its rows, each by column."""
     [suite] = summary.suites
-    [found] = [each for each in (suite.accuracy, *suite.breakdowns, *suite.details) if each.title == title]
+    [found] = [each for each in suite.tables if each.title == title]
     return [dict(zip(found.header, row, strict=True)) for row in found.rows]

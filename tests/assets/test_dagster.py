@@ -1,5 +1,4 @@
 import re
-import shutil
 import signal
 import socket
 import subprocess
@@ -9,20 +8,11 @@ from contextlib import contextmanager, suppress
 import dagster as dg
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from benchmark_assets.experiment import choose
 from benchmark_assets.pipeline.graph import definitions_of
 from project import BIN, CHECKOUT, environment, served
-
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 def test_the_graph_runs_from_candidate_to_report_and_loading_it_opens_no_data(project):
@@ -70,21 +60,6 @@ def test_env_points_dagster_at_the_home(project):
     exports = project.ctxbench("env", "--home", "it's $HOME").stdout
     shown = subprocess.check_output(["sh", "-c", f'{exports}echo "$DAGSTER_HOME"'], text=True)
     assert shown == f"{project.path}/it's $HOME/dagster\n"
-
-
-@pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-        page = browser.new_page(viewport={"width": 1500, "height": 900})
-        page.route(
-            lambda url: not url.startswith(("http://127.0.0.1:", "file:")), lambda route: route.abort()
-        )
-        page.set_default_timeout(60_000)
-        expect.set_options(timeout=60_000)
-        yield page
 
 
 @contextmanager

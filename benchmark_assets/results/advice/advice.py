@@ -36,7 +36,7 @@ class Advice:
     """`left_out` says why a cell is no pick, and `binding` why there is none, if the limits are to blame.
 
     `unmeasured` cells might beat the pick, and with `doubted` an unreliable judge graded some that were
-    compared. `faults` counts the pick's failures by cause. `behaviours` has those where another cell wins.
+    compared. `faults` counts the pick's failures by cause.
     """
 
     suite: str
@@ -50,7 +50,13 @@ class Advice:
     doubted: bool
     remote: bool
     faults: Mapping[str, int]
-    behaviours: Mapping[str, Choice]
+    by_behaviour: Mapping[str, Choice]
+
+    @property
+    def behaviours(self) -> dict[str, Choice]:
+        """Those where another cell wins."""
+        pick = self.choice and self.choice.pick
+        return {name: own for name, own in self.by_behaviour.items() if own.pick != pick}
 
     def confidence_of(self, choice: Choice) -> str:
         return "sure" if choice.sure and not (self.unmeasured or self.doubted) else "provisional"
@@ -76,9 +82,11 @@ def contenders(experiment: Experiment, suite: str) -> list[str]:
     return [cell.key for cell in cells_of(experiment.study, suite) if cell.strategy != CEILING]
 
 
-def advise(experiment: Experiment, connection: Connection, suite: str, wishes: Wishes) -> Advice:
-    cells = contenders(experiment, suite)
-    every_cell = [cell.key for cell in cells_of(experiment.study, suite)]
+def advise(
+    experiment: Experiment, connection: Connection, suite: str, wishes: Wishes, device: str | None = None
+) -> Advice:
+    every_cell = [cell.key for cell in cells_of(experiment.study, suite) if device in (None, cell.device)]
+    cells = [cell for cell in contenders(experiment, suite) if cell in every_cell]
     outcomes = Outcomes.read(connection, suite, every_cell)
     states = {row["cell"]: row for row in rows(connection, _STATES, suite)}
     costs = costs_of(connection, suite, wishes.questions)
@@ -117,5 +125,5 @@ def advise(experiment: Experiment, connection: Connection, suite: str, wishes: W
         doubted=any(states[cell]["doubted"] for cell in fitting),
         remote=bool(choice and states[choice.pick]["remote"]),
         faults=_causes(outcomes, choice.pick, states[choice.pick]["faults"] or {}) if choice else {},
-        behaviours={name: own for name, own in apart.items() if own and choice and own.pick != choice.pick},
+        by_behaviour={name: own for name, own in apart.items() if own},
     )

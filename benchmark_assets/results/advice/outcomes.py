@@ -62,6 +62,9 @@ class Outcomes:
     def tasks(self, cell: str) -> int:
         return len(np.unique(self.task[self._row(cell)[1]]))
 
+    def any_right(self, cell: str) -> bool:
+        return bool(self._row(cell)[0].any())
+
     def accuracy(self, cell: str) -> Rate | None:
         right, scored = self._row(cell)
         clusters, tasks = self._by_cluster(scored, right)

@@ -1,0 +1,95 @@
+"""A study's guide as one Markdown page and one chart, to publish."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from matplotlib.figure import Figure
+
+from benchmark_assets.experiment import Experiment
+from benchmark_assets.report.answers import Answers
+from benchmark_assets.report.charts import as_svg
+from benchmark_assets.report.groups import Group, place
+from benchmark_assets.report.guide import guide_table
+from benchmark_assets.report.rendering import load_templates
+from benchmark_assets.report.summary import SuiteSummary, Summary
+from benchmark_assets.report.table import Table, counted, figure
+from benchmark_assets.results.advice.advice import CEILING
+from benchmark_assets.results.views import Connection
+from benchmark_partitions.cells import Cell
+
+_PANELS_IN_A_ROW = 3
+_FACTS = """select list(distinct hardware order by hardware) filter (hardware is not null),
+    min(finished_at)[:10], max(finished_at)[:10] from stored.valid"""
+
+
+def _entry(answers: Answers, group: Group) -> str:
+    unfit = group["statuses"].get("does_not_fit", 0)
+    if unfit == group["measured"]:
+        return "does not fit"
+    seconds = f", {figure(group['median'], 1)} s" * bool(group["timed"])
+    return f"{answers.scores[place(group)]}{seconds}" + f", {unfit:,} did not fit" * bool(unfit)
+
+
+def _results(suite: SuiteSummary) -> Table:
+    answers, found = suite.answers, defaultdict[tuple[tuple[str, str], ...], dict[str, str]](dict)
+    for labels, group in zip(answers.labels, answers.groups, strict=True):
+        cell = Cell.from_key(group["key"])
+        row = found[tuple(pair for pair in labels.items() if pair[0] not in ("Model", "Device"))]
+        if group["tokens"] is not None or "Context tokens" not in row:
+            row["Context tokens"] = figure(group["tokens"])
+        row[f"{cell.model} on {cell.device}"] = _entry(answers, group)
+    return Table.of("", ((dict(labels), entries) for labels, entries in found.items()))
+
+
+def _advised(summary: Summary) -> list[SuiteSummary]:
+    return [suite for suite in summary.suites if suite.advice.choice]
+
+
+def guide_page(experiment: Experiment, connection: Connection, summary: Summary, chart: str | None) -> str:
+    suites, study = _advised(summary), experiment.study
+    [[hardware, first, last]] = connection.execute(_FACTS).fetchall()
+    models = {name: str(model.embedded or model.litellm) for name, model in study.models.items()}
+    page = load_templates().get_template("guide.md")
+    return page.render(
+        summary=summary,
+        guide=guide_table(experiment, connection, [suite.advice.advice for suite in suites]),
+        suites=[(suite, _results(suite)) for suite in suites],
+        models=models,
+        hardware=hardware or (),
+        days=" to ".join(dict.fromkeys([first, last])),
+        chart=chart,
+    )
+
+
+def _alike(pick: str, cells: Sequence[str]) -> list[Cell]:
+    """The cells that differ from the pick in their strategy alone."""
+    own = Cell.from_key(pick)
+    return [cell for cell in map(Cell.from_key, cells) if replace(cell, strategy=own.strategy) == own]
+
+
+def guide_chart(summary: Summary) -> bytes:
+    """A panel for each suite, with every strategy on the model and device of its pick."""
+    suites = _advised(summary)
+    columns, lines = min(len(suites), _PANELS_IN_A_ROW), -(-len(suites) // _PANELS_IN_A_ROW)
+    chart = Figure(figsize=(3.4 * columns, 2.4 * lines + 0.3), layout="constrained")
+    for at, suite in enumerate(suites, start=1):
+        axes, advice = chart.add_subplot(lines, columns, at), suite.advice.advice
+        outcomes, choice = advice.outcomes, advice.choice
+        assert choice
+        cells, pick = _alike(choice.pick, outcomes.cells), Cell.from_key(choice.pick)
+        for row, cell in enumerate(cells):
+            rate, colour = outcomes.accuracy(cell.key), "#D55E00" if cell == pick else "#0072B2"
+            if rate and cell.key in advice.costs:
+                colour = "#767676" if cell.strategy == CEILING else colour
+                axes.hlines(row, rate.low, rate.high, color=colour, alpha=0.35, lw=6)
+                axes.plot(rate.value, row, "o", color=colour, clip_on=False)
+            else:
+                axes.text(0.02, row, "no reply" if rate else "not measured", va="center", color="#565E68")
+        axes.set_yticks(range(len(cells)), [cell.strategy for cell in cells])
+        axes.set(xlim=(0, 1), ylim=(len(cells) - 0.5, -0.5), xticks=(0, 0.5, 1))
+        tasks = counted(outcomes.tasks(choice.pick), "task")
+        axes.set_title(f"{suite.name}, {tasks}\n{pick.model} on {pick.device}", loc="left", size=10)
+        axes.grid(axis="x", alpha=0.25)
+    chart.supxlabel("Accuracy and 95% interval; pick in orange", size=10)
+    return as_svg(chart)

@@ -1,0 +1,83 @@
+"""Accuracy against latency, memory, context size and money."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+
+from benchmark_assets.report.answers import Answers
+from benchmark_assets.report.charts import COLOURS, Image, as_url, legend, panel
+from benchmark_assets.report.groups import place
+
+_SHAPES = "os^Dv<>ph*"
+_AXES = {
+    "median": ("latency", "Median seconds for an answer"),
+    "memory": ("memory", "Peak memory in MB"),
+    "tokens": ("context size", "Mean context tokens"),
+    "usd": ("money", "Mean USD, without preparing"),
+}
+
+
+def _numbered(names: Iterable[str]) -> dict[str, int]:
+    return {name: at for at, name in enumerate(dict.fromkeys(names))}
+
+
+def _rest(labels: dict[str, str]) -> str:
+    return " · ".join(name for axis, name in labels.items() if axis not in ("Strategy", "Device"))
+
+
+def _span(axes: Axes, values: Sequence[float]) -> None:
+    if 0 < 10 * min(values) < max(values):
+        axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if max(values) < 1000 * min(values) else (1,)))
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    else:
+        axes.set_xlim(0, 1.1 * max(values))
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+
+
+def trade_charts(answers: Answers) -> Iterator[Image]:
+    """Colour is the strategy, size the device and shape the rest. Equal results show as nested marks."""
+    if len(points := answers.timed()) < 2:
+        return
+    strategies = _numbered(labels["Strategy"] for labels, _ in points)
+    sizes = _numbered(labels.get("Device", "") for labels in answers.labels)  # in the study's order
+    shapes = _numbered(_rest(labels) for labels, _ in points)
+
+    def look(
+        strategy: int | None = None, shape: int = 0, size: int = 0, fill: str = "none"
+    ) -> dict[str, Any]:
+        return {
+            "color": "#565E68" if strategy is None else COLOURS[(strategy + 1) % len(COLOURS)],
+            "marker": _SHAPES[shape % len(_SHAPES)],
+            "markersize": 6 + size * min(4, 14 / len(sizes)),
+            "markeredgewidth": 1.4,
+            "fillstyle": fill,
+            "linestyle": "none",
+        }
+
+    for column, (name, title) in _AXES.items():
+        known = [(labels, group) for labels, group in points if group[column] is not None]
+        if not any(values := [group[column] for _, group in known]):
+            continue
+        figure, axes = panel()
+        for labels, group in known:
+            rate = answers.scores[place(group)].rate
+            assert rate
+            at = strategies[labels["Strategy"]], shapes[_rest(labels)], sizes[labels.get("Device", "")]
+            axes.vlines(group[column], rate.low, rate.high, color=look(*at)["color"], alpha=0.25)
+            axes.plot(group[column], rate.value, clip_on=False, **look(*at))
+        axes.set(xlabel=title, ylabel="Accuracy (95% interval)", ylim=(0, 1))
+        axes.grid(alpha=0.25)
+        _span(axes, values)
+        yield f"Accuracy against {name}. The tables have the same figures.", as_url(figure)
+    yield legend(
+        [
+            *(Line2D([], [], label=name, **look(at, fill="full")) for name, at in strategies.items()),
+            *(Line2D([], [], label=name, **look(shape=at)) for name, at in shapes.items() if name),
+            *(Line2D([], [], label=name, **look(size=at)) for name, at in sizes.items() if name),
+        ]
+    )
