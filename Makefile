@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: install
 	$(BIN)/ctxbench run $(ARGS)
 
+# The tests start hundreds of processes, which would each compile the source again. They also wait a lot.
 test: install
-	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder $(if $(CI),,-m 'not slow') $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder $(if $(CI),,-m 'not slow') $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -18,7 +18,7 @@ from benchmark_resources.progress import Progress
 from benchmark_resources.tracing import Tracer
 
 
-def measure(project, report=False):
+def measure(project, report=False, limit=None):
     """Answers, grades and audits what the project's study lacks, and returns the report's summary."""
     experiment = choose(str(project.path / "study.yaml"), project.home().path)
     study, home, progress = experiment.study, experiment.home, Progress(print)
@@ -32,7 +32,7 @@ def measure(project, report=False):
             folder.build(suite, study.seed)
             plan_all(work := Workload(experiment, name, ledger))
             for cell in cells_of(study, name):
-                CellRun(work, cell, gateway, Tracer()).finish(None, False, progress)
+                CellRun(work, cell, gateway, Tracer()).finish(limit, False, progress)
                 grade_cell(work, cell, gateway, Tracer(), progress)
             audit_suite(experiment, name)
     with results_of(home) as connection:

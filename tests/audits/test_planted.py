@@ -139,15 +139,19 @@ def test_an_honest_run_of_a_built_in_study_raises_no_alarm(project, name):
     study = yaml.safe_load(BUILT_IN[name].read_text())
     if name == "sensors":
         study["suites"][name]["data"]["seconds"] = 12
+    if name == "reference":  # a quarter of its cells; `devices` crosses these same models and devices
+        del study["models"]["smollm"], study["devices"]["1core-512mb"]
     with ScriptedServer(_obliging) as server:
         for key, settings in study["models"].items():
             del settings["embedded"]
             settings |= served(server, litellm=f"openai/{key}")
         study.setdefault("roles", dict.fromkeys(("selector", "judge"), next(iter(study["models"]))))
         project.write("study.yaml", yaml.safe_dump(study))
-        project.ctxbench("run", "--limit", "3")
+        measure(project, report=True, limit=3)
     outcomes = {row["audit"]: row["outcome"] for row in project.rows("from audits")}
     has_none = project.rows("from attempts where strategy = 'none'")
     expected = {"nothing_extra": "passed" if has_none else "could not tell"}
+    if name == "retention":  # its policies are handed no context to tell apart
+        expected["distinct_conditions"] = "could not tell"
     assert outcomes == dict.fromkeys(AUDITS, "passed") | expected
     assert all(project.column("select valid from attempts"))
