@@ -91,7 +91,7 @@ class Index:
         self._counts = sparse.csc_array(sparse.load_npz(folder / "counts.npz"))
         self.rarity = rarity(np.diff(self._counts.indptr), self.size)
         # An assistant says far more than a person, so each is long or short among its own.
-        lengths = np.bincount(self._counts.indices, self._counts.data, self.size)
+        lengths = np.bincount(self._counts.indices, self._counts.data, self.size).astype(float)
         for side in (self.assistant, ~self.assistant):
             lengths[side] /= max(1, lengths[side].sum()) / max(1, side.sum())
         self._damping = _SATURATION * (1 - _LENGTH + _LENGTH * lengths)

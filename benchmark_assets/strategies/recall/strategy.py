@@ -40,7 +40,7 @@ class Recall(Piecewise):
         odds, tokens, limit = log_odds(self._index, query), self._index.traits["tokens"], query.token_limit
         order = np.argsort(np.log(tokens + _FRAMING) - odds, kind="stable")
         likeliest, excerpts = int(odds.argmax()), {}
-        too_long = tokens[likeliest] + _DATE_LINE > limit
+        too_long = tokens[likeliest] + (_DATE_LINE if self._index.day[likeliest] else 0) > limit
         if too_long and (text := _excerpt(self._transcript.turn(likeliest), query.question, limit // 2)):
             excerpts[likeliest] = text
         # The likeliest comes first whatever its length, or short turns could leave it no room.
