@@ -107,5 +107,31 @@ def test_a_whole_run_finishes_what_the_race_left_and_oracle_is_no_pick(raced, se
     assert "oracle" not in json.dumps(found) and not found["left_out"]
 
 
+def test_a_behaviour_is_listed_apart_only_where_another_cell_wins(project):
+    right = {"easy": {"cheap", "dear"}, "hard": {"dear"}, "hopeless": set()}
+
+    def by_behaviour(body):
+        behaviour = re.search(r"Is it (\w+)", prompt_of(body))[1]
+        return Say(json.dumps({"answer": body["model"] in right[behaviour]}), Tokens(100, 5))
+
+    tasks = [
+        {"id": name, "type": "boolean", "behaviour": name, "question": f"Is it {name}?", "answer": True}
+        for name in right
+    ]
+    project.write("tasks.yaml", json.dumps(tasks))
+    with ScriptedServer(by_behaviour) as server:
+        models = {
+            name: served(server, litellm=f"openai/{name}", price={"input": PRICES[name], "output": 1})
+            for name in ("cheap", "dear")
+        }
+        project.study({"tasks": "tasks.yaml"}, models=models, strategies=["lookup"])
+        project.ctxbench("run")
+    found = advice(project)
+    assert found["pick"].startswith("dear")
+    assert [(each["behaviour"], each["pick"]) for each in found["behaviours"]] == [
+        ("easy", "cheap__lookup__direct__local")
+    ]
+
+
 def test_a_home_with_no_results_is_a_clear_error(project):
     assert "There are no results" in project.ctxbench("advise", exits=2).stderr

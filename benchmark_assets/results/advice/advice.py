@@ -56,7 +56,11 @@ class Advice:
     def behaviours(self) -> dict[str, Choice]:
         """Those where another cell wins."""
         pick = self.choice and self.choice.pick
-        return {name: own for name, own in self.by_behaviour.items() if own.pick != pick}
+        return {
+            name: own
+            for name, own in self.by_behaviour.items()
+            if own.pick != pick and self.outcomes.of(name).any_right(own.best)
+        }
 
     def confidence_of(self, choice: Choice) -> str:
         return "sure" if choice.sure and not (self.unmeasured or self.doubted) else "provisional"
