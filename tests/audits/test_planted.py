@@ -139,8 +139,10 @@ def test_an_honest_run_of_a_built_in_study_raises_no_alarm(project, name):
     study = yaml.safe_load(BUILT_IN[name].read_text())
     if name == "sensors":
         study["suites"][name]["data"]["seconds"] = 12
-    if name == "reference":  # a quarter of its cells; `devices` crosses these same models and devices
+    if name == "reference":  # without its slowest cells, whose like are in `devices`, `news` and `weather`
         del study["models"]["smollm"], study["devices"]["1core-512mb"]
+        for suite, strategy in [("series", "extract"), ("news", "extract"), ("documents", "hybrid")]:
+            study["suites"][suite]["strategies"].remove(strategy)
     with ScriptedServer(_obliging) as server:
         for key, settings in study["models"].items():
             del settings["embedded"]
