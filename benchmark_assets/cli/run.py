@@ -110,7 +110,8 @@ def _measure(
         if len(sizes) > MOST_SIZES:
             stores = f"{len(sizes):,} stores of {min(sizes):,} to {max(sizes):,}"
         unit = unit_of(experiment.study.suites[name].kind)
-        say(f"{name}/store: {manifest.snapshot.size:,} real {unit}, in {stores}.")
+        real = "real " * (unit == "records")  # as opposed to their padding
+        say(f"{name}/store: {manifest.snapshot.size:,} {real}{unit}, in {stores}.")
         for warning in manifest.warnings:
             say(f"Warning: {warning}")
     for name in scope.suites():

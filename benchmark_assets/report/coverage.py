@@ -9,7 +9,14 @@ from benchmark_tasks.suite_folder import Manifest
 
 MOST_REASONS = 10
 
-_UNITS = {"documents": "passages", "series": "readings", "conversations": "turns", "retention": "messages"}
+_UNITS = {
+    "documents": "passages",
+    "series": "readings",
+    "conversations": "turns",
+    "retention": "messages",
+    "layers": "templates",
+    "code": "git entries",
+}
 _STAGES = {"retrieval": "retrieval measurements", "answers": "attempts", "verdicts": "verdicts"}
 _IN_ORDER = f"list_position({list(_STAGES)}, stage)"
 
@@ -110,7 +117,7 @@ def provenance_table(manifest: Manifest, unit: str) -> Table:
         ("Source", snapshot.source),
         *((name.replace("_", " ").capitalize(), value) for name, value in snapshot.provenance.items()),
         ("Captured", snapshot.captured_at),
-        (f"Real {unit}", kinds if unit == "records" else f"{snapshot.size:,}"),
+        ("Real records", kinds) if unit == "records" else (unit.capitalize(), f"{snapshot.size:,}"),
         ("Snapshot", snapshot.sha256),
         ("Seed", str(manifest.seed)),
         *_stores(manifest, unit),
