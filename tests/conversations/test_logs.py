@@ -70,6 +70,23 @@ FORMS = {
         {"session": "a", "date": "2025-03-04", "messages": messages(slice(2))},
         {"session": "b", "date": "2025-03-25", "messages": messages(slice(2, 3))},
     ],
+    "requests that name no conversation": [
+        {"date": "2025-03-04", "messages": messages(slice(1))},
+        {"date": "2025-03-25", "messages": messages(slice(2, 3))},
+        {"id": "request-3", "date": "2025-03-04", "messages": messages(slice(2))},
+    ],
+    "requests and responses": [
+        {"date": "2025-03-04", "messages": messages(slice(1)), "Response": SAID[1][3]},
+        {"date": "2025-03-25", "messages": messages(slice(2, 3)), "response": None},
+    ],
+    "requests and whole answers": [
+        {
+            "date": "2025-03-04",
+            "messages": messages(slice(1)),
+            "response": {"choices": [{"message": messages(slice(1, 2))[0]}]},
+        },
+        {"date": "2025-03-25", "messages": messages(slice(2, 3))},
+    ],
     "exchanges": [
         {"date": "2025-03-04", "prompt": SAID[0][3], "response": SAID[1][3]},
         {"date": "2025-03-25", "prompt": SAID[2][3], "response": ""},
@@ -101,6 +118,22 @@ def test_a_log_with_no_dates_is_given_none_and_what_is_left_out_is_said(tmp_path
     assert shown(path) == [("c1:1", "user: I keep bees."), ("c2:1", "user: I keep bees.")]
     warning = read_conversations(path).provenance["warning"]
     assert all(each in warning for each in ("system prompts are left out (2)", "no text", "has no dates"))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_interleaved_requests_give_each_turn_once(tmp_path, seed):
+    random, chats, given = Random(seed), [[] for _ in range(4)], []
+    for number in range(30):
+        chat = random.choice(chats)
+        chat.append({"role": "user", "content": f"Question {number}" if chat else "Hello"})
+        given.append({"id": number, "messages": list(chat), "response": f"Reply {number}"})
+        chat.append({"role": "assistant", "content": f"Reply {number}"})
+    path, read = save(tmp_path / "log.jsonl", given), {}
+    for key, text in shown(path):
+        read.setdefault(key.partition(":")[0], []).append(text)
+    said = [[f"{turn['role']}: {turn['content']}" for turn in chat] for chat in chats if chat]
+    assert sorted(read.values()) == sorted(said)
+    assert f"the same conversation ({30 - len(said)})" in read_conversations(path).provenance["warning"]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -174,6 +207,12 @@ def asked(tmp_path, *tasks):
         for at, each in enumerate(tasks)
     ]
     return built(tmp_path, log, tasks=save(tmp_path / "tasks.jsonl", rows))
+
+
+def test_a_question_that_is_asked_before_its_evidence_is_named(tmp_path):
+    days = {"early": "2025-03-24", "same-day": "2025-03-25"}
+    *_, warnings = asked(tmp_path, *({"id": id, "evidence": ["hens"], "asked_at": days[id]} for id in days))
+    assert "before their evidence was said: early." in warnings
 
 
 def test_evidence_is_a_quote_or_an_id_and_the_logs_own_ids_reach_no_store(tmp_path):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ CONVERSATION = (
     "session", "thread", "chat",
 )  # fmt: skip
 MESSAGES = ("messages", "turns", "chat_messages", "conversations", "conversation", "dialogue")
+REPLY = ("response", "reply")
 OWN_ID = ("message_id", "turn_id", "id", "uuid")
 _EXCHANGES = (("user", "assistant"), ("human", "assistant"), ("prompt", "response"))
 _INSTRUCTIONS = ("system", "developer")
@@ -117,19 +119,50 @@ def messages_in(value: object) -> list[Any] | None:
     return next((each for each in lists if isinstance(each, list)), None)
 
 
-def _everything_said(path: Path) -> Iterator[_Said]:
-    so_far: dict[str, list[tuple[str, str]]] = {}
+def _reply(fields: Mapping[str, Any]) -> str:
+    """What a log of requests keeps beside the messages, as text or as the API's whole answer."""
+    reply = first_of(fields, REPLY, str | list | dict)
+    if isinstance(reply, dict) and isinstance(choices := reply.get("choices"), list) and choices:
+        reply = choices[0]
+    return one_line(_words(reply.get("message", reply) if isinstance(reply, dict) else reply))
+
+
+class _Requests:
+    """A log of requests repeats the conversation so far on each line."""
+
+    def __init__(self) -> None:
+        self._ends: dict[bytes, dict[str, None]] = {}  # the conversations that so far have the same turns
+        self.joined = 0
+
+    def new(self, said: list[_Said], named: str) -> list[_Said]:
+        """The turns that no earlier line has. A line that names no conversation may go on from any such."""
+        running, starts = sha256(repr(named).encode()), []
+        for each in said:
+            running.update(repr((each.speaker, each.text)).encode())
+            starts.append(running.digest())
+        if known := next((at for at in range(len(said) - 1, 0, -1) if self._ends.get(starts[at - 1])), 0):
+            alike, own = self._ends[starts[known - 1]], said[0].conversation
+            conversation = own if own in alike else next(reversed(alike))
+            del alike[conversation]
+            self.joined += conversation != own
+            said = [replace(each, conversation=conversation) for each in said[known:]]
+        if said:
+            self._ends.setdefault(starts[-1], {})[said[0].conversation] = None
+        return said
+
+
+def _everything_said(path: Path, requests: _Requests) -> Iterator[_Said]:
     for number, (place, value) in enumerate(items(path), 1):
         if (messages := messages_in(value)) is None:
             yield from [_said(value, place)] if value else ()
             continue
         fields = fields_of(value) if isinstance(value, dict) else {}
-        named = str(first_of(fields, (*CONVERSATION, "id", "uuid"))).strip() or f"#{number}"
-        said = [_said(each, f"{place}, message {at}", named) for at, each in enumerate(messages, 1)]
-        # A log of requests repeats the conversation so far on each line.
-        words, before = [(each.speaker, each.text) for each in said], so_far.get(named, [])
-        said = said[len(before) :] if len(before) < len(words) and words[: len(before)] == before else said
-        so_far[named] = words
+        named = str(first_of(fields, CONVERSATION)).strip()
+        own = named or str(first_of(fields, ("id", "uuid"))).strip() or f"#{number}"
+        said = [_said(each, f"{place}, message {at}", own) for at, each in enumerate(messages, 1)]
+        if (reply := _reply(fields)) and [each.text for each in said[-1:]] != [reply]:
+            said.append(_Said(place, "assistant", reply, "", own, ""))
+        said = requests.new(said, named)
         # Only the first takes the line's date: the others follow whatever came before them.
         yield from (replace(each, when=each.when or _when(fields)) for each in said[:1])
         yield from said[1:]
@@ -152,8 +185,8 @@ def _dated(said: list[_Said]) -> Iterator[tuple[_Said, Moment | None]]:
 
 def read_log(path: Path) -> tuple[History, list[str]]:
     """Turns that name no conversation make one for each day."""
-    said, size = [], 0
-    for each in _everything_said(path):
+    said, size, requests = [], 0, _Requests()
+    for each in _everything_said(path, requests):
         said.append(each)
         refuse_above(size := size + len(each.text), MAX_TEXT_MEGABYTES, f"The text in {path}")
     conversations: dict[tuple[str, str], list[Turn]] = {}
@@ -171,6 +204,11 @@ def read_log(path: Path) -> tuple[History, list[str]]:
             f'{path} holds no turns. Write one on each line: {{"role": "user", "content": "Hi"}}.'
         )
     warnings = [f"{path}: {what} are left out ({count:,})." for what, count in left_out.items()]
+    if requests.joined:
+        warnings.append(
+            f"{path}: lines that repeat an earlier one and go on are read as the same conversation "
+            f"({requests.joined:,}). To keep them apart, give each a `conversation`."
+        )
     if not any(each.when for each in said):
         warnings.append(f"{path} has no dates, so its turns are shown without. Add a `timestamp` to each.")
     ordered = (

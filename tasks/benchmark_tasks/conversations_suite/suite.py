@@ -8,7 +8,7 @@ from benchmark_tasks.conversations_suite.datasets import nearest_history
 from benchmark_tasks.conversations_suite.history import by_history, in_store
 from benchmark_tasks.conversations_suite.lengths import MeanLength, cut
 from benchmark_tasks.conversations_suite.reading import is_dataset, read_conversations
-from benchmark_tasks.conversations_suite.tasks import asked_alike, from_dataset, from_file
+from benchmark_tasks.conversations_suite.tasks import asked_alike, asked_too_early, from_dataset, from_file
 from benchmark_tasks.documents_suite.choices import balanced
 from benchmark_tasks.documents_suite.tasks import clustered
 from benchmark_tasks.errors import CtxbenchError, some
@@ -131,7 +131,8 @@ class ConversationsSuite(Suite):
         if self.tasks:
             file = read_task_file(self.tasks, quoted=True)
             tasks = from_file(file, list(records), self.tasks)
-            return [task.model_copy(update={"store": names[0]}) for task in tasks], list(file.warnings)
+            warnings = [*file.warnings, *asked_too_early(tasks, records, self.tasks)]
+            return [task.model_copy(update={"store": names[0]}) for task in tasks], warnings
         tasks, warnings = from_dataset(self.data, self.history, seed) if is_dataset(self.data) else ([], [])
         if not tasks:
             raise CtxbenchError(

@@ -112,6 +112,17 @@ def from_file(file: TaskFile, records: Sequence[Record], path: Path) -> list[Tas
     return tasks
 
 
+def asked_too_early(tasks: Sequence[Task], records: Sequence[Record], path: Path) -> list[str]:
+    days = {in_store(record).id: record.updated for record in records}
+    early = [
+        task.id for task in tasks if task.asked_at and any(days[key] > task.asked_at for key in task.evidence)
+    ]
+    warning = (
+        f"{path}: these tasks are asked before their evidence was said: {some(early)}. Check `asked_at`."
+    )
+    return [warning] if early else []
+
+
 def asked_alike(tasks: Sequence[Task]) -> Iterator[Task]:
     """A prompt that asks for a number, or for true or false, would give away that there is an answer."""
     any_unanswerable = any(not (task.answer or task.rubric) for task in tasks)
