@@ -23,6 +23,7 @@ from benchmark_assets.strategies.policies.policy import Policy
 from benchmark_assets.strategies.protocol import Context
 from benchmark_resources.chat import Reply, Request, Stage, Stopped, ToolCall
 from benchmark_resources.child import Parent
+from benchmark_tasks import tokens
 from benchmark_tasks.errors import CtxbenchError
 
 
@@ -65,6 +66,10 @@ class Stopwatch:
                 end - start for start, end in zip(before, clocks(), strict=True)
             )
 
+    def leave_out(self, seconds: float, cpu_seconds: float) -> None:
+        self.seconds = max((self.seconds or 0) - seconds, 0)
+        self.cpu_seconds = max((self.cpu_seconds or 0) - cpu_seconds, 0)
+
 
 class Worker:
     def __init__(self, setup: Setup, runner: Connection) -> None:
@@ -89,13 +94,16 @@ class Worker:
 
     def _do(self, job: Job, desk: Desk, runner: Connection) -> Done:
         chosen: list[Context] = []
+        loads: list[tuple[float, float]] = []
         harness, steps = self._harness, Steps(self._bounds)
         acting = self._strategy if isinstance(self._strategy, Acting) else None
 
         def choose() -> Context:
             self._lane.runner = runner  # here, since a harness may choose on a thread of its own
             with self._selecting:
+                loaded = len(tokens.loads)
                 chosen.append(select(self._strategy, job.query, desk))
+                loads.extend(tokens.loads[loaded:])
             return chosen[-1]
 
         def prompt(context: Context) -> Request:
@@ -135,6 +143,11 @@ class Worker:
             result = Stopped(stopped.status, stopped.reason, stopped.resumable)
         except BaseException as error:  # a plug-in may even call sys.exit()
             result = Stopped("error", _described(error))
+        # The tokenizer loads on first use, so that a strategy that counts nothing is not charged its memory.
+        for seconds, cpu_seconds in loads:
+            watch.leave_out(seconds, cpu_seconds)
+            if "choose" in turn.seconds:
+                turn.seconds["choose"] = max(turn.seconds["choose"] - seconds, 0)
         context = chosen[-1] if chosen else None
         if context and acting:
             context = acting.gathered(context, desk)

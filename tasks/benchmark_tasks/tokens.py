@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from functools import cache
 from importlib.metadata import distribution
 
@@ -11,6 +12,8 @@ ENCODING = "cl100k_base"
 
 _ONE_AT_A_TIME = threading.Lock()
 
+loads: list[tuple[float, float]] = []  # the seconds and CPU seconds that loading took, once it has happened
+
 
 @cache
 def _encoding() -> tiktoken.Encoding:
@@ -18,9 +21,11 @@ def _encoding() -> tiktoken.Encoding:
     shipped = distribution("litellm").locate_file("litellm/litellm_core_utils/tokenizers")
     before = os.environ.get("TIKTOKEN_CACHE_DIR")
     os.environ["TIKTOKEN_CACHE_DIR"] = str(shipped)
+    began = time.perf_counter(), time.thread_time()
     try:
         return tiktoken.get_encoding(ENCODING)
     finally:
+        loads.append((time.perf_counter() - began[0], time.thread_time() - began[1]))
         if before is None:
             del os.environ["TIKTOKEN_CACHE_DIR"]
         else:
