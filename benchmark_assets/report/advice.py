@@ -83,14 +83,14 @@ class Explained:
     def headline(self) -> str:
         if not self.choice:
             return "No pick"
-        return f"Use {self.name(self.choice.pick)}" if self._worked else "Nothing worked"
+        return f"Use {self.name(self.choice.pick)}" if self.worked else "No answer was right"
 
     @property
     def line(self) -> str:
-        return self.headline + f" ({self.confidence})" * bool(self.choice)
+        return self.headline + f" ({self.confidence})" * self.worked
 
     @property
-    def _worked(self) -> bool:
+    def worked(self) -> bool:
         return bool(self.choice and self.advice.outcomes.any_right(self.choice.best))
 
     def _no_pick(self) -> Iterator[str]:
@@ -153,7 +153,7 @@ class Explained:
     def sentences(self) -> list[str]:
         if not (choice := self.choice):
             return list(self._no_pick())
-        if not self._worked:
+        if not self.worked:
             return [f"No cell got anything right. The cheapest is {self.name(choice.pick)}.", *self._limit()]
         second = choice.runner_up
         runner_up = [f"The runner-up is {self.name(second)}, at {self._accuracy(second)}."] if second else []

@@ -22,7 +22,7 @@ def read_whole(call: Call) -> Finding:
     if theirs < ours * least:
         return failed(
             f"The server of `{model}` read {theirs:,} tokens of a prompt that has {ours:,} by {by}, so it "
-            "cut the prompt. Widen its window, or state that as `context_window`."
+            "cut the prompt, or miscounts. Widen its window, or give its size as `context_window`."
         )
     return PASSED
 

@@ -95,7 +95,9 @@ class RetentionSuite(Suite):
             if score(sorted(each.relevant)[: self.capacity], each.relevant, self.capacity) < SUCCESS
         ]
         why = "They have no relevant message, or more than twice as many as `capacity`."
-        return [f"No policy can succeed on these episodes: {some(hopeless)}. {why}"] if hopeless else []
+        return [f"No policy can succeed on the episodes with the IDs {some(hopeless)}. {why}"] * bool(
+            hopeless
+        )
 
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
         episodes = self.labelled(seed)
