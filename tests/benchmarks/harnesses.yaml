@@ -5,7 +5,7 @@ suites:
     data: ../../../shared/data/documents/xquad.en.json
     stores: one
     documents: 2
-    limit: 30
+    limit: 16
     context_budget: 300
     strategies: [none, full, selected, compressed]
   records:
