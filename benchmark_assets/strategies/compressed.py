@@ -29,13 +29,13 @@ class Compressed(Assisted):
         """What each summary covers. It has at most so many words."""
         return list(batches((piece for text in texts for piece in pieces(text, room - 1)), cost, room))
 
-    def _summarise(self, texts: list[str], words: int, may_halve: bool = True) -> str:
+    def _summarise(self, texts: list[str], words: int) -> str:
         """A small model can repeat itself until it is cut off. It is then given each half of the texts."""
         reply = self.model.send(request(prompt(self.template, data="\n".join(texts), words=words)))
-        if not (reply.cut_off and may_halve and len(texts) > 1):
+        if not (reply.cut_off and len(texts) > 1):
             return whole_text(reply, "summary")
         middle, fewer = len(texts) // 2, max(_FEWEST_WORDS, words // 2)
-        return "\n".join(self._summarise(half, fewer, False) for half in (texts[:middle], texts[middle:]))
+        return "\n".join(self._summarise(half, fewer) for half in (texts[:middle], texts[middle:]))
 
     def _level(self, texts: Iterable[str], strictness: int = 1) -> list[str]:
         """One summary for each window of the texts."""
