@@ -131,6 +131,13 @@ def test_a_summary_that_is_cut_off_is_dropped_and_asked_for_in_halves(tmp_path):
     assert shown == [[True] * 4, [True, True, False, False], [False, False, True, True]]
 
 
+def test_a_half_that_is_cut_off_is_halved_again(tmp_path):
+    again = Reply("Again and again and", cut_off=True)
+    selector = Selector(in_turn(again, "Early days.", again, "Third.", "Fourth."))
+    context = selector.opened("compressed", tmp_path, WEATHER[:4]).select(Query("Rain?", 300))
+    assert context.text == "Early days.\nThird.\nFourth."
+
+
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [(" ", "empty"), (Reply("It was", cut_off=True), "cut off"), ("word " * 700, "no shorter")],
