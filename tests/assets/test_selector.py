@@ -73,7 +73,7 @@ def test_a_cut_off_summary_is_an_error_until_it_is_asked_for_again(project, mode
         study(selector, ["compressed"])
         assert "cut off" in project.ctxbench("run", exits=1).stderr
         assert project.column("select status from attempts") == ["error"] * 4
-        assert (selector.calls, model.calls) == (7, 0)  # 100 records, halved until one is left
+        assert (selector.calls, model.calls) == (6, 0)  # the first window, halved until one record is left
 
         selector.script = selecting
         project.ctxbench("run", "--retry-failed")
