@@ -30,4 +30,5 @@ def cells_of(study: Study, suite: str) -> list[Cell]:
         if settings.calls_model(strategy) == (model != NA)
         for harness in settings.harnesses_for(strategy, study.harnesses)
         for device in study.devices
+        if device in study.runs_on.get(model, study.devices)
     ]

@@ -1,9 +1,10 @@
 """The study: the suites, and the axes on which they are measured."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -80,6 +81,14 @@ def _as_list(given: Any) -> Any:
     return given
 
 
+def _refuse_unlisted(names: Iterable[str], key: str, info: ValidationInfo) -> None:
+    listed = info.data.get(key)  # missing if that key has an error of its own
+    for name in names:
+        if listed is not None and name not in listed:
+            hint = f"Did you mean `{nearest(name, listed)}`?" if listed else "Add it there"
+            raise ValueError(f"`{name}` is not in `{key}`. {hint}")
+
+
 Command = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_command)]
 ShortName = Annotated[str, AfterValidator(_short)]
 Names = Annotated[tuple[str, ...], Listed, Distinct]
@@ -129,6 +138,7 @@ class Study(Settings):
     devices: Annotated[dict[ShortName, Device], Field(min_length=1), ListedPresets] = Field(
         default_factory=lambda: {"local": Device()}
     )
+    runs_on: dict[str, Annotated[Names, Field(min_length=1)]] = Field(default_factory=dict)
     prompts: StudyPath | None = None
     budget: Budget = Budget()
     token_allowance: PositiveInt | Literal["derived"] | None = None
@@ -160,15 +170,18 @@ class Study(Settings):
     def _in_lower_case(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(str.casefold, names)))
 
-    @field_validator("answer_with", "roles")
+    @field_validator("answer_with", "roles", "runs_on")
     @classmethod
     def _listed_models(cls, names: Any, info: ValidationInfo) -> Any:
-        models = info.data.get("models")
-        for name in filter(None, vars(names).values() if isinstance(names, Roles) else names or ()):
-            if models is not None and name not in models:
-                hint = f"Did you mean `{nearest(name, models)}`?" if models else "Add it there"
-                raise ValueError(f"`{name}` is not in `models`. {hint}")
+        given = vars(names).values() if isinstance(names, Roles) else names or ()
+        _refuse_unlisted(filter(None, given), "models", info)
         return names
+
+    @field_validator("runs_on")
+    @classmethod
+    def _listed_devices(cls, runs_on: Mapping[str, Names], info: ValidationInfo) -> Mapping[str, Names]:
+        _refuse_unlisted(chain(*runs_on.values()), "devices", info)
+        return runs_on
 
     def role(self, role: Literal["selector", "judge"]) -> str:
         """The model that `roles` names, else the first embedded one, else the default embedded one."""

@@ -27,6 +27,15 @@ def test_everything_but_suites_has_a_default(read, tmp_path):
     assert cells_of(study, "buses")[0] == Cell("granite", "none", "langgraph", "local")
 
 
+def test_a_model_answers_on_every_device_unless_runs_on_names_some(read):
+    study = read(
+        SUITE + "models: {a: {embedded: x/a}, b: {embedded: x/b}}\ndevices: {small: {}, large: {}}\n"
+        "runs_on: {b: large}\n"
+    )
+    pairs = {(cell.model, cell.device) for cell in cells_of(study, "buses")}
+    assert pairs == {("a", "small"), ("a", "large"), ("b", "large")}
+
+
 def test_a_study_is_remembered_whole(read):
     study = read(
         SUITE + "models:\n  m: {litellm: openai/x, temperature: default, price: free, params: {seed: 1}}\n"
@@ -64,6 +73,9 @@ def test_a_study_as_people_type_it(read, typed):
         (SUITE.replace("feed", "feed, scales: [1,000, 5,000]"), r"line 2.*scales"),
         (SUITE + "models:\n  a__b: {embedded: x/y}\n", r"line 4.*short name"),
         (SUITE + "answer_with: [granit]\n", r"line 3.*`granite`"),
+        (SUITE + "runs_on: {granit: local}\n", r"line 3.*`granite`"),
+        (SUITE + "runs_on: {granite: [locl]}\n", r"line 3.*`devices`.*`local`"),
+        (SUITE + "runs_on: {granite: []}\n", r"line 3.*empty"),
         (SUITE + "\tseed: 1\n", r"line 3"),
         ("", "not a study"),
     ],

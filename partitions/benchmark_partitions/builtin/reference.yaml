@@ -42,5 +42,6 @@ models:
 roles: {selector: granite}
 harnesses: [direct]
 devices:
-  1core-512mb: {cores: 1, ram: 512MB, context_window: 4096}
+  2core-512mb: {cores: 2, ram: 512MB, context_window: 2048}
   2core-2gb: {cores: 2, ram: 2GB, context_window: 4096}
+runs_on: {smollm: [2core-512mb]}
