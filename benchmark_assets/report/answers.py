@@ -40,21 +40,20 @@ class Answers:
             max(peak_rss_mb) as memory"""
         )
         self.labels, self.shared = cell_labels(results, self.groups)
+        self.labelled = list(zip(self.labels, self.groups, strict=True))
         self.scores = scores(results)
 
     def named_scores(self) -> list[tuple[str, Score]]:
-        labelled = zip(self.labels, self.groups, strict=True)
-        return [(" · ".join(labels.values()), self.scores[place(group)]) for labels, group in labelled]
+        return [(" · ".join(labels.values()), self.scores[place(group)]) for labels, group in self.labelled]
 
     def timed(self) -> list[tuple[dict[str, str], Group]]:
         """The groups that have an accuracy, a time and a peak to set side by side, with their labels."""
-        labelled = zip(self.labels, self.groups, strict=True)
-        return [each for each in labelled if each[1]["timed"] and self.scores[place(each[1])].rate]
+        return [each for each in self.labelled if each[1]["timed"] and self.scores[place(each[1])].rate]
 
     def table(self, title: str, figures: Mapping[tuple[Any, ...], Mapping[str, str]], note: str) -> Table:
         """A row for each group that has figures."""
-        labelled = zip(self.labels, map(place, self.groups), strict=True)
-        return Table.of(title, ((labels, figures[key]) for labels, key in labelled if key in figures), note)
+        placed = ((labels, place(group)) for labels, group in self.labelled)
+        return Table.of(title, ((labels, figures[key]) for labels, key in placed if key in figures), note)
 
     def accuracy(self, all_tokens: Mapping[tuple[Any, ...], str]) -> Table:
         figures = {}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from benchmark_assets.report.answers import Answers
 from benchmark_assets.report.groups import place
 from benchmark_assets.report.scores import AGREEMENT, Score, scores
-from benchmark_assets.report.table import Table, figure
+from benchmark_assets.report.table import Table, figure, shortened
 from benchmark_assets.results.views import rows
 from benchmark_partitions.cells import Cell
 
@@ -62,8 +62,7 @@ class Baseline:
                     "Model": task["model"],
                     "Task": task["task_id"],
                     "Type": task["type"],
-                    "Question": task["question"][:LONGEST_QUESTION]
-                    + "…" * (len(task["question"]) > LONGEST_QUESTION),
+                    "Question": shortened(task["question"], LONGEST_QUESTION),
                 },
                 {
                     "Chance": figure(task["chance"], 2) if task["chance"] else "",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchmark_assets.report.summary import Summary
+from benchmark_assets.report.table import shortened
 from benchmark_assets.report.transcripts import Transcript
 
 SHOWN_CHARACTERS = 200
@@ -13,7 +14,7 @@ _OF_A_TRIAL = ("task_id", "scale", "repeat")
 
 
 def _short(text: str) -> str:
-    return text[:SHOWN_CHARACTERS] + "…" * (len(text) > SHOWN_CHARACTERS)
+    return shortened(text, SHOWN_CHARACTERS)
 
 
 def _outcome(attempt: Transcript) -> str:

@@ -105,7 +105,7 @@ def cost_table(answers: Answers) -> Table:
         stages[place(row)].append(row)
     listed = (
         ({**labels, "Stage": row["stage"]}, spent(row))
-        for labels, group in zip(answers.labels, answers.groups, strict=True)
+        for labels, group in answers.labelled
         for row in stages[place(group)]
     )
     return Table.of("Cost by stage", listed, _COST)

@@ -63,7 +63,7 @@ def speed_table(answers: Answers) -> Table:
                 },
             },
         )
-        for labels, group in zip(answers.labels, answers.groups, strict=True)
+        for labels, group in answers.labelled
         for row in sorted(states[place(group)], key=lambda row: row["prompt_cache"] or "~")
     )
     return Table.of("Speed, cold and warm", listed, _SPEED)

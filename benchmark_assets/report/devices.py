@@ -88,7 +88,7 @@ class Devices:
 
     def fits(self) -> Table:
         found: dict[tuple[Any, ...], dict[str, str]] = defaultdict(dict)
-        for labels, group in zip(self.answers.labels, self.answers.groups, strict=True):
+        for labels, group in self.answers.labelled:
             rest = tuple(pair for pair in labels.items() if pair[0] != "Device")
             found[rest][Cell.from_key(group["key"]).device] = _verdict(group, self._fit[place(group)])
         listed = ((dict(labels), verdicts) for labels, verdicts in found.items() if self.compared)

@@ -33,7 +33,7 @@ def _entry(answers: Answers, group: Group) -> str:
 
 def _results(suite: SuiteSummary) -> Table:
     answers, found = suite.answers, defaultdict[tuple[tuple[str, str], ...], dict[str, str]](dict)
-    for labels, group in zip(answers.labels, answers.groups, strict=True):
+    for labels, group in answers.labelled:
         cell = Cell.from_key(group["key"])
         row = found[tuple(pair for pair in labels.items() if pair[0] not in ("Model", "Device"))]
         if group["tokens"] is not None or "Context tokens" not in row:

@@ -7,6 +7,7 @@ from benchmark_assets.report.groups import Results, cell_labels
 from benchmark_assets.report.table import UNKNOWN, Table, figure
 from benchmark_assets.results.statistics import difference
 from benchmark_assets.results.views import rows
+from benchmark_partitions.cells import Cell
 
 DIFFERENCES = "Harnesses, paired"
 
@@ -49,7 +50,7 @@ _COSTS = {
 def _labels(results: Results, pairs: list[dict[str, Any]]) -> list[dict[str, str]]:
     labels, _ = cell_labels(results, pairs)
     return [
-        {**named, "Harness": pair["key"].split("__")[2], "Against": pair["other"]}
+        {**named, "Harness": Cell.from_key(pair["key"]).harness, "Against": pair["other"]}
         for named, pair in zip(labels, pairs, strict=True)
     ]
 

@@ -2,13 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from math import sqrt
 from typing import Any
 
-from scipy.special import stdtrit
-
 from benchmark_assets.report.table import UNKNOWN, Table, counted, figure
-from benchmark_assets.results.statistics import Difference, Rate, difference, rate
+from benchmark_assets.results.statistics import Difference, Rate, difference, mean_and_error, rate
 from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.cells import Cell
 from benchmark_tasks.layers_suite.suite import ARMS, CATEGORIES
@@ -42,13 +39,10 @@ def _rate(found: Iterable[Row], column: str) -> Rate | None:
 def _mean(found: Iterable[Row], column: str) -> str:
     """With Student's 95% interval, from the variance between templates. One template gives none."""
     clusters, _ = _clusters(found, column)
-    count, size = len(clusters), sum(map(len, clusters))
-    mean = sum(map(sum, clusters)) / size if size else None
-    if mean is None or count == 1:
-        return figure(mean, 2)
-    spread = sum((sum(each) - mean * len(each)) ** 2 for each in clusters)
-    half = float(stdtrit(count - 1, 0.975)) * sqrt(spread * count / (count - 1)) / size
-    return f"{mean:.2f} ({max(0, mean - half):.2f}–{mean + half:.2f})"
+    if not clusters:
+        return UNKNOWN
+    mean, half = mean_and_error(clusters)
+    return f"{mean:.2f} ({max(0, mean - half):.2f}–{mean + half:.2f})" if clusters[1:] else figure(mean, 2)
 
 
 def _pairs(first: Iterable[Row], second: Iterable[Row]) -> list[Row]:

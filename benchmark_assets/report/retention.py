@@ -2,15 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from statistics import fmean, stdev
 from typing import Any
-
-from scipy.special import stdtrit
 
 from benchmark_assets.report.answers import ALL_TOKENS, Answers
 from benchmark_assets.report.groups import Group, place
 from benchmark_assets.report.table import Table, figure, out_of
-from benchmark_assets.results.statistics import rate
+from benchmark_assets.results.statistics import mean_and_error, rate
 from benchmark_assets.results.views import rows
 from benchmark_tasks.retention_suite.generate import LEVELS
 from benchmark_tasks.retention_suite.scoring import SUCCESS
@@ -41,8 +38,7 @@ _EPISODES = """
 
 def mean_score(scores: Sequence[float]) -> str:
     """With Student's 95% interval, which one episode cannot narrow at all."""
-    mean, count = fmean(scores), len(scores)
-    half = stdtrit(count - 1, 0.975) * stdev(scores) / count**0.5 if count > 1 else 1
+    mean, half = mean_and_error([[score] for score in scores])
     return f"{mean:.2f} ({max(0, mean - half):.2f}–{min(1, mean + half):.2f})"
 
 
@@ -87,7 +83,7 @@ class Retention:
         listed = (
             ({"Difficulty": difficulty, **labels}, _figures(episodes))
             for difficulty in dict.fromkeys([*LEVELS, *sorted(found)])
-            for labels, group in zip(self._answers.labels, self._answers.groups, strict=True)
+            for labels, group in self._answers.labelled
             if (episodes := [e for e in self._episodes[place(group)] if e["behaviour"] == difficulty])
         )
         return Table.of(BY_DIFFICULTY, listed)

@@ -47,6 +47,10 @@ def over(text: str, known: int, expected: int) -> str:
     return f"{text} ({known:,} of {expected:,})" if 0 < known < expected else text
 
 
+def shortened(text: str, characters: int) -> str:
+    return text[:characters] + "…" * (len(text) > characters)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 

@@ -1,8 +1,8 @@
-"""Intervals for rates. Tasks in one cluster, and repeats of one task, are not independent."""
+"""Intervals for rates and means. Tasks in one cluster, and repeats of one task, are not independent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import fsum, inf, sqrt
 
 from scipy.special import ndtri, stdtrit
 
@@ -58,6 +58,16 @@ def rate(clusters: Sequence[tuple[int, int]], tasks: int) -> Rate:
     centre = (share + z**2 / (2 * size)) / (1 + z**2 / size)
     half = z * sqrt(share * (1 - share) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
     return Rate(hits, trials, max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half)))
+
+
+def mean_and_error(clusters: Sequence[Sequence[float]]) -> tuple[float, float]:
+    """Half the width of Student's 95% interval, from the variance between clusters. Infinite for one."""
+    count, size = len(clusters), sum(map(len, clusters))
+    mean = fsum(map(fsum, clusters)) / size
+    if count == 1:
+        return mean, inf
+    spread = sum((sum(each) - mean * len(each)) ** 2 for each in clusters)
+    return mean, float(stdtrit(count - 1, 1 - ALPHA / 2)) * sqrt(spread * count / (count - 1)) / size
 
 
 def _least_difference(up: float, down: float, size: float, z: float) -> float:

@@ -6,7 +6,9 @@ import subprocess
 import sys
 
 import pytest
+from typer.main import get_command
 
+from benchmark_assets.cli.main import app
 from benchmark_assets.experiment import choose
 from benchmark_partitions.cells import cells_of
 from project import CHECKOUT, environment
@@ -16,6 +18,23 @@ PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (CHECKOUT / "docs" / page).read_text(), re.S)
+
+
+def commands(page):
+    """The arguments of each `ctxbench` command in the page's shell examples."""
+    for line in "".join(examples(page, "sh")).splitlines():
+        for command in re.findall(r"(?:^|&& )ctxbench (.*?)(?= && | > |$)", line):
+            yield shlex.split(command, comments=True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_command_has_only_flags_that_exist(page):
+    for words in commands(page):
+        command = get_command(app)
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        flags = {flag for each in command.params for flag in each.opts}
+        assert {word for word in words if word.startswith("--")} <= flags
 
 
 def test_the_library_example_runs_without_dagster_or_litellm(tmp_path):
@@ -38,6 +57,8 @@ def test_the_plug_in_example_is_measured_and_the_queries_run(project):
     assert row["tasks"] == 24 and row["recall"] > 0.8
     for line in examples("results.md", "sh")[0].splitlines():
         assert "strategy" in project.ctxbench(*shlex.split(line)[1:]).stdout
+    queries = [words[1] for page in PAGES for words in commands(page) if words[0] == "query"]
+    assert len([project.rows(sql) for sql in queries]) > 10
 
 
 def test_the_example_study_has_the_cells_that_it_says(project):
