@@ -9,10 +9,8 @@ import dagster as dg
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.fleet.checks import check_data, check_locks, check_machine, check_plan
 from benchmark_assets.pipeline.instance import LAUNCHED_BY, VERSION
-from benchmark_assets.results.contract import AnswerRow
-from benchmark_assets.results.parquet import write_rows
-from benchmark_assets.results.validity import with_invalid_as_failed
-from benchmark_assets.runner.scenarios import chains
+from benchmark_assets.runner.cell import export_answers
+from benchmark_assets.runner.scenarios import chains, standings_of
 from benchmark_assets.runner.workload import Part, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger import Ledger
@@ -39,13 +37,11 @@ def on_its_machine(
 
 
 def lacks_attempts(work: Workload, cell: Cell, ledger: Ledger, limit: Part, retry_failed: bool) -> bool:
-    standings = with_invalid_as_failed(work.home, work.name, ledger.attempts.standings(work.name, cell.key))
-    return any(chains(work.attempts(cell, limit), standings, retry_failed))
+    return any(chains(work.attempts(cell, limit), standings_of(work, cell, ledger), retry_failed))
 
 
 def take_over_rows(work: Workload, cell: Cell, ledger: Ledger) -> None:
     """A worker that died has exported nothing, but all that it finished is in the ledger."""
     if work.study.devices[cell.device].machine:
         ledger.calls.write_off_the_dead()
-        history = ledger.attempts.history(work.name, cell.key)
-        write_rows(work.home.partition("answers", work.name, cell.key), AnswerRow, history)
+        export_answers(work, cell, ledger)

@@ -13,7 +13,6 @@ from benchmark_assets.harnesses.protocol import Fitting, Harness
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.contract import AnswerRow
 from benchmark_assets.results.parquet import write_rows
-from benchmark_assets.results.validity import with_invalid_as_failed
 from benchmark_assets.runner.asking import Metered
 from benchmark_assets.runner.attempt import Bench, preparation_id
 from benchmark_assets.runner.cell_process import CellProcess, Died
@@ -21,15 +20,21 @@ from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.runner.lanes import in_lanes
 from benchmark_assets.runner.planned import plan_answers
 from benchmark_assets.runner.readiness import Readiness
-from benchmark_assets.runner.scenarios import Chain, chains
+from benchmark_assets.runner.scenarios import Chain, chains, standings_of
 from benchmark_assets.runner.workload import Part, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.devices.enclosure import Enclosure
 from benchmark_resources.endpoints.endpoint import Endpoint
 from benchmark_resources.gateway import Gateway, Meter, Owner
+from benchmark_resources.ledger import Ledger
 from benchmark_resources.progress import Progress
 from benchmark_resources.tracing import Tracer
 from benchmark_tasks.suite_folder import StoreEntry
+
+
+def export_answers(work: Workload, cell: Cell, ledger: Ledger) -> None:
+    history = ledger.attempts.history(work.name, cell.key)
+    write_rows(work.home.partition("answers", work.name, cell.key), AnswerRow, history)
 
 
 @dataclass(frozen=True)
@@ -128,15 +133,12 @@ class CellRun:
         work, cell, ledger = self.work, self.cell, self.gateway.ledger
         with work.home.cell_lock(work.study.devices[cell.device].machine):
             plan_answers(work, cell)
-            standings = with_invalid_as_failed(
-                work.home, work.name, ledger.attempts.standings(work.name, cell.key)
-            )
+            standings = standings_of(work, cell, ledger)
             total = sum(
                 len(each.lacking) for each in chains(work.attempts(cell, limit), standings, retry_failed)
             )
             lacking = chains(work.attempts(cell, limit), standings, retry_failed)
             statuses = self._run(lacking, total, progress) if total else Counter()
-            history = ledger.attempts.history(work.name, cell.key)
-            write_rows(work.home.partition("answers", work.name, cell.key), AnswerRow, history)
+            export_answers(work, cell, ledger)
             export_calls(ledger, work.home)
         return statuses

@@ -13,13 +13,12 @@ from typing import Any
 from benchmark_assets.harnesses.openclaw import ADDED_BYTES
 from benchmark_assets.judge.calibration import calibration_requests
 from benchmark_assets.judge.prompt import worst_request
-from benchmark_assets.results.validity import with_invalid_as_failed
 from benchmark_assets.runner.cell_process import CellProcess
 from benchmark_assets.runner.loops import allowed_loop, worst_loop
 from benchmark_assets.runner.messages import Done, Job, Setup
 from benchmark_assets.runner.rehearsal import Rehearsal, Rehearsed, of_a_size
 from benchmark_assets.runner.retrieval import choose
-from benchmark_assets.runner.scenarios import Chain, chains
+from benchmark_assets.runner.scenarios import Chain, chains, standings_of
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_assets.strategies.acting import Bounds
 from benchmark_assets.strategies.assisted import filler
@@ -194,7 +193,7 @@ def estimate(
             with suppress(Stopped):
                 judge.add(worst_request(attempt.task, answering.model.max_output))
 
-    standings = with_invalid_as_failed(work.home, work.name, ledger.attempts.standings(work.name, cell.key))
+    standings = standings_of(work, cell, ledger)
     repeats: dict[StoreEntry, dict[str, list[Chain]]] = defaultdict(lambda: defaultdict(list))
     for chain in chains(work.attempts(cell, limit), standings, retry_failed):
         first = chain.lacking[0][0]

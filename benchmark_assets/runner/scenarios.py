@@ -1,14 +1,16 @@
 """Keeps a scenario whole and in order, in whatever state an earlier run left it."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from benchmark_assets.results.validity import with_invalid_as_failed
 from benchmark_assets.runner.messages import Call, Done
-from benchmark_assets.runner.workload import Attempt
-from benchmark_resources.chat import Reply, Stopped, ToolCall
+from benchmark_assets.runner.workload import Attempt, Workload
+from benchmark_partitions.cells import Cell
+from benchmark_resources.chat import Reply, Stopped
+from benchmark_resources.gateway import stored_reply
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.attempts import Standing
 
@@ -24,6 +26,10 @@ class Chain:
 
     finished: Sequence[Attempt]
     lacking: Sequence[Pending]
+
+
+def standings_of(work: Workload, cell: Cell, ledger: Ledger) -> Mapping[str, Standing]:
+    return with_invalid_as_failed(work.home, work.name, ledger.attempts.standings(work.name, cell.key))
 
 
 def _chain(attempts: Iterable[Attempt], standings: Mapping[str, Standing], retry_failed: bool) -> Chain:
@@ -80,9 +86,7 @@ class Replay:
         self._steps_left -= call.stage == "answer"
         if self._steps_left < 0 or (stored := next(self._calls, None)) is None:
             return self._ending
-        tool_calls = tuple(ToolCall(**each) for each in json.loads(stored["tool_calls"] or "[]"))
-        counts = (stored["prompt_tokens"], stored["cached_tokens"], stored["completion_tokens"])
-        return Reply(stored["reply"], stored["cut_off"], tool_calls, *counts)
+        return stored_reply(stored)
 
     def times(self, done: Done) -> tuple[None, None]:
         return None, None

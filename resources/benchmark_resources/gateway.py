@@ -84,6 +84,12 @@ def room_for_reply(prompt: int, max_output: int, window: int | None, allowance: 
     return limit
 
 
+def stored_reply(call: Mapping[Any, Any]) -> Reply:
+    tool_calls = tuple(ToolCall(**each) for each in json.loads(call["tool_calls"] or "[]"))
+    counts = (call["prompt_tokens"], call["cached_tokens"], call["completion_tokens"])
+    return Reply(call["reply"], call["cut_off"], tool_calls, *counts)
+
+
 def _mended(request: Request) -> Request:
     """JSON data can hold half a surrogate pair, which cannot be sent as UTF-8."""
     messages = (
@@ -139,9 +145,7 @@ class Meter:
             self._left = 0 if prompt is None else left - prompt - call["completion_tokens"]
         if prompt is not None:  # most servers tell their own count only now, and some cut a prompt to fit
             room_for_reply(prompt, self.endpoint.model.max_output, self.endpoint.window, left)
-        tool_calls = tuple(ToolCall(**each) for each in json.loads(call["tool_calls"] or "[]"))
-        counts = (prompt, call["cached_tokens"], call["completion_tokens"])
-        return Reply(call["reply"], call["cut_off"], tool_calls, *counts)
+        return stored_reply(call)
 
     def _connect(self) -> Caller:
         name = self.endpoint.name
