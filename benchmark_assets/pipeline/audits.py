@@ -6,13 +6,12 @@ from typing import Any
 import dagster as dg
 
 from benchmark_assets.experiment import Experiment
-from benchmark_assets.pipeline.stages import group_of, key_of, plainly
+from benchmark_assets.pipeline.stages import group_of, hashes_of, key_of, plainly
 from benchmark_assets.results.audits import AUDITS
 from benchmark_assets.results.audits.suite import audit_suite
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.parquet import Row
 from benchmark_resources.ledger import Ledger
-from benchmark_tasks.suite_folder import SuiteFolder
 
 
 def _check(verdict: Row) -> dg.AssetCheckResult:
@@ -25,17 +24,6 @@ def _check(verdict: Row) -> dg.AssetCheckResult:
         description=f"{outcome.capitalize()}. {verdict['reason'] or ''}".strip(),
         metadata={name: verdict[name] for name in ("outcome", "passed", "failed", "could_not_tell")},
     )
-
-
-def _hashes(folder: SuiteFolder) -> dict[str, str]:
-    if not folder.is_built():
-        return {}
-    manifest = folder.manifest()
-    return {
-        "snapshot_sha256": manifest.snapshot.sha256,
-        **{f"store_sha256_at_{store.scale}": store.sha256 for store in manifest.stores},
-        "tasks_sha256": manifest.tasks_sha256,
-    }
 
 
 def audit_asset(experiment: Experiment, name: str) -> dg.AssetsDefinition:
@@ -53,7 +41,8 @@ def audit_asset(experiment: Experiment, name: str) -> dg.AssetsDefinition:
             experiment.home.create()
             export_calls(ledger, experiment.home)
             verdicts = audit_suite(experiment, name)
-            hashes = _hashes(experiment.home.suite(name))
+            folder = experiment.home.suite(name)
+            hashes = hashes_of(folder.manifest()) if folder.is_built() else {}
         yield dg.MaterializeResult(
             metadata={**{verdict["audit"]: verdict["outcome"] for verdict in verdicts}, **hashes},
             check_results=list(map(_check, verdicts)),

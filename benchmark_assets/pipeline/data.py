@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 
 from benchmark_assets.experiment import Experiment
-from benchmark_assets.pipeline.stages import group_of, key_of, plainly
+from benchmark_assets.pipeline.stages import group_of, hashes_of, key_of, plainly
 from benchmark_assets.runner.planned import plan_all
 from benchmark_assets.runner.workload import Workload
 from benchmark_resources.ledger import Ledger
@@ -72,10 +72,8 @@ def data_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
             metadata={
                 "seed": manifest.seed,
                 "scales": ", ".join(hashes),
-                "snapshot_sha256": manifest.snapshot.sha256,
-                **{f"store_sha256_at_{scale}": sha256 for scale, sha256 in hashes.items()},
+                **hashes_of(manifest),
                 "tasks": len(work.tasks),
-                "tasks_sha256": manifest.tasks_sha256,
                 "warnings": list(manifest.warnings),
             },
         )

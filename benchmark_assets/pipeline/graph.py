@@ -10,7 +10,7 @@ from benchmark_assets.experiment import Experiment
 from benchmark_assets.pipeline.audits import audit_asset
 from benchmark_assets.pipeline.data import data_assets
 from benchmark_assets.pipeline.measures import measure_assets
-from benchmark_assets.pipeline.stages import plainly
+from benchmark_assets.pipeline.stages import hashes_of, plainly
 from benchmark_assets.report.write import write_report
 from benchmark_assets.results.audits.suite import audit_suite
 from benchmark_assets.results.calls import export_calls
@@ -36,12 +36,11 @@ def _report(experiment: Experiment, results: Sequence[dg.AssetKey]) -> dg.Assets
                 audit_suite(experiment, name)
             attach(connection, home)
             written = write_report(experiment, connection)
-        hashes = {}
-        for suite in written.suites:
-            hashes[f"{suite.name}_snapshot_sha256"] = suite.manifest.snapshot.sha256
-            hashes[f"{suite.name}_tasks_sha256"] = suite.manifest.tasks_sha256
-            for store in suite.manifest.stores:
-                hashes[f"{suite.name}_store_sha256_at_{store.scale}"] = store.sha256
+        hashes = {
+            f"{suite.name}_{key}": sha256
+            for suite in written.suites
+            for key, sha256 in hashes_of(suite.manifest).items()
+        }
         page = dg.MetadataValue.path(home.report / "index.html")
         return dg.MaterializeResult(metadata={"page": page, "coverage": written.coverage, **hashes})
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.pipeline.placing import on_its_machine, take_over_rows
-from benchmark_assets.pipeline.stages import group_of, key_of, plainly
+from benchmark_assets.pipeline.stages import group_of, hashes_of, key_of, plainly
 from benchmark_assets.runner.cell import CellRun
 from benchmark_assets.runner.grades import grade_cell
 from benchmark_assets.runner.retrieval import measure_retrieval
@@ -37,14 +37,7 @@ class Answering(Sample):
 
 
 def _made_from(work: Workload, stores: Sequence[StoreEntry], **more: Any) -> dg.MaterializeResult[Any]:
-    return dg.MaterializeResult(
-        metadata={
-            **more,
-            "snapshot_sha256": work.manifest.snapshot.sha256,
-            **{f"store_sha256_at_{store.scale}": store.sha256 for store in stores},
-            "tasks_sha256": work.manifest.tasks_sha256,
-        }
-    )
+    return dg.MaterializeResult(metadata={**more, **hashes_of(work.manifest, stores)})
 
 
 def _retrieval_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:

@@ -1,11 +1,12 @@
 """What every asset of a suite shares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import dagster as dg
 
 from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.suite_folder import Manifest, StoreEntry
 
 
 def key_of(suite: str, stage: str) -> dg.AssetKey:
@@ -14,6 +15,16 @@ def key_of(suite: str, stage: str) -> dg.AssetKey:
 
 def group_of(suite: str) -> str:
     return suite.replace("-", "_")
+
+
+def hashes_of(manifest: Manifest, stores: Iterable[StoreEntry] | None = None) -> dict[str, str]:
+    """The metadata that says what an asset was made from: by default, all the stores."""
+    used = manifest.stores if stores is None else stores
+    return {
+        "snapshot_sha256": manifest.snapshot.sha256,
+        **{f"store_sha256_at_{store.scale}": store.sha256 for store in used},
+        "tasks_sha256": manifest.tasks_sha256,
+    }
 
 
 @contextmanager
