@@ -3,8 +3,9 @@
 import json
 from typing import Any
 
-from benchmark_assets.cli.terminal import printable, say, short, show
-from benchmark_assets.experiment import Experiment, recall
+from benchmark_assets.cli.homes import measured
+from benchmark_assets.cli.terminal import printable, show
+from benchmark_assets.experiment import Experiment
 from benchmark_assets.home import Home
 from benchmark_assets.report.advice import Explained
 from benchmark_assets.report.snippet import snippet
@@ -12,7 +13,6 @@ from benchmark_assets.results.advice.advice import Advice, Wishes, advise
 from benchmark_assets.results.advice.choice import Rival
 from benchmark_assets.results.advice.outcomes import Outcomes
 from benchmark_assets.results.views import results_of
-from benchmark_tasks.errors import CtxbenchError
 
 
 def _accuracy(outcomes: Outcomes, cell: str | None) -> dict[str, Any]:
@@ -92,14 +92,6 @@ def _tell(experiment: Experiment, advice: Advice) -> None:
         if lines
         else "\nThis pick runs only in a study, so it has no lines of Python."
     )
-
-
-def measured(home: Home) -> Experiment:
-    if not (home.exists() and home.study.exists()):
-        raise CtxbenchError(f"There are no results in {short(home.path)}. Use `ctxbench run`, or set --home.")
-    experiment = recall(home)
-    say(f"Study `{experiment.name}`, in {short(home.path)}.")
-    return experiment
 
 
 def give_advice(home: Home, wishes: Wishes, as_json: bool) -> None:

@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 
+from benchmark_assets.cli.homes import alone_in
 from benchmark_assets.cli.signals import stop_on_signals
 from benchmark_assets.cli.terminal import say, short
 from benchmark_assets.experiment import Experiment, recall
@@ -25,7 +26,6 @@ def init(experiment: Experiment, postgres: str, redis: str) -> None:
     experiment.load_keys()
     check_redis(redis)
 
-    from benchmark_assets.cli.refresh import alone_in
     from benchmark_assets.pipeline.instance import make_fleet_instance
 
     home.create()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmark_assets.cli.advise import measured
+from benchmark_assets.cli.homes import measured
 from benchmark_assets.cli.terminal import printable
 from benchmark_assets.home import Home
 from benchmark_assets.report.guide_page import guide_chart, guide_page

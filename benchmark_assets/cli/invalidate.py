@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Set
 
-from benchmark_assets.cli.refresh import alone_in
+from benchmark_assets.cli.homes import alone_in
 from benchmark_assets.cli.scope import read_only
 from benchmark_assets.cli.terminal import say, short, show
 from benchmark_assets.experiment import recall

@@ -6,8 +6,9 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from benchmark_assets.cli.homes import say_study
 from benchmark_assets.cli.scope import Scope
-from benchmark_assets.cli.terminal import say, short, show
+from benchmark_assets.cli.terminal import say, show
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.home import Home
 from benchmark_assets.report.table import Table, dollars, figure
@@ -16,7 +17,6 @@ from benchmark_assets.runner.estimate import Estimate, add_calibration, estimate
 from benchmark_assets.runner.rehearsal import ALIKE
 from benchmark_assets.runner.workload import Workload
 from benchmark_resources.chat import Stopped
-from benchmark_resources.endpoints.prices import tariff_of
 from benchmark_resources.gateway import Gateway
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.calls import NANO
@@ -118,9 +118,8 @@ def _probed(work: Workload, gateway: Gateway, model: str, estimates: Sequence[Es
 def plan(experiment: Experiment, scope: Scope, probing: bool) -> bool:
     study = experiment.study
     experiment.load_keys()
-    for model in scope.called_models():
-        tariff_of(model, study.every_model[model])
-    say(f"Study `{experiment.name}`, in {short(experiment.home.path)}.")
+    scope.check_prices()
+    say_study(experiment)
     with tempfile.TemporaryDirectory() as folder:
         aside = Home(Path(folder))
         if probing:

@@ -1,32 +1,13 @@
 """`ctxbench refresh`: reads the study's sources again, and measures nothing."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from filelock import Timeout
-
+from benchmark_assets.cli.homes import alone_in, say_study
 from benchmark_assets.cli.scope import Scope
-from benchmark_assets.cli.terminal import printable, say, short
+from benchmark_assets.cli.terminal import printable, say
 from benchmark_assets.experiment import Experiment
-from benchmark_assets.home import Home
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.live import Live
-
-
-@contextmanager
-def alone_in(home: Home) -> Iterator[None]:
-    lock = home.run_lock()
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        say("Another run is using this home. Waiting for it to end.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def take_snapshot(experiment: Experiment, launcher: Launcher, name: str) -> None:
@@ -56,7 +37,7 @@ def refresh(experiment: Experiment, scope: Scope) -> bool:
     home = experiment.home
     experiment.load_keys()
     home.create()
-    say(f"Study `{experiment.name}`, in {short(home.path)}.")
+    say_study(experiment)
     with alone_in(home), open_instance(home) as instance:
         launcher = Launcher(experiment, instance, {})
         passed = [_refresh(experiment, launcher, name) for name in scope.suites()]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 
-from benchmark_assets.cli.refresh import alone_in, take_snapshot
+from benchmark_assets.cli.homes import alone_in, say_study
+from benchmark_assets.cli.refresh import take_snapshot
 from benchmark_assets.cli.scope import Scope
 from benchmark_assets.cli.signals import stop_on_signals
 from benchmark_assets.cli.terminal import LiveProgress, printable, say, short, show
@@ -19,7 +20,6 @@ from benchmark_assets.results.views import results_of, rows
 from benchmark_assets.runner.race import Race
 from benchmark_assets.runner.workload import Workload
 from benchmark_partitions.cells import Cell
-from benchmark_resources.endpoints.prices import tariff_of
 from benchmark_resources.gateway import Gateway
 from benchmark_resources.langfuse_tracer import open_tracer
 from benchmark_resources.ledger import Ledger
@@ -155,13 +155,12 @@ def _close(experiment: Experiment, scope: Scope) -> bool:
 def run(experiment: Experiment, scope: Scope) -> bool:
     study, home = experiment.study, experiment.home
     experiment.load_keys()
-    for model in scope.called_models():
-        tariff_of(model, study.every_model[model])  # refuses a model with no price, before any work
+    scope.check_prices()
     check_fleet(experiment, (cell for name in scope.suites() for cell in scope.cells(name)))
     if home.fleet.exists():
         stop_on_signals()  # so that the workers are told
     home.create()
-    say(f"Study `{experiment.name}`, in {short(home.path)}.")
+    say_study(experiment)
     with alone_in(home), ExitStack() as opened:
         ledger = opened.enter_context(closing(Ledger(home.ledger, study.budget.usd)))
         resources = {

@@ -9,6 +9,7 @@ from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.programs import check_program
 from benchmark_partitions.cells import Cell, cells_of
 from benchmark_partitions.study import Study
+from benchmark_resources.endpoints.prices import tariff_of
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.suite import NA
 
@@ -63,20 +64,20 @@ class Scope:
         ]
         return list(dict.fromkeys([*(cell.model for _, cell in cells), *(name for name in roles if name)]))
 
+    def check_prices(self) -> None:
+        """Refuses a model with no price, before any work is done."""
+        for model in self.called_models():
+            tariff_of(model, self.study.every_model[model])
+
 
 def read_only(study: Study, given: Sequence[str]) -> Mapping[str, Set[str]]:
     """Reads `--only axis=name,name`."""
+    cells = [cell for suite in study.suites for cell in cells_of(study, suite)]
     axes = {
         "suite": list(study.suites),
-        "model": [
-            *study.answering(),
-            *(cell.model for suite in study.suites for cell in cells_of(study, suite)),
-        ],
+        "model": [*study.answering(), *(cell.model for cell in cells)],
         "strategy": [name for suite in study.suites for name in study.strategies_of(suite)],
-        "harness": [
-            *study.harnesses,
-            *(cell.harness for suite in study.suites for cell in cells_of(study, suite)),
-        ],
+        "harness": [*study.harnesses, *(cell.harness for cell in cells)],
         "device": list(study.devices),
     }
     only = defaultdict(set)

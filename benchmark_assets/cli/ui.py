@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
 
+from benchmark_assets.cli.homes import say_study
 from benchmark_assets.cli.signals import stop_on_signals
 from benchmark_assets.cli.terminal import say, short
 from benchmark_assets.experiment import recall
@@ -28,7 +29,7 @@ _COMMANDS = ("ASSET_MATERIALIZE", "ASSET_LIST", "DEFINITIONS_VALIDATE", "DEV")
 
 
 def _variables(home: Home) -> dict[str, str]:
-    say(f"Study `{recall(home).name}`, in {short(home.path)}.")
+    say_study(recall(home))
     make_instance(home)
     modules = {f"DAGSTER_CLI_{command}_MODULE_NAME": MODULE for command in _COMMANDS}
     return {VARIABLE: str(home.path), "DAGSTER_HOME": str(home.dagster), **modules}
