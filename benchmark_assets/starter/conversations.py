@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from benchmark_assets.cli.terminal import say
-from benchmark_assets.drafting import file
-from benchmark_assets.starter.documents import TASKS, keep_tasks, write_tasks
 from benchmark_assets.starter.draft import comment, listed, quoted, setting
+from benchmark_assets.starter.tasks import TASKS, tasks_setting
 from benchmark_partitions.models import Model
 from benchmark_tasks.conversations_suite.reading import is_dataset
 from benchmark_tasks.conversations_suite.suite import ConversationsSuite
@@ -27,11 +26,8 @@ def _of_log(suite: ConversationsSuite, data: Path, name: str, model: Model, over
     say(f"{data}: {len(turns):,} turns in {conversations:,} conversation(s).")
     if warning := capture.provenance.get("warning"):
         say(f"Warning: {warning}")
-    if not TASKS.exists() or (overwrite and file.is_untouched(TASKS)):
-        write_tasks(list(map(_as_passage, turns)), data, name, model)
-    else:
-        keep_tasks(lambda tasks: from_file(tasks, turns, TASKS))
-    return setting(f"tasks: {TASKS}", "yours to edit")
+    passages = list(map(_as_passage, turns))
+    return tasks_setting(passages, data, name, model, overwrite, lambda tasks: from_file(tasks, turns, TASKS))
 
 
 def conversations_suite(data: Path, name: str, model: Model, overwrite: bool) -> list[str]:
