@@ -37,6 +37,10 @@ class Snapshot(BaseModel, frozen=True):
     def size(self) -> int:
         return sum(self.counts.values())
 
+    @property
+    def warnings(self) -> list[str]:
+        return [warning] if (warning := self.provenance.get("warning")) else []
+
 
 class Candidate(Snapshot, frozen=True):
     """`failure` says why a live source gave nothing whole. Such a candidate has no records."""

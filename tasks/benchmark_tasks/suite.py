@@ -86,9 +86,9 @@ class Suite(Settings, ABC):
         """The records to build on. `earlier` has the source's older snapshots, oldest first."""
         return current.records
 
-    @abstractmethod
     def answers_at(self, scale: int) -> bool:
         """Whether models answer at this scale. Retrieval is measured at all of them."""
+        return True
 
     @abstractmethod
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:

@@ -101,9 +101,6 @@ class CodeSuite(Suite):
             warnings.append(f"The repository supports fewer tasks than asked for: {some(short)}.{more}")
         return tasks, warnings
 
-    def answers_at(self, scale: int) -> bool:
-        return True
-
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         return disagreements(store, tasks)
 

@@ -65,9 +65,6 @@ class ConversationsSuite(Suite):
         said = f"Of {count:,} histories, this is {label}, which has the most similar question."
         return self.model_copy(update={"history": label}), said if count > 1 else ""
 
-    def answers_at(self, scale: int) -> bool:
-        return True
-
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         held = {record.id for record in store.records()}
         return [
@@ -85,7 +82,7 @@ class ConversationsSuite(Suite):
         tasks, warnings = self._tasks(records, names, seed)
         tasks = list(balanced(clustered(list(asked_alike(tasks))), seed))
         asked = tasks[: self.limit]
-        warnings += filter(None, [snapshot.provenance.get("warning")])
+        warnings += snapshot.warnings
         if bare := sum(
             bool(task.answer or task.rubric) and not (task.evidence or task.profile) for task in asked
         ):

@@ -44,9 +44,6 @@ class DocumentsSuite(Suite):
     def checks(self) -> Mapping[str, Check]:
         return {"not_empty": checks.not_empty, "unique_ids": checks.unique_ids}
 
-    def answers_at(self, scale: int) -> bool:
-        return True
-
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         shown = {record.id: record.shown for record in store.records()}
         return [
@@ -62,8 +59,7 @@ class DocumentsSuite(Suite):
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
         documents: Documents = by_document(records)
         tasks, warnings = self._tasks(documents, seed)
-        if "warning" in snapshot.provenance:
-            warnings.append(snapshot.provenance["warning"])
+        warnings += snapshot.warnings
         if self.documents:
             documents, tasks = _drawn(documents, tasks, self.documents, seed)
         answerable = [task for task in tasks if task.answer or task.rubric]

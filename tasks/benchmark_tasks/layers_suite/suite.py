@@ -100,9 +100,6 @@ class LayersSuite(Suite):
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
         return Built(generate(self.variants, seed), [Scaled(len(records), records, (), STORE)], [])
 
-    def answers_at(self, scale: int) -> bool:
-        return True
-
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         """What a task needs must come by the means that it is marked as requiring, and by no easier one."""
         wrong, told = [], dict[str, str]()

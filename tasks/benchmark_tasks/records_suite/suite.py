@@ -109,8 +109,7 @@ class RecordsSuite(Suite):
         tasks, padding, warnings = (self._own_tasks if self.tasks else self._generated)(history, guard, rng)
         if real_past and any(task.ask and task.behaviour in OVER_TIME for task in tasks):
             warnings.append(_whose_past(history))
-        if "warning" in snapshot.provenance:
-            warnings.append(snapshot.provenance["warning"])
+        warnings += snapshot.warnings
         least = len(records) + len(padding.records)
         if small := [f"{scale:,}" for scale in self._scales() if scale < least]:
             warnings.append(

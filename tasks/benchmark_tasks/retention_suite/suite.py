@@ -111,9 +111,6 @@ class RetentionSuite(Suite):
         store = Scaled(len(stored), stored, (), STORE)
         return Built(list(map(_task, episodes)), [store], self._warnings(episodes))
 
-    def answers_at(self, scale: int) -> bool:
-        return True
-
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         titles = {record.id: record.name for record in store.records()}
         return [

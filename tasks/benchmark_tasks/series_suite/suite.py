@@ -74,9 +74,6 @@ class SeriesSuite(Suite):
         versions = (*earlier, current) if self.history else (current,)
         return list({record.id: record for version in versions for record in version.records}.values())
 
-    def answers_at(self, scale: int) -> bool:
-        return True
-
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         return disagreements(store, tasks)
 
@@ -90,8 +87,7 @@ class SeriesSuite(Suite):
             tasks, warnings = self._own_tasks(readings)
         else:
             tasks, withheld, warnings = self._generated(readings, Random(f"{seed}:{snapshot.sha256}"))
-        if "warning" in snapshot.provenance:
-            warnings.append(snapshot.provenance["warning"])
+        warnings += snapshot.warnings
         kept = [record for record in readings if record.id not in withheld]
         labels = ({"id": key, "withheld": True} for key in sorted(withheld))
         return Built(tasks, [Scaled(len(kept), kept, labels)], warnings)
