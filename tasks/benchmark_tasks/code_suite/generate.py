@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from string import Template
 from typing import TypeVar
@@ -12,6 +12,7 @@ import yaml
 
 from benchmark_tasks.code_suite.parsed import Parsed, Symbol
 from benchmark_tasks.code_suite.repository import Change, Repository, language_of
+from benchmark_tasks.ordering import in_turns
 from benchmark_tasks.task import Task
 
 TYPES = ("definition", "outline", "imports", "changes", "workflow")
@@ -25,10 +26,6 @@ MOST_NAMES_TRIED = 3
 _STATUSES = {"A": "added", "M": "modified", "D": "deleted"}
 
 Item = TypeVar("Item")
-
-
-def in_turns(groups: Iterable[Iterable[Item]]) -> Iterator[Item]:
-    return (item for row in zip_longest(*groups) for item in row if item is not None)
 
 
 def _folders(path: str) -> list[str]:

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence, Set
 from pathlib import Path
 
-from benchmark_tasks.code_suite.generate import in_turns
 from benchmark_tasks.code_suite.git import printed, unescaped
 from benchmark_tasks.code_suite.stored import content
 from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.ordering import in_turns
 from benchmark_tasks.record import Record
 from benchmark_tasks.task import Task
 from benchmark_tasks.task_file import read_task_file

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from random import Random
 
 from benchmark_tasks.conversations_suite.history import conversation_of
+from benchmark_tasks.ordering import shuffled
 from benchmark_tasks.record import Record
 from benchmark_tasks.task import Task
 from benchmark_tasks.tokens import count_tokens
@@ -41,7 +41,7 @@ def cut(history: Sequence[Record], tasks: Iterable[Task], tokens: int, seed: int
         sizes[conversation_of(record.id)] += count_tokens(record.shown + "\n")
     kept = {conversation_of(key) for task in tasks for key in (*task.evidence, *task.traps)}
     spent = sum(sizes[name] for name in kept)
-    for name in sorted(sizes.keys() - kept, key=lambda name: Random(f"{seed}:{name}").random()):
+    for name in shuffled(sizes.keys() - kept, seed):
         if kept and spent + sizes[name] > tokens:
             break
         kept.add(name)

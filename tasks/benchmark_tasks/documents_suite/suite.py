@@ -9,9 +9,10 @@ from benchmark_tasks.documents_suite.chunking import PASSAGE_TOKENS, by_document
 from benchmark_tasks.documents_suite.datasets import read_dataset
 from benchmark_tasks.documents_suite.reading import is_dataset, read_documents
 from benchmark_tasks.documents_suite.short_answers import is_right
-from benchmark_tasks.documents_suite.tasks import Documents, clustered, from_dataset, from_file, shuffled
+from benchmark_tasks.documents_suite.tasks import Documents, clustered, from_dataset, from_file
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.grading import is_correct
+from benchmark_tasks.ordering import shuffled
 from benchmark_tasks.record import Record, Store
 from benchmark_tasks.settings import StudyPath
 from benchmark_tasks.snapshot import Check, Snapshot

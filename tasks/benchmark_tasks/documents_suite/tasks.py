@@ -1,7 +1,7 @@
 """Ties tasks to passages: their evidence, their document, their order and their cluster."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, cycle, zip_longest
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, cycle
 from pathlib import Path
 from random import Random
 
@@ -10,6 +10,7 @@ from benchmark_tasks.documents_suite.datasets import Dataset
 from benchmark_tasks.documents_suite.document import flat
 from benchmark_tasks.documents_suite.quotes import Located, Quotes
 from benchmark_tasks.errors import CtxbenchError, nearest, some
+from benchmark_tasks.ordering import in_turns, shuffled
 from benchmark_tasks.record import Record
 from benchmark_tasks.task import Task
 from benchmark_tasks.task_file import TaskFile
@@ -47,11 +48,7 @@ def from_dataset(dataset: Dataset, documents: Documents, path: Path, seed: int) 
             )
         asked.setdefault(task.store, []).append(_with_evidence(task, places, task.store))
     turns = (Random(f"{seed}:{name}").sample(asked[name], len(asked[name])) for name in shuffled(asked, seed))
-    return [task for turn in zip_longest(*turns) for task in turn if task]
-
-
-def shuffled(names: Iterable[str], seed: int) -> list[str]:
-    return sorted(names, key=lambda name: Random(f"{seed}:{name}").random())
+    return list(in_turns(turns))
 
 
 def _named(given: str, documents: Documents) -> str:

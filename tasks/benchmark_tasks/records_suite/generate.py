@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count, cycle
 from random import Random
 
+from benchmark_tasks.ordering import in_turns
 from benchmark_tasks.record import Record
 from benchmark_tasks.records_suite.guard import Guard
 from benchmark_tasks.records_suite.padding import MOST_TRIES, Padding, shifted
@@ -230,9 +231,7 @@ class Generator:
     def tasks(self, per_behaviour: int) -> list[tuple[Task, Task]]:
         """Each task verbatim and reworded. Behaviours take turns, so the first few are a fair sample."""
         groups = [list(self._drafts(behaviour, per_behaviour)) for behaviour in BEHAVIOURS]
-        drafts = [
-            (turn, group[turn]) for turn in range(per_behaviour) for group in groups if turn < len(group)
-        ]
+        drafts = list(in_turns(enumerate(group) for group in groups))
         for _, draft in drafts:
             for question in draft.questions:
                 self._guard.protect(question)
