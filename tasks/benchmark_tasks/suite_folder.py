@@ -73,10 +73,6 @@ class SuiteFolder:
 
     path: Path
 
-    def _pointer(self, name: str) -> Snapshot | None:
-        file = self.path / name
-        return Snapshot.model_validate_json(file.read_bytes()) if file.exists() else None
-
     def _missing(self, stage: str) -> CtxbenchError:
         return CtxbenchError(
             f"There is no {stage} yet. Materialize {self.path.name}/{stage}, or use `ctxbench run`."
@@ -102,10 +98,10 @@ class SuiteFolder:
         ]
 
     def records(self, snapshot: Snapshot) -> list[Record]:
-        return list(Store(self._file(snapshot.sha256), snapshot.sha256, snapshot.size).records())
+        return list(self.store(snapshot).records())
 
     def _records_for(self, suite: Suite, snapshot: Snapshot) -> Sequence[Record]:
-        store = Store(self._file(snapshot.sha256), snapshot.sha256, snapshot.size)
+        store = self.store(snapshot)
         return Stream(store.records, store.size) if suite.streamed else self.records(snapshot)
 
     def capture(self, suite: Suite) -> Candidate:
@@ -143,7 +139,8 @@ class SuiteFolder:
 
     def snapshot(self) -> Snapshot | None:
         """The last to pass, whatever its source."""
-        return self._pointer("snapshot.json")
+        file = self.path / "snapshot.json"
+        return Snapshot.model_validate_json(file.read_bytes()) if file.exists() else None
 
     def _point_at(self, snapshot: Snapshot) -> None:
         if snapshot != self.snapshot():
@@ -272,7 +269,7 @@ class SuiteFolder:
             raise self._missing("store")
         return Manifest.model_validate_json((self.path / "manifest.json").read_bytes())
 
-    def store(self, entry: StoreEntry) -> Store:
+    def store(self, entry: StoreEntry | Snapshot) -> Store:
         return Store(self._file(entry.sha256), entry.sha256, entry.size)
 
     def tasks(self, manifest: Manifest) -> list[Task]:

@@ -32,8 +32,8 @@ def _folders(path: str) -> list[str]:
     return ["", *(f"{folder}/" for folder in PurePosixPath(path.strip('"')).parents[:-1])]
 
 
-def _listable(items: Sequence[str] | None, least: int = 2) -> bool:
-    return items is not None and least <= len(items) <= MOST_ITEMS and all(map(str.isprintable, items))
+def _listable(items: Sequence[str], least: int = 2) -> bool:
+    return least <= len(items) <= MOST_ITEMS and all(map(str.isprintable, items))
 
 
 class Generator:

@@ -95,9 +95,8 @@ class RetentionSuite(Suite):
             if score(sorted(each.relevant)[: self.capacity], each.relevant, self.capacity) < SUCCESS
         ]
         why = "They have no relevant message, or more than twice as many as `capacity`."
-        return [f"No policy can succeed on the episodes with the IDs {some(hopeless)}. {why}"] * bool(
-            hopeless
-        )
+        warning = f"No policy can succeed on the episodes with the IDs {some(hopeless)}. {why}"
+        return [warning] if hopeless else []
 
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
         episodes = self.labelled(seed)

@@ -145,9 +145,8 @@ class Generator:
 
     def tasks(self, per_behaviour: int) -> list[Task]:
         """Behaviours take turns, so the first few are a fair sample."""
-        makers: dict[str, Callable[[Column, int], Draft | None]] = {
-            name: getattr(self, f"_{name}") for name in BEHAVIOURS
-        }
+        methods = (self._value_at, self._extreme, self._aggregate, self._comparison, self._gap)
+        makers: dict[str, Callable[[Column, int], Draft | None]] = dict(zip(BEHAVIOURS, methods, strict=True))
         tasks: dict[str, Task] = {}
         with localcontext(prec=60):
             for turn in range(per_behaviour):

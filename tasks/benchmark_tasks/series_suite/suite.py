@@ -33,8 +33,8 @@ def _to_withhold(periods: Sequence[Period], fields: Sequence[str], wanted: int, 
     whole = []
     for period in periods:
         columns = (column_of(period, name) for name in fields)
-        if gaps := sum(bool(each.missing) and len(each.values) >= SHORTEST for each in columns):
-            wanted -= min(gaps, 1)
+        if any(each.missing and len(each.values) >= SHORTEST for each in columns):
+            wanted -= 1
         elif period.slots and len(period.readings) > SHORTEST:
             whole.append(period)
     withheld: set[str] = set()
