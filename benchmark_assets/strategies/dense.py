@@ -11,9 +11,9 @@ from benchmark_tasks.record import Record, Store
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS = "onnx/model_quantized.onnx"
+WIDTH = 384
 _MOST_TOKENS = 256
 _BATCH = 16
-_WIDTH = 384
 
 
 def fetch(name: str) -> str:
@@ -48,7 +48,7 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """One mean-pooled unit vector for each text. Batches are of like length, to save padding."""
-        vectors = np.empty((len(texts), _WIDTH), np.float32)
+        vectors = np.empty((len(texts), WIDTH), np.float32)
         order = sorted(range(len(texts)), key=lambda place: len(texts[place]))
         for start in range(0, len(order), _BATCH):
             places = order[start : start + _BATCH]

@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from benchmark_assets.strategies.lookup.dates import ISO_DAY
 from benchmark_assets.strategies.lookup.described import MOST_WORDS
 from benchmark_assets.strategies.lookup.english import IDENTIFYING, MINOR
 from benchmark_assets.strategies.lookup.index import ACRONYM, INITIAL, KIND, LENGTH, MOST_ALIKE, VALUE, bitmap
@@ -34,7 +35,6 @@ CREATE TABLE referrers (id, kind, start, PRIMARY KEY (id, kind, start)) WITHOUT 
 CREATE TABLE days (day, start, PRIMARY KEY (day, start)) WITHOUT ROWID;
 """
 _TEXTS = "CREATE VIRTUAL TABLE texts USING fts5 (words, content='', detail=none, tokenize='porter ascii')"
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MEASURE = re.compile(r"[-+$€£]?\d+[.,]\d+%?|\d{4}-\d\d-\d\d.*")
 _LONGEST_CODE = 60
 _SAMPLED_REFS = 200
@@ -85,7 +85,7 @@ class _Survey:
                 kept = values[field]
                 self.has_texts = self.has_texts or _is_text(value)
                 if len(value) > _LONGEST_CODE or _MEASURE.fullmatch(value):
-                    if day := _DAY.match(value):
+                    if day := ISO_DAY.match(value):
                         self.days.append((day[0], start))
                     continue
                 if _identifies(field) or not (value.count(" ") >= MOST_WORDS or value.isdigit()):

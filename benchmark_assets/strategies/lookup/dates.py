@@ -7,10 +7,11 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from benchmark_assets.strategies.lookup.english import MONTHS, NUMBERS
+from benchmark_assets.strategies.lookup.english import MONTH_NUMBER, MONTHS, NUMBERS
 
-_MONTH_NUMBER = {name[:3]: number for number, name in enumerate(MONTHS, start=1)}
-_MONTH = rf"(?P<m>{'|'.join([*MONTHS, 'sept', *_MONTH_NUMBER])})\b\.?"
+ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+_MONTH = rf"(?P<m>{'|'.join([*MONTHS, 'sept', *MONTH_NUMBER])})\b\.?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<y>[12]\d{3})"
 _GAP = r"[ ,/-]{0,3}"
@@ -77,7 +78,7 @@ def _meanings(parts: dict[str, str], asked_at: str | None) -> Iterator[tuple[dat
     elif "m" not in parts:
         yield date(int(parts["y"]), 1, 1), date(int(parts["y"]), 12, 31)
     else:
-        number = int(parts["m"]) if parts["m"].isdigit() else _MONTH_NUMBER[parts["m"][:3]]
+        number = int(parts["m"]) if parts["m"].isdigit() else MONTH_NUMBER[parts["m"][:3]]
         if "d" not in parts:
             yield _month(int(parts["y"]), number)
         elif "y" in parts:

@@ -18,6 +18,7 @@ MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
+MONTH_NUMBER = {name[:3]: number for number, name in enumerate(MONTHS, start=1)}
 TITLES = _set("mr mrs ms dr prof")
 # Written with a capital whether or not they are part of a name.
 CAPITALISED = (

@@ -1,10 +1,10 @@
-import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 from benchmark_assets.strategies.lookup.build import build
 from benchmark_assets.strategies.lookup.choose import choose, typed_ids
+from benchmark_assets.strategies.lookup.dates import ISO_DAY
 from benchmark_assets.strategies.lookup.described import described
 from benchmark_assets.strategies.lookup.index import MOST_ALIKE, Index
 from benchmark_assets.strategies.lookup.links import Links
@@ -21,7 +21,6 @@ TOO_MANY = "No single record matches the question: too many have such a name."
 TOO_LONG = "The matching record is too long to show."
 _FILE = "lookup.sqlite"
 _MOST_RECORDS = 1000
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def _within(text: str, limit: int) -> bool:
@@ -85,7 +84,7 @@ class Lookup(Strategy):
                 further = [label for label in links.to_a_person(linked.kind) if label not in record.refs]
                 yield from self._referred_to(linked, further)
             for kind in links.backward(record.kind):
-                yield from self._referrers(record, kind, time)
+                yield from time.holding(self._index, self._index.referrers(record.id, kind, _MOST_RECORDS))
 
     def _referred_to(self, record: Record, labels: list[str]) -> Iterator[Record]:
         for key in chain.from_iterable(record.refs.get(label, ()) for label in labels):
@@ -105,12 +104,5 @@ class Lookup(Strategy):
                 for record in map(
                     self._index.record, When(time.now).pick(self._index, thing)[:_MOST_RECORDS]
                 ):
-                    if any(map(_DAY.match, record.fields.values())):
+                    if any(map(ISO_DAY.match, record.fields.values())):
                         yield record
-
-    def _referrers(self, record: Record, kind: str, time: When) -> Iterator[Record]:
-        for start in self._index.referrers(record.id, kind, _MOST_RECORDS):
-            referrer = self._index.record(start)
-            found = self._index.locate(referrer.id)
-            if found and start in time.pick(self._index, found[0]):
-                yield referrer

@@ -14,13 +14,6 @@ _MOST_READ = 64
 _MOST_DATED = 1000
 
 
-def _holding(index: Index, starts: list[int], time: When) -> Iterator[Record]:
-    for start in starts:
-        record = index.record(start)
-        if (found := index.locate(record.id)) and start in time.pick(index, found[0]):
-            yield record
-
-
 def _longest_run(typed: list[str], record: Record) -> int:
     matcher = SequenceMatcher(None, words(" ".join(record.fields.values())), typed, autojunk=False)
     return matcher.find_longest_match().size
@@ -41,7 +34,7 @@ def by_text(index: Index, question: Question, asked_at: str | None) -> list[Reco
         if 2 * len(wanted) <= len(own):
             return []
     time = when(question.words, asked_at, question.periods)
-    found = list(_holding(index, index.saying(wanted, _MOST_READ), time))
+    found = list(time.holding(index, index.saying(wanted, _MOST_READ)))
     runs = [_longest_run(typed, record) for record in found]
     best = [record for record, run in zip(found, runs, strict=True) if run == max(runs)]
     return best if len(best) <= MOST_ALIKE else []
@@ -69,7 +62,7 @@ def by_date(index: Index, question: Question, asked_at: str | None) -> Iterator[
     now = When((asked_at or date.max.isoformat())[:10])
     kinds = {word.kind for word in question.words if word.kind} or set(index.schema.kinds)
     for first, last in _spans(question):
-        held = _holding(index, index.with_day(first, last, _MOST_DATED), now)
+        held = now.holding(index, index.with_day(first, last, _MOST_DATED))
         found = [record for record in held if record.kind in kinds]
         dated = found or map(index.record, index.updated(first, min(last, now.now), _MOST_DATED))
         yield from (record for record in dated if record.kind in kinds)

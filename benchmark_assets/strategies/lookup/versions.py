@@ -1,11 +1,12 @@
 """Which versions of a thing a question is about."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from benchmark_assets.strategies.lookup.index import Index
 from benchmark_assets.strategies.lookup.question import Word
+from benchmark_tasks.record import Record
 
 _NOW = frozenset({"now", "today", "current", "currently", "latest", "still"})
 _CHANGE = frozenset({"change", "changed", "changes", "added", "removed", "gained", "lost", "dropped"})
@@ -36,6 +37,13 @@ class When:
                 held.append(start)
             picked += reversed(held)
         return picked
+
+    def holding(self, index: Index, starts: Iterable[int]) -> Iterator[Record]:
+        """Of the records at these offsets, those that are a version that holds."""
+        for start in starts:
+            record = index.record(start)
+            if (found := index.locate(record.id)) and start in self.pick(index, found[0]):
+                yield record
 
 
 def when(words: Sequence[Word], asked_at: str | None, periods: Sequence[tuple[str, str, int, int]]) -> When:

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmark_assets.strategies.dense import MODEL, WEIGHTS, fetch
+from benchmark_assets.strategies.dense import MODEL, WEIGHTS, WIDTH, fetch
 from benchmark_assets.strategies.passages.text import terms
 from benchmark_tasks.errors import CtxbenchError
 
-WIDTH = 384
 # The tensor's name, then the tag and length of its bytes. The runtime offers no way to read a weight.
 _TABLE = b"word_embeddings.weight_quantizedJ\x80\xae\xcb\x05"
 _FIRST_WORD = 2000  # the rows before it are placeholders and single characters

@@ -5,6 +5,7 @@ from datetime import date
 
 import numpy as np
 
+from benchmark_assets.strategies.dense import WIDTH
 from benchmark_assets.strategies.lookup.dates import periods
 from benchmark_assets.strategies.lookup.english import MONTHS
 from benchmark_assets.strategies.lookup.text import words
@@ -12,7 +13,7 @@ from benchmark_assets.strategies.passages.text import terms
 from benchmark_assets.strategies.protocol import Query
 from benchmark_assets.strategies.recall import english
 from benchmark_assets.strategies.recall.index import Index, rarity
-from benchmark_assets.strategies.recall.meanings import WIDTH, meanings, unit
+from benchmark_assets.strategies.recall.meanings import meanings, unit
 
 # The log-odds that each sign adds. docs/recall.md says how they were set.
 WEIGHTS = {

@@ -7,11 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from benchmark_assets.strategies.lookup.english import MONTHS, NUMBERS
+from benchmark_assets.strategies.lookup.english import MONTH_NUMBER, MONTHS, NUMBERS
 
-_MONTH_NUMBER = {name[:3]: number for number, name in enumerate(MONTHS, start=1)}
 _COUNTS = {**NUMBERS, "thirty": 30, "sixty": 60, "ninety": 90}
-MONTH = rf"(?:{'|'.join([*MONTHS, 'sept', *_MONTH_NUMBER])})\b"
+MONTH = rf"(?:{'|'.join([*MONTHS, 'sept', *MONTH_NUMBER])})\b"
 COUNT = rf"(\d{{1,4}}|an?|{'|'.join(_COUNTS)})"
 UNIT = r"(second|minute|hour|day|week|month|year)"
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -137,7 +136,7 @@ def _relative(parts: dict[str, str], now: datetime) -> tuple[datetime, datetime]
 
 def _month_and_day(parts: dict[str, str]) -> tuple[int, int]:
     month = parts.get("m", "1")
-    return int(month) if month.isdigit() else _MONTH_NUMBER[month[:3]], int(parts.get("d", 1))
+    return int(month) if month.isdigit() else MONTH_NUMBER[month[:3]], int(parts.get("d", 1))
 
 
 def _dates(parts: dict[str, str], now: datetime) -> Iterator[tuple[datetime, datetime]]:
