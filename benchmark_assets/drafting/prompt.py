@@ -14,6 +14,7 @@ from string import Template
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from benchmark_assets.strategies.prompting import object_of
 from benchmark_resources.chat import Request
 
 PROMPTS = Path(__file__).with_name("prompts")
@@ -22,12 +23,7 @@ WRONG_ANSWERS = 3
 # Models add and change articles freely, and one would mark out a choice.
 _ARTICLE = re.compile(r"^(?:a|[Aa]n|[Tt]he|A(?= [a-z]{3})) ")
 _TEXT = {"type": "string"}
-_SCHEMA = {
-    "type": "object",
-    "properties": {"question": _TEXT, "answer": _TEXT, "wrong": {"type": "array", "items": _TEXT}},
-    "required": ["question", "answer", "wrong"],
-    "additionalProperties": False,
-}
+_SCHEMA = object_of(question=_TEXT, answer=_TEXT, wrong={"type": "array", "items": _TEXT})
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from string import Template, ascii_uppercase
 from typing import Any
 
+from benchmark_assets.strategies.prompting import object_of
 from benchmark_resources.chat import Request
 from benchmark_tasks.errors import CtxbenchError, nearest, some
 from benchmark_tasks.reading.text import read_text
@@ -76,16 +77,10 @@ class Prompts:
         form = self.texts[task.type] + f" {self.texts['decline']}" * task.may_decline
         system = Template(self.texts["system"]).safe_substitute(format=form)
         profile = task.profile and Template(self.texts["profile"]).safe_substitute(profile=task.profile)
-        schema = {
-            "type": "object",
-            "properties": {"answer": answer},
-            "required": ["answer"],
-            "additionalProperties": False,
-        }
         return Prompt(
             "\n\n".join(filter(None, [system, profile])),
             self.texts["question"],
             {"question": question, "format": form, "empty": self.texts["empty"]},
             # A model that is held to a schema cannot call a tool.
-            None if task.scenario or self._with_tools else schema,
+            None if task.scenario or self._with_tools else object_of(answer=answer),
         )

@@ -15,13 +15,12 @@ from benchmark_assets.strategies import STRATEGIES
 from benchmark_assets.strategies.acting import Acting, Bounds, Desk
 from benchmark_assets.strategies.assisted import Assisted, SelectorModel
 from benchmark_assets.strategies.pieces import Pieces, Piecewise
+from benchmark_assets.strategies.prompting import PROMPTS
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.code_digest import code_digest, module_file, own_digest
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import digest, file_digest
 from benchmark_tasks.record import Store
-
-PROMPTS = Path(__file__).with_name("prompts")
 
 
 @dataclass(frozen=True)

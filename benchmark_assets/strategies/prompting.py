@@ -11,13 +11,15 @@ from benchmark_assets.strategies.protocol import Query
 from benchmark_resources.chat import Request, Stopped
 from benchmark_tasks.tokens import count_tokens
 
+PROMPTS = Path(__file__).with_name("prompts")
+
 _LEAST_ROOM = 48
 _CHAT_TEMPLATE = 16
 
 
 @cache
 def _template(name: str) -> Template:
-    return Template((Path(__file__).with_name("prompts") / f"{name}.txt").read_text("utf-8").strip())
+    return Template((PROMPTS / f"{name}.txt").read_text("utf-8").strip())
 
 
 def prompt(name: str, /, **values: object) -> str:
