@@ -156,9 +156,8 @@ class Door(ThreadingHTTPServer):
                 del self._visits[token]
                 turn.account.refused_calls += self._refused
                 self._refused = 0
-            with (
-                visit.lock
-            ):  # a call that is under way must be off the lane before the turn's result is on it
+            # A call that is under way must be off the lane before the turn's result is on it.
+            with visit.lock:
                 visit.over = True
             if visit.failure:
                 raise visit.failure

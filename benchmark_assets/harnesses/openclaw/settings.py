@@ -19,9 +19,8 @@ WINDOW = 100_000_000
 PATIENCE = 86_400
 
 MEMORY_TOOLS = frozenset({"memory_search", "memory_get"})
-UNASKED = frozenset(
-    {"session_status", "gateway", "apply_patch"}
-)  # they come with the profile, or with `write`
+# These come with the profile, or with `write`.
+UNASKED = frozenset({"session_status", "gateway", "apply_patch"})
 
 # Tools from a plug-in keep their names, where those from an MCP server get a prefix.
 PLUGIN = """\

@@ -66,9 +66,8 @@ class Rules(Strategy):
                 return
             across = [name for name in names if name in ("mean", "median", "total")] or ["mean", "total"]
             each = [figures.grouped(table, asked.group, name, key, places) for key in keys for name in across]
-            yield from (
-                line for lines in each for line in lines[:2]
-            )  # the long lists are the first to be cut
+            # The long lists come last, so they are the first to be cut.
+            yield from (line for lines in each for line in lines[:2])
             yield from (line for lines in each for line in lines[2:])
         for key in keys:
             yield from dict.fromkeys(figures.figure(table, name, key, places) for name in names)
