@@ -14,7 +14,9 @@ from benchmark_tasks.records_suite.history import GONE, merge
 from benchmark_tasks.records_suite.suite import RecordsSuite
 from benchmark_tasks.snapshot import Snapshot
 from benchmark_tasks.sources.capture import UNDATED
+from benchmark_tasks.sources.versions import Versions
 from benchmark_tasks.suite import Version
+from benchmark_tasks.tables.settings import TableSettings
 from tasks.example_tables import parts, write_csv
 from tasks.feeds import build, shared, write_feed
 
@@ -133,6 +135,13 @@ def test_a_version_that_cannot_be_placed_is_refused(tmp_path, extra, problem):
         write_feed(folder / name)
     with pytest.raises(CtxbenchError, match=problem):
         build(tmp_path / "home", folder)
+
+
+def test_a_row_that_a_version_leaves_out_is_warned_of(tmp_path):
+    for day, last in (("2025-01-01", "A3,Nut,2,extra\n"), ("2025-02-01", "")):
+        (tmp_path / f"parts-{day}.csv").write_text(f"id,name,price\nA1,Bolt,1\nA2,Screw,3\nA4,Pin,4\n{last}")
+    warning = Versions().read(tmp_path, TableSettings(ragged="skip")).provenance["warning"]
+    assert "parts-2025-01-01.csv" in warning and "left out" in warning
 
 
 def links(file):

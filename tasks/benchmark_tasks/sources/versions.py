@@ -13,7 +13,7 @@ from benchmark_tasks.record import Record
 from benchmark_tasks.records_suite.history import merge
 from benchmark_tasks.snapshot import not_empty, unique_ids
 from benchmark_tasks.sources import obtain
-from benchmark_tasks.sources.capture import Capture
+from benchmark_tasks.sources.capture import UNDATED, Capture
 from benchmark_tasks.tables.records import to_records
 from benchmark_tasks.tables.settings import TableSettings
 
@@ -68,6 +68,7 @@ class Versions:
             if day == other_day:
                 raise CtxbenchError(f"{path}: {one.name} and {other.name} are of one day. Keep one of them.")
         provenance: dict[str, str] = {}
+        warnings: list[str] = []
 
         def captures() -> Iterator[tuple[str, Sequence[Record]]]:
             kinds: set[str] = set()
@@ -81,9 +82,14 @@ class Versions:
                     )
                 kinds = own
                 provenance.update(found.provenance)
+                # One about missing dates no longer holds, as the file's name has given them.
+                if (warning := provenance.pop("warning", "")) and UNDATED not in warning:
+                    warnings.append(warning)
                 yield day, found.records
 
         records = merge(captures())
-        provenance.pop("warning", None)  # about dates, which the names have now given
+        if warnings:
+            earlier = f" Earlier versions with warnings: {len(warnings) - 1:,}." * (len(warnings) > 1)
+            provenance["warning"] = warnings[-1] + earlier
         span = f"{len(dated)}, from {dated[0][0]} to {dated[-1][0]}"
         return Capture(records, {**provenance, "versions": span})
