@@ -144,6 +144,13 @@ def test_a_date_field_filters_a_table_without_versions(tmp_path):
     assert context.record_ids == ("p:2", "p:3")
 
 
+@pytest.mark.parametrize("years", [("1999", "2004", "1999"), ("1999-03-01", "2004-01-09", "1999-12-31")])
+def test_a_column_called_year_is_what_rows_are_grouped_by(tmp_path, years):
+    films = [Record(f"f:{n}", "film", f"F{n}", TODAY, {"year": year}) for n, year in enumerate(years)]
+    context = opened("rules", tmp_path, films).select(Query("How many films per year?", 300))
+    assert "count by year: 1999: 2; 2004: 1" in context.text
+
+
 def test_any_jumble_of_words_gets_a_context_within_its_limit(ask):
     words = """between and to from before after since last first past week year hours ago of in at on over
         under 9999 0 31 -5 2023 2023-07-04 9999-12-31 1000-01-01 13/13/2023 25:61 13:05 pm may feb winter

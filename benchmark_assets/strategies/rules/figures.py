@@ -97,16 +97,21 @@ def contrast(table: Table, name: str, key: str, first: Matches, second: Matches)
 
 
 def _groups(table: Table, by: str, places: np.ndarray) -> dict[str, np.ndarray]:
-    if by in table.fields:
+    if table.fields.get(by) == "text":
         chosen = table.mask(places)
         held = {value: np.array(rows) for value, rows in table.values.get(by, {}).items()}
         return {value: rows[chosen[rows]] for value, rows in held.items() if chosen[rows].any()}
-    places = places[~np.isnan(table.times[places])]
-    places = places[np.argsort(table.times[places], kind="stable")]
-    units = table.times[places].astype("int64").astype("datetime64[s]").astype(f"datetime64[{_UNITS[by]}]")
-    labels, starts = np.unique(units, return_index=True)
-    named = (str(label).replace("T", " ") + ":00" * (by == "hour") for label in labels)
-    return dict(zip(named, np.split(places, starts[1:]), strict=False))
+    # A column that is itself called `year` or `day` stands in for the records' times.
+    places, values = _known(table, by, places) if by in table.fields else (places, table.times[places])
+    order = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
+    if table.fields.get(by) == "number":
+        labels, starts = np.unique(values[order], return_index=True)
+        named = list(map(written, labels))
+    else:
+        units = values[order].astype("int64").astype("datetime64[s]").astype(f"datetime64[{_UNITS[by]}]")
+        labels, starts = np.unique(units, return_index=True)
+        named = [str(label).replace("T", " ") + ":00" * (by == "hour") for label in labels]
+    return dict(zip(named, np.split(places[order], starts[1:]), strict=False))
 
 
 def grouped(table: Table, by: str, name: str, key: str | None, places: np.ndarray) -> list[str]:
