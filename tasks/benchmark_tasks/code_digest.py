@@ -41,11 +41,16 @@ def code_digest(entry: Path, root: Path, within: Path) -> str:
 
 @cache
 def own_digest(path: str) -> str:
-    """Covers one of ctxbench's modules, given as in a catalog, and what it imports from beside it."""
+    """Covers one of ctxbench's modules, given as in a catalog, and what it imports from its own part.
+
+    A part is all of `benchmark_tasks`, or one folder of `benchmark_assets`, such as the strategies. Any
+    wider, and a change to the runner would have every attempt paid for again.
+    """
     module = path.partition(":")[0]
     package = find_spec(module.partition(".")[0])
     assert package and package.origin
     root = Path(package.origin).parents[1]
     entry = module_file(root, module)
     assert entry
-    return code_digest(entry, root, within=root.joinpath(*module.split(".")[:-1]))
+    depth = 1 if module.startswith("benchmark_tasks.") else 2
+    return code_digest(entry, root, within=root.joinpath(*module.split(".")[:depth]))
