@@ -71,10 +71,13 @@ class Estimate:
 class _Sizer:
     """Adds one model's calls to an estimate. `added_bytes` is the most that a harness adds to each."""
 
-    def __init__(self, work: Workload, name: str, found: Estimate, added_bytes: int = 0) -> None:
+    def __init__(
+        self, work: Workload, name: str, found: Estimate, added_bytes: int = 0, on_device: bool = True
+    ) -> None:
         self.model, self._found, self._added = work.study.every_model[name], found, added_bytes
         self._tariff = tariff_of(name, self.model)
-        self._window = stated_window(self.model, work.study.devices[found.cell.device].context_window)
+        limit = work.study.devices[found.cell.device].context_window if on_device else None
+        self._window = stated_window(self.model, limit)
         self.times = 1
 
     def add(self, request: Request, allowance: int | None = None) -> int:
@@ -165,11 +168,13 @@ def estimate(
     answering = _Sizer(work, cell.model, found, ADDED_BYTES if cell.harness == "openclaw" else 0)
     assisted = work.calls_selector(cell.strategy)
     selector = _Sizer(work, work.study.role("selector"), found) if assisted else answering
-    judge = _Sizer(work, work.study.role("judge"), found) if work.has_open_tasks(limit) else answering
+    judged = work.has_open_tasks(limit)
+    judge = _Sizer(work, work.study.role("judge"), found, on_device=False) if judged else answering
 
     def size(attempt: Attempt, done: Done, filled: bool, earlier: list[Mapping[str, Any]]) -> None:
         if done.context is None and isinstance(done.result, Stopped):
-            found.problem = done.result.reason if done.result.status == "error" else None
+            if done.result.status == "error":
+                found.problem = done.result.reason
             raise done.result
         assert done.context
         if cell.harness == NA:  # a policy has made all its calls by now

@@ -64,6 +64,21 @@ def regrade(answered, project):
     assert answered.model.calls == 2 * len(TASKS)
 
 
+def test_a_plan_counts_the_judges_calls_whatever_the_devices_window(project):
+    project.write("tasks.yaml", json.dumps(TASKS))
+    with ScriptedServer() as model:
+        project.study(
+            {"tasks": "tasks.yaml", "scales": None},
+            models={"pupil": served(model, max_output=16), "marker": served(model, max_output=512)},
+            roles={"judge": "marker"},
+            answer_with=["pupil"],
+            strategies=["none"],
+            devices={"small": {"context_window": 512}, "large": {}},
+        )
+        planned = project.ctxbench("plan").stdout
+    assert re.findall(r"__(?:small|large) +5 +(\d+)", planned) == ["9", "9"]
+
+
 def grades(project):
     return {row["task_id"]: row["correct"] for row in project.rows("from attempts where strategy = 'oracle'")}
 
