@@ -134,6 +134,10 @@ def _kind_of(data: Path) -> str:
 
 def _try_on(settings: dict[str, Any], name: str, data: Path | None, tasks: Path | None) -> None:
     """Puts a user's data and tasks in the place of a built-in study's."""
+    if len(settings["suites"]) > 1:
+        raise CtxbenchError(
+            f"`{name}` has several suites, so it takes no --data or --tasks. Leave its name out."
+        )
     [(key, suite)] = settings["suites"].items()
     if data:
         suite["data"] = data if str(data).startswith("sample:") else data.absolute()

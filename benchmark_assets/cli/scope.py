@@ -24,7 +24,12 @@ class Scope:
     race: float | None = None  # its margin
 
     def __post_init__(self) -> None:
-        """Says what is not installed before any work is done."""
+        """Says what is not installed, or not in the study, before any work is done."""
+        of_cells = (
+            self.models and self.only.keys() & {"model", "harness", "device"} and self.study.answering()
+        )
+        if of_cells and not any(map(self.cells, self.suites())):
+            raise CtxbenchError("No cell has all that --only names. `ctxbench plan` lists the cells.")
         for name in dict.fromkeys(cell.harness for suite in self.suites() for cell in self.cells(suite)):
             if name in self.study.commands:
                 check_program(name, self.study.commands[name])

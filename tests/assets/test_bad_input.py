@@ -83,6 +83,15 @@ def test_a_part_that_the_study_lacks(measured, only, cure):
     assert cure in refused(measured, "run", "--only", only)
 
 
+def test_a_part_with_no_cell(measured):
+    error = refused(measured, "run", "reference", "--only", "model=smollm", "--only", "device=2core-2gb")
+    assert "No cell" in error
+
+
+def test_own_data_in_a_study_of_several_suites(measured):
+    assert "several suites" in refused(measured, "run", "reference", "--data", "feed")
+
+
 def test_an_endpoint_that_is_down_fails_at_once_and_is_tried_again_next_time(project, model):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
