@@ -2,26 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
 from random import Random
-from typing import TypeVar
 
 from benchmark_assets.drafting.prompt import Excerpt
 from benchmark_assets.strategies.passages.text import sentences, terms
 from benchmark_tasks.documents_suite.chunking import body
+from benchmark_tasks.ordering import in_turns
 from benchmark_tasks.record import Record
-
-Item = TypeVar("Item")
 
 _FEWEST_TERMS, _MOST_CHARACTERS = 4, 400
 _STATEMENT = re.compile(r"[.!。\uff01][\"'”’)\]\d\[]*$")
 # Contents pages, addresses, bibliographies and small print.
 _APPARATUS = re.compile(r"(?:\. ?){4}|://|www\.|©|\bdoi:|\bpp\. ?\d|all rights reserved", re.I)
-
-
-def _in_turn(groups: Iterable[Iterable[Item]]) -> Iterator[Item]:
-    return (item for turn in zip_longest(*groups) for item in turn if item is not None)
 
 
 def _states_something(sentence: str) -> bool:
@@ -50,7 +43,7 @@ def excerpts(passages: Sequence[Record], seed: int) -> Iterator[Excerpt]:
     for passage in Random(seed).sample(passages, len(passages)):
         documents[passage.fields["document"]].append(passage)
     seen = set()
-    for excerpt in _in_turn(_in_turn(_of_passage(each, seed) for each in own) for own in documents.values()):
+    for excerpt in in_turns(in_turns(_of_passage(each, seed) for each in own) for own in documents.values()):
         if excerpt.sentence not in seen:
             seen.add(excerpt.sentence)
             yield excerpt
