@@ -1,4 +1,4 @@
-# Five kinds of data, two models and two devices.
+# Five kinds of data, two models and two devices. Each suite has 60 tasks, of which `limit` asks 24.
 seed: 47
 suites:
   records:
@@ -7,6 +7,7 @@ suites:
     scales: [1000]
     tasks_per_behaviour: 6
     reworded: true
+    limit: 24
     context_budget: 300
     strategies: [none, full, bm25, hybrid, lookup, oracle]
   series:
@@ -14,6 +15,7 @@ suites:
     data: sample:harborview-weather.csv
     last: 365
     tasks_per_behaviour: 10
+    limit: 24
     context_budget: 300
     strategies: [none, full, rules, extract, agentic, oracle]
   news:
@@ -21,6 +23,7 @@ suites:
     data: sample:harborview-news.rss
     scales: [60]
     tasks_per_behaviour: 12
+    limit: 24
     context_budget: 300
     strategies: [none, bm25, rules, extract, lookup, oracle]
   documents:
@@ -28,12 +31,14 @@ suites:
     data: sample:reference/documents
     tasks: sample:reference/documents-tasks.yaml
     stores: each
+    limit: 24
     context_budget: 300
     strategies: [none, full, bm25, hybrid, lookup, oracle]
   conversations:
     kind: conversations
     data: sample:reference/chats.jsonl
     tasks: sample:reference/chats-tasks.yaml
+    limit: 24
     context_budget: 300
     strategies: [none, full, bm25, hybrid, lookup, oracle]
 models:
