@@ -41,6 +41,12 @@ def amount(name: str, value: float | None) -> str:
     return f"{value:,.0f} MB" if name == "ram" else f"{value:,.{2 if value >= 0.1 else 3}f} s"
 
 
+def _rounded_up(count: int) -> int:
+    """To two significant digits."""
+    step: int = 10 ** max(0, len(str(count)) - 2)
+    return -(-count // step) * step
+
+
 def dropped_table(connection: Connection, suite: str) -> Table:
     listed = (
         (
@@ -130,7 +136,7 @@ class Explained:
         if open_ := [rival for rival in choice.rivals if not rival.ruled_out]:
             worst = min(open_, key=lambda rival: rival.difference.low)
             tasks = choice.tasks_to_be_sure
-            cure = f"about {tasks:,} tasks in all" if tasks else "more tasks than you can run"
+            cure = f"about {_rounded_up(tasks):,} tasks in all" if tasks else "more tasks than you can run"
             lead = f"up to {-worst.difference.low * 100:.0f} points better"
             yield f"{self.name(worst.cell)} could still be {lead}; to be sure would take {cure}."
         elif choice.rivals:

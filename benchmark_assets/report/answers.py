@@ -26,6 +26,10 @@ def _recall(group: Group) -> str:
     return UNKNOWN if mean is None else over(figure(mean, 2), group["recalled"], group["with_evidence"])
 
 
+def never_fitted(group: Group) -> bool:
+    return set(group["statuses"]) == {"does_not_fit"}
+
+
 class Answers:
     def __init__(self, results: Results) -> None:
         self.results = results
@@ -43,8 +47,12 @@ class Answers:
         self.labelled = list(zip(self.labels, self.groups, strict=True))
         self.scores = scores(results)
 
-    def named_scores(self) -> list[tuple[str, Score]]:
-        return [(" · ".join(labels.values()), self.scores[place(group)]) for labels, group in self.labelled]
+    def named_scores(self) -> list[tuple[str, Score, bool]]:
+        """Each with whether the group never fitted."""
+        return [
+            (" · ".join(labels.values()), self.scores[place(group)], never_fitted(group))
+            for labels, group in self.labelled
+        ]
 
     def timed(self) -> list[tuple[dict[str, str], Group]]:
         """The groups that have an accuracy, a time and a peak to set side by side, with their labels."""

@@ -12,18 +12,19 @@ from benchmark_partitions.cells import Cell
 _NOTE = (
     "Each entry is the cheapest cell on that device within 5 points of the most accurate, with its accuracy, "
     "the 95% interval and the confidence. Few tasks have any one behaviour, and the best of many cells is "
-    "flattered by luck, so take a provisional entry as a hint."
+    "flattered by luck, so take a provisional entry as a hint. Where `none` leads, no context helped."
 )
 
 
-def _entry(advice: Advice, behaviour: str | None) -> str:
+def _entry(overall: Advice, advice: Advice, behaviour: str | None) -> str:
     choice = advice.by_behaviour.get(behaviour) if behaviour else advice.choice
     if not choice:
         return UNKNOWN if advice.unmeasured or advice.choice else "no pick"
     outcomes = advice.outcomes.of(behaviour) if behaviour else advice.outcomes
     if not outcomes.any_right(choice.best):
         return "nothing was right"
-    name = Explained(advice).name(choice.pick).replace("`", "")
+    name = Explained(overall).name(choice.pick).replace("`", "")
+    name = name.removesuffix(f" on {Cell.from_key(choice.pick).device}")
     return f"{name}: {outcomes.accuracy(choice.pick)}, {advice.confidence_of(choice)}"
 
 
@@ -44,7 +45,9 @@ def guide_table(experiment: Experiment, connection: Connection, advice: Sequence
         for behaviour in (None, *behaviours):
             outcomes = overall.outcomes.of(behaviour) if behaviour else overall.outcomes
             tasks = f"{behaviour or 'all'} ({max(map(outcomes.tasks, outcomes.cells)):,})"
-            entries = (_entry(found[each], behaviour) if each in found else UNKNOWN for each in devices)
+            entries = (
+                _entry(overall, found[each], behaviour) if each in found else UNKNOWN for each in devices
+            )
             listed.append([name if name == kind else f"{name} ({kind})", tasks, *entries])
     header = ["Data", "Tasks", *(f"On {device}" for device in devices)]
     return Table("Guide", header, listed, len(header), _NOTE)

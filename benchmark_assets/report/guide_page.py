@@ -7,7 +7,7 @@ from dataclasses import replace
 from matplotlib.figure import Figure
 
 from benchmark_assets.experiment import Experiment
-from benchmark_assets.report.answers import Answers
+from benchmark_assets.report.answers import Answers, never_fitted
 from benchmark_assets.report.charts import as_svg
 from benchmark_assets.report.groups import Group, place
 from benchmark_assets.report.guide import guide_table
@@ -19,16 +19,19 @@ from benchmark_assets.results.views import Connection
 from benchmark_partitions.cells import Cell
 
 _PANELS_IN_A_ROW = 3
+_SMALL_MB = 4096
+_LOST = {"does_not_fit": "did not fit", "truncated": "cut off", "error": "failed", "budget_stop": "stopped"}
 _FACTS = """select list(distinct hardware order by hardware) filter (hardware is not null),
-    min(finished_at)[:10], max(finished_at)[:10] from stored.valid"""
+    min(finished_at)[:10], max(finished_at)[:10],
+    max(peak_rss_mb) filter (reply is not null), bool_and(model_server = 'embedded') from stored.valid"""
 
 
 def _entry(answers: Answers, group: Group) -> str:
-    unfit = group["statuses"].get("does_not_fit", 0)
-    if unfit == group["measured"]:
+    if never_fitted(group):
         return "does not fit"
     seconds = f", {figure(group['median'], 1)} s" * bool(group["timed"])
-    return f"{answers.scores[place(group)]}{seconds}" + f", {unfit:,} did not fit" * bool(unfit)
+    lost = (f", {count:,} {_LOST[status]}" for status, count in group["statuses"].items() if status in _LOST)
+    return f"{answers.scores[place(group)]}{seconds}{''.join(lost)}"
 
 
 def _results(suite: SuiteSummary) -> Table:
@@ -48,7 +51,7 @@ def _advised(summary: Summary) -> list[SuiteSummary]:
 
 def guide_page(experiment: Experiment, connection: Connection, summary: Summary, chart: str | None) -> str:
     suites, study = _advised(summary), experiment.study
-    [[hardware, first, last]] = connection.execute(_FACTS).fetchall()
+    [[hardware, first, last, peak, embedded]] = connection.execute(_FACTS).fetchall()
     models = {name: str(model.embedded or model.litellm) for name, model in study.models.items()}
     page = load_templates().get_template("guide.md")
     return page.render(
@@ -56,6 +59,7 @@ def guide_page(experiment: Experiment, connection: Connection, summary: Summary,
         guide=guide_table(experiment, connection, [suite.advice.advice for suite in suites]),
         suites=[(suite, _results(suite)) for suite in suites],
         models=models,
+        small_peak=peak if embedded and peak and peak < _SMALL_MB else None,
         hardware=hardware or (),
         days=" to ".join(dict.fromkeys([first, last])),
         chart=chart,
@@ -85,7 +89,9 @@ def guide_chart(summary: Summary) -> bytes:
                 axes.hlines(row, rate.low, rate.high, color=colour, alpha=0.35, lw=6)
                 axes.plot(rate.value, row, "o", color=colour, clip_on=False)
             else:
-                axes.text(0.02, row, "no reply" if rate else "not measured", va="center", color="#565E68")
+                groups = (group for group in suite.answers.groups if group["key"] == cell.key)
+                why = "does not fit" if all(map(never_fitted, groups)) else "no reply"
+                axes.text(0.02, row, why if rate else "not measured", va="center", color="#565E68")
         axes.set_yticks(range(len(cells)), [cell.strategy for cell in cells])
         axes.set(xlim=(0, 1), ylim=(len(cells) - 0.5, -0.5), xticks=(0, 0.5, 1))
         tasks = counted(outcomes.tasks(choice.pick), "task")

@@ -87,6 +87,7 @@ def test_the_guide_is_printed_as_a_page_with_its_chart(ran):
     flags = ("--home", ran.home().path, "--chart")
     page = ran.ctxbench("guide", *flags, "my chart.svg").stdout
     assert "](my%20chart.svg)" in page and "80 of 80 attempts" in page
+    assert "Small models" not in page  # the size of one on a server is not known
     assert re.search(r"\| full \| [\d,]+ \| does not fit \| 0\.\d0 \(", page)
     assert ElementTree.parse(ran.path / "my chart.svg").getroot().tag.endswith("svg")
     assert "must end in .svg" in ran.ctxbench("guide", *flags, "study.yaml", exits=2).stderr
@@ -108,6 +109,9 @@ def test_the_report_opens_with_the_pick_and_fits_a_desktop_a_phone_and_paper(ran
             page.get_by_role("heading", name="Use full with large on wide provisional")
         ).to_be_in_viewport()
         assert sideways(page) == 0
+        guide = page.locator("#guide + .scroll")
+        assert guide.evaluate("each => each.scrollWidth - each.clientWidth") == 0
+    assert page.locator(".bars .note", has_text="does not fit").count() == 2
     page.set_viewport_size({"width": 965, "height": 700})  # Letter, on its side and less the margins
     page.emulate_media(media="print")
     assert sideways(page) == 0
