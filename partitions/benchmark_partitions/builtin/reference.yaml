@@ -1,4 +1,4 @@
-# Five kinds of data, two models and two devices. Each suite has 60 tasks, of which `limit` asks 24.
+# Five kinds of data, two models and two devices. Each suite has more tasks than its `limit` asks.
 seed: 47
 suites:
   records:
