@@ -114,6 +114,7 @@ def _measure(
         say(f"{name}/store: {manifest.snapshot.size:,} {real}{unit}, in {stores}.")
         for warning in manifest.warnings:
             say(f"Warning: {warning}")
+    experiment.home.mark_as_last()  # so that `advise` and `query` find it while the run goes on
     for name in scope.suites():
         for strategy in scope.strategies(name):
             launcher.retrieval(name, strategy, scope.limit)

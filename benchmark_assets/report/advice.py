@@ -99,12 +99,31 @@ class Explained:
     def worked(self) -> bool:
         return bool(self.choice and self.advice.outcomes.any_right(self.choice.best))
 
+    def _missed(self, name: str, cell: str) -> str:
+        used = amount(name, getattr(self.advice.costs[cell], name))
+        return f"a median of {used}" if name == "latency" else used
+
+    def _beyond_limits(self, choice: Choice) -> Iterator[str]:
+        """The limits may rule out a far better cell, and only just."""
+        advice, outcomes = self.advice, self.advice.outcomes
+        leads = {
+            cell: found.value
+            for cell in advice.left_out
+            if cell in advice.costs and advice.wishes.limits.missed_by(advice.costs[cell])
+            if (found := outcomes.paired(cell, choice.best)) and found.value > advice.wishes.margin
+        }
+        if leads:
+            cell = max(leads, key=leads.__getitem__)
+            names = advice.wishes.limits.missed_by(advice.costs[cell])
+            misses = " and ".join(f"--{name} with {self._missed(name, cell)}" for name in names)
+            yield f"{self.name(cell)} did better, at {self._accuracy(cell)}, but misses {misses}."
+
     def _no_pick(self) -> Iterator[str]:
         advice, limits = self.advice, self.advice.wishes.limits
         if advice.binding:
             yield "No cell meets the limits."
         for name, cell in advice.binding.items():
-            used, most = amount(name, getattr(advice.costs[cell], name)), amount(name, getattr(limits, name))
+            used, most = self._missed(name, cell), amount(name, getattr(limits, name))
             yield f"--{name} binds: it allows {most}, and the nearest, {self.name(cell)}, takes {used}."
         if advice.binding:
             return
@@ -121,8 +140,8 @@ class Explained:
         tasks = counted(outcomes.tasks(choice.pick), "task")
         yield (
             f"Its accuracy was {outcomes.accuracy(choice.pick)} on {tasks}, "
-            f"for {amount('seconds', cost.seconds)}{money} a question and a peak of {amount('ram', cost.ram)}"
-            f"{', not counting the remote model' * self.advice.remote}."
+            f"for a mean of {amount('seconds', cost.seconds)}{money} a question and a peak of "
+            f"{amount('ram', cost.ram)}{', not counting the remote model' * self.advice.remote}."
         )
         if not choice.rivals:
             yield "It has no rival that is measured and fits."
@@ -160,10 +179,12 @@ class Explained:
         if not (choice := self.choice):
             return list(self._no_pick())
         if not self.worked:
-            return [f"No cell got anything right. The cheapest is {self.name(choice.pick)}.", *self._limit()]
+            cheapest = f"No cell got anything right. The cheapest is {self.name(choice.pick)}."
+            return [cheapest, *self._beyond_limits(choice), *self._limit()]
         second = choice.runner_up
         runner_up = [f"The runner-up is {self.name(second)}, at {self._accuracy(second)}."] if second else []
-        return [*self._why(choice), *self._how_sure(choice), *runner_up, *self._limit()]
+        reasons = [*self._why(choice), *self._beyond_limits(choice), *self._how_sure(choice)]
+        return [*reasons, *runner_up, *self._limit()]
 
     @property
     def left_out(self) -> str:
@@ -178,7 +199,7 @@ class Explained:
         tasks = rival.tasks_to_settle
         settle = f"{tasks:,}" if tasks else f"over {MOST_TASKS:,}"
         return {
-            "Pick less rival (95%)": str(rival.difference),
+            "The pick's lead (95%)": str(rival.difference),
             "The pick is": rival.verdict,
             "Tasks to settle": settle * (rival.verdict == "not enough data"),
         }
@@ -192,7 +213,7 @@ class Explained:
                 "Tasks": figure(self.advice.outcomes.tasks(cell)),
                 "Accuracy": self._accuracy(cell),
                 "USD": amount("usd", cost.usd).removesuffix(" USD") if cost.usd else "",
-                "Seconds": figure(cost.seconds, 2),
+                "Mean s": figure(cost.seconds, 2),
                 "Peak MB": figure(cost.ram),
             }
             listed.append(

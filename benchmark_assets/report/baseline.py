@@ -49,7 +49,7 @@ class Baseline:
             flagged = [task for task in tasks if task["flagged"]]
             line = f"`{model}` answers {len(flagged):,} of {len(tasks):,} tasks without the {self._what}."
             if luck := sum(task["chance"] or 0 for task in tasks):
-                line += f" Guessing alone would get {luck:,.1f}."
+                line += f" Guessing alone would get {luck:,.1f} of them right."
             if doubted := sum(task["unreliable"] for task in flagged):
                 line += f" For {doubted:,}, that is the word of an unreliable judge."
             lines.append(line)

@@ -82,7 +82,9 @@ def test_the_margin_and_the_limits_change_the_pick(raced):
     assert advice(raced, "--margin", "1")["pick"].startswith("dear")
     assert advice(raced, "--margin", "30")["confidence"] == "sure"
     between = advice(raced)["usd"] * 0.75
-    assert advice(raced, "--usd", between)["pick"].startswith("poor")
+    limited = advice(raced, "--usd", between)
+    assert limited["pick"].startswith("poor")
+    assert re.search(r"`lookup` with (cheap|dear) did better, at 0\.9\d, but misses --usd", limited["reason"])
     none = advice(raced, "--ram", "20MB", "--latency", "60s")
     assert (none["pick"], none["confidence"], none["binding"]) == (None, None, ["ram"])
     assert "--ram binds: it allows 20 MB" in none["reason"]

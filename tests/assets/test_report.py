@@ -89,7 +89,7 @@ def test_a_task_that_needs_no_document_is_flagged_and_a_preference_is_not(ran):
     assert [row["Task"] for row in table(ran.summary, "Tasks answered without the document")] == ["lucky"]
     assert ran.column("select distinct task_id from attempts where right_without_context") == ["lucky"]
     assert (
-        "1 of 3 tasks without the document. Guessing alone would get 0.8."
+        "1 of 3 tasks without the document. Guessing alone would get 0.8 of them right."
         in ran.summary.suites[0].cautions[-1]
     )
     rest = by_strategy(ran, "Accuracy on the tasks that need the document", "Attempts", "Right")

@@ -82,6 +82,10 @@ def _causes(outcomes: Outcomes, pick: str, faults: Mapping[str, int]) -> Mapping
     return causes + Counter(retrieval=lost) - Counter(model=lost)
 
 
+def _why_unanswered(faults: Mapping[str, int] | None) -> str:
+    return "it does not fit" if set(faults or ()) == {"device"} else "it got no reply"
+
+
 def contenders(experiment: Experiment, suite: str) -> list[str]:
     return [cell.key for cell in cells_of(experiment.study, suite) if cell.strategy != CEILING]
 
@@ -106,7 +110,7 @@ def advise(
     barred = invalid | (dropped if set(fitting) - invalid - dropped else set())
 
     left_out = {
-        **{cell: "it got no reply" for cell in ended if cell not in priced},
+        **{cell: _why_unanswered(states[cell]["faults"]) for cell in ended if cell not in priced},
         **{cell: "it has no score" for cell in fitting if not outcomes.tasks(cell)},
         **dict.fromkeys(barred, "the race dropped it"),
         **{cell: f"it misses --{' and --'.join(names)}" for cell, names in missed.items()},
