@@ -14,12 +14,20 @@ def module_file(root: Path, module: str) -> Path | None:
     return next((file for file in (base / "__init__.py", Path(f"{base}.py")) if file.is_file()), None)
 
 
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """At any depth. Walking the expressions too would take longer than parsing."""
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for inner in getattr(node, block, ()):
+            yield inner
+            yield from _statements(inner)
+
+
 def _imported(file: Path, root: Path) -> Iterator[Path | None]:
     try:
         tree = ast.parse(file.read_bytes())
     except (SyntaxError, ValueError):
         return  # loading it will say what is wrong
-    for node in ast.walk(tree):
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             yield from (module_file(root, alias.name) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):

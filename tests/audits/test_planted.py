@@ -141,7 +141,8 @@ def test_an_honest_run_of_a_built_in_study_raises_no_alarm(project, name):
         study["suites"][name]["data"]["seconds"] = 12
     if name == "reference":  # without its slowest cells, whose like are in `devices`, `news` and `weather`
         del study["models"]["smollm"], study["devices"]["2core-512mb"], study["runs_on"]
-        for suite, strategy in [("series", "extract"), ("news", "extract"), ("documents", "hybrid")]:
+        slowest = {"series": "extract", "news": "extract", "records": "hybrid", "documents": "hybrid"}
+        for suite, strategy in slowest.items():
             study["suites"][suite]["strategies"].remove(strategy)
     with ScriptedServer(_obliging) as server:
         for key, settings in study["models"].items():
