@@ -19,6 +19,7 @@ _ANSWERS: dict[str, dict[str, Any]] = {
     "boolean": {"type": "boolean"},
     "number": {"type": "number"},
     "text": {"type": "string"},
+    "list": {"type": "array", "items": {"type": "string"}},
     "open": {"type": "string"},
 }
 

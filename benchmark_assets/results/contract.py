@@ -159,6 +159,7 @@ class AttemptRow(Judged, AnswerRow):
     cluster: str
     behaviour: str
     wording: str
+    origin: str | None = None
     task_type: str
     expected: list[str]
     rubric: str | None
@@ -169,6 +170,7 @@ class AttemptRow(Judged, AnswerRow):
     fault: str | None
     impossible: bool | None = None
     right_tools: bool | None = None
+    over_budget: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

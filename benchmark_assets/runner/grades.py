@@ -84,6 +84,7 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
         cluster=task.cluster,
         behaviour=task.behaviour,
         wording=task.wording,
+        origin=task.origin,
         task_type=task.type,
         expected=list(task.answer),
         rubric=task.rubric or None,

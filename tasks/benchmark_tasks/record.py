@@ -11,6 +11,9 @@ class Record:
     Records of one kind and name are versions of each other: on any day, those with the latest
     `updated` up to that day hold. `refs` lists other records by ID, under a label such as `routes`.
     A reading of a series, or a passage of a document, has no versions and brings its own `shown` text.
+
+    `fields` has each cell as its author saw it. `typed` has the value for sums and filters, where that is
+    spelt another way: a plain decimal or an ISO date.
     """
 
     id: str
@@ -20,6 +23,11 @@ class Record:
     fields: Mapping[str, str] = field(default_factory=dict)
     refs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     shown: str = ""
+    typed: Mapping[str, str] = field(default_factory=dict)
+
+    def value(self, label: str) -> str:
+        """A field's value for sums and filters. Empty if the record has none."""
+        return self.typed.get(label, self.fields.get(label, ""))
 
     @property
     def text(self) -> str:
@@ -32,7 +40,7 @@ class Record:
         return " | ".join([*parts, f"updated: {self.updated}"])
 
     def to_json(self) -> str:
-        slots = self.__slots__ if self.shown else self.__slots__[:-1]
+        slots = [slot for slot in self.__slots__ if slot not in ("shown", "typed") or getattr(self, slot)]
         return json.dumps({slot: getattr(self, slot) for slot in slots}, ensure_ascii=False)
 
     @classmethod

@@ -5,7 +5,8 @@ from pydantic import BaseModel, ConfigDict
 
 from benchmark_tasks.scenario import Part
 
-TaskType = Literal["ids", "boolean", "choice", "number", "text", "open"]
+TaskType = Literal["ids", "boolean", "choice", "number", "text", "list", "open"]
+Origin = Literal["generated", "drafted", "brought"]
 Shape = Literal[
     "id", "id_now", "id_on", "id_pair", "refs", "refs_now", "refs_on", "shared", "added", "follow",
     "value", "value_now", "value_on", "keyed", "same", "higher", "through",
@@ -32,8 +33,12 @@ class Ask(BaseModel):
 class Task(BaseModel):
     """A question, its answer, and the evidence needed to reach it.
 
-    `answer` is a set of IDs for `ids`, and one value for the other types: `true` or `false`, a choice's
-    letter, a plain decimal, or text. An `open` task has an answer, a `rubric` or both, and goes to the judge.
+    `answer` is a set of IDs for `ids`, and a set of values for `list`: all are needed, in any order. For
+    `text` it has the accepted answers, of which one is enough. The other types have one value: `true` or
+    `false`, a choice's letter or a plain decimal. An `open` task has an answer, a `rubric` or both, and goes
+    to the judge. `sql` is the query that works the answer out from the snapshot.
+
+    `origin` says who wrote the question: our code, a model, or the people whose file it came in.
 
     `evidence` lists records by ID. Where only a part of them is needed, `quotes` has those parts, and
     recall is measured on them. `store` names the one store that the task is asked of, if there are several.
@@ -64,3 +69,5 @@ class Task(BaseModel):
     may_decline: bool = False
     scenario: str = ""
     part: Part = Part()
+    sql: str = ""
+    origin: Origin = "generated"

@@ -209,6 +209,7 @@ def _task(row: dict[str, Any], quoted: bool, orders: set[str]) -> Task:
         store=_text(row.get("document"), "document") if quoted else "",
         rubric=text["rubric"],
         profile=text["profile"],
+        origin="brought",
     )
 
 

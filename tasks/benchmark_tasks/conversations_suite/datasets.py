@@ -101,6 +101,7 @@ def _longmemeval(item: _LongMemEval) -> Asked:
     task = Task(
         id=item.question_id,
         type="text",
+        origin="brought",
         question=one_line(item.question),
         answer=(),
         cluster=item.question_id.removesuffix("_abs"),
@@ -152,6 +153,7 @@ def _locomo(item: _Locomo) -> Asked:
         task = Task(
             id=f"{item.sample_id}-q{number}",
             type="text",
+            origin="brought",
             question=one_line(asked.question),
             answer=(),
             cluster="",

@@ -109,6 +109,7 @@ def _squad(path: Path, text: str) -> Dataset:
                 task = Task(
                     id=asked.id or f"q{len(found.tasks) + 1}",
                     type="text",
+                    origin="brought",
                     question=flat(asked.question),
                     answer=tuple(dict.fromkeys(flat(each.text) for each in answers)),
                     cluster="",
@@ -132,7 +133,9 @@ def _squad(path: Path, text: str) -> Dataset:
 def _listed_task(key: str, document: str, asked: str, answers: Sequence[str]) -> Task | None:
     """None where those who answered a closed question disagree."""
     question, *rest = _OPTION.split(asked)
-    task = Task(id=key, type="open", question=flat(asked), answer=(), cluster="", store=document)
+    task = Task(
+        id=key, type="open", question=flat(asked), answer=(), cluster="", store=document, origin="brought"
+    )
     letters = "".join(rest[::2])
     if len(letters) > 1 and ascii_uppercase.startswith(letters):
         picked = {found[1] if (found := re.match(r"\(?([A-Z])(?:\)|$)", each)) else "?" for each in answers}
