@@ -9,7 +9,7 @@ from itertools import takewhile
 from string import ascii_uppercase
 
 from benchmark_tasks.quantities import quantities
-from benchmark_tasks.reading.values import parse_date
+from benchmark_tasks.reading.values import parse_date, parse_number
 from benchmark_tasks.replies import DECLINE, NEGATION, affirmed, passages, sentences, spoken, structured
 from benchmark_tasks.task import Task
 
@@ -230,12 +230,23 @@ def _one_value(task: Task, reply: str) -> Set[object]:
     return set()
 
 
+def _value(text: str) -> object:
+    with suppress(ValueError):
+        return parse_number(text)
+    return tuple(token.casefold() for token in _tokens(text) if token not in _BREAKS)
+
+
 def is_correct(task: Task, reply: str, kinds: Collection[str] = ()) -> bool:
     """`kinds` are the prefixes by which record IDs are known in free text."""
     reply = spoken(reply)
     items = structured(reply)
     if task.type == "ids":
         return _ids(task, reply, items, kinds)
+    if task.type == "list":
+        said = items if items is not None else re.split(r", |[;\n]", next(passages(reply))[0])
+        return set(map(_value, said)) == set(map(_value, task.answer))
+    if task.type == "text" and len(task.answer) > 1:
+        return any(is_correct(task.model_copy(update={"answer": (each,)}), reply) for each in task.answer)
     reply = reply if items is None else " or ".join(items)
     if task.type == "text" and _ISO_DATE.fullmatch(task.answer[0]):
         reply = _with_iso_dates(reply)
