@@ -13,11 +13,11 @@ from benchmark_tasks.tables.table import MAX_MEGABYTES, Table
 
 
 def _delimited(path: Path, settings: TableSettings) -> Table:
-    return table_of_text(read_text(path, MAX_MEGABYTES), settings, str(path), path.stem)
+    return table_of_text(read_text(path, MAX_MEGABYTES, settings.encoding), settings, str(path), path.stem)
 
 
 def _json(path: Path, settings: TableSettings) -> Table:
-    text = read_text(path, MAX_MEGABYTES)
+    text = read_text(path, MAX_MEGABYTES, settings.encoding)
     # Either name is given to either form.
     one_a_line = re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text)
     if one_a_line or (path.suffix.lower() != ".json" and not text.lstrip().startswith("[")):

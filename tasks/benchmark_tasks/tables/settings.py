@@ -13,6 +13,7 @@ NONE = "none"
 class TableSettings(Settings):
     """The `table:` block of a suite. Whatever it leaves out is worked out from the data."""
 
+    encoding: str = "utf-8"
     rows: str | None = None
     header: PositiveInt | None = None
     ragged: Literal["fill", "skip"] | None = None
