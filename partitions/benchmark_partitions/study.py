@@ -145,6 +145,7 @@ class Study(Settings):
     strategy_timeout: Annotated[float, Field(gt=0, le=86_400)] = 300
     repeats: Annotated[int, Field(gt=0, le=10_000)] = 1
     seed: int = 0
+    race: bool = False
 
     @field_validator("suites", "models", "plugins", "mcp_servers", "commands", "devices")
     @classmethod

@@ -1,12 +1,13 @@
 """What every suite kind offers. A kind is its settings in the study file, with these methods."""
 
+import codecs
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, ClassVar
 
-from pydantic import Field, PositiveInt
+from pydantic import AfterValidator, Field, PositiveInt
 
 from benchmark_tasks.catalog import Catalog
 from benchmark_tasks.live import Data
@@ -47,6 +48,16 @@ class Built:
     warnings: Sequence[str]
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(
+            f"`{name}` is no text encoding. Give one such as cp1252, latin-1 or utf-16"
+        ) from None
+    return codecs.lookup(name).name
+
+
 class Suite(Settings, ABC):
     default_strategies: ClassVar[tuple[str, ...]]
     streamed: ClassVar[bool] = False  # its checks and `build` get a snapshot as a `Stream`, not as a list
@@ -59,6 +70,7 @@ class Suite(Settings, ABC):
     kind: str
     data: Data
     snapshot: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{8,64}$")] | None = None
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
     tasks: StudyPath | None = None
     strategies: Annotated[tuple[str, ...], Listed, Distinct] | None = None
     context_budget: PositiveInt = CONTEXT_BUDGET

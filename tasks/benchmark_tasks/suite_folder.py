@@ -52,8 +52,9 @@ def check_names(suite: Suite) -> list[str]:
 
 
 def _origin(suite: Suite) -> tuple[str, str]:
-    """A snapshot holds records, so the same source under other `table` settings is another source."""
-    table = suite.model_dump(mode="json", include={"table"}, exclude_defaults=True).get("table")
+    """A snapshot holds records, so the same source read with other settings is another source."""
+    given = suite.model_dump(mode="json", include={"table", "encoding", "split"}, exclude_defaults=True)
+    table = given.pop("table", {}) | given
     source = as_stored(suite.data) if isinstance(suite.data, Path) else str(suite.data)
     return source, digest(table)[:16] if table else ""
 

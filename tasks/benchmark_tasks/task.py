@@ -13,6 +13,8 @@ Shape = Literal[
     "mentions", "published", "later", "dated",
 ]  # fmt: skip
 
+UNREADABLE = "The question's file cannot be read"
+
 
 class Ask(BaseModel):
     """A generated question as data, from which separate code works out the answer again.
@@ -39,6 +41,7 @@ class Task(BaseModel):
     to the judge. `sql` is the query that works the answer out from the snapshot.
 
     `origin` says who wrote the question: our code, a model, or the people whose file it came in.
+    `unreadable` says why the file that it asks about could not be read. Such a task fails in every cell.
 
     `evidence` lists records by ID. Where only a part of them is needed, `quotes` has those parts, and
     recall is measured on them. `store` names the one store that the task is asked of, if there are several.
@@ -71,3 +74,4 @@ class Task(BaseModel):
     part: Part = Part()
     sql: str = ""
     origin: Origin = "generated"
+    unreadable: str = ""

@@ -1,110 +1,43 @@
-"""A user's own tasks, from YAML, JSON Lines or CSV."""
+"""A user's own tasks. A question and its answer are enough; the rest is made or inferred."""
 
-import io
+import ast
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, get_args
+from warnings import catch_warnings
 
+from benchmark_tasks.answers import inferred_type, typed_answer
 from benchmark_tasks.errors import CtxbenchError, nearest, some
-from benchmark_tasks.reading.table import column_name, read_rows
-from benchmark_tasks.reading.text import read_text
-from benchmark_tasks.reading.values import TRUTH, parse_date, parse_number
+from benchmark_tasks.files import digest
+from benchmark_tasks.reading.table import column_name
+from benchmark_tasks.reading.values import parse_date
 from benchmark_tasks.reading.yaml_tree import parse_yaml
 from benchmark_tasks.tables.spellings import moment_readings
-from benchmark_tasks.task import Task, TaskType
+from benchmark_tasks.task import Origin, Task, TaskType
+from benchmark_tasks.task_rows import FIELDS, named_fields, rows_of
 
-MAX_MEGABYTES = 64
-REQUIRED = ("id", "type", "question", "answer")
-FIELDS = (*REQUIRED, "choices", "evidence", "asked_at", "behaviour", "cluster", "rubric", "profile")
-PROSE = ("text", "open")
 NO_VALUE = ("null", "NULL", "~", "nan", "NaN")  # as programs write an optional field that is not set
 
-Rows = Iterator[tuple[int, Any]]
+# An answer from prose that is longer than this will be put in other words, so it needs the judge.
+MOST_WORDS_BY_RULE = 12
+
+_RECORD_ID = re.compile(r"[a-z][a-z0-9_]*:(?!//)[^\s@]+")
 
 
 @dataclass(frozen=True)
 class TaskFile:
+    """`untyped` has the IDs of the tasks whose type was inferred, or is left to their query's result."""
+
     tasks: tuple[Task, ...]
     warnings: tuple[str, ...]
     lines: Mapping[str, int]
-
-
-def _cut_off(row: dict[str, Any], key: str, value: object, line: str) -> str | None:
-    """YAML ends unquoted text at ` #`, and inside braces at a comma. Both are valid, and lose words."""
-    if row[key] == "" and column_name(key) not in FIELDS and not re.search(rf"{re.escape(key)}\W?\s*:", line):
-        return f"a comma cuts off {key!r}"
-    kind = next((str(given).casefold() for name, given in row.items() if column_name(name) == "type"), "")
-    name = column_name(key)
-    prose = name in ("question", "evidence", "rubric", "profile") or (name == "answer" and kind in PROSE)
-    if prose and isinstance(value, str) and re.search(rf"{re.escape(value)} #\S", line):
-        return f"`#` cuts the {key} off after {value!r}"
-    return None
-
-
-def _yaml_rows(text: str, path: Path) -> Rows:
-    tree = parse_yaml(text, path)
-    if tree.value and not isinstance(tree.value, list):
-        raise CtxbenchError(f"{path} must be a list of tasks. Start each one with `- id:`.")
-    lines = text.splitlines()
-    for at, row in enumerate(tree.value or ()):
-        for key in row if isinstance(row, dict) else ():
-            items = enumerate(row[key]) if isinstance(row[key], list) else ()
-            for line, value in [
-                (tree.line([at, key]), row[key]),
-                *((tree.line([at, key, n]), item) for n, item in items),
-            ]:
-                if problem := _cut_off(row, key, value, lines[line - 1]):
-                    raise CtxbenchError(f"{path}, line {line}: {problem}. Put quotes around the text.")
-        yield tree.line([at]), row
-
-
-def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(row := dict(pairs)) < len(pairs):
-        raise ValueError("a field is given twice")
-    return row
-
-
-def _json_rows(text: str, path: Path) -> Rows:
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            if line.strip():
-                yield number, json.loads(line, parse_int=str, parse_float=str, object_pairs_hook=_once_each)
-        except (ValueError, RecursionError) as error:
-            problem = error.msg if isinstance(error, json.JSONDecodeError) else error
-            raise CtxbenchError(
-                f"{path}, line {number}: not valid JSON ({problem}). Write one task on each line."
-            ) from None
-
-
-def _csv_rows(text: str, path: Path) -> Rows:
-    lines = text.split("\n")
-    for number, row in read_rows(io.StringIO(text), REQUIRED, path):
-        # Spreadsheets that separate by semicolons write thousands with a point.
-        grouped = row["type"].casefold() == "number" and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", row["answer"])
-        if grouped and re.search(rf'(^|;) *"?{re.escape(row["answer"])}"? *(;|$)', lines[number - 1]):
-            whole = row["answer"].replace(".", "")
-            raise CtxbenchError(
-                f"{path}, line {number}: {row['answer']!r} could be a decimal or {whole}. "
-                f"Write {row['answer']}0 or {whole}."
-            )
-        # A spreadsheet has no way to write an empty list but an empty cell.
-        says_nothing = row["type"].casefold() == "ids" and not row["answer"] and not row.get("evidence")
-        yield number, {**row, "answer": []} if says_nothing else row
-
-
-_READERS = {
-    ".yaml": _yaml_rows,
-    ".yml": _yaml_rows,
-    ".jsonl": _json_rows,
-    ".ndjson": _json_rows,
-    ".csv": _csv_rows,
-    ".tsv": _csv_rows,
-}
+    untyped: frozenset[str] = frozenset()
 
 
 def _text(value: object, field: str) -> str:
@@ -118,10 +51,25 @@ def _text(value: object, field: str) -> str:
     return text.replace("\xa0", " ")
 
 
+def _quoted_list(cell: str) -> list[str] | None:
+    """A list of texts as JSON writes it, or as Python and pandas do."""
+    for parse in (json.loads, ast.literal_eval) if re.fullmatch(r"\[\s*(['\"].*)?\]", cell, re.S) else ():
+        with (
+            suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+            catch_warnings(action="ignore"),
+        ):
+            listed = parse(cell)
+            if isinstance(listed, list) and all(isinstance(item, str) for item in listed):
+                return listed
+    return None
+
+
 def _items(value: object, field: str) -> tuple[str, ...]:
     """A list, or one cell that holds a list."""
     if not isinstance(value, list):
         cell = _text(value, field)
+        if (listed := _quoted_list(cell)) is not None:
+            return _items(listed, field)
         if cell.startswith("["):
             try:
                 return _items(parse_yaml(cell, field).value, field)
@@ -132,11 +80,9 @@ def _items(value: object, field: str) -> tuple[str, ...]:
 
 
 def _passages(value: object, field: str) -> tuple[str, ...]:
-    """Prose is never cut at a comma. One cell holds several passages only as a JSON list."""
-    if isinstance(value, str) and value.startswith("["):
-        with suppress(ValueError, RecursionError):
-            listed = json.loads(value)
-            value = listed if all(isinstance(item, str) for item in listed) else value
+    """Prose is never cut at a comma. One cell holds several passages only as a list of quoted texts."""
+    if isinstance(value, str) and (listed := _quoted_list(value.strip())) is not None:
+        value = listed
     items = value if isinstance(value, list) else [value]
     return tuple(dict.fromkeys(text for item in items if (text := _text(item, field))))
 
@@ -152,19 +98,33 @@ def _choice_letter(answer: str, choices: tuple[str, ...]) -> str:
     return (by_letter or by_text).pop()
 
 
-def _answer(kind: str, given: object, choices: tuple[str, ...], quoted: bool) -> tuple[str, ...]:
-    if kind == "open" or (kind == "text" and quoted):
-        return _passages(given, "answer")
-    if kind == "ids":
-        return tuple(dict.fromkeys(_items(given, "answer")))
-    text = _text(given, "answer")
-    if kind == "boolean":
-        if text.casefold() not in TRUTH:
-            raise ValueError(f"the answer {text!r} is not true or false")
-        return (json.dumps(TRUTH[text.casefold()]),)
+def _inferred(given: object, quoted: bool) -> TaskType:
+    """A list is accepted answers for prose, and values for a table. Commas list only IDs or numbers."""
+    values = _passages(given, "answer")
+    if quoted and len(values) == 1 and len(values[0].split()) > MOST_WORDS_BY_RULE:
+        return "open"
+    if quoted:
+        return inferred_type(values) if len(values) == 1 else "text"
+    try:
+        items = _items(given, "answer")
+    except ValueError:
+        return "text"  # it only starts with a bracket
+    if all(map(_RECORD_ID.fullmatch, items)) and (items or str(given).strip() == "[]"):
+        return "ids"
+    numbers = ", " in str(given) and all(inferred_type([item]) == "number" for item in items)
+    marked = len(items) > 1 and (numbers or re.search(r"[\n|;]", str(given).strip()))
+    return "list" if marked or (items and str(given).lstrip().startswith("[")) else inferred_type(values)
+
+
+def _answer(kind: TaskType, given: object, choices: tuple[str, ...], quoted: bool) -> tuple[str, ...]:
+    if kind in ("open", "text"):
+        if not (accepted := _passages(given, "answer")) and kind == "text" and not quoted:
+            raise ValueError("a `text` answer cannot be empty. If the data has no answer, use the type `ids`")
+        return accepted
     if kind == "choice":
-        return (_choice_letter(text, choices),)
-    return (format(parse_number(text), "f") if kind == "number" else text,)
+        return (_choice_letter(_text(given, "answer"), choices),)
+    values = _items(given, "answer") if kind in ("ids", "list") else _passages(given, "answer")
+    return typed_answer(values, kind)[1]
 
 
 def _date_orders(rows: list[tuple[int, Any]]) -> set[str]:
@@ -179,70 +139,99 @@ def _day(text: str, orders: set[str]) -> str:
     return (settled.date() if settled else parse_date(text)).isoformat()
 
 
-def _task(row: dict[str, Any], quoted: bool, orders: set[str]) -> Task:
-    marked_by_rubric = str(row.get("type")).strip().casefold() == "open" and row.get("rubric")
-    for field in REQUIRED[:-1] if marked_by_rubric else REQUIRED:
-        if row.get(field) is None or isinstance(row[field], float) or not str(row[field]).strip():
-            hint = ". For a question that the data does not answer, write []" if field == "answer" else ""
-            raise ValueError(f"the task has no `{field}`{hint}")
+def _has(row: Mapping[str, Any], field: str) -> bool:
+    return not (row.get(field) is None or isinstance(row[field], float) or not str(row[field]).strip())
+
+
+def _one_of(given: str, field: str, valid: object) -> Any:
+    if given.casefold() not in get_args(valid):
+        raise ValueError(f"the {field} {given.casefold()!r} is not one of {', '.join(get_args(valid))}")
+    return given.casefold()
+
+
+def _type(row: Mapping[str, Any], quoted: bool) -> Any:
+    if _has(row, "type"):
+        return _one_of(_text(row["type"], "type"), "type", TaskType)
+    if _has(row, "choices") or _has(row, "rubric"):
+        return "choice" if _has(row, "choices") else "open"
+    return _inferred(row["answer"], quoted) if _has(row, "answer") else "text"
+
+
+def _task(row: dict[str, Any], quoted: bool, orders: set[str], origin: Origin, made: Counter[str]) -> Task:
+    """A made ID follows the question and not its line, so that adding a row pays for no other again."""
+    if not _has(row, "question"):
+        raise ValueError("the task has no `question`")
     text = {
         field: _text(row.get(field), field)
         for field in FIELDS
         if field not in ("answer", "choices", "evidence")
     }
-    kind: Any = text["type"].casefold()
-    if kind not in get_args(TaskType):
-        raise ValueError(f"the type {kind!r} is not one of {', '.join(get_args(TaskType))}")
+    kind = _type(row, quoted)
+    if not (_has(row, "answer") or text["sql"] or (kind == "open" and text["rubric"])):
+        raise ValueError("the task has no `answer`. For a question that the data does not answer, write []")
     choices = _items(row.get("choices"), "choices")
     if choices and kind != "choice":
         raise ValueError("only a task of type `choice` takes `choices`")
+    if not (key := text["id"]):
+        made[key := f"q-{digest(text['question'])[:8]}"] += 1
+        key += f"-{made[key]}" * (made[key] > 1)
     return Task(
-        id=text["id"],
+        id=key,
         type=kind,
         question=text["question"],
-        answer=_answer(kind, row.get("answer"), choices, quoted),
+        answer=_answer(kind, row["answer"], choices, quoted) if _has(row, "answer") else (),
+        sql="" if _has(row, "answer") else text["sql"],
         choices=choices,
         evidence=tuple(dict.fromkeys((_passages if quoted else _items)(row.get("evidence"), "evidence"))),
         asked_at=_day(text["asked_at"], orders) if text["asked_at"] else None,
         behaviour=text["behaviour"] or "own",
-        cluster=text["cluster"] or ("" if quoted else text["id"]),
+        cluster=text["cluster"] or ("" if quoted else text["id"] or key[: len("q-") + 8]),
         store=_text(row.get("document"), "document") if quoted else "",
         rubric=text["rubric"],
         profile=text["profile"],
-        origin="brought",
+        origin=_one_of(text["origin"] or origin, "origin", Origin),
     )
 
 
 def _fields(row: object, known: tuple[str, ...], ignored: set[str]) -> dict[str, Any]:
     if not isinstance(row, dict):
-        raise ValueError(f"a task needs the fields {', '.join(REQUIRED)}")
-    fields = _once_each([(column_name(key), value) for key, value in row.items()])
+        raise ValueError("a task needs the fields `question` and `answer`")
+    fields = named_fields(row)
+    if "origin" in fields and str(fields["origin"]).casefold() not in ("", *get_args(Origin)):
+        ignored.add("origin")  # a column of the user's own, such as where a question was heard
+        del fields["origin"]
     for key in sorted(fields.keys() - known - ignored):
         if meant := nearest(key, [field for field in known if field not in fields], cutoff=0.75):
             raise ValueError(f"unknown field `{key}`. Rename it to `{meant}`")
         ignored.add(key)
-    return {key: value for key, value in fields.items() if key in REQUIRED or str(value) not in NO_VALUE}
+    kept = ("id", "question", "answer")
+    return {key: value for key, value in fields.items() if key in kept or str(value) not in NO_VALUE}
 
 
-def read_task_file(path: Path, quoted: bool = False) -> TaskFile:
-    """With `quoted`, evidence is passages and not IDs, and a task can name its `document`."""
-    if path.suffix.casefold() not in _READERS:
-        raise CtxbenchError(f"{path}: a task file's name must end in one of {', '.join(_READERS)}.")
+def read_task_file(path: Path, quoted: bool = False, queries: bool = False) -> TaskFile:
+    """With `quoted`, evidence is passages and not IDs, and a task can name its `document`.
+
+    With `queries`, a task may have `sql` in place of its answer, and the caller runs it.
+    """
     tasks: dict[str, Task] = {}
     lines: dict[str, int] = {}
     known = (*FIELDS, "document") if quoted else FIELDS
-    ignored: set[str] = set()
-    rows = list(_READERS[path.suffix.casefold()](read_text(path, MAX_MEGABYTES), path))
+    ignored, untyped, made = set[str](), set[str](), Counter[str]()
+    rows, opening = rows_of(path)
+    origin: Origin = "drafted" if "model-labelled" in opening.casefold() else "brought"
     orders = _date_orders(rows)
     for line, row in rows:
         try:
-            task = _task(_fields(row, known, ignored), quoted, orders)
+            task = _task(fields := _fields(row, known, ignored), quoted, orders, origin, made)
             if task.id in tasks:
                 raise ValueError(f"the id {task.id!r} is used twice. Give each task its own")
+            if task.sql and not queries:
+                raise ValueError("`sql` runs only on a table. Give this task an `answer`")
         except ValueError as error:
             raise CtxbenchError(f"{path}, line {line}: {error}.") from None
         tasks[task.id], lines[task.id] = task, line
+        untyped.update(() if _has(fields, "type") else [task.id])
     if not tasks:
-        raise CtxbenchError(f"{path} holds no tasks. Add one with {', '.join(REQUIRED)}.")
+        raise CtxbenchError(f"{path} holds no tasks. Add one with a question and its answer.")
     warnings = (f"{path}: these fields are not used: {some(sorted(ignored))}.",) if ignored else ()
-    return TaskFile(tuple(tasks.values()), warnings, lines)
+    return TaskFile(tuple(tasks.values()), warnings, lines, frozenset(untyped))

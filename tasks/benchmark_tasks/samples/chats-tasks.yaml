@@ -1,4 +1,4 @@
-# Questions on chats.jsonl. A model wrote both, and the people in them are fictional.
+# Questions on chats.jsonl. Both are model-labelled, and the people in them are fictional.
 - {id: employer, behaviour: single-conversation, type: text, question: "Which company do I work for?", answer: [Fennick Dairy, Fennick], evidence: [lab technician at Fennick Dairy]}
 - {id: dog, behaviour: single-conversation, type: text, question: "What is my dog called?", answer: Biscuit, evidence: [Her name is Biscuit]}
 - {id: allergy, behaviour: single-conversation, type: text, question: "Which food am I allergic to?", answer: [walnuts, walnut], evidence: [allergic to walnuts]}
