@@ -86,8 +86,13 @@ class Home:
         return {record.name for record in self.records()} - {record.name for record in self.real}
 
     def disagreements(self) -> list[str]:
-        stores = map(self.folder.store, self.manifest.stores)
-        return [found for store in stores for found in self.suite.verify(store, self.tasks)]
+        return [
+            found
+            for entry in self.manifest.stores
+            for found in self.suite.verify(
+                self.folder.store(entry), [task for task in self.tasks if task.store == entry.name]
+            )
+        ]
 
 
 def build(path: Path, data: Path = HARBORVIEW, seed: int = 0, **settings: Any) -> Home:

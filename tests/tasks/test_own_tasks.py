@@ -53,15 +53,15 @@ def test_an_answer_that_names_no_record_is_a_warning(tmp_path: Path) -> None:
 
 def test_padding_takes_no_id_that_a_task_mentions(tmp_path: Path) -> None:
     task = {"question": "Does route 511 or route:512 serve stop 2105?", "answer": ["stop:2106"]}
-    home = build(tmp_path, tasks=write_tasks(tmp_path, task), scales=[3000])
+    padded = {"question": "Boatyard?", "answer": ["stop:4384"], "evidence": ["stop:4384"]}
+    home = build(tmp_path, tasks=write_tasks(tmp_path, task, padded), scales=[3000])
     taken = {record.id for record in home.records()}
     assert {"route:513", "stop:2107"} <= taken
     assert taken.isdisjoint({"route:511", "route:512", "stop:2105", "stop:2106"})
 
 
-@pytest.mark.parametrize("evidence", [["stop:2140"], []])
-def test_a_partial_name_fits_no_padding_with_or_without_evidence(tmp_path: Path, evidence: list[str]) -> None:
-    task = {"question": "Which routes go to Saltmarsh?", "answer": ["route:510"], "evidence": evidence}
+def test_a_partial_name_fits_no_padding(tmp_path: Path) -> None:
+    task = {"question": "Which routes go to Saltmarsh?", "answer": [], "evidence": ["stop:2140"]}
     names = build(tmp_path, tasks=write_tasks(tmp_path, task), scales=[1000]).invented_names()
     assert any("Library" in name for name in names)
     assert not any("Saltmarsh" in name.split() for name in names)
@@ -69,6 +69,7 @@ def test_a_partial_name_fits_no_padding_with_or_without_evidence(tmp_path: Path,
 
 def test_a_record_asked_about_in_the_past_is_given_no_invented_past(tmp_path: Path) -> None:
     task = {"question": "Is the Boatyard open?", "type": "boolean", "answer": "yes", "asked_at": "2020-01-01"}
+    task["evidence"] = "stop:4384"
     names = [
         each.name for each in build(tmp_path, tasks=write_tasks(tmp_path, task), scales=[3000]).padding()
     ]
@@ -128,14 +129,41 @@ def test_a_word_of_the_sentence_is_not_taken_for_a_short_form_of_the_name() -> N
     assert not guard.allows("Saltmarsh Library")
 
 
-def test_padding_under_a_question_about_all_the_data_is_a_warning(tmp_path: Path) -> None:
-    tasks = write_tasks(
-        tmp_path,
-        {"question": "How many are there?", "type": "number", "answer": "9"},
-        {"question": "Which is furthest from the sea?", "answer": ["stop:4384"]},
-        {"question": "Boatyard?", "answer": ["stop:4384"]},
-        {"question": "Is 4384 open?", "type": "boolean", "answer": "yes", "evidence": ["stop:4384"]},
-    )
-    (warning,) = build(tmp_path, tasks=tasks, scales=[100]).manifest.warnings
-    assert "padding may change their answers: q0, q1. " in warning
-    assert build(tmp_path, tasks=tasks).manifest.warnings == ()
+FARMS = """id,name,fuel,owner,mw
+F1,Mica,Hydro,Coast Power,900
+F2,Bruce North,Nuclear,Bruce Power,700
+F3,Bruce South,Nuclear,Bruce Power,650
+""" + "".join(f"G{at},{name} Solar Farm,Solar,Sunco,{at}0\n" for at, name in enumerate("VWXYZ", 1))
+ASKED = {
+    "How big is Mica?": ("number", "900", "F1", True),
+    "who owns mica": ("text", "Coast Power", "F1", True),
+    "Is F2 nuclear?": ("boolean", "yes", "F2", True),
+    "How much more does Mica make than Bruce North?": ("number", "200", "F1 F2", True),
+    "What does Mica run on?": ("text", "Hydro", "", False),
+    "How many plants are there?": ("number", "8", "", False),
+    "number of nuclear plants": ("number", "2", "F2 F3", False),
+    "How many plants are smaller than Mica?": ("number", "7", "F1", False),
+    "Is Mica the biggest?": ("boolean", "yes", "F1", False),
+    "Which solar farm makes 50 MW?": ("ids", "plant:G5", "G5", False),
+    "What does Bruce Power own?": ("ids", "plant:F2, plant:F3", "F2 F3", False),
+}
+
+
+def test_only_a_task_whose_answer_padding_cannot_change_is_padded(tmp_path: Path) -> None:
+    (data := tmp_path / "plants.csv").write_text(FARMS)
+    rows = [
+        {"question": text, "type": kind, "answer": answer, "evidence": [f"plant:{k}" for k in keys.split()]}
+        for text, (kind, answer, keys, _) in ASKED.items()
+    ]
+    home = build(tmp_path, data, tasks=write_tasks(tmp_path, *rows), scales=[50, 90], answer_scales=[90])
+    assert {task.question: not task.store for task in home.tasks} == {q: row[3] for q, row in ASKED.items()}
+    stores = [(each.name, each.size, home.suite.answers_at(each.scale)) for each in home.manifest.stores]
+    assert stores == [("unpadded", 8, True), ("", 50, False), ("", 90, True)]
+    assert "asked once, of the data as it is: q4, q5" in home.manifest.warnings[0]
+    assert home.disagreements() == []
+
+
+def test_no_store_is_padded_when_no_task_can_be(tmp_path: Path) -> None:
+    tasks = write_tasks(tmp_path, {"question": "How many are there?", "type": "number", "answer": "9"})
+    home = build(tmp_path, tasks=tasks, scales=[100])
+    assert [each.size for each in home.manifest.stores] == [len(home.real)]

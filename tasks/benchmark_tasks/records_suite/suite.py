@@ -1,9 +1,7 @@
 import hashlib
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from datetime import date
 from itertools import chain
 from random import Random
 from typing import Annotated, Self
@@ -14,6 +12,7 @@ from benchmark_tasks import snapshot as checks
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.grading import is_correct
 from benchmark_tasks.record import Record, Store
+from benchmark_tasks.records_suite import own_tasks
 from benchmark_tasks.records_suite.generate import BEHAVIOURS, OVER_TIME, Generator
 from benchmark_tasks.records_suite.guard import Guard
 from benchmark_tasks.records_suite.history import History, merge
@@ -21,7 +20,6 @@ from benchmark_tasks.records_suite.padding import Padding
 from benchmark_tasks.records_suite.table_padding import TablePadding
 from benchmark_tasks.records_suite.table_tasks import TableGenerator
 from benchmark_tasks.records_suite.verify import disagreements
-from benchmark_tasks.records_suite.words import spelt_in
 from benchmark_tasks.settings import Distinct, Listed
 from benchmark_tasks.snapshot import Bounds, Check, Snapshot
 from benchmark_tasks.sources import obtain
@@ -34,9 +32,8 @@ from benchmark_tasks.task_file import read_task_file
 
 SCALES = (250, 1000, 5000)
 MAX_SCALE = 2_000_000
+UNPADDED = "unpadded"  # names the store of the data as it is, where there are scales
 REAL = {"synthetic": False, "synthetic_kind": None, "derived_from": None, "superseded_by": None}
-
-_CODE = re.compile(r"\w+(?:[-./]\w+)*")
 
 Scales = Annotated[
     tuple[Annotated[int, Field(gt=0, le=MAX_SCALE)], ...], Listed, Distinct, Field(min_length=1)
@@ -93,7 +90,8 @@ class RecordsSuite(Suite):
         return in_store_order(records, seed=0)
 
     def answers_at(self, scale: int) -> bool:
-        return self.answer_scales is None or scale in self.answer_scales
+        """A scale that is not in `scales` is that of the unpadded store."""
+        return self.answer_scales is None or scale in self.answer_scales or scale not in self._scales()
 
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         return disagreements(store, tasks)
@@ -110,13 +108,19 @@ class RecordsSuite(Suite):
         if real_past and any(task.ask and task.behaviour in OVER_TIME for task in tasks):
             warnings.append(_whose_past(history))
         warnings += snapshot.warnings
+        scales = self._scales() if any(not task.store for task in tasks) else ()
         least = len(records) + len(padding.records)
-        if small := [f"{scale:,}" for scale in self._scales() if scale < least]:
+        if small := [f"{scale:,}" for scale in scales if scale < least]:
             warnings.append(
                 f"The real records and those that the tasks need come to {least:,}, "
                 f"so that is the size of the store at scale {some(small)}."
             )
-        return Built(tasks, _stores(padding, self._scales() or [len(records)], seed), warnings)
+        stores = _padded(padding, scales, seed)
+        if not scales or any(task.store for task in tasks):
+            real = self.in_order(records)
+            name = UNPADDED if self._scales() else ""
+            stores = chain([Scaled(len(real), real, _labels(real, padding), name)], stores)
+        return Built(tasks, stores, warnings)
 
     def _generated(
         self, history: History, guard: Guard, rng: Random
@@ -142,38 +146,25 @@ class RecordsSuite(Suite):
         records = history.records
         file = read_task_file(self.tasks)
         by_id = {record.id: record for record in records}
-        tasks = _with_real_ids(file.tasks, by_id)
-        if lost := [f"{key} (task {task.id})" for task in tasks for key in task.evidence if key not in by_id]:
-            raise CtxbenchError(
-                f"{self.tasks}: this evidence names no record: {some(lost)}. {_like(records)}"
-            )
-        answers = [(task, key) for task in tasks if task.type == "ids" for key in task.answer]
-        warnings = list(file.warnings)
-        if unknown := [f"{key} (task {task.id})" for task, key in answers if key not in by_id]:
-            warnings.append(f"{self.tasks}: these answers name no record: {some(unknown)}. {_like(records)}")
+        tasks = own_tasks.with_real_ids(file.tasks, by_id)
+        warnings = [*file.warnings, *own_tasks.check_ids(tasks, by_id, self.tasks)]
         padding = (Padding if _is_network(history) else TablePadding)(
-            history, guard, rng, reserved_ids=_typed_ids(tasks, records)
+            history, guard, rng, reserved_ids=own_tasks.typed_ids(tasks, records)
         )
-        unanchored = []
-        for task in tasks if self.scales else ():
-            about = {by_id[key].name for key in task.evidence or task.answer if key in by_id}
-            about.update(() if task.evidence else guard.likeliest(task.question))
-            guard.protect(task.question, about)
-            if isinstance(padding, TablePadding):
-                padding.prose.withhold(about)
-            if task.answer and not _names_something(task, about, by_id):
-                unanchored.append(task.id)
-            for record in records if task.asked_at else ():
-                # An invented past would be the answer.
-                if record.name in about and task.asked_at and task.asked_at < record.updated:
-                    padding.close(record, date.min.isoformat(), date.max.isoformat())
-        if self.scales and max(self.scales) > len(records):
+        if not self.scales:
+            return tasks, padding, warnings
+        for at, task in enumerate(tasks):
+            if own_tasks.holds_among_padding(task, by_id, guard):
+                own_tasks.protect(task, by_id, padding, guard)
+            else:
+                tasks[at] = task.model_copy(update={"store": UNPADDED})
+        if max(self.scales) > len(records):
             padding.found()
-            if unanchored:
-                warnings.append(
-                    f"{self.tasks}: these questions name no record, so padding may change their answers: "
-                    f"{some(unanchored)}. Check them, or leave out `scales`."
-                )
+        if apart := [task.id for task in tasks if task.store]:
+            warnings.append(
+                f"{self.tasks}: padding could change the answers of these tasks, so they are asked once, "
+                f"of the data as it is: {some(apart)}. A task is padded if its question names its `evidence`."
+            )
         return tasks, padding, warnings
 
 
@@ -211,50 +202,6 @@ def _whose_past(history: History) -> str:
     )
 
 
-def _like(records: Sequence[Record]) -> str:
-    return f"Use IDs such as {records[-1].id}."
-
-
-def _with_real_ids(tasks: Sequence[Task], ids: Collection[str]) -> list[Task]:
-    """An ID typed in another letter case becomes the one record's that it can mean."""
-    uses = Counter(map(str.casefold, ids))
-    folded = {key.casefold(): key for key in ids if uses[key.casefold()] == 1}
-
-    def real(keys: Iterable[str]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(folded.get(key.casefold(), key) for key in keys))
-
-    return [
-        task.model_copy(
-            update={
-                "evidence": real(task.evidence),
-                "answer": real(task.answer) if task.type == "ids" else task.answer,
-            }
-        )
-        for task in tasks
-    ]
-
-
-def _names_something(task: Task, about: Iterable[str], by_id: Mapping[str, Record]) -> bool:
-    """False for a question about the data as a whole, such as a count."""
-    codes = {code.casefold() for code in _CODE.findall(task.question)}
-    known = [by_id[key] for key in (*task.evidence, *task.answer) if key in by_id]
-    ids = [key for each in known for key in (each.id, *chain(*each.refs.values()))]
-    marks = [key.partition(":")[2] for key in ids] + [
-        value for each in known for value in each.fields.values()
-    ]
-    return any(spelt_in(name, task.question) for name in about) or any(
-        mark.casefold() in codes for mark in marks
-    )
-
-
-def _typed_ids(tasks: Sequence[Task], records: Sequence[Record]) -> Iterator[str]:
-    """Whatever a task could mean as an ID, with or without its kind. Padding takes none of them."""
-    kinds = {record.kind for record in records}
-    for task in tasks:
-        for code in (*task.answer, *_CODE.findall(task.question)):
-            yield from (code, *(f"{kind}:{code}" for kind in kinds))
-
-
 def in_store_order(records: Iterable[Record], seed: int) -> list[Record]:
     """Order says nothing about a record, and is the same at every scale."""
     return sorted(
@@ -262,16 +209,18 @@ def in_store_order(records: Iterable[Record], seed: int) -> list[Record]:
     )
 
 
-def _stores(padding: Padding, scales: Sequence[int], seed: int) -> Iterator[Scaled]:
+def _labels(records: Iterable[Record], padding: Padding) -> Iterator[dict[str, object]]:
     earlier = padding.history.earlier
     successor = {old.id: key for key, states in earlier.items() for state in states for old in state}
-
-    def labels(record: Record) -> dict[str, object]:
+    for record in records:
         if label := padding.labels.get(record.id):
-            return {"id": record.id, "synthetic": True, **asdict(label)}
-        return {"id": record.id, **REAL, "superseded_by": successor.get(record.id)}
+            yield {"id": record.id, "synthetic": True, **asdict(label)}
+        else:
+            yield {"id": record.id, **REAL, "superseded_by": successor.get(record.id)}
 
+
+def _padded(padding: Padding, scales: Sequence[int], seed: int) -> Iterator[Scaled]:
     for scale in scales:
         padding.grow(scale)
         records = in_store_order([*padding.history.records, *padding.records], seed)
-        yield Scaled(scale, records, map(labels, records))
+        yield Scaled(scale, records, _labels(records, padding))
