@@ -134,7 +134,7 @@ def test_the_real_model_answers(project):
         "- {id: a, type: ids, question: 'What is the ID of the route Harbor Loop?', answer: 'route:510'}",
     )
     project.study({"tasks": "tasks.yaml"}, strategies=["lookup"], harnesses=["langgraph"])
-    project.ctxbench("run", GOMP_SPINCOUNT="3000")  # or its threads crawl beside the other tests
+    project.ctxbench("run")
     [row] = project.rows("from attempts")
     assert (row["status"], row["correct"], row["structured"]) == ("answered", True, True)
     assert row["prompt_tokens"] > row["tokens_injected"] > 0

@@ -8,6 +8,16 @@ from benchmark_tasks.errors import CtxbenchError
 
 VARIABLE = "CTXBENCH_LLAMA_SERVER"
 
+# How many times a thread of GNU OpenMP looks for work before it sleeps. At the default, 300,000, it holds its
+# core while the thread that it waits for has none. At 0 it sleeps between every two steps of a token.
+SPINS = 1000
+
+
+def shorten_spinning() -> None:
+    """Call this before llama.cpp loads. A user's own setting stands."""
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", str(SPINS))
+
 
 def server_program() -> str | None:
     """None for the binding."""

@@ -8,6 +8,7 @@ import sys
 from contextlib import closing, suppress
 
 from benchmark_resources.child import Parent
+from benchmark_resources.embedded.engine import shorten_spinning
 
 # As variables, since releases have renamed the options, and ignore a variable that they do not know.
 _OPTIONS = {
@@ -35,6 +36,7 @@ def _is_ready(port: int) -> bool:
 
 
 def main() -> None:
+    shorten_spinning()
     parent, port = Parent(), _free_port()
     given = parent.settings
     arguments = {

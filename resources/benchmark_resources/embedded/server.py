@@ -1,11 +1,13 @@
 """llama.cpp's server, as a child process on loopback."""
 
-import xllamacpp
-
 from benchmark_resources.child import Parent
+from benchmark_resources.embedded.engine import shorten_spinning
 
 
 def main() -> None:
+    shorten_spinning()
+    import xllamacpp
+
     parent = Parent()
     params = xllamacpp.CommonParams()
     params.model.path = parent.settings["file"]
