@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 from benchmark_tasks.documents_suite.document import PATH_MARK, Block, Document
 from benchmark_tasks.documents_suite.sentences import sentence_spans
+from benchmark_tasks.documents_suite.table import CELL_MARK, repeated
 from benchmark_tasks.record import Record
 from benchmark_tasks.tokens import count_tokens
 
 PASSAGE_TOKENS = 120
 # No text packs more characters into a token but rows of one character, which are slow to count.
 _CHARACTERS_PER_TOKEN = 12
+# A row says little once it is cut, so it may be this many passages long.
+_LONGEST_ROW = 4
 
 
 @dataclass
@@ -59,20 +62,52 @@ def _parts(text: str, most: int, depth: int = 0) -> Iterator[str]:
     yield run
 
 
+def _of_long_row(header: str, row: str, most: int) -> Iterator[tuple[str, str]]:
+    """Cell by cell, each under its own heading and the row's first cell."""
+    headings, cells = header.split(CELL_MARK), row.removesuffix(" |").split(CELL_MARK)
+    for at, cell in enumerate(cells):
+        heading = repeated(headings[at]) if at < len(headings) else ""
+        label = f"{heading} ({repeated(cells[0])})" if at and cells[0] else heading
+        yield from ((label.strip(), part.strip()) for part in _parts(cell, most) if part.strip())
+
+
+def _of_table(block: Block, most: int) -> Iterator[_Passage]:
+    """Runs of whole rows. The first holds the header, and the others repeat it above them."""
+    header, *rows = block.text.split("\n")
+    longest = max(most, PASSAGE_TOKENS) * _LONGEST_ROW
+    heading = _size(header, longest)
+    room = max(most - heading, most // 2)
+    run, used, columns = [header], 0, ""
+    for row in rows:
+        size = _size(row, longest) + 1
+        too_long = max(size, heading) > longest
+        if run and (too_long or (used and used + size > room)):
+            yield _Passage(block, block.place, "\n".join(run), heading + used, columns)
+            run, used, columns = [], 0, header
+        if too_long:
+            for label, text in _of_long_row(header, row, most):
+                yield _Passage(block, block.place, text, most, label)
+        else:
+            run.append(row)
+            used += size
+    if run:
+        yield _Passage(block, block.place, "\n".join(run), heading + used, columns)
+
+
 def _of_block(block: Block, most: int, by_line: bool) -> Iterator[_Passage]:
-    header = block.text.partition("\n")[0] if block.kind == "table" else ""
-    header = header if _size(header, most) <= most // 2 else ""
+    if block.kind == "table":
+        yield from _of_table(block, most)
+        return
     lines = 0
-    for part in _parts(block.text, most - count_tokens(header)):
+    for part in _parts(block.text, most):
         if text := part.strip("\n").rstrip():
             place = block.place + (lines if by_line and block.kind == "lines" else 0)
-            columns = header if lines else ""
-            yield _Passage(block, place, text, _size(text, most) + count_tokens(columns), columns)
+            yield _Passage(block, place, text, _size(text, most))
         lines += part.count("\n")
 
 
 def _joined(document: Document, most: int) -> list[_Passage]:
-    """Short blocks share a passage, within one section and one page."""
+    """Short blocks share a passage, within one section and one page. No table joins another's rows."""
     passages: list[_Passage] = []
     for block in document.blocks:
         parts = list(_of_block(block, most, document.unit == "line"))
@@ -81,7 +116,8 @@ def _joined(document: Document, most: int) -> list[_Passage]:
             last
             and parts
             and last.block.section == block.section
-            and (document.unit == "line" or last.place == block.place)
+            and (document.unit == "line" or document.flowing or last.place == block.place)
+            and not (block.kind == "table" and CELL_MARK in last.text)
             and last.tokens + 1 + parts[0].tokens <= most
         ):
             first = parts.pop(0)

@@ -76,6 +76,8 @@ def _parsed(layout: type[Layout], text: str, place: str, cure: str) -> Layout:
         return layout.model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
+        if "recursion limit" in first["msg"]:
+            raise CtxbenchError(f"{place} is nested deeper than the limit of 200 levels. {cure}") from None
         where = f", at {'.'.join(map(str, first['loc']))}" if first["loc"] else ""
         raise CtxbenchError(f"{place}{where}: {first['msg']}. {cure}") from None
 

@@ -43,6 +43,10 @@ class Hidden:
     def __bool__(self) -> bool:
         return self._from is not None
 
+    @property
+    def depth(self) -> int:
+        return len(self._open)
+
     def _close(self, depth: int) -> None:
         self._counts.subtract(self._open[depth:])
         del self._open[depth:]

@@ -4,11 +4,18 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from pathlib import Path
 
+from bs4.dammit import EncodingDetector
+
 from benchmark_tasks.documents_suite.document import Block, flat
 from benchmark_tasks.documents_suite.hidden import Attributes, Hidden
+from benchmark_tasks.documents_suite.table import MOST_COLUMNS, repeated, table_blocks
 from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.reading.text import codec
 
-MOST_COLUMNS = 100
+MAX_DEPTH = 5000
+_WIDEST_SPAN = 100
+# What the HTML standard has these declarations mean. One that could be read as ASCII is not in UTF-16.
+_MEANT = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "utf-16": "utf-8"}
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "xml", "title"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BREAKS = {"p", "div", "li", "ul", "ol", "dl", "dt", "dd", "blockquote", "pre", "hr", "body", "main", "nav"}
@@ -29,9 +36,11 @@ class _Table:
     """A cell that spans rows or columns is repeated in each, so that every row stands alone."""
 
     place: int = 0
-    headed: bool = True
-    rows: list[str] = field(default_factory=list)
+    marked: int = 0  # the rows at the top that are a header
+    in_head: bool = False
+    rows: list[list[str]] = field(default_factory=list)
     cells: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
     span: tuple[int, int] | None = None
     above: dict[int, tuple[str, int]] = field(default_factory=dict)
 
@@ -41,17 +50,21 @@ class _Table:
 
     def end_cell(self, text: str) -> None:
         rows, columns = self.span or (1, 1)
-        for at in range(max(1, min(columns, MOST_COLUMNS))):
+        for at in range(max(1, min(columns, _WIDEST_SPAN, MOST_COLUMNS - len(self.cells)))):
             self._fill()
-            self.above[len(self.cells)] = (text[:200], len(self.rows) + rows)
-            self.cells.append(text if at == 0 or len(text) < 40 else "")
+            if len(self.cells) < MOST_COLUMNS:
+                self.above[len(self.cells)] = (repeated(text), len(self.rows) + rows)
+            self.cells.append(repeated(text) if at else text)
         self.span = None
 
     def end_row(self) -> None:
         if self.cells:
             self._fill()
-            self.rows.append(" | ".join(self.cells) if len(set(self.cells)) > 1 else self.cells[0])
-        self.cells = []
+            if self.marked == len(self.rows) and (self.in_head or set(self.tags[1:] or self.tags) == {"th"}):
+                self.marked += 1
+            whole = len(self.tags) == 1 and set(self.cells[1:]) <= {repeated(self.cells[0])}
+            self.rows.append(self.cells[:1] if whole else self.cells)
+        self.cells, self.tags = [], []
 
 
 class _Page(HTMLParser):
@@ -95,17 +108,16 @@ class _Page(HTMLParser):
         self._end_cell()
         if table := self._table:
             table.end_row()
-            text = "\n".join(filter(None, table.rows))
-            self.blocks.append(Block(text, table.place, "table" if table.headed else "lines"))
+            self.blocks += table_blocks(table.rows, table.marked, table.place)
         self._table = None
 
     def _boundary(self, tag: str) -> None:
         # A table with a heading, code or another table in it only lays the page out.
         if tag in ("table", "pre") or tag in _HEADINGS:
             self.end_table()
-        elif tag in ("tr", "td", "th"):
+        elif tag in ("tr", "td", "th", "thead", "tbody"):
             self._end_cell()
-            if tag == "tr" and self._table:
+            if tag not in ("td", "th") and self._table:
                 self._table.end_row()
         elif tag == "br" or (tag in _BREAKS and self._table and self._table.span):
             self._text.append("\n")
@@ -115,6 +127,8 @@ class _Page(HTMLParser):
     def handle_starttag(self, tag: str, attrs: Attributes) -> None:
         if tag in _UNSEEN:
             self.unseen.append((tag, self.getpos()[0]))
+        if self.hidden.depth + len(self.unseen) > MAX_DEPTH:
+            raise RecursionError
         is_block = tag in _BREAKS or tag == "table"
         if self.unseen or self.hidden.start(tag, attrs, is_block, self.getpos()[0]):
             return
@@ -130,7 +144,9 @@ class _Page(HTMLParser):
             self._table = _Table()
         elif tag in ("td", "th") and self._table:
             self._table.span = (_count(attrs, "rowspan"), _count(attrs, "colspan"))
-            self._table.headed &= tag == "th" or bool(self._table.rows) or not self._table.cells
+            self._table.tags.append(tag)
+        elif tag in ("thead", "tbody") and self._table:
+            self._table.in_head = tag == "thead"
         elif tag in ("ul", "ol"):
             self._lists.append(_count(attrs, "start") if tag == "ol" else None)
         elif tag == "li":
@@ -150,6 +166,8 @@ class _Page(HTMLParser):
             return
         self._boundary(tag)
         self._after_control |= tag in _CONTROLS
+        if tag == "thead" and self._table:
+            self._table.in_head = False
         if tag in _STRUCK:
             self._text.append("~~")
         elif tag in _HEADINGS:
@@ -171,12 +189,28 @@ class _Page(HTMLParser):
             self.title += data
 
 
+def declared_charset(head: bytes, path: Path) -> str | None:
+    """The encoding that a page's first bytes name, by a byte-order mark or else a declaration."""
+    if marked := EncodingDetector.strip_byte_order_mark(head)[1]:
+        return marked.removesuffix("le").removesuffix("be")
+    name = EncodingDetector.find_declared_encoding(head, is_html=True, search_entire_document=True)
+    try:
+        return _MEANT.get(codec(name), name) if name else None
+    except CtxbenchError:
+        raise CtxbenchError(f"{path} declares the unknown charset {name!r}. Correct that name.") from None
+
+
 def read_html(text: str, path: Path) -> tuple[str, list[Block]]:
     page = _Page()
     try:
         page.feed(text)
         page.close()
-    except AssertionError:  # how the parser refuses a malformed `<![`
+    except RecursionError:
+        raise CtxbenchError(
+            f"{path}, line {page.getpos()[0]}: elements are nested deeper than the limit of {MAX_DEPTH:,}. "
+            "Close those that are left open, or save the page again from a browser."
+        ) from None
+    except (AssertionError, ValueError):  # how the parser refuses a malformed `<![` or `&#`
         raise CtxbenchError(
             f"{path}, line {page.getpos()[0]}: not valid HTML. Mend it or save it again."
         ) from None

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmark_tasks.documents_suite.datasets import read_dataset
-from benchmark_tasks.documents_suite.document import Document, flat, titled
+from benchmark_tasks.documents_suite.document import Block, Document, flat, titled
 from benchmark_tasks.documents_suite.lines import read_plain
 from benchmark_tasks.errors import CtxbenchError, some
-from benchmark_tasks.reading.text import explained, read_text, refuse_above
+from benchmark_tasks.reading.text import codec, explained, read_text, refuse_above
 
 MAX_FILES = 10_000
 MAX_TEXT_MEGABYTES = 32
@@ -25,6 +25,7 @@ FORMATS = {
     ".xhtml": "html",
     ".pdf": "pdf",
 }
+_CHARSET_WITHIN = 2**14
 _DATASET_KEYS = {".json": (b'"paragraphs"', b'"context"'), ".jsonl": (b'"instructions"', b'"outputs"')}
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
 _GTFS = {"stops.txt", "routes.txt", "trips.txt", "stop_times.txt", "agency.txt"}
@@ -90,7 +91,33 @@ def is_documents(path: Path) -> bool:
     return path.is_file() and (path.suffix.casefold() in FORMATS or is_dataset(path))
 
 
-def _read(path: Path, name: str) -> Document:
+def _text(path: Path, encoding: str) -> str:
+    text = read_text(path, MAX_TEXT_MEGABYTES, encoding)
+    if "\0" in text:
+        raise CtxbenchError(
+            f"{path} holds a null byte, so it is not {encoding.upper()} text. Save it again as UTF-8, "
+            "or set the suite's `encoding` to the one it has, such as `encoding: utf-16-le`."
+        )
+    return text
+
+
+def _page(path: Path, encoding: str) -> tuple[str, list[Block]]:
+    from benchmark_tasks.documents_suite.html import declared_charset, read_html
+
+    if not (declared := declared_charset(_head(path)[:_CHARSET_WITHIN], path)):
+        return read_html(_text(path, encoding), path)
+    with explained(path):
+        refuse_above(path.stat().st_size, MAX_TEXT_MEGABYTES, path)
+        try:
+            text = path.read_text(codec(declared))
+        except UnicodeError:
+            raise CtxbenchError(
+                f"{path} declares the charset {declared}, and is not in it. Correct the declaration."
+            ) from None
+    return read_html(text, path)
+
+
+def _read(path: Path, name: str, encoding: str) -> Document:
     kind = FORMATS[path.suffix.casefold()]
     name = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
     stem = flat(Path(name).stem.replace("_", " "))
@@ -100,25 +127,25 @@ def _read(path: Path, name: str) -> Document:
         blocks, pictured = read_pdf(path)
         title, blocks = titled(blocks, stem)
         return Document(name, title, "page", blocks, pictured)
-    text = read_text(path, MAX_TEXT_MEGABYTES)
-    if "\0" in text:
-        raise CtxbenchError(f"{path} holds a null byte, so it is not UTF-8 text. Save it again as UTF-8.")
     if kind == "html":
-        from benchmark_tasks.documents_suite.html import read_html
-
-        title, blocks = read_html(text, path)
+        title, blocks = _page(path, encoding)
         title, blocks = titled(blocks, title or stem)
     elif kind == "markdown":
         from benchmark_tasks.documents_suite.markdown import read_markdown
 
-        title, blocks = titled(read_markdown(text), stem)
+        title, blocks = titled(read_markdown(_text(path, encoding), path), stem)
     else:
-        title, blocks = titled(read_plain(text), stem)
+        title, blocks = titled(read_plain(_text(path, encoding)), stem)
     return Document(name, title, "line", blocks)
 
 
-def read_documents(path: Path, besides: Path | None = None) -> tuple[list[Document], list[str]]:
-    """The documents, and warnings that name what was left out. `besides` is a file that needs no mention."""
+def read_documents(
+    path: Path, besides: Path | None = None, encoding: str = "utf-8"
+) -> tuple[list[Document], list[str]]:
+    """The documents, and warnings that name what was left out.
+
+    `besides` is a file that needs no mention. `encoding` is that of text, Markdown and undeclared HTML.
+    """
     if is_dataset(path):
         return read_dataset(path).documents, []
     if not path.is_dir() and not (path.is_file() and path.suffix.casefold() in FORMATS):
@@ -129,7 +156,7 @@ def read_documents(path: Path, besides: Path | None = None) -> tuple[list[Docume
         name = file.relative_to(path if path.is_dir() else path.parent).as_posix()
         if file.suffix.casefold() not in FORMATS or not file.is_file():
             others += [name] if file != besides else []
-        elif (document := _read(file, name)).blocks:
+        elif (document := _read(file, name, encoding)).blocks:
             documents.append(document)
             size += sum(len(block.text) for block in document.blocks)
             refuse_above(size, MAX_TOTAL_MEGABYTES, f"The text in {path}")
