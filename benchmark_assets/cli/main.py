@@ -62,6 +62,9 @@ def run(
     only: Only = None,
     retry_failed: RetryFailed = False,
     race: Annotated[bool, typer.Option("--race", help="Stop running cells that clearly lose.")] = False,
+    no_race: Annotated[
+        bool, typer.Option("--no-race", help="Run every cell to the end, despite `race: true`.")
+    ] = False,
     margin: Margin = "5",
     home: StudyHome = None,
 ) -> None:
@@ -72,7 +75,8 @@ def run(
 
     experiment, share = choose(study, home, data, tasks), read_margin(margin)
     part = read_only(experiment.study, only or ())
-    scope = Scope(experiment, part, not no_models, limit, retry_failed, share if race else None)
+    races = (race or experiment.study.race) and not no_race
+    scope = Scope(experiment, part, not no_models, limit, retry_failed, share if races else None)
 
     from benchmark_assets.cli.run import run
 

@@ -66,12 +66,12 @@ def data_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
             work = Workload(experiment, name, ledger)
             plan_all(work)
             experiment.remember()
-        hashes = {str(entry.scale): entry.sha256 for entry in manifest.stores}
+        hashes = [[entry.name, entry.scale, entry.sha256] for entry in manifest.stores]
         return dg.MaterializeResult(
             data_version=dg.DataVersion(digest([hashes, manifest.tasks_sha256])),
             metadata={
                 "seed": manifest.seed,
-                "scales": ", ".join(hashes),
+                "scales": ", ".join(dict.fromkeys(str(entry.scale) for entry in manifest.stores)),
                 **hashes_of(manifest),
                 "tasks": len(work.tasks),
                 "warnings": list(manifest.warnings),

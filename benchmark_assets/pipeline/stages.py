@@ -1,11 +1,13 @@
 """What every asset of a suite shares."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import dagster as dg
 
 from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.files import digest
 from benchmark_tasks.suite_folder import Manifest, StoreEntry
 
 
@@ -19,10 +21,15 @@ def group_of(suite: str) -> str:
 
 def hashes_of(manifest: Manifest, stores: Iterable[StoreEntry] | None = None) -> dict[str, str]:
     """The metadata that says what an asset was made from: by default, all the stores."""
-    used = manifest.stores if stores is None else stores
+    by_scale = defaultdict(list)
+    for store in manifest.stores if stores is None else stores:
+        by_scale[store.scale].append(store.sha256)
     return {
         "snapshot_sha256": manifest.snapshot.sha256,
-        **{f"store_sha256_at_{store.scale}": store.sha256 for store in used},
+        **{
+            f"store_sha256_at_{scale}": each[0] if len(each) == 1 else digest(each)
+            for scale, each in by_scale.items()
+        },
         "tasks_sha256": manifest.tasks_sha256,
     }
 

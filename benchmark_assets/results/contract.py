@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, kw_only=True)
 class Delivery:
-    """What a context held. The last three need the task's evidence."""
+    """What a context held. Recall and precision need the task's evidence."""
 
     records_selected: int | None = None
     tokens_injected: int | None = None
     recall: float | None = None
     recall_all: bool | None = None
     precision: float | None = None
+    answer_delivered: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +68,7 @@ class RetrievalRow(Preparation, Delivery):
     records_in_store: int
     records_examined: int | None = None
     evidence_only: bool | None = None
+    over_budget: bool | None = None
     seconds: float | None = None
     error: str | None = None
     snapshot_sha256: str
@@ -234,6 +236,26 @@ class PlannedRow:
     position: int
     scale: int
     wording: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskRow:
+    """A task that the study now asks. `data` is its own file or history, where a suite has several."""
+
+    suite: str
+    task_id: str
+    position: int
+    question: str
+    task_type: str
+    expected: list[str]
+    choices: list[str]
+    sql: str | None
+    evidence: list[str]
+    behaviour: str
+    origin: str
+    wording: str
+    cluster: str
+    data: str | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,13 +20,15 @@ from benchmark_assets.results.contract import (
     InvalidationRow,
     PlannedRow,
     RetrievalRow,
+    TaskRow,
 )
 from benchmark_assets.results.parquet import schema_of
+from benchmark_tasks.task import UNREADABLE
 
 Connection = duckdb.DuckDBPyConnection
 
 VIEWS = (
-    *("attempts", "retrieval", "calls", "history", "retrieval_history"),
+    *("attempts", "retrieval", "tasks", "calls", "history", "retrieval_history"),
     *("coverage", "calibration", "audits", "steps", "dropped"),
 )
 SETTINGS = {"autoinstall_known_extensions": False}
@@ -49,6 +51,7 @@ _STORED = {
     "invalidations": InvalidationRow,
     "planned_answers": PlannedRow,
     "planned_retrieval": PlannedRow,
+    "planned_tasks": TaskRow,
 }
 _NOT_OF_A_GRADE = {*schema_of(AnswerRow).names, "grade_id", "valid"}
 _OF_A_GRADE = ", ".join(name for name in schema_of(AttemptRow).names if name not in _NOT_OF_A_GRADE)
@@ -88,14 +91,17 @@ _DEFINITIONS = """
     create view calibration as from stored.calibration;
     create view retrieval as
         from stored.retrieval where retrieval_id in (select id from stored.planned_retrieval);
+    create view tasks as from stored.planned_tasks;
+    create macro stored.is_fault(reason) as not starts_with(reason, $$UNREADABLE$$);
     create view calls as from stored.calls;
     create view coverage as
         select p.suite, 'retrieval' as stage, p.key, count(*) as planned, count(r.retrieval_id) as measured,
-            count(r.error) as errors, 0 as budget_stops, count(r.error) as resumable
+            count(*) filter (stored.is_fault(r.error)) as errors, 0 as budget_stops, errors as resumable
         from stored.planned_retrieval p left join stored.retrieval r on r.retrieval_id = p.id
         group by all
         union all
-        select p.suite, 'answers', p.key, count(*), count(g.grade_id), count(*) filter (g.status = 'error'),
+        select p.suite, 'answers', p.key, count(*), count(g.grade_id),
+            count(*) filter (g.status = 'error' and stored.is_fault(coalesce(g.reason, ''))),
             count(*) filter (g.status = 'budget_stop'), count(*) filter (g.resumable)
         from stored.planned_answers p left join stored.grades g on g.grade_id = p.id
         group by all
@@ -109,7 +115,7 @@ _DEFINITIONS = """
         where grade_id in (select id from stored.planned_answers) and (suite, cell) in (
             select suite, key from stored.planned_answers anti join stored.grades on grade_id = id
         );
-"""
+""".replace("UNREADABLE", UNREADABLE)
 _HISTORY = f"""
     create view history as
         select *, invalid_reason is null as valid from stored.answers left join (

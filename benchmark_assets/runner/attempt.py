@@ -13,7 +13,7 @@ from benchmark_assets.runner.asking import Asker, Metered
 from benchmark_assets.runner.cell_process import CellProcess, Died
 from benchmark_assets.runner.delivery import Evidence, as_sent
 from benchmark_assets.runner.measures import placement, speed
-from benchmark_assets.runner.messages import Done, Job, Setup
+from benchmark_assets.runner.messages import Done, Job, Setup, unreadable
 from benchmark_assets.runner.readiness import Readiness
 from benchmark_assets.runner.scenarios import Chain, Replay, blocking
 from benchmark_assets.runner.spending import spending
@@ -121,7 +121,7 @@ class Bench:
         owner = Owner(attempt.id, round, work.name, cell.key)
         meter = Meter(self.gateway, self.endpoint, owner, attempt.allowance, trace)
         asker = Metered(meter, self.selector)
-        blocked = blocked or self.readiness.obstacle(job.follows)
+        blocked = blocked or unreadable(task) or self.readiness.obstacle(job.follows)
         with self.enclosure.watch.span() as span:
             done = Done(blocked) if blocked else self._play(job, lane, asker)
         if not blocked and (overrun := self.enclosure.overrun()):

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,6 +32,12 @@ from benchmark_resources.progress import Progress
 from benchmark_resources.tracing import Tracer
 from benchmark_tasks.suite_folder import StoreEntry
 
+SMALL_STORE_BYTES = 2**18
+
+
+def _store_of(left: Chain) -> StoreEntry:
+    return left.lacking[0][0].store
+
 
 def export_answers(work: Workload, cell: Cell, ledger: Ledger) -> None:
     history = ledger.attempts.history(work.name, cell.key)
@@ -44,9 +51,8 @@ class CellRun:
     gateway: Gateway
     tracer: Tracer
 
-    def _on_store(
+    def _on_stores(
         self,
-        store: StoreEntry,
         lacking: Iterable[Chain],
         endpoint: Endpoint,
         selector: Endpoint,
@@ -54,12 +60,10 @@ class CellRun:
         lanes: int,
         add: Callable[[AnswerRow], None],
     ) -> list[Chain]:
-        """Returns what is left of the chains that were running side by side when the process died."""
+        """In one process. Returns what is left of the chains that were side by side when it died."""
         work, cell, cut_short = self.work, self.cell, []
         scratch, model = TemporaryDirectory(prefix="ctxbench-", ignore_cleanup_errors=True), endpoint.model
-        kind = work.study.harness_kind(cell.harness)
-        harness = Harness if kind == "langgraph" else HARNESSES.load(kind)  # LangGraph is slow to import
-        lanes = lanes if harness.side_by_side else 1
+        lanes = lanes if self._harness.side_by_side else 1
         command = work.study.commands.get(cell.harness, ())
         fitting = Fitting(
             cell.model,
@@ -70,19 +74,8 @@ class CellRun:
             Path(scratch.name),
             command,
         )
-        setup = replace(work.setup(cell.strategy, store, cell), fitting=fitting)
-        # Calls that prepared are replayed, so a failed summary is asked for anew only in a later round.
-        first = next(lacking := iter(lacking))
-        owner = Owner(preparation_id(setup), first.lacking[0][1], work.name)
-        preparer = Metered(Meter(self.gateway, selector, owner), selector)
-        process = CellProcess(setup, lanes, work.study.strategy_timeout, preparer, enclosure.start)
-        ready = Readiness(self.gateway, enclosure, process, endpoint, selector)
-        evidence = Evidence(work.folder.store(store), work.tasks_of(store))
-        bench = Bench(
-            work, cell, self.gateway, endpoint, selector, self.tracer, process, enclosure, ready, evidence
-        )
 
-        def run(left: Chain, lane: int) -> Iterator[AnswerRow | Chain]:
+        def run(bench: Bench, left: Chain, lane: int) -> Iterator[AnswerRow | Chain]:
             try:
                 for row in bench.run(left, lane):
                     left = Chain([*left.finished, left.lacking[0][0]], left.lacking[1:])
@@ -90,14 +83,56 @@ class CellRun:
             except Died:
                 yield left
 
-        with scratch, closing(process):
-            in_lanes(
-                chain([first], lacking),
-                lanes,
-                run,
-                lambda end: add(end) if isinstance(end, AnswerRow) else cut_short.append(end),
-            )
+        with scratch, ExitStack() as opened:
+            process = None
+            for store, on_store in groupby(lacking, _store_of):
+                setup = replace(work.setup(cell.strategy, store, cell), fitting=fitting)
+                # Calls that prepared are replayed, so a failed summary is asked anew only in a later round.
+                first = next(on_store)
+                owner = Owner(preparation_id(setup), first.lacking[0][1], work.name)
+                preparer = Metered(Meter(self.gateway, selector, owner), selector)
+                if process:
+                    process.move_to(setup, preparer)
+                else:
+                    process = CellProcess(
+                        setup, lanes, work.study.strategy_timeout, preparer, enclosure.start
+                    )
+                    opened.callback(process.close)
+                ready = Readiness(self.gateway, enclosure, process, endpoint, selector)
+                evidence = Evidence(work.folder.store(store), work.tasks_of(store))
+                bench = Bench(
+                    work,
+                    cell,
+                    self.gateway,
+                    endpoint,
+                    selector,
+                    self.tracer,
+                    process,
+                    enclosure,
+                    ready,
+                    evidence,
+                )
+                in_lanes(
+                    chain([first], on_store),  # noqa: B031
+                    lanes,
+                    partial(run, bench),
+                    lambda end: add(end) if isinstance(end, AnswerRow) else cut_short.append(end),
+                )
         return cut_short
+
+    @property
+    def _harness(self) -> type[Harness]:
+        kind = self.work.study.harness_kind(self.cell.harness)
+        return Harness if kind == "langgraph" else HARNESSES.load(kind)  # LangGraph is slow to import
+
+    def _process_for(self, left: Chain) -> StoreEntry | None:
+        """Small stores share a process, as starting one takes longer than their few questions.
+
+        What one leaves in memory would count against the next, so a limit on memory keeps them apart.
+        """
+        store, limited = _store_of(left), self.work.study.devices[self.cell.device].ram
+        small = store.name and self.work.folder.store(store).path.stat().st_size <= SMALL_STORE_BYTES
+        return None if small and not (limited or self._harness.starts_programs) else store
 
     def _run(self, lacking: Iterable[Chain], total: int, progress: Progress) -> Counter[str]:
         work, cell, statuses = self.work, self.cell, Counter[str]()
@@ -122,10 +157,10 @@ class CellRun:
                 statuses[row.status] += 1
                 advance()
 
-            for store, attempts in groupby(lacking, lambda each: each.lacking[0][0].store):
-                if cut_short := self._on_store(store, attempts, endpoint, selector, enclosure, lanes, add):
+            for _, attempts in groupby(lacking, self._process_for):
+                if cut_short := self._on_stores(attempts, endpoint, selector, enclosure, lanes, add):
                     # Alone, so that only the culprit fails.
-                    self._on_store(store, cut_short, endpoint, selector, enclosure, 1, add)
+                    self._on_stores(cut_short, endpoint, selector, enclosure, 1, add)
         return statuses
 
     def finish(self, limit: Part, retry_failed: bool, progress: Progress) -> Counter[str]:

@@ -155,16 +155,41 @@ class Worker:
             result, context, watch.seconds, watch.cpu_seconds, turn.seconds, turn.account, desk.effects
         )
 
-    def serve(self, runner: Connection) -> Setup:
-        """Until the runner moves on to another store, which it does only with one lane and no harness."""
+    def desks(self) -> Desks:
         folder = self._harness.fitting.folder if self._harness else Path(gettempdir())
-        desks = Desks(folder, isinstance(self._strategy, Acting))
-        while not isinstance(job := runner.recv(), Setup):
-            done = self._do(job, desks.of(job), runner)
-            if not self._harness:
-                desks.clear()  # nobody else would
-            runner.send(done)
-        return job
+        return Desks(folder, isinstance(self._strategy, Acting))
+
+    def handle(self, job: Job, desks: Desks, runner: Connection) -> None:
+        done = self._do(job, desks.of(job), runner)
+        if not self._harness:
+            desks.clear()  # nobody else would
+        runner.send(done)
+
+
+def _open(setup: Setup, runner: Connection, current: list[Worker]) -> bool:
+    try:
+        current.append(worker := Worker(setup, runner))
+    except Stopped as stopped:
+        runner.send(Done(Stopped(stopped.status, f"While preparing: {stopped.reason}", stopped.resumable)))
+        return False
+    except BaseException as error:
+        runner.send(Done(could_not_start(_described(error))))
+        return False
+    runner.send(Done(None, None, worker.preparation.seconds, worker.preparation.cpu_seconds))
+    return True
+
+
+def _serve(runner: Connection, current: list[Worker]) -> None:
+    """One lane. Setups come on the first, between jobs, and replace the worker that all lanes share."""
+    desks = None
+    while True:
+        if isinstance(message := runner.recv(), Job):
+            desks = desks or current[0].desks()
+            current[0].handle(message, desks, runner)
+            continue
+        current.clear()  # before the next one opens
+        if not _open(message, runner, current):
+            return
 
 
 def main() -> None:
@@ -172,21 +197,10 @@ def main() -> None:
     for descriptor in parent.settings["lanes"]:
         os.set_inheritable(descriptor, False)
     first, *others = (Connection(descriptor) for descriptor in parent.settings["lanes"])
-    setup = first.recv()
-    while True:
-        try:
-            worker = Worker(setup, first)
-        except Stopped as stopped:
-            first.send(Done(Stopped(stopped.status, f"While preparing: {stopped.reason}", stopped.resumable)))
-            return
-        except BaseException as error:
-            first.send(Done(could_not_start(_described(error))))
-            return
-        first.send(Done(None, None, worker.preparation.seconds, worker.preparation.cpu_seconds))
-        for lane in others:
-            threading.Thread(target=worker.serve, args=[lane], daemon=True).start()
-        setup = worker.serve(first)
-        del worker  # before the next one opens
+    current: list[Worker] = []
+    for lane in others:
+        threading.Thread(target=_serve, args=[lane, current], daemon=True).start()
+    _serve(first, current)
 
 
 if __name__ == "__main__":

@@ -75,16 +75,24 @@ class CellProcess:
         self._spawn = start
         self._running: _Running | None = None
         self._broken: Stopped | None = None
+        self._moved = False
         self._starting = threading.Lock()
         self.preparation = Preparation()
 
     @property
-    def is_up(self) -> bool:
+    def _is_alive(self) -> bool:
         running = self._running
         return bool(running and not running.ended and not self._broken and running.child.alive())
 
+    @property
+    def is_up(self) -> bool:
+        """Whether the strategy is open on the present store."""
+        return self._is_alive and not self._moved
+
     def _start(self) -> None:
-        self._running = _Running(self.lanes, self._spawn)
+        if not (self._running and self._is_alive):
+            self._running = _Running(self.lanes, self._spawn)
+        self._moved = False
         self._open(self._running)
 
     def _open(self, running: _Running) -> None:
@@ -109,13 +117,12 @@ class CellProcess:
         if kept.exists():
             self.preparation = Preparation(**json.loads(kept.read_bytes()))
 
-    def move_to(self, setup: Setup) -> None:
-        """Opens the strategy on another store, to save starting a process. For one lane and no harness."""
-        if not self.is_up:
+    def move_to(self, setup: Setup, preparer: Asker | None = None) -> None:
+        """The next job opens the strategy on another store, in the same process. No job may be running."""
+        if not self._is_alive:
             self.close()
-        self.setup, self._broken, self.preparation = setup, None, Preparation()
-        if self._running:
-            self._open(self._running)
+        self.setup, self._preparer, self._moved = setup, preparer, True
+        self._broken, self.preparation = None, Preparation()
 
     def _ready(self) -> _Running | Stopped:
         with self._starting:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from benchmark_assets.results.contract import Delivery
+from benchmark_assets.runner.answer_delivery import answer_delivered
 from benchmark_assets.strategies.protocol import Context
 from benchmark_resources.chat import Request
 from benchmark_tasks.record import Record, Store
@@ -63,6 +64,10 @@ class Evidence:
         }
 
     def delivery(self, task: Task, context: Context | None) -> Delivery:
+        found = self._of_evidence(task, context)
+        return replace(found, answer_delivered=answer_delivered(task, context.text if context else ""))
+
+    def _of_evidence(self, task: Task, context: Context | None) -> Delivery:
         if context is None:
             return Delivery(recall=0.0, recall_all=False) if task.evidence else Delivery()
         claimed = set(context.record_ids)

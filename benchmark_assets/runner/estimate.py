@@ -202,7 +202,10 @@ def estimate(
     repeats: dict[StoreEntry, dict[str, list[Chain]]] = defaultdict(lambda: defaultdict(list))
     for chain in chains(work.attempts(cell, limit), standings, retry_failed):
         first = chain.lacking[0][0]
-        repeats[first.store][first.task.id].append(chain)
+        if first.task.unreadable:
+            found.not_sent += 1
+        else:
+            repeats[first.store][first.task.id].append(chain)
     # A plug-in need not keep to the context budget, so no other store's context can stand for its own.
     exact = cell.strategy in work.study.plugins or _is_light(work, cell.strategy)
     for stores in [[store] for store in repeats] if exact else of_a_size(repeats, work.folder):

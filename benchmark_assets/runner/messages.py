@@ -11,6 +11,7 @@ from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_resources.chat import Reply, Request, Stage, Stopped
 from benchmark_tasks.record import Store
 from benchmark_tasks.scenario import Effect
+from benchmark_tasks.task import Task
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,10 @@ class Done:
     steps: dict[str, float] | None = None
     account: Account | None = None
     effects: Sequence[Effect] | None = None
+
+
+def unreadable(task: Task) -> Stopped | None:
+    return Stopped("error", task.unreadable) if task.unreadable else None
 
 
 def could_not_start(cause: str) -> Stopped:

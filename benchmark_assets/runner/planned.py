@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from benchmark_assets.results.contract import PlannedRow
+from benchmark_assets.results.contract import PlannedRow, TaskRow
 from benchmark_assets.results.parquet import write_rows
 from benchmark_assets.runner.workload import Attempt, Measurement, Workload
 from benchmark_partitions.cells import Cell, cells_of
@@ -43,7 +43,31 @@ def plan_answers(work: Workload, cell: Cell) -> None:
     write_text(work.folder.prompts, json.dumps(work.prompts.texts))
 
 
+def _plan_tasks(work: Workload) -> None:
+    rows = (
+        TaskRow(
+            suite=work.name,
+            task_id=task.id,
+            position=position,
+            question=task.question,
+            task_type=task.type,
+            expected=list(task.answer),
+            choices=list(task.choices),
+            sql=task.sql or None,
+            evidence=list(task.evidence),
+            behaviour=task.behaviour,
+            origin=task.origin,
+            wording=task.wording,
+            cluster=task.cluster,
+            data=task.store or None,
+        )
+        for position, task in enumerate(work.tasks)
+    )
+    write_rows(work.home.partition("planned_tasks", work.name, "all"), TaskRow, map(vars, rows))
+
+
 def plan_all(work: Workload) -> None:
+    _plan_tasks(work)
     cells, strategies = cells_of(work.study, work.name), work.experiment.retrieved(work.name)
     for cell in cells:
         plan_answers(work, cell)

@@ -10,7 +10,7 @@ from benchmark_assets.results.parquet import Row, read_rows
 from benchmark_assets.runner.asking import Asker
 from benchmark_assets.runner.cell_process import CellProcess, Died
 from benchmark_assets.runner.delivery import Evidence, evidence_only
-from benchmark_assets.runner.messages import Done, Job
+from benchmark_assets.runner.messages import Done, Job, unreadable
 from benchmark_assets.runner.planned import plan_retrieval
 from benchmark_assets.runner.workload import Measurement, Workload
 from benchmark_resources.chat import Stopped
@@ -37,7 +37,8 @@ def _measured(work: Workload, strategy: str, wanted: Sequence[Measurement]) -> I
             evidence = Evidence(work.folder.store(store), work.tasks_of(store))
             process.move_to(work.setup(strategy, store))
             for measurement in measurements:
-                task, done = measurement.task, choose(process, Job(measurement.query))
+                task = measurement.task
+                done = Done(unreadable(task)) if task.unreadable else choose(process, Job(measurement.query))
                 delivery = evidence.delivery(task, done.context)
                 yield RetrievalRow(
                     **vars(delivery),

@@ -1,5 +1,6 @@
 """The work that a suite now asks for. Each piece is keyed by the hash of all that could change its result."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -82,6 +83,7 @@ class Workload:
         self.manifest = self.folder.manifest()
         self.tasks = _first(self.folder.tasks(self.manifest), self.suite.limit)
         self._strategies: dict[str, StrategyCode] = {}
+        self._by_store: dict[Part, Mapping[str, list[Task]]] = {}
 
     def strategy(self, name: str) -> StrategyCode:
         if name not in self._strategies:
@@ -151,11 +153,16 @@ class Workload:
         return any(task.type == "open" for task in _first(self.tasks, limit))
 
     def tasks_of(self, store: StoreEntry, limit: Part = None) -> list[Task]:
-        return [task for task in _first(self.tasks, limit) if task.store == store.name]
+        if limit not in self._by_store:
+            by_store = defaultdict(list)
+            for task in _first(self.tasks, limit):
+                by_store[task.store].append(task)
+            self._by_store[limit] = by_store
+        return self._by_store[limit].get(store.name, [])
 
     @property
     def answered_stores(self) -> list[StoreEntry]:
-        return [store for store in self.manifest.stores if self.suite.answers_at(store.scale)]
+        return [store for store in self.manifest.stores if store.name or self.suite.answers_at(store.scale)]
 
     def cell_digest(self, cell: Cell) -> str:
         return digest(

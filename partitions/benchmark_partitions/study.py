@@ -21,8 +21,8 @@ from pydantic import (
 from benchmark_partitions.devices import Device, ListedPresets
 from benchmark_partitions.models import DEFAULT_MODEL, Model, Usd
 from benchmark_tasks.errors import nearest
-from benchmark_tasks.settings import Distinct, Listed, Settings, StudyPath, beside_study
-from benchmark_tasks.suite import NA, SUITE_KINDS, Suite
+from benchmark_tasks.settings import Distinct, Listed, Settings, StudyPath, beside_study, located
+from benchmark_tasks.suite import NA, SUITE_KINDS, Suite, is_question_set, suite_class
 
 EMBEDDED = "(embedded)"  # no short name can clash with it
 
@@ -47,7 +47,11 @@ def _of_its_kind(given: Any, info: ValidationInfo) -> Any:
         raise ValueError(f"there is no suite kind `{kind}`. The kinds are {', '.join(SUITE_KINDS.paths)}")
     # With no kind, any one will do to say that `kind` is missing or misspelt.
     settings = {**given, "kind": kind} if kind else given
-    return SUITE_KINDS.load(kind or "records").model_validate(settings, context=info.context)
+    # A study that a home remembers has `split` wherever it applies, so recalling one opens no data.
+    folder, data = (info.context or {}).get("folder"), given.get("data")
+    found = folder and isinstance(data, str | Path) and is_question_set(located(Path(data), folder))
+    question_set = bool(found) or "split" in given
+    return suite_class(kind or "records", question_set).model_validate(settings, context=info.context)
 
 
 def _plug_in(target: str, info: ValidationInfo) -> str:

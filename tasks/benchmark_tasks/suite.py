@@ -148,11 +148,36 @@ SUITE_KINDS = Catalog[type[Suite]](
 )
 
 
+def is_question_set(data: object) -> bool:
+    from benchmark_tasks.question_sets.layout import files_named
+
+    return isinstance(data, Path) and bool(files_named(data))
+
+
+def suite_class(kind: str, question_set: bool) -> type[Suite]:
+    if not question_set:
+        return SUITE_KINDS.load(kind)
+    from benchmark_tasks.question_sets.suite import SETS
+
+    if kind not in SETS:
+        raise ValueError(f"a question set is of the kind {' or '.join(SETS)}")
+    return SETS[kind]
+
+
+def suite_for(data: Path) -> Suite:
+    """The suite, with default settings, for data that comes with no study."""
+    return suite_class(kind := kind_of(data), is_question_set(data))(kind=kind, data=data)
+
+
 def kind_of(data: Path) -> str:
     """The kind of suite for data that comes with no study."""
     from benchmark_tasks.conversations_suite.reading import is_conversations
-    from benchmark_tasks.documents_suite.reading import is_documents
+    from benchmark_tasks.documents_suite.reading import FORMATS, is_documents
+    from benchmark_tasks.question_sets.layout import files_named
 
+    if files := [data.parent / name for name in files_named(data)]:
+        file = next(filter(Path.exists, files), None)
+        return "documents" if (is_documents(file) if file else files[0].suffix in FORMATS) else "records"
     if is_conversations(data):
         return "conversations"
     return "documents" if data.exists() and is_documents(data) else "records"

@@ -22,7 +22,7 @@ MOST_PROBLEMS = 5
 Documents = Mapping[str, Sequence[Record]]
 
 
-def _with_evidence(task: Task, places: Sequence[Located], document: str) -> Task:
+def with_evidence(task: Task, places: Sequence[Located], document: str) -> Task:
     return task.model_copy(
         update={
             "evidence": tuple(dict.fromkeys(chain(*(place.evidence for place in places)))),
@@ -46,7 +46,7 @@ def from_dataset(dataset: Dataset, documents: Documents, path: Path, seed: int) 
                 f"{path}: the text that task {task.id} asks about is empty, or is not in the snapshot. "
                 "Check the file, and use `ctxbench run` with no `snapshot`."
             )
-        asked.setdefault(task.store, []).append(_with_evidence(task, places, task.store))
+        asked.setdefault(task.store, []).append(with_evidence(task, places, task.store))
     turns = (Random(f"{seed}:{name}").sample(asked[name], len(asked[name])) for name in shuffled(asked, seed))
     return list(in_turns(turns))
 
@@ -99,7 +99,7 @@ def _resolved(task: Task, documents: Documents, quotes: Quotes, apart: bool) -> 
             f"it could be about any of {some(holding or documents)}. Add `document`, or set `stores: one`."
         )
     document = document or next(iter(holding), "")
-    return _with_evidence(task, [each.get(document) or next(iter(each.values())) for each in found], document)
+    return with_evidence(task, [each.get(document) or next(iter(each.values())) for each in found], document)
 
 
 def from_file(file: TaskFile, documents: Documents, path: Path, apart: bool) -> list[Task]:
