@@ -13,7 +13,7 @@ from benchmark_assets.harnesses.prompting import Prompts
 from benchmark_assets.home import HOMES, Home
 from benchmark_assets.relocation import relocated
 from benchmark_assets.strategies import STRATEGIES
-from benchmark_assets.strategies.loading import StrategyCode, built_in, plug_in
+from benchmark_assets.strategies.loading import FULL, UNBUDGETED, StrategyCode, built_in, plug_in
 from benchmark_partitions.study import Study
 from benchmark_partitions.study_file import BUILT_IN, StudyFile, read_study_file
 from benchmark_resources.secrets import load_keys
@@ -53,6 +53,17 @@ class Experiment:
             if name in self.study.plugins
             or (name in ours.paths and not more_than_a_store & ours.load(name).needs)
         )
+
+    def budget_of(self, suite: str, strategy: str) -> int | None:
+        """The most tokens that the strategy may hand over, or None if it has no budget.
+
+        A kind that offers no `full` chooses nothing from a store, and so has none. A plug-in cannot take a
+        built-in's name, and so cannot exempt itself.
+        """
+        settings = self.study.suites[suite]
+        if strategy in UNBUDGETED or FULL not in STRATEGIES[settings.kind].paths:
+            return None
+        return settings.context_budget
 
     def load_keys(self) -> None:
         load_keys(self.folder, Path.cwd())

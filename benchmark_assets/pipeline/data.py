@@ -7,6 +7,7 @@ import dagster as dg
 
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.pipeline.stages import group_of, hashes_of, key_of, plainly
+from benchmark_assets.results.advice.freshness import noting_build, noting_source
 from benchmark_assets.runner.planned import plan_all
 from benchmark_assets.runner.workload import Workload
 from benchmark_resources.ledger import Ledger
@@ -38,7 +39,8 @@ def data_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
         """What the source holds now, one row per record. Nothing reads it until its checks pass."""
         with plainly():
             experiment.home.create()
-            return _provenance(folder.capture(suite))
+            with noting_source(experiment, name):
+                return _provenance(folder.capture(suite))
 
     @dg.multi_asset_check(
         name=f"{group}_candidate_checks",
@@ -61,7 +63,7 @@ def data_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
     @dg.asset(key=key_of(name, "store"), group_name=group, deps=[snapshot])
     def store(ledger: dg.ResourceParam[Ledger]) -> dg.MaterializeResult[Any]:
         """The snapshot padded to each scale, one row per record, and the tasks that serve every scale."""
-        with plainly():
+        with plainly(), noting_build(experiment, name):
             manifest = folder.build(suite, experiment.study.seed)
             work = Workload(experiment, name, ledger)
             plan_all(work)

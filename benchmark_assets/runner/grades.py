@@ -78,6 +78,7 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
         by_rule = row["status"] == "answered" and task.type != "open" and not task.scenario
         score = work.suite.score(task, row["reply"], work.manifest.snapshot) if by_rule else 0.0
         correct = score >= work.suite.passing_score
+    budget, tokens = work.experiment.budget_of(work.name, row["strategy"]), row["tokens_injected"]
     graded = AttemptRow(
         **row,
         grade_id=attempt.grade_id,
@@ -92,6 +93,7 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
         score=score,
         correct=correct,
         valid=True,
+        over_budget=None if budget is None or tokens is None else tokens > budget,
         fault=fault(task, row) if row["reply"] is not None and correct is False else None,
     )
     return replace(graded, **marks(work.suite, task, row)) if task.scenario else graded

@@ -22,6 +22,9 @@ from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import digest, file_digest
 from benchmark_tasks.record import Store
 
+FLOOR, FULL, CEILING = "none", "full", "oracle"
+UNBUDGETED = (FULL, CEILING)
+
 
 @dataclass(frozen=True)
 class StrategyCode:
