@@ -1,8 +1,10 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import asdict
 from itertools import chain
+from pathlib import Path
 from random import Random
 from typing import Annotated, Self
 
@@ -16,6 +18,7 @@ from benchmark_tasks.records_suite import own_tasks
 from benchmark_tasks.records_suite.generate import BEHAVIOURS, OVER_TIME, Generator
 from benchmark_tasks.records_suite.guard import Guard
 from benchmark_tasks.records_suite.history import History, merge
+from benchmark_tasks.records_suite.own_answers import settled
 from benchmark_tasks.records_suite.padding import Padding
 from benchmark_tasks.records_suite.table_padding import TablePadding
 from benchmark_tasks.records_suite.table_tasks import TableGenerator
@@ -24,6 +27,8 @@ from benchmark_tasks.settings import Distinct, Listed
 from benchmark_tasks.snapshot import Bounds, Check, Snapshot
 from benchmark_tasks.sources import obtain
 from benchmark_tasks.sources.capture import Capture
+from benchmark_tasks.sql.database import Database
+from benchmark_tasks.sql.relations import relations_of
 from benchmark_tasks.suite import Built, Scaled, Suite, Version
 from benchmark_tasks.tables.records import to_records
 from benchmark_tasks.tables.settings import TableSettings
@@ -63,8 +68,9 @@ class RecordsSuite(Suite):
         return sorted(self.scales or (() if self.tasks else SCALES))
 
     def capture(self) -> Capture:
-        found = obtain(self.data, self.table)
-        return found if isinstance(found, Capture) else to_records(found, self.table)
+        given = {"encoding": self.encoding} if self.table.encoding == TableSettings().encoding else {}
+        found = obtain(self.data, table := self.table.model_copy(update=given))
+        return found if isinstance(found, Capture) else to_records(found, table)
 
     def checks(self) -> Mapping[str, Check]:
         return {
@@ -104,7 +110,10 @@ class RecordsSuite(Suite):
         guard = Guard(record.name for record in records)
         real_past = self.history or "versions" in snapshot.provenance
         history = History.of(records) if real_past else History(records)
-        tasks, padding, warnings = (self._own_tasks if self.tasks else self._generated)(history, guard, rng)
+        relations = relations_of(self.in_order(history.current), snapshot.provenance)
+        with closing(Database(relations, self._titles())) as database:
+            make = self._own_tasks if self.tasks else self._generated
+            tasks, padding, warnings = make(history, database, guard, rng)
         if real_past and any(task.ask and task.behaviour in OVER_TIME for task in tasks):
             warnings.append(_whose_past(history))
         warnings += snapshot.warnings
@@ -122,8 +131,13 @@ class RecordsSuite(Suite):
             stores = chain([Scaled(len(real), real, _labels(real, padding), name)], stores)
         return Built(tasks, stores, warnings)
 
+    def _titles(self) -> list[str]:
+        """What a query may call the table, besides its kind."""
+        stem = self.data.stem if isinstance(self.data, Path) else None
+        return [title for title in (stem, self.table.rows) if title]
+
     def _generated(
-        self, history: History, guard: Guard, rng: Random
+        self, history: History, database: Database, guard: Guard, rng: Random
     ) -> tuple[list[Task], Padding, list[str]]:
         if _is_network(history):
             generator = Generator(padding := Padding(history, guard, rng), guard, rng)
@@ -140,14 +154,15 @@ class RecordsSuite(Suite):
         return [task for pair in pairs for task in pair[: 1 + self.reworded]], padding, warnings
 
     def _own_tasks(
-        self, history: History, guard: Guard, rng: Random
+        self, history: History, database: Database, guard: Guard, rng: Random
     ) -> tuple[list[Task], Padding, list[str]]:
         assert self.tasks
         records = history.records
-        file = read_task_file(self.tasks)
+        file = read_task_file(self.tasks, queries=True)
         by_id = {record.id: record for record in records}
-        tasks = own_tasks.with_real_ids(file.tasks, by_id)
-        warnings = [*file.warnings, *own_tasks.check_ids(tasks, by_id, self.tasks)]
+        tasks, warnings = settled(file, self.tasks, database)
+        tasks = own_tasks.with_real_ids(tasks, by_id)
+        warnings += [*file.warnings, *own_tasks.check_ids(tasks, by_id, self.tasks)]
         padding = (Padding if _is_network(history) else TablePadding)(
             history, guard, rng, reserved_ids=own_tasks.typed_ids(tasks, records)
         )

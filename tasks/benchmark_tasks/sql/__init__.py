@@ -1,0 +1,1 @@
+"""Read-only SQL on records, under the names that their source gave them."""
