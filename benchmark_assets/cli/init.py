@@ -1,23 +1,27 @@
 """`ctxbench init`: a study to start from."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from benchmark_assets.cli.terminal import say
+from benchmark_assets.starter.candidates import WINDOW
 from benchmark_assets.starter.draft import Draft, aligned, comment, indented, quoted, setting, short_name
+from benchmark_assets.starter.given import Given
 from benchmark_assets.starter.model import model_draft
 from benchmark_assets.starter.repository import repository_draft
-from benchmark_assets.starter.suites import suite_draft
+from benchmark_assets.starter.suites import question_set_draft, suite_draft
+from benchmark_partitions.models import Model
 from benchmark_partitions.study import Budget
 from benchmark_tasks.code_suite.suite import is_code
-from benchmark_tasks.conversations_suite.reading import is_conversations
-from benchmark_tasks.documents_suite.reading import is_documents
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import write_text
+from benchmark_tasks.reading.text import codec
 from benchmark_tasks.settings import located
+from benchmark_tasks.suite import is_question_set, kind_of
+from benchmark_tasks.task_rows import rows_of
 
 STUDY = Path("study.yaml")
 SAMPLE = Path("sample:harborview")
-WINDOW = 4096
 
 
 def _study(suite: Draft, model: Draft) -> str:
@@ -29,30 +33,50 @@ def _study(suite: Draft, model: Draft) -> str:
         *indented([f"{quoted(model.name)}:", *indented(model.lines)]),
         "devices:",
         setting(f"  local: {{context_window: {WINDOW}}}", "a prompt longer than this is `does_not_fit`"),
+        setting("race: true", "stop running the strategies that clearly lose"),
         setting(f"budget: {{usd: {Budget().usd}}}", "the most that all runs of this study may spend"),
     ]
     return "\n".join(map(aligned, lines)) + "\n"
 
 
-def init(data: Path | None, model: str | None, base_url: str | None, force: bool) -> None:
+def _suite(given: Given, answerer: str, model: Model, force: bool) -> Draft:
+    path = located(given.data, Path())
+    if is_code(path):
+        return repository_draft(given)
+    if is_question_set(path):
+        return question_set_draft(replace(given, name=short_name(path.parent.name, "questions")))
+    if (kind := kind_of(path)) == "records":
+        return suite_draft(given)
+    from benchmark_assets.starter.prose import conversations_draft, documents_draft
+
+    if kind == "documents":
+        return documents_draft(given, answerer, model, force)
+    given = replace(given, name=short_name(path.name.partition(".")[0], "chats"))
+    return conversations_draft(given, answerer, model, force)
+
+
+def init(
+    data: Path | None,
+    model: str | None,
+    base_url: str | None,
+    force: bool,
+    tasks: Path | None = None,
+    encoding: str | None = None,
+) -> None:
     if STUDY.exists() and not force:
         raise CtxbenchError(f"{STUDY} exists already. Add --force to write over it, or use another folder.")
+    if tasks and not data:
+        raise CtxbenchError("Name the data that the questions are about: ctxbench init DATA --tasks FILE.")
+    if tasks:
+        rows_of(located(tasks, Path()))  # no study is written around a file that is not there
+    codec(encoding)
     answerer, settings = model_draft(model, base_url)
-    path = located(data or SAMPLE, Path())
-    name = short_name(path.stem, "data")
-    if data and is_code(path):
-        suite = repository_draft(name, data)
-    elif data and is_conversations(path):
-        from benchmark_assets.starter.conversations import conversations_suite
-
-        name = short_name(path.name.partition(".")[0], "chats")
-        suite = Draft(name, conversations_suite(data, answerer.name, settings, force))
-    elif data and is_documents(path):
-        from benchmark_assets.starter.documents import documents_suite
-
-        suite = Draft(name, documents_suite(data, answerer.name, settings, force))
-    else:
-        suite = suite_draft(name, data or SAMPLE)
+    given = Given(short_name(located(data or SAMPLE, Path()).stem, "data"), data or SAMPLE, tasks, encoding)
+    try:
+        suite = _suite(given, answerer.name, settings, force)
+    except CtxbenchError as error:
+        flag = " For `init`, that is --encoding cp1252." * ("`encoding`" in str(error))
+        raise CtxbenchError(f"{error}{flag}") from None
     write_text(STUDY, _study(suite, answerer))
     if unsettled := [*suite.open, *answerer.open]:
         raise CtxbenchError("\n".join([*unsettled, f"Wrote {STUDY}. Settle that, then: ctxbench run"]))

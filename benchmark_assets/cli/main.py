@@ -40,6 +40,10 @@ def init(
         Path | None,
         typer.Argument(help="A table, a GTFS or news feed, documents, conversations or a git repository."),
     ] = None,
+    tasks: Annotated[
+        Path | None, typer.Option(help="Your own questions. The columns Question and Answer are enough.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="The data's, if not UTF-8, such as cp1252.")] = None,
     model: Annotated[
         str | None, typer.Option(help="A LiteLLM name, a GGUF file or a Hugging Face repository.")
     ] = None,
@@ -49,7 +53,7 @@ def init(
     """Write a commented study.yaml for your data."""
     from benchmark_assets.cli.init import init
 
-    init(data, model, base_url, force)
+    init(data, model, base_url, force, tasks, encoding)
 
 
 @app.command()

@@ -26,7 +26,7 @@ def choose(process: CellProcess, job: Job, asker: Asker | None = None) -> Done:
 
 
 def _measured(work: Workload, strategy: str, wanted: Sequence[Measurement]) -> Iterator[RetrievalRow]:
-    redact = Redactor.of(work.study.models)
+    redact, budget = Redactor.of(work.study.models), work.experiment.budget_of(work.name, strategy)
     if not wanted:
         return
     # One process serves every store: starting one takes longer than most strategies need for a history.
@@ -40,6 +40,7 @@ def _measured(work: Workload, strategy: str, wanted: Sequence[Measurement]) -> I
                 task = measurement.task
                 done = Done(unreadable(task)) if task.unreadable else choose(process, Job(measurement.query))
                 delivery = evidence.delivery(task, done.context)
+                tokens = delivery.tokens_injected
                 yield RetrievalRow(
                     **vars(delivery),
                     **vars(process.preparation),
@@ -54,6 +55,7 @@ def _measured(work: Workload, strategy: str, wanted: Sequence[Measurement]) -> I
                     records_in_store=store.size,
                     records_examined=done.context.examined if done.context else None,
                     evidence_only=evidence_only(task, delivery),
+                    over_budget=None if budget is None or tokens is None else tokens > budget,
                     seconds=done.seconds if done.context else None,
                     error=redact(done.result.reason) if isinstance(done.result, Stopped) else None,
                     snapshot_sha256=work.manifest.snapshot.sha256,

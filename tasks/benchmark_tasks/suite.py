@@ -10,7 +10,9 @@ from typing import Annotated, ClassVar
 from pydantic import AfterValidator, Field, PositiveInt
 
 from benchmark_tasks.catalog import Catalog
+from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.live import Data
+from benchmark_tasks.reading.text import codec
 from benchmark_tasks.record import Record, Store
 from benchmark_tasks.scenario import Effect
 from benchmark_tasks.settings import Distinct, Listed, Settings, StudyPath
@@ -50,8 +52,8 @@ class Built:
 
 def _known_encoding(name: str) -> str:
     try:
-        "".encode(name)
-    except (LookupError, ValueError):
+        codec(name)
+    except CtxbenchError:
         raise ValueError(
             f"`{name}` is no text encoding. Give one such as cp1252, latin-1 or utf-16"
         ) from None
