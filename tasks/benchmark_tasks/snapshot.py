@@ -109,7 +109,7 @@ def inside(bounds: Bounds) -> Check:
             f"{record.id} ({axis} {record.fields[axis]})"
             for record in records
             for axis, (low, high) in (("lat", bounds.lat), ("lon", bounds.lon))
-            if axis in record.fields and not low <= float(record.fields[axis]) <= high
+            if record.value(axis) and not low <= float(record.value(axis)) <= high
         ]
         return (
             f"These lie outside the bounds: {some(outside)}. Correct them or `bounds`." if outside else None

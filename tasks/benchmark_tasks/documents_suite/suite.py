@@ -36,7 +36,7 @@ class DocumentsSuite(Suite):
 
     def capture(self) -> Capture:
         """The passages in reading order."""
-        documents, warnings = read_documents(self.data, besides=self.tasks)
+        documents, warnings = read_documents(self.data, self.tasks, self.encoding)
         mixed = len(documents) > 1 and not self._apart()
         records = [record for each in documents for record in passages_of(each, self.passage_tokens, mixed)]
         provenance = {"documents": str(len(documents))}
