@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
+import yaml
 
 from benchmark_assets.cli.init import init
 from benchmark_assets.experiment import choose
@@ -117,3 +118,35 @@ def test_a_model_that_cannot_work_is_refused(started, model, base_url, message):
     with pytest.raises(CtxbenchError, match=message):
         started(model=model, base_url=base_url)
     assert not Path("study.yaml").exists()
+
+
+def test_a_study_around_two_columns_of_questions_races_on_the_data_as_it_is(project):
+    project.write("parts.csv", PARTS)
+    project.write("asked.csv", "Question,Answer\nHow many parts?,12\nWhat costs 3.50?,Small Pin\nAny gears?,yes\n")
+    said = project.ctxbench("init", "parts.csv", "--tasks", "asked.csv").stderr
+    assert "1 number, 1 text, 1 boolean" in said
+    study = yaml.safe_load((project.path / "study.yaml").read_text())
+    proposed = set(study["suites"]["parts"]["strategies"])
+    assert study["race"] and proposed >= {"full", "bm25", "lookup", "rules"} and "oracle" not in proposed
+    project.ctxbench("run", "--no-models", "--only", "strategy=full")
+    sql = """select records_in_store, answer_delivered, origin
+        from retrieval join tasks using (task_id) order by position"""
+    assert [tuple(row.values()) for row in project.rows(sql)][1:] == [(12, True, "brought"), (12, None, "brought")]
+
+
+def test_documents_with_the_users_questions_need_no_drafting(project, monkeypatch):
+    monkeypatch.chdir(project.path)
+    project.write("gate.md", "# Gate\n\nThe warden locks the gate at dusk.\n")
+    project.write("asked.csv", "Question,Answer\nWho locks the gate?,the warden\n")
+    init(Path("gate.md"), None, None, False, tasks=Path("asked.csv"))
+    suite = only(choose(None, None).study.suites)
+    assert suite.tasks.name == "asked.csv" and not Path("tasks.yaml").exists()
+
+
+def test_a_file_in_another_encoding_is_refused_with_the_flag_that_reads_it(project, monkeypatch):
+    monkeypatch.chdir(project.path)
+    Path("parts.csv").write_bytes(PARTS.replace("Bolt", "Écrou").encode("cp1252"))
+    with pytest.raises(CtxbenchError, match="--encoding cp1252"):
+        init(Path("parts.csv"), None, None, False)
+    init(Path("parts.csv"), None, None, False, encoding="cp1252")
+    assert only(choose(None, None).study.suites).capture().records[0].name == "Small Écrou"

@@ -6,6 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 from random import Random
 
+import openpyxl
 import pytest
 import yaml
 
@@ -221,3 +222,71 @@ def test_a_quote_that_a_comment_mark_cuts_short_is_refused(tmp_path: Path) -> No
 def test_one_date_settles_the_order_of_the_others(tmp_path: Path) -> None:
     text = "id,type,question,answer,asked_at\na,text,Why?,x,03/04/2025\nb,text,Why?,x,25/04/2025\n"
     assert [task.asked_at for task in read(tmp_path, "csv", text).tasks] == ["2025-04-03", "2025-04-25"]
+
+
+TWO_COLUMNS = [
+    ("5428", "number", ("5428",)),
+    ("1,250,000", "number", ("1250000",)),
+    ("1,250", "text", ("1,250",)),
+    ("007", "text", ("007",)),
+    ("Yes", "boolean", ("true",)),
+    ("N", "text", ("N",)),
+    ("Bangkok, Thailand", "text", ("Bangkok, Thailand",)),
+    ("9:30", "text", ("9:30",)),
+    ("https://example.org/a", "text", ("https://example.org/a",)),
+    ("[12] showed it", "text", ("[12] showed it",)),
+    ("Tern|Auk", "list", ("Tern", "Auk")),
+    ("['Tern, Arctic', \"Auk's\"]", "list", ("Tern, Arctic", "Auk's")),
+    ("[Tern]", "list", ("Tern",)),
+    ("3, 5, 8", "list", ("3", "5", "8")),
+    ("plant:A1", "ids", ("plant:A1",)),
+    ("plant:A1, plant:B2", "ids", ("plant:A1", "plant:B2")),
+    ("[]", "ids", ()),
+]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "json", "xlsx"])
+def test_a_question_and_an_answer_are_enough(tmp_path: Path, suffix: str) -> None:
+    rows = [["Question", "Answer"], *([f"What is {at}?", each[0]] for at, each in enumerate(TWO_COLUMNS))]
+    path, objects = tmp_path / f"tasks.{suffix}", [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+    if suffix == "xlsx":
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(path)
+    elif suffix == "csv":
+        with path.open("w", newline="") as file:
+            csv.writer(file).writerows(rows)
+    else:
+        path.write_text(json.dumps(objects) if suffix == "json" else "\n".join(map(json.dumps, objects)))
+    file = read_task_file(path)
+    assert [(task.type, task.answer) for task in file.tasks] == [each[1:] for each in TWO_COLUMNS]
+    assert file.untyped == {task.id for task in file.tasks} and len(file.untyped) == len(TWO_COLUMNS)
+
+
+def test_a_type_overrides_what_would_be_inferred(tmp_path: Path) -> None:
+    text = "question,answer,type\nCode?,42,text\nWho?,\"Ann, Bo\",list\nSize?,42,\n"
+    found = [(task.type, task.answer) for task in read(tmp_path, "csv", text).tasks]
+    assert found == [("text", ("42",)), ("list", ("Ann", "Bo")), ("number", ("42",))]
+
+
+def test_a_decimal_comma_between_semicolons_is_a_number(tmp_path: Path) -> None:
+    assert read(tmp_path, "csv", "Question;Answer\nHow far?;9,5\n").tasks[0].answer == ("9.5",)
+
+
+def test_a_made_id_follows_its_question_and_twins_share_a_cluster(tmp_path: Path) -> None:
+    [alone] = read(tmp_path, "csv", "Question,Answer\nWhy?,x\n").tasks
+    _, first, second = read(tmp_path, "csv", "Question,Answer\nHow?,y\nWhy?,x\nWhy?,x\n").tasks
+    assert alone.id == first.id != second.id and first.cluster == second.cluster
+
+
+def test_tasks_are_brought_unless_their_file_says_that_a_model_wrote_them(tmp_path: Path) -> None:
+    texts = (ROW, "# Model-labelled.\n" + ROW, ROW.replace("}", ", origin: Drafted}"))
+    assert [read(tmp_path, "yaml", text).tasks[0].origin for text in texts] == ["brought", *["drafted"] * 2]
+
+
+def test_a_list_as_pandas_writes_it_is_accepted_answers_on_documents(tmp_path: Path) -> None:
+    (path := tmp_path / "tasks.csv").write_text(
+        "id,type,question,answer\nq1,text,Who locks the gate?,\"['the warden', 'the keeper']\"\n"
+    )
+    assert read_task_file(path, quoted=True).tasks[0].answer == ("the warden", "the keeper")
