@@ -122,7 +122,9 @@ def test_a_model_that_cannot_work_is_refused(started, model, base_url, message):
 
 def test_a_study_around_two_columns_of_questions_races_on_the_data_as_it_is(project):
     project.write("parts.csv", PARTS)
-    project.write("asked.csv", "Question,Answer\nHow many parts?,12\nWhat costs 3.50?,Small Pin\nAny gears?,yes\n")
+    project.write(
+        "asked.csv", "Question,Answer\nHow many parts?,12\nWhat costs 3.50?,Small Pin\nAny gears?,yes\n"
+    )
     said = project.ctxbench("init", "parts.csv", "--tasks", "asked.csv").stderr
     assert "1 number, 1 text, 1 boolean" in said
     study = yaml.safe_load((project.path / "study.yaml").read_text())
@@ -131,7 +133,10 @@ def test_a_study_around_two_columns_of_questions_races_on_the_data_as_it_is(proj
     project.ctxbench("run", "--no-models", "--only", "strategy=full")
     sql = """select records_in_store, answer_delivered, origin
         from retrieval join tasks using (task_id) order by position"""
-    assert [tuple(row.values()) for row in project.rows(sql)][1:] == [(12, True, "brought"), (12, None, "brought")]
+    assert [tuple(row.values()) for row in project.rows(sql)][1:] == [
+        (12, True, "brought"),
+        (12, None, "brought"),
+    ]
 
 
 def test_documents_with_the_users_questions_need_no_drafting(project, monkeypatch):

@@ -24,9 +24,14 @@ def write_set(folder, tables=6):
     (folder / "tables").mkdir(parents=True)
     rows = []
     for at in range(tables):
-        (folder / f"tables/t{at}.csv").write_text(f"Boat,Berth\nTern,{at}1\nSkua,{at}2\nAuk,{at}3\n")
+        (folder / f"tables/t{at}.csv").write_text(f"Boat,Berth\nTern,1{at}1\nSkua,1{at}2\nAuk,1{at}3\n")
         rows += [
-            {"id": f"{at}a", "data": f"tables/t{at}.csv", "question": "Where is Skua?", "answers": [f"{at}2"]},
+            {
+                "id": f"{at}a",
+                "data": f"tables/t{at}.csv",
+                "question": "Where is Skua?",
+                "answers": [f"1{at}2"],
+            },
             {"id": f"{at}b", "data": f"tables/t{at}.csv", "question": "Is Auk here?", "answers": ["True"]},
         ]
     (folder / "questions.jsonl").write_text(lines(*rows))
@@ -116,7 +121,7 @@ def test_a_set_runs_whole_and_an_unreadable_file_counts_against_its_questions(pr
 
     def berth(body):
         [row] = [line for line in prompt_of(body).splitlines() if "Skua" in line and "?" not in line]
-        return json.dumps({"answer": int(row.lower().partition("berth: ")[2][:2])})
+        return json.dumps({"answer": int(row.lower().partition("berth: ")[2][:3])})
 
     with ScriptedServer(lambda body: berth(body) if "Where" in prompt_of(body) else "yes") as server:
         suite = {"data": "questions.jsonl"}

@@ -265,7 +265,7 @@ def test_a_question_and_an_answer_are_enough(tmp_path: Path, suffix: str) -> Non
 
 
 def test_a_type_overrides_what_would_be_inferred(tmp_path: Path) -> None:
-    text = "question,answer,type\nCode?,42,text\nWho?,\"Ann, Bo\",list\nSize?,42,\n"
+    text = 'question,answer,type\nCode?,42,text\nWho?,"Ann, Bo",list\nSize?,42,\n'
     found = [(task.type, task.answer) for task in read(tmp_path, "csv", text).tasks]
     assert found == [("text", ("42",)), ("list", ("Ann", "Bo")), ("number", ("42",))]
 
