@@ -31,7 +31,8 @@ def sorts(records: Iterable[Record]) -> dict[str, Sort]:
     """A stray `n/a` does not make numbers text, but one `007` does."""
     seen: dict[str, Counter[str]] = defaultdict(Counter)
     for record in records:
-        for key, value in record.fields.items():
+        for key in record.fields:
+            value = record.ambiguous.get(key, "").partition(" or ")[0] or record.value(key)
             if _CODE.fullmatch(value):
                 seen[key]["code"] += 1
             elif _NUMBER.fullmatch(value):

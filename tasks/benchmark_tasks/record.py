@@ -3,17 +3,27 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+# The date of records whose source gives none. The day of capture would make identical data look new.
+UNDATED = "2000-01-01"
+# The kind of a table's total row, which is shown like any other and is part of no sum or count.
+FOOTER = "footer"
+
+_OPTIONAL = ("shown", "typed", "ambiguous", "row")
+
 
 @dataclass(frozen=True, slots=True)
 class Record:
     """One named thing, as it stood from `updated` (an ISO date) on.
 
-    Records of one kind and name are versions of each other: on any day, those with the latest
-    `updated` up to that day hold. `refs` lists other records by ID, under a label such as `routes`.
+    Records of one kind and name but different dates are versions of each other: on any day, those with the
+    latest `updated` up to that day hold. `refs` lists other records by ID, under a label such as
+    `routes`.
     A reading of a series, or a passage of a document, has no versions and brings its own `shown` text.
 
     `fields` has each cell as its author saw it. `typed` has the value for sums and filters, where that is
-    spelt another way: a plain decimal or an ISO date.
+    spelt another way: a plain decimal, an ISO date, `yes` or `no`. It is empty for a cell such as `n/a`, and
+    for one with two readings, which `ambiguous` gives as `1.25 or 1250`. `row` is the place in a table, from
+    1, and 0 where order says nothing.
     """
 
     id: str
@@ -24,6 +34,13 @@ class Record:
     refs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     shown: str = ""
     typed: Mapping[str, str] = field(default_factory=dict)
+    ambiguous: Mapping[str, str] = field(default_factory=dict)
+    row: int = 0
+
+    @property
+    def dated(self) -> bool:
+        """False for a row of a table that does not say from when its rows hold."""
+        return not (self.row and self.updated == UNDATED)
 
     def value(self, label: str) -> str:
         """A field's value for sums and filters. Empty if the record has none."""
@@ -37,10 +54,10 @@ class Record:
         parts = [f"id: {self.id}", f"name: {self.name}"]
         parts += [f"{label}: {', '.join(ids) or 'none'}" for label, ids in self.refs.items()]
         parts += [f"{key}: {value}" for key, value in self.fields.items()]
-        return " | ".join([*parts, f"updated: {self.updated}"])
+        return " | ".join([*parts, f"updated: {self.updated}"] if self.dated else parts)
 
     def to_json(self) -> str:
-        slots = [slot for slot in self.__slots__ if slot not in ("shown", "typed") or getattr(self, slot)]
+        slots = [slot for slot in self.__slots__ if slot not in _OPTIONAL or getattr(self, slot)]
         return json.dumps({slot: getattr(self, slot) for slot in slots}, ensure_ascii=False)
 
     @classmethod

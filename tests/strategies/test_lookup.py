@@ -6,7 +6,6 @@ from random import Random
 
 import pytest
 
-from benchmark_assets.strategies.lookup.strategy import NO_MATCH, TOO_LONG, TOO_MANY
 from benchmark_assets.strategies.protocol import Query, Strategy
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.record import Record
@@ -87,7 +86,7 @@ def test_gives_several_things_in_the_order_asked(shop: Strategy, question: str, 
 )
 def test_offers_no_look_alike(shop: Strategy, question: str) -> None:
     context = shop.select(Query(question, 1200, TODAY))
-    assert (context.text, context.record_ids) == (NO_MATCH, ())
+    assert (context.text, context.record_ids) == ("", ())
 
 
 @pytest.mark.parametrize(
@@ -161,7 +160,7 @@ def test_gives_a_few_equal_matches_but_not_many(tmp_path: Path) -> None:
     names = [f"Harbour Pier {number}" for number in range(30)] + ["Town Hall East", "Town Hall West"]
     strategy = opened("lookup", tmp_path, places(*names))
     assert set(ids(strategy, "Where is Town Hall?").split()) == {"place:30", "place:31"}
-    assert strategy.select(Query("Where is Harbour Pier?", 1200)).text == TOO_MANY
+    assert strategy.select(Query("Where is Harbour Pier?", 1200)).text == ""
 
 
 def test_the_context_is_the_records_lines_within_the_limit(shop: Strategy) -> None:
@@ -169,7 +168,7 @@ def test_the_context_is_the_records_lines_within_the_limit(shop: Strategy) -> No
     question, first = "Who supplies the tape measure?", count_tokens(by_id["part:20"] + "\n")
     assert shop.select(Query(question, 1200)).text == f"{by_id['part:20']}\n{by_id['supplier:5']}"
     assert shop.select(Query(question, first)).text == by_id["part:20"]
-    assert shop.select(Query(question, first - 1)).text == TOO_LONG
+    assert shop.select(Query(question, first - 1)).text == ""
     assert shop.select(Query(question, 2)).text == ""
 
 

@@ -36,7 +36,7 @@ def _own(record: Record) -> dict[str, str]:
         return {"date" if record.id == record.updated else "time": record.id}
     if record.shown:
         return {"id": record.id, "name": record.name, "text": record.shown}
-    return {"id": record.id, "name": record.name, "updated": record.updated}
+    return {"id": record.id, "name": record.name} | ({"updated": record.updated} if record.dated else {})
 
 
 def _literal(value: str | float | None) -> str:
@@ -68,11 +68,11 @@ class _Table:
         self.insert = f"INSERT INTO {name} VALUES ({', '.join('?' * len(types))})"
 
     def row(self, record: Record) -> list[str | float | None]:
-        own, fields = _own(record), record.fields
+        own = _own(record)
         return [
             *map(own.get, self._own),
             *(
-                number_in(fields.get(key, "")) if sort == "number" else fields.get(key) or None
+                number_in(record.value(key)) if sort == "number" else record.value(key) or None
                 for key, sort in self._sorts.items()
             ),
             *(", ".join(record.refs.get(label, ())) or None for label in self._refs),

@@ -84,12 +84,13 @@ class _Survey:
             for field, value in row["fields"].items():
                 kept = values[field]
                 self.has_texts = self.has_texts or _is_text(value)
-                if len(value) > _LONGEST_CODE or _MEASURE.fullmatch(value):
-                    if day := ISO_DAY.match(value):
+                typed = row.get("typed", {}).get(field, value)
+                if len(value) > _LONGEST_CODE or _MEASURE.fullmatch(typed):
+                    if day := ISO_DAY.match(typed):
                         self.days.append((day[0], start))
                     continue
-                if _identifies(field) or not (value.count(" ") >= MOST_WORDS or value.isdigit()):
-                    kept.append((value, thing))
+                if typed and (_identifies(field) or not (typed.count(" ") >= MOST_WORDS or typed.isdigit())):
+                    kept.append((typed, thing))
             for label, ids in row["refs"].items():
                 if len(sample := refs[label]) < _SAMPLED_REFS:
                     sample += ids[:5]

@@ -46,5 +46,5 @@ def described(index: Index, question: Question, asked_at: str | None) -> Iterato
     time = when(question.words, asked_at, question.periods)
     for thing in index.shortest_first(things):
         for record in map(index.record, time.pick(index, thing.number)):
-            if values <= {"".join(words(value)) for value in record.fields.values()}:
+            if values <= {"".join(words(record.value(label))) for label in record.fields}:
                 yield record

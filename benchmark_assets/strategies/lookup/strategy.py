@@ -14,18 +14,9 @@ from benchmark_assets.strategies.lookup.unnamed import by_date, by_text
 from benchmark_assets.strategies.lookup.versions import When, when
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.record import Record, Store
-from benchmark_tasks.tokens import count_tokens
 
-NO_MATCH = "No record matches the question."
-TOO_MANY = "No single record matches the question: too many have such a name."
-TOO_LONG = "The matching record is too long to show."
 _FILE = "lookup.sqlite"
 _MOST_RECORDS = 1000
-
-
-def _within(text: str, limit: int) -> bool:
-    # A token is at least one byte, so most contexts need no counting.
-    return len(text.encode()) < limit or count_tokens(text + "\n") <= limit
 
 
 class Lookup(Strategy):
@@ -50,10 +41,7 @@ class Lookup(Strategy):
         context = Context.of(records, examined=examined)
         if len(context.text.encode()) >= query.token_limit:
             context = Context.of(records, query.token_limit, examined)
-        if context.record_ids:
-            return context
-        note = TOO_LONG if records else TOO_MANY if len(clear) < len(mentions) else NO_MATCH
-        return Context(note if _within(note, query.token_limit) else "", examined=examined)
+        return context
 
     def _found(
         self, mentions: list[Mention], clear: list[Mention], question: Question, asked_at: str | None
@@ -104,5 +92,5 @@ class Lookup(Strategy):
                 for record in map(
                     self._index.record, When(time.now).pick(self._index, thing)[:_MOST_RECORDS]
                 ):
-                    if any(map(ISO_DAY.match, record.fields.values())):
+                    if not record.dated or any(ISO_DAY.match(record.value(key)) for key in record.fields):
                         yield record

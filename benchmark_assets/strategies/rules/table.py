@@ -80,8 +80,9 @@ def write(store: Store, folder: Path) -> None:
         reading = record.kind == "reading" and bool(record.shown)
         series &= reading
         times.append(_time_in(record.id if reading else record.updated))
-        texts = [(key, value) for key, value in record.fields.items() if key not in columns]
-        for key, value in record.fields.items():
+        cells = {key: record.value(key) for key in record.fields}
+        texts = [(key, value) for key, value in cells.items() if key not in columns]
+        for key, value in cells.items():
             if key in columns:
                 columns[key][place] = _time_in(value) if fields[key] == "date" else number_in(value)
         things.append(-1 - place if reading else names.setdefault((record.kind, record.name), len(names)))

@@ -49,13 +49,14 @@ def numeric_fields(readings: Sequence[Record]) -> list[str]:
     """Those that hold only numbers, and not always the same one."""
     seen: dict[str, set[str]] = {}
     for record in readings:
-        for name, value in record.fields.items():
-            seen.setdefault(name, set()).add(value)
+        for name in record.fields:
+            if value := record.ambiguous.get(name) or record.value(name):
+                seen.setdefault(name, set()).add(value)
     return [name for name, values in seen.items() if len(values) > 1 and all(map(NUMBER.fullmatch, values))]
 
 
 def column_of(period: Period, name: str) -> Column:
-    values = {each.id: Decimal(each.fields[name]) for each in period.readings if name in each.fields}
+    values = {each.id: Decimal(each.value(name)) for each in period.readings if each.value(name)}
     return Column(name, period, values)
 
 

@@ -7,16 +7,16 @@ from datetime import UTC, datetime, time
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.record import Record
 from benchmark_tasks.sources.capture import Capture
-from benchmark_tasks.tables.columns import tidy, time_column
+from benchmark_tasks.tables.columns import spelt_fields, tidy, time_column
 from benchmark_tasks.tables.settings import TableSettings
 from benchmark_tasks.tables.table import Table
 
 NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
-def reading(when: str, values: Mapping[str, str]) -> Record:
+def reading(when: str, values: Mapping[str, str], typed: Mapping[str, str] | None = None, ambiguous: Mapping[str, str] | None = None) -> Record:
     shown = " | ".join([when, *(f"{name}: {value}" for name, value in values.items())])
-    return Record(when, "reading", when, when[:10], values, shown=shown)
+    return Record(when, "reading", when, when[:10], values, shown=shown, typed=typed or {}, ambiguous=ambiguous or {})
 
 
 def _moments(table: Table, column: str) -> list[datetime]:
@@ -54,7 +54,8 @@ def to_readings(table: Table, settings: TableSettings) -> Capture:
     daily = all(moment.time() == time() for moment in moments)
     places: dict[str, str] = {}
     records = []
-    for moment, row, place in zip(moments, table.rows, table.places, strict=True):
+    labels = {name: name for name in table.columns if name != column}
+    for at, (moment, place) in enumerate(zip(moments, table.places, strict=True)):
         when = moment.date().isoformat() if daily else moment.replace(tzinfo=None).isoformat(" ")
         if when in places:
             raise CtxbenchError(
@@ -62,7 +63,6 @@ def to_readings(table: Table, settings: TableSettings) -> Capture:
                 "time. Remove one, give each station or sensor its own file, or use `kind: records`."
             )
         places[when] = place
-        values = {name: row[name] for name in table.columns if name != column and row[name]}
-        if values:
-            records.append(reading(when, values))
+        if (record := reading(when, *spelt_fields(table, at, labels))).fields:
+            records.append(record)
     return Capture(records, provenance)

@@ -23,7 +23,8 @@ from benchmark_tasks.task_file import read_task_file
 
 
 def has_numbers(records: Sequence[Record]) -> str | None:
-    if records and not any(NUMBER.fullmatch(value) for each in records for value in each.fields.values()):
+    values = (each.value(label) for each in records for label in each.fields)
+    if records and not any(map(NUMBER.fullmatch, values)) and not any(each.ambiguous for each in records):
         return "No column holds numbers. Check the export, or use `kind: records`."
     return None
 

@@ -12,7 +12,7 @@ from benchmark_tasks.task import Task
 def _between(records: Sequence[Record], name: str, first: str, last: str) -> dict[str, Fraction]:
     start = bisect_left(records, first, key=lambda record: record.id)
     inside = records[start : bisect_right(records, last, key=lambda record: record.id)]
-    return {each.id: Fraction(each.fields[name]) for each in inside if name in each.fields}
+    return {each.id: Fraction(each.value(name)) for each in inside if each.value(name)}
 
 
 def _solve(how: Mapping[str, str], values: dict[str, Fraction], others: dict[str, Fraction]) -> object:

@@ -2,10 +2,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from benchmark_tasks.record import UNDATED as UNDATED
 from benchmark_tasks.record import Record
-
-# The date of records whose source gives none. The day of capture would make identical data look new.
-UNDATED = "2000-01-01"
 
 
 class Stream(Sequence[Record]):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from benchmark_tasks.reading.text import explained, read_text, refuse_above
@@ -43,4 +44,4 @@ class TableFile:
     def read(self, path: Path, settings: TableSettings) -> Table:
         with explained(path):
             refuse_above(path.stat().st_size, MAX_MEGABYTES, path)
-            return READERS[path.suffix.lower()](path, settings)
+            return replace(READERS[path.suffix.lower()](path, settings), ordered=True)

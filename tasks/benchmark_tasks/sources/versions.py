@@ -43,7 +43,7 @@ def _capture(path: Path, settings: TableSettings) -> Capture:
     if not isinstance(found, Capture):
         # A row is called after its file, and has to be called the same in every version.
         title = _DAY.sub("", found.title).strip(" -_.") or path.parent.name
-        found = to_records(replace(found, title=title), settings)
+        found = to_records(replace(found, title=title, ordered=False), settings)
     if problem := not_empty(found.records) or unique_ids(found.records):
         raise CtxbenchError(f"{path}: {problem}")
     return found

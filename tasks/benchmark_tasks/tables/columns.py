@@ -1,4 +1,4 @@
-"""Gives each column one spelling. A column is read as a whole, since one cell can settle the others."""
+"""Gives each cell a typed value. A column is read as a whole, since one cell can settle the others."""
 
 import re
 from collections import Counter
@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from datetime import datetime, time
 from typing import Generic, TypeVar
 
-from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.tables import headings
 from benchmark_tasks.tables.settings import NONE, TableSettings
 from benchmark_tasks.tables.spellings import (
@@ -16,8 +15,9 @@ from benchmark_tasks.tables.spellings import (
     counted_moment,
     moment_readings,
     number_readings,
+    without_unit,
 )
-from benchmark_tasks.tables.table import Table, Unsettled, label, one_line
+from benchmark_tasks.tables.table import Table, Unsettled, distinct_labels, label, one_line
 
 # The share of a column's values that must be numbers, or dates. The others, such as `TBD`, stay as typed.
 MOST = 0.75
@@ -25,6 +25,7 @@ ISO = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?([-+]\d\d:\d\d)?)?")
 NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 _CODE_OR_LIST = re.compile(r"0\d+|\d+(,\d+)+,\d\d?")
+_RELEASE = re.compile(r"\d\d?\.(0|[1-9]\d?)")
 _TRUTH = {"true": "yes", "yes": "yes", "y": "yes", "false": "no", "no": "no", "n": "no"}
 
 Value = TypeVar("Value")
@@ -39,8 +40,8 @@ class _Read(Generic[Value]):
     def habits(self) -> set[str]:
         return {habit for ways in self.readings.values() if len(ways) == 1 for habit in ways}
 
-    def doubtful(self) -> str | None:
-        return next((cell for cell, ways in self.readings.items() if len(set(ways.values())) > 1), None)
+    def doubtful(self) -> dict[str, Mapping[str, Value]]:
+        return {cell: ways for cell, ways in self.readings.items() if len(set(ways.values())) > 1}
 
     def under(self, habit: str) -> dict[str, Value]:
         return {cell: ways.get(habit, next(iter(ways.values()))) for cell, ways in self.readings.items()}
@@ -63,14 +64,37 @@ def _moments(column: str, values: Counter[str]) -> _Read[datetime] | None:
         counted = {value: at for value in values if (at := counted_moment(value, serial))}
         if len(counted) == len(values):
             return _Read({value: {"day-first": at, "month-first": at} for value, at in counted.items()})
-    return _read(values, moment_readings)
+    if not (read := _read(values, moment_readings)):
+        return None
+    # Two-digit years such as 45, 48 and 62 are one run of years, and nobody was born in 2045.
+    years = {at.year for ways in read.readings.values() for at in ways.values()}
+    run = min(years) < 1970 and not any(2000 <= year < 2030 for year in years)
+    if max(years) >= 2030 and (run or headings.PAST.search(column)):
+        return _read(values, lambda value: moment_readings(value, 1930))
+    return read
+
+
+def _are_releases(values: Collection[str]) -> bool:
+    """Among 3.9 and 3.12, 3.10 is not 3.1."""
+    if not all(map(_RELEASE.fullmatch, values)):
+        return False
+    major, minor = map(set, zip(*(value.split(".") for value in values), strict=True))
+    return len(major) <= 2 and "10" in minor and not minor.isdisjoint("123456789")
+
+
+def _amounts(values: Counter[str]) -> _Read[str] | None:
+    """Amounts in two currencies cannot be added, and a column that is all in brackets is not negative."""
+    read = _read(values, lambda value: number_readings(without_unit(value)[0]))
+    if not read or len({without_unit(value)[1] for value in read.readings} - {""}) > 1:
+        return None
+    return None if all(re.fullmatch(r"\(\d+\)", value) for value in read.readings) else read
 
 
 def _numbers(column: str, values: Counter[str]) -> _Read[str] | None:
-    if any(_CODE_OR_LIST.fullmatch(value) for value in values):
+    if any(_CODE_OR_LIST.fullmatch(value) for value in values) or _are_releases(values):
         return None
     if not headings.CODE.search(column) and not headings.is_id(column):
-        return _read(values, number_readings)
+        return _amounts(values)
     whole = {value: {"point": code(value), "comma": code(value)} for value in values}
     return _Read(whole) if all(code(value).isdecimal() for value in values) else None
 
@@ -119,39 +143,43 @@ def _habits(table: Table, read: _Read[Value], setting: str, given: str | None, o
         return {"point"}
     if given:
         return {given}
-    return others | {"point"} if points and table.separator != ";" else own or others
+    return others | {"point"} if points and table.separator == "," else own or others
+
+
+def _plain(value: object) -> str:
+    return str(value).removesuffix(" 00:00:00")
 
 
 def _settled(
     table: Table, columns: Mapping[str, _Read[Value]], setting: str, given: str | None, notes: dict[str, str]
-) -> dict[str, dict[str, Value]]:
+) -> tuple[dict[str, dict[str, Value]], dict[str, dict[str, dict[str, str]]]]:
+    """By column: each cell's value, and the readings of the cells that nothing settles."""
     everywhere = {habit for read in columns.values() for habit in read.habits()}
-    settled = {}
+    settled, ambiguous = {}, {}
     for column, read in columns.items():
-        habit = ""
-        if (cell := read.doubtful()) is not None:
-            ways = {way: str(value).removesuffix(" 00:00:00") for way, value in read.readings[cell].items()}
-            habits = _habits(table, read, setting, given, everywhere)
-            if len(habits) != 1:
-                cures = " or ".join(f"`table: {{{setting}: {way}}}`" for way in ways)
-                raise Unsettled(
-                    f"{table.place(column, cell)}: {cell!r} could be {' or '.join(ways.values())}. "
-                    f"In the study, set {cures}.",
-                    setting,
-                    list(ways),
-                )
-            habit = min(habits)
-            if (
-                not given
-                and not read.habits()
-                and (ways[habit] != cell or (table.separator and not everywhere))
-            ):
+        doubtful = {
+            cell: {way: _plain(value) for way, value in ways.items()} for cell, ways in read.doubtful().items()
+        }
+        habits = _habits(table, read, setting, given, everywhere) if doubtful else {""}
+        settled[column] = read.under(habit := min(habits, default=""))
+        if len(habits) != 1:
+            ambiguous[column] = doubtful
+        elif doubtful and not given and not read.habits():
+            cell, ways = next(iter(doubtful.items()))
+            if ways[habit] != cell or (table.separator and not everywhere):
                 other = min(ways.keys() - habits)
                 notes[setting] = (
                     f"Read {cell} in {column} as {ways[habit]}. Otherwise set `{setting}: {other}`."
                 )
-        settled[column] = read.under(habit)
-    return settled
+    return settled, ambiguous
+
+
+def _without_lists(table: Table, numbers: dict[str, _Read[str]], given: str | None) -> dict[str, _Read[str]]:
+    """Where decimals have a point, `6,8` is a list. Between semicolons, both marks are often found."""
+    pointed = given == "point" or (not given and any(read.habits() == {"point"} for read in numbers.values()))
+    if table.separator == ";" or not pointed:
+        return numbers
+    return {column: read for column, read in numbers.items() if read.habits() != {"comma"}}
 
 
 def labelled(table: Table, settings: TableSettings) -> Table:
@@ -159,19 +187,27 @@ def labelled(table: Table, settings: TableSettings) -> Table:
     ignored = {table.column(given, "ignore") for given in settings.ignore if table.rows}
     given = (*(settings.id or ()), *(settings.name or ()), *(settings.references or ()), *settings.text)
     named = {label(name) for name in (*given, settings.time or "")}
-    labels: dict[str, str] = {}
-    for number, column in enumerate(table.columns, 1):
-        name = label(column) or f"column_{number}"
-        if column not in ignored and (name in named or any(map(str.strip, table.cells(column)))):
-            if name in labels:
-                raise CtxbenchError(f"{table.where} has both `{labels[name]}` and `{column}`. Rename one.")
-            labels[name] = column
-    rows = [{name: one_line(row.get(column, "")) for name, column in labels.items()} for row in table.rows]
-    return replace(table, columns=tuple(labels), rows=rows)
+    labels = {
+        column: name
+        for column, name in zip(table.columns, distinct_labels(table.columns), strict=True)
+        if column not in ignored
+        and (name in named or any(row.get(column, "").strip() for row in (*table.rows, *table.totals)))
+    }
+
+    def whole(row: Mapping[str, str]) -> dict[str, str]:
+        return {name: one_line(row.get(column, "")) for column, name in labels.items()}
+
+    return replace(
+        table,
+        columns=tuple(labels.values()),
+        rows=list(map(whole, table.rows)),
+        totals=list(map(whole, table.totals)),
+        shown=[{labels[key]: cell for key, cell in row.items() if key in labels} for row in table.shown],
+    )
 
 
 def respelt(table: Table, settings: TableSettings, as_typed: Collection[str] = ()) -> Table:
-    """Takes a `labelled` table."""
+    """Takes a `labelled` table. Its rows become typed values, and what they were moves to `shown`."""
     kept = {*as_typed, *(table.column(given, "text") for given in settings.text if table.rows)}
     dates: dict[str, _Read[datetime]] = {}
     numbers: dict[str, _Read[str]] = {}
@@ -190,15 +226,21 @@ def respelt(table: Table, settings: TableSettings, as_typed: Collection[str] = (
             # In a column of text, `NA` may be Namibia.
             spelt[column] = {cell: cell for cell in table.cells(column)} | strays
     notes = dict(table.provenance)
-    spelt |= _settled(table, numbers, "decimal", settings.decimal, notes)
-    for column, read in _settled(table, dates, "dates", settings.dates, notes).items():
-        spelt[column] = _in_iso(read)
+    numbers = _without_lists(table, numbers, settings.decimal)
+    decimals, ambiguous = _settled(table, numbers, "decimal", settings.decimal, notes)
+    days, either_day = _settled(table, dates, "dates", settings.dates, notes)
+    spelt |= decimals | {column: _in_iso(read) for column, read in days.items()}
+    ambiguous |= either_day
     rows = [dict(row) for row in table.rows]
+    shown = [dict(row) for row in table.shown] or [{} for _ in rows]
     for column, spellings in spelt.items():
-        for row in rows:
+        spellings |= dict.fromkeys(ambiguous.get(column, ()), "")
+        for row, seen in zip(rows, shown, strict=True):
             cell = row[column]
-            row[column] = spellings.get(cell) or ("" if cell.casefold() in MISSING else cell)
-    return replace(table, rows=rows, provenance=notes, separator="")
+            row[column] = spellings.get(cell, "" if cell.casefold() in MISSING else cell)
+            if row[column] != cell:
+                seen.setdefault(column, cell)
+    return replace(table, rows=rows, shown=shown, ambiguous=ambiguous, provenance=notes, separator="")
 
 
 def tidy(table: Table, settings: TableSettings) -> Table:
@@ -206,14 +248,33 @@ def tidy(table: Table, settings: TableSettings) -> Table:
     return respelt(labelled(table, settings), settings)
 
 
+def spelt_fields(table: Table, at: int, labels: Mapping[str, str]) -> tuple[dict[str, str], ...]:
+    """A tidy row as a record's `fields`, `typed` and `ambiguous`. `labels` has each column's label."""
+    values, shown = table.rows[at], table.as_shown(at)
+    filled = {column: name for column, name in labels.items() if shown[column]}
+    return (
+        {name: shown[column] for column, name in filled.items()},
+        {name: values[column] for column, name in filled.items() if values[column] != shown[column]},
+        {
+            filled[column]: " or ".join(cells[shown[column]].values())
+            for column, cells in table.ambiguous.items()
+            if column in filled and shown[column] in cells
+        },
+    )
+
+
 def holds(table: Table, column: str, form: re.Pattern[str], share: float = 1) -> bool:
     cells = list(filter(None, table.cells(column)))
     return bool(cells) and sum(1 for cell in cells if form.fullmatch(cell)) >= share * len(cells)
 
 
+def _either_day(table: Table, column: str) -> bool:
+    return any("day-first" in ways for ways in table.ambiguous.get(column, {}).values())
+
+
 def date_columns(table: Table, share: float) -> list[str]:
     """The likeliest to say when a row was read, or from when it holds, come first."""
-    found = [each for each in table.columns if holds(table, each, ISO, share)]
+    found = [each for each in table.columns if holds(table, each, ISO, share) or _either_day(table, each)]
     found = [each for each in found if not headings.NOT_A_START.search(each)]
     return sorted(found, key=lambda each: (not headings.UPDATED.search(each), not headings.is_time(each)))
 
@@ -223,6 +284,8 @@ def time_column(table: Table, settings: TableSettings) -> str | None:
     if not table.rows or (settings.time or "").casefold() == NONE:
         return None
     found = [table.column(settings.time, "time")] if settings.time else date_columns(table, MOST)
+    if found:
+        table.require_settled(found[0], "dates")
     for cell in table.cells(found[0]) if found else ():
         if cell and not ISO.fullmatch(cell):
             raise Unsettled(

@@ -30,6 +30,7 @@ HAPPENED = _words(
 NOT_A_START = _words(
     r"\w*birth\w* born dob death died due\w* expir\w* ends? ended end(?:date|time) until to deadline next"
 )
+PAST = _words(r"\w*birth\w* born dob death died founded built established")
 SERIAL_DAY = _words(r"\w*date updated modified")
 
 NAME = re.compile(r"(?:(?:full|display|common|short|long)_?)?name|title|label|headline|subject|nom|nombre")
@@ -48,6 +49,11 @@ AMOUNT = _words(
 
 def is_id(heading: str) -> bool:
     return bool(ID_SUFFIX.search(heading) or ID_WORD.fullmatch(heading))
+
+
+def is_familiar(heading: str) -> bool:
+    """Whether a cell reads like a heading, whatever stands under it."""
+    return is_id(heading) or is_time(heading) or any(map(NAME.fullmatch, heading.split("_")))
 
 
 def is_time(heading: str) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.record import Record
+from benchmark_tasks.record import FOOTER, Record
 from benchmark_tasks.sources.capture import UNDATED, Capture
 from benchmark_tasks.tables import headings, roles
-from benchmark_tasks.tables.columns import NUMBER, code, holds, labelled, respelt
+from benchmark_tasks.tables.columns import NUMBER, code, date_columns, holds, labelled, respelt, spelt_fields
 from benchmark_tasks.tables.kinds import kind_of
 from benchmark_tasks.tables.settings import NONE, TableSettings
 from benchmark_tasks.tables.table import Table, Unsettled
@@ -81,7 +81,7 @@ def lay_out(source: Table, settings: TableSettings) -> Layout:
     ids = _given(typed, settings.id, "id")
     ids = roles.id_columns(typed) if ids is None else ids
     kind = settings.kind or kind_of(typed.title, ids)
-    codes = [column for column in ids if not headings.is_time(column)]
+    codes = [column for column in ids if not (settings.id and headings.is_time(column))]
     named = _given(typed, settings.name, "name")
 
     # Links are found before numbers are read, since `101,102` is then a list.
@@ -102,24 +102,46 @@ def lay_out(source: Table, settings: TableSettings) -> Layout:
 
     table = respelt(typed, settings, as_typed=[*codes, *links])
     if len(codes) < len(ids):
+        for column in ids:
+            table.require_settled(column, "dates" if column in date_columns(table, 1) else "decimal")
         keys = _keys(table, ids)
     if named is None:
         named = roles.name_columns(table, kind, [each for each in free if each not in links])
     names = [
-        " ".join(filter(None, (row[column] for column in named))) or f"{kind} {key}"
-        for row, key in zip(table.rows, keys, strict=True)
+        " ".join(filter(None, map(table.as_shown(at).get, named))) or f"{kind} {key}"
+        for at, key in enumerate(keys)
     ]
     time = roles.start_column(table, settings, names)
     return Layout(table, kind, ids, named, time, tuple(links), keys, names, warnings)
 
 
+def _said_by_the_record(layout: Layout) -> set[str]:
+    """The columns that `id`, `name`, `updated` and the references stand for, heading and all.
+
+    Any other stays a field: `name: Assen` does not say that Assen is the circuit.
+    """
+    table, kind = layout.table, layout.kind
+    said = set(layout.references)
+    for column in layout.name:
+        rest = column.removeprefix(kind).lstrip("_")
+        forms = (headings.NAME, headings.FIRST_NAME, headings.LAST_NAME)
+        if not rest or any(form.fullmatch(rest) for form in forms):
+            said.add(column)
+    for column in layout.id if len(layout.id) == 1 else ():
+        plain = column.endswith("id") or headings.ID_WORD.fullmatch(column)
+        if plain or headings.ID_SUFFIX.sub("", column) == kind:
+            said.add(column)
+    # `updated` holds only the day, in one spelling, and does not say that it was the day of hiring.
+    if (time := layout.time) and headings.UPDATED.search(time):
+        cells = (table.as_shown(at)[time] for at in range(len(table.rows)))
+        if all(cell == day[:10] for cell, day in zip(cells, table.cells(time), strict=True)):
+            said.add(time)
+    return said
+
+
 def _labels(layout: Layout) -> tuple[dict[str, str], dict[str, str]]:
     """The label of each field and of each reference. Sorted, since the order of columns says nothing."""
-    table = layout.table
-    used = {*layout.name, *layout.references, *(layout.id if len(layout.id) == 1 else ())}
-    # `updated` holds only the day, and does not say that it was the day of hiring.
-    if layout.time and headings.UPDATED.search(layout.time) and max(map(len, table.cells(layout.time))) <= 10:
-        used.add(layout.time)
+    table, used = layout.table, _said_by_the_record(layout)
     reserved = {"id", "name", "updated"}
     reserved |= {axis for axis in ("lat", "lon") if not holds(table, axis, NUMBER)}
 
@@ -147,28 +169,46 @@ def _flags(table: Table, columns: Collection[str]) -> Mapping[str, Mapping[str, 
     }
 
 
+def _footers(layout: Layout, labels: Mapping[str, str]) -> list[Record]:
+    table, records = layout.table, []
+    day = max(table.cells(layout.time))[:10] if layout.time else ""
+    for number, row in enumerate((row for row in table.totals if any(row.values())), 1):
+        (_, name), *rest = ((column, cell) for column, cell in row.items() if cell)
+        fields = {labels.get(column, column): cell for column, cell in sorted(rest)}
+        records.append(
+            Record(
+                f"{FOOTER}:{number}",
+                FOOTER,
+                name,
+                day or UNDATED,
+                fields,
+                typed=dict.fromkeys(fields, ""),
+                row=(len(table.rows) + number) * table.ordered,
+            )
+        )
+    return records
+
+
 def capture_of(layout: Layout) -> Capture:
     table, kind, known = layout.table, layout.kind, set(layout.keys)
-    fields, references = _labels(layout)
-    flags = _flags(table, fields)
-    records = [
-        Record(
-            id=f"{kind}:{key}",
-            kind=kind,
-            name=name,
-            updated=(row[layout.time][:10] if layout.time else "") or UNDATED,
-            fields={
-                label: flags[column][cell] if column in flags else cell
-                for column, label in fields.items()
-                if (cell := row[column])
-            },
-            refs={
-                label: tuple(f"{kind}:{other}" for other in roles.listed(row[column], known))
-                for column, label in references.items()
-            },
+    labels, references = _labels(layout)
+    flags = _flags(table, labels)
+    parts = [column for column in layout.name if len(layout.name) > 1 and column not in labels]
+    records = []
+    for at, (row, key, name) in enumerate(zip(table.rows, layout.keys, layout.names, strict=True)):
+        fields, typed, ambiguous = spelt_fields(table, at, labels)
+        typed |= {labels[column]: flags[column][row[column]] for column in flags if row[column]}
+        typed |= {column: row[column] for column in parts if row[column]}
+        refs = {
+            label: tuple(f"{kind}:{other}" for other in roles.listed(row[column], known))
+            for column, label in references.items()
+        }
+        updated = (row[layout.time][:10] if layout.time else "") or UNDATED
+        place = (at + 1) * table.ordered
+        records.append(
+            Record(f"{kind}:{key}", kind, name, updated, fields, refs, "", typed, ambiguous, place)
         )
-        for row, key, name in zip(table.rows, layout.keys, layout.names, strict=True)
-    ]
+    records += _footers(layout, labels)
     provenance = {
         **table.provenance,
         "kind": kind,

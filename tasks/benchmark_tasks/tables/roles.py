@@ -21,27 +21,27 @@ def _variety(table: Table, column: str) -> float:
 
 
 def id_columns(table: Table) -> tuple[str, ...]:
-    """A column that is plainly meant as the ID is proposed even if it repeats, so that the fault is shown."""
+    """The column that is meant as the ID, if every row has one of its own."""
     kind = of_title(table.title)
     named = [
         column for column in table.columns if headings.is_id(column) and not headings.CONTACT.search(column)
     ]
     own = [column for column in named if kind and headings.ID_SUFFIX.sub("", column) == kind]
-    if plain := [column for column in ("id", f"{kind}_id") if column in named]:
-        return (plain[0],)
+    plain = [column for column in ("id", f"{kind}_id") if column in named]
     first = table.columns[0]
-    unlinked = [column for column in named if not headings.LINK.search(column)]
     coded = holds(table, first, _CODE, MOST) and not any(map(moment_readings, table.cells(first)[:20]))
-    # Each with the share of its values that must differ. Another table's IDs repeat a lot.
-    candidates = [
-        *((column, MOST) for column in own),
-        *((column, 1.0) for column in named if column == first),
-        *((column, MOST) for column in named if headings.ID_WORD.fullmatch(column) and first not in named),
-        *((column, MOST if column == first else 1.0) for column in unlinked),
-        *([(first, MOST)] if coded else []),
-        *((column, 0.5 if column == first else MOST) for column in unlinked),
+    candidates = plain[:1] or [
+        *own,
+        *(column for column in named if column == first),
+        *(column for column in named if headings.ID_WORD.fullmatch(column) and first not in named),
+        *(column for column in named if not headings.LINK.search(column)),
+        *([first] if coded else []),
     ]
-    return next(((column,) for column, enough in candidates if _variety(table, column) >= enough), ())
+    return next(((column,) for column in candidates if _tells_apart(table.cells(column))), ())
+
+
+def _tells_apart(cells: Sequence[str]) -> bool:
+    return len(set(map(code, cells)) - {""}) == len(cells)
 
 
 def name_columns(table: Table, kind: str, free: Sequence[str]) -> tuple[str, ...]:
@@ -69,12 +69,13 @@ def name_columns(table: Table, kind: str, free: Sequence[str]) -> tuple[str, ...
 
 
 def start_column(table: Table, settings: TableSettings, names: Sequence[str]) -> str | None:
-    """A date makes versions of rows that share a name. Namesakes hired on different days are not that."""
-    if settings.time or any(map(headings.UPDATED.search, date_columns(table, MOST))):
+    """A date makes versions of rows that share a name, which only the user can say that they are."""
+    if settings.time:
         return time_column(table, settings)
     if len({name.casefold() for name in names}) < len(names):
         return None
-    return next(filter(headings.is_time, date_columns(table, 1)), None)
+    settled = (each for each in date_columns(table, 1) if each not in table.ambiguous)
+    return next(filter(headings.is_time, settled), None)
 
 
 def listed(cell: str, ids: Collection[str]) -> list[str]:

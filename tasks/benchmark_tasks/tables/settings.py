@@ -6,7 +6,7 @@ from benchmark_tasks.settings import Distinct, Listed, Settings
 
 Columns = Annotated[tuple[str, ...], Listed, Distinct]
 
-# As `id`, `name`, `time` or `references`: the table has no such column.
+# As `header`, `id`, `name`, `time` or `references`: the table has no such thing.
 NONE = "none"
 
 
@@ -15,7 +15,8 @@ class TableSettings(Settings):
 
     encoding: str = "utf-8"
     rows: str | None = None
-    header: PositiveInt | None = None
+    header: PositiveInt | Literal["none"] | None = None
+    quotes: Literal["standard", "none"] | None = None
     ragged: Literal["fill", "skip"] | None = None
     dates: Literal["day-first", "month-first"] | None = None
     decimal: Literal["point", "comma"] | None = None

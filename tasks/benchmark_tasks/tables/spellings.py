@@ -40,6 +40,10 @@ _NUMBERS = {
     for habit, point, marks in (("point", ".", ","), ("comma", ",", "."))
 }
 
+_CURRENCY = r"[A-Z]{0,2}[$£¥€₹₩₽₺₪₫₱₦฿]"
+_LEADING = re.compile(rf"([-+−(]?)({_CURRENCY}) ?(.+)")
+_TRAILING = re.compile(rf"(.+?) ?(%|{_CURRENCY})(\)?)")
+
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
     name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)
@@ -64,7 +68,8 @@ _YEAR_LAST = re.compile(
 def number_readings(cell: str) -> dict[str, str]:
     """`007`, `+15550100` and `12E3` have none: they are codes."""
     text = cell.translate(_AS_ASCII)
-    if text.endswith("-"):  # as accounting programs export it
+    # Accounting programs write `3.00-`. A bare `3-` is as often a grade or an open range.
+    if text.endswith("-") and not text[:-1].isdigit():
         text = "-" + text[:-1]
     negative = text.startswith("-") or (text.startswith("(") and text.endswith(")"))
     if negative:
@@ -79,6 +84,12 @@ def number_readings(cell: str) -> dict[str, str]:
             plain = f"{number:.0f}" if number == int(number) else f"{number.normalize(_FRACTIONS):f}"
             readings[habit] = "-" + plain if negative and number else plain
     return readings
+
+
+def without_unit(cell: str) -> tuple[str, str]:
+    """A cell without its currency or per cent sign, and that sign."""
+    found = len(cell) < 60 and (_LEADING.fullmatch(cell) or _TRAILING.fullmatch(cell))
+    return (found[1] + found[3], found[2]) if found else (cell, "")
 
 
 def _time(hour: str, minute: str | None, second: str | None, part: str | None, half: str | None) -> time:
@@ -108,8 +119,8 @@ def _days(text: str) -> dict[str, tuple[str, int, int]]:
     return {"day-first": day, "month-first": day}
 
 
-def moment_readings(cell: str) -> dict[str, datetime]:
-    """A year of two digits lies in 1950–2049."""
+def moment_readings(cell: str, earliest: int = 1950) -> dict[str, datetime]:
+    """A year of two digits lies in the hundred years from `earliest` on."""
     found = _MOMENT.fullmatch(cell.lower()) if len(cell) < 60 else None
     if not found:
         return {}
@@ -117,7 +128,7 @@ def moment_readings(cell: str) -> dict[str, datetime]:
     readings = {}
     for habit, (year, month, day) in _days(written).items():
         with suppress(ValueError):
-            whole_year = int(year) if len(year) == 4 else 1950 + (int(year) - 50) % 100
+            whole_year = int(year) if len(year) == 4 else earliest + (int(year) - earliest) % 100
             zone = None
             if utc or hours:
                 offset = timedelta(hours=abs(int(hours or 0)), minutes=int(minutes or 0))

@@ -1,7 +1,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from benchmark_tasks.errors import CtxbenchError, nearest, some
 
@@ -25,6 +25,10 @@ class Table:
 
     `where` names the source in messages, and `title` says what a row is, as a file's or a sheet's name
     does. `places` has one entry for each row, such as `line 7`. Only delimited text has a `separator`.
+
+    `shown` is empty, or has for each row the cells that their author saw in another spelling than `rows` has.
+    `ambiguous` has, by column and cell as shown, the two readings of each cell that has two, by habit.
+    `totals` are rows that sum up the others. The rows of a file are `ordered`, and a service's are not.
     """
 
     where: str
@@ -34,6 +38,30 @@ class Table:
     places: Sequence[str]
     provenance: Mapping[str, str] = field(default_factory=dict)
     separator: str = ""
+    shown: Sequence[Mapping[str, str]] = ()
+    ambiguous: Mapping[str, Mapping[str, Mapping[str, str]]] = field(default_factory=dict)
+    totals: Sequence[Mapping[str, str]] = ()
+    ordered: bool = False
+
+    def as_shown(self, at: int) -> Mapping[str, str]:
+        """A row as its author saw it."""
+        return {**self.rows[at], **self.shown[at]} if self.shown else self.rows[at]
+
+    def warned(self, *warnings: str) -> "Table":
+        warning = " ".join(filter(None, [self.provenance.get("warning"), *warnings]))
+        return replace(self, provenance={**self.provenance, "warning": warning}) if warning else self
+
+    def require_settled(self, column: str, setting: str) -> None:
+        """Refuses a column that has a cell with two readings, for a use that needs its values."""
+        for cell, ways in self.ambiguous.get(column, {}).items():
+            at = next(at for at in range(len(self.rows)) if self.as_shown(at)[column] == cell)
+            cures = " or ".join(f"`table: {{{setting}: {way}}}`" for way in ways)
+            raise Unsettled(
+                f"{self.where}, {self.places[at]}, column {column}: {cell!r} could be "
+                f"{' or '.join(ways.values())}. In the study, set {cures}.",
+                setting,
+                list(ways),
+            )
 
     def cells(self, column: str) -> list[str]:
         return [row.get(column, "") for row in self.rows]
@@ -59,6 +87,19 @@ def one_line(text: str) -> str:
 def label(heading: str) -> str:
     """`Unit Price (EUR)` is `unit_price_eur`."""
     return re.sub(r"[\s_.,:;|()\[\]\ufeff-]+", "_", one_line(heading).casefold()).strip("_")
+
+
+def distinct_labels(headings: Sequence[str]) -> list[str]:
+    """A label for each heading. A repeated one is numbered, as `score_2`, and an empty one is `column_3`."""
+    wanted = [label(heading) for heading in headings]
+    taken, labels = set(wanted), dict[str, None]()
+    for number, own in enumerate(wanted, 1):
+        name = stem = own or f"column_{number}"
+        copy = 1
+        while name in labels or (name != own and name in taken):
+            name = f"{stem}_{(copy := copy + 1)}"
+        labels[name] = None
+    return list(labels)
 
 
 def refuse_oversize(rows: int, columns: int, where: str) -> None:
