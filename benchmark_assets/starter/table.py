@@ -7,13 +7,14 @@ import yaml
 from benchmark_assets.starter.draft import comment, indented, listed, quoted, setting
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.tables import headings
-from benchmark_tasks.tables.columns import MOST, NUMBER, date_columns, holds, tidy, time_column
+from benchmark_tasks.tables.columns import MOST, NUMBER, holds, tidy
 from benchmark_tasks.tables.records import Layout
 from benchmark_tasks.tables.roles import id_columns, name_columns
 from benchmark_tasks.tables.settings import NONE, TableSettings
 from benchmark_tasks.tables.table import Table, Unsettled
+from benchmark_tasks.tables.times import date_columns, time_column, with_periods
 
-NOTES = ("rows", "header", "footer", "dates", "decimal")
+NOTES = ("rows", "dates", "decimal")
 
 
 @dataclass
@@ -42,11 +43,18 @@ class Doubts:
         ]
 
 
-def time_of_readings(table: Table, settings: TableSettings) -> str | None:
+def time_of_readings(source: Table, settings: TableSettings) -> str | None:
     """The time column of a table that is plainly readings: one row for each time, numbers, and no names."""
     try:
-        table = tidy(table, settings)
+        table = with_periods(tidy(source, settings), settings)
         time = time_column(table, settings)
+    except Unsettled as doubt:
+        if doubt.setting != "dates" or settings.dates:
+            return None
+        # Readings need their times, where records would do without.
+        if time_of_readings(source, settings.model_copy(update={"dates": doubt.choices[0]})):
+            raise
+        return None
     except CtxbenchError:
         return None  # Read as records, the table raises whatever still matters.
     if time is None or len(set(table.cells(time)) - {""}) < len(table.rows):
@@ -92,7 +100,9 @@ def assumed(layout: Layout) -> list[str]:
         else "No column is a name, so the ID is.",
     ]
     if layout.time:
-        said.append(f"It holds from the date in {layout.time}. Rows of one name are versions of each other.")
+        said.append(
+            f"It holds from the date in {layout.time}. Rows of one name would be versions of each other."
+        )
     elif dates := some(date_columns(layout.table, MOST)):
         said.append(
             f"Rows are undated, and {dates} is read like any column. "
@@ -100,6 +110,12 @@ def assumed(layout: Layout) -> list[str]:
         )
     else:
         said.append("No column says from when a row holds, so rows are undated.")
+    for column, cells in layout.table.ambiguous.items():
+        cell, ways = next(iter(cells.items()))
+        said.append(
+            f"{cell} in {column} could be {' or '.join(ways.values())}, so no figure is worked out from it "
+            f"until `table.{'dates' if 'day-first' in ways else 'decimal'}` is {' or '.join(ways)}."
+        )
     linked = some(layout.references)
     return [
         *said,

@@ -6,18 +6,24 @@ from collections.abc import Iterable
 from typing import Literal
 
 from benchmark_tasks.record import Record
+from benchmark_tasks.tables.headings import YEAR
 
 Sort = Literal["number", "date", "text"]
 
 _NUMBER = re.compile(r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d\d?)?", re.ASCII)
 _CODE = re.compile(r"0\d+|\d{16,}", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d.*)?", re.ASCII)
+_YEAR = re.compile(r"[12]\d{3}", re.ASCII)
 _NEARLY_ALL = 0.9
 MOST_FIELDS = 500
 
 
 def number_in(value: str) -> float | None:
     return float(value) if _NUMBER.fullmatch(value) else None
+
+
+def is_year(label: str, value: str) -> bool:
+    return bool(_YEAR.fullmatch(value) and YEAR.fullmatch(label))
 
 
 def _sort(counts: Counter[str]) -> Sort:

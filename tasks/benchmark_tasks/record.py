@@ -46,6 +46,15 @@ class Record:
         """A field's value for sums and filters. Empty if the record has none."""
         return self.typed.get(label, self.fields.get(label, ""))
 
+    def doubt(self, label: str) -> str:
+        """Names the two readings of an ambiguous field, and the setting that picks one."""
+        readings = self.ambiguous[label]
+        dates = readings[4:5] == "-" and readings[:4].isdecimal()
+        setting = (
+            "`table.dates` to day-first or month-first" if dates else "`table.decimal` to point or comma"
+        )
+        return f"{self.fields[label]} in {label} could be {readings}. Set {setting}."
+
     @property
     def text(self) -> str:
         """The line that a model is shown."""

@@ -6,13 +6,13 @@ from random import Random
 
 import pytest
 import yaml
+from benchmark_assets.starter.documents import documents_suite
 from fpdf import FPDF
 
 from benchmark_assets.drafting import checks, file
 from benchmark_assets.drafting.drafter import WANTED, sampled
 from benchmark_assets.drafting.mix import Kept, mixed
 from benchmark_assets.drafting.prompt import Draft, Excerpt, read
-from benchmark_assets.starter.documents import documents_suite
 from benchmark_assets.starter.tasks import TASKS
 from benchmark_partitions.models import Model
 from benchmark_tasks.documents_suite.suite import DocumentsSuite

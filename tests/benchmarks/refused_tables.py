@@ -86,8 +86,8 @@ def main(folders: list[str]) -> None:
                 refused += questions
                 print(error, file=sys.stderr)
         print(
-            f"{folder.name}: {refused:,} of {asked.total():,} questions ({refused / asked.total():.1%}) are on "
-            f"a refused table. Files: {len(asked):,}; "
+            f"{folder.name}: {refused:,} of {asked.total():,} questions ({refused / asked.total():.1%}) are "
+            f"on a refused table. Files: {len(asked):,}; "
             + "; ".join(f"{what}: {count:,}" for what, count in sorted(counts.items()))
         )
 

@@ -5,10 +5,10 @@ import re
 
 import pytest
 import yaml
+from benchmark_assets.starter.conversations import conversations_suite
 
 from benchmark_assets.api import CtxbenchError, open_strategy
 from benchmark_assets.experiment import choose
-from benchmark_assets.starter.conversations import conversations_suite
 from benchmark_partitions.cells import cells_of
 from benchmark_partitions.models import Model
 from benchmark_tasks.settings import located

@@ -141,7 +141,7 @@ def test_a_row_that_a_version_leaves_out_is_warned_of(tmp_path):
     for day, last in (("2025-01-01", "A3,Nut,2,extra\n"), ("2025-02-01", "")):
         (tmp_path / f"parts-{day}.csv").write_text(f"id,name,price\nA1,Bolt,1\nA2,Screw,3\nA4,Pin,4\n{last}")
     warning = Versions().read(tmp_path, TableSettings(ragged="skip")).provenance["warning"]
-    assert "parts-2025-01-01.csv" in warning and "left out" in warning
+    assert "parts-2025-01-01.csv" in warning and "Left out" in warning
 
 
 def links(file):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmark_assets.strategies.columns import MOST_FIELDS, number_in, sorts, written
 from benchmark_assets.strategies.fitting import clip
-from benchmark_tasks.record import Record, Store
+from benchmark_tasks.record import FOOTER, Record, Store
 
 _EXAMPLE_TOKENS = 16
 
@@ -51,28 +51,39 @@ class _Table:
         own: dict[str, None] = {}
         refs: dict[str, None] = {}
 
+        doubts: dict[str, str] = {}
+
         def noted(record: Record) -> Record:
+            doubts.update({key: record.doubt(key) for key in record.ambiguous if key not in doubts})
             own.update(dict.fromkeys(_own(record)))
             refs.update(dict.fromkeys(record.refs))
             return record
 
-        self._sorts = sorts(map(noted, records))
+        self._sorts = {
+            key: "text" if key in doubts else sort for key, sort in sorts(map(noted, records)).items()
+        }
+        self._as_typed = doubts.keys()
         self._own, self._refs = list(own), list(refs)[:MOST_FIELDS]
         # Leading spaces keep apart a field and a column of ours that have one name.
         labels = [*own, *(f" {key}" for key in self._sorts), *(f"  {label}" for label in self._refs)]
         types = ["TEXT"] * len(own) + ["REAL" if s == "number" else "TEXT" for s in self._sorts.values()]
         types += ["TEXT"] * len(self._refs)
-        self._columns = dict(zip(_identifiers(labels, database).values(), types, strict=True))
+        names = _identifiers(labels, database)
+        self._columns = dict(zip(names.values(), types, strict=True))
+        self.doubts = {names[f" {key}"]: doubt for key, doubt in doubts.items() if key in self._sorts}
         declared = ", ".join(f"{column} {sort} COLLATE NOCASE" for column, sort in self._columns.items())
         database.execute(f"CREATE TABLE {name} ({declared})")
         self.insert = f"INSERT INTO {name} VALUES ({', '.join('?' * len(types))})"
 
     def row(self, record: Record) -> list[str | float | None]:
         own = _own(record)
+        cells = {
+            key: record.fields[key] if key in self._as_typed else record.value(key) for key in record.fields
+        }
         return [
             *map(own.get, self._own),
             *(
-                number_in(record.value(key)) if sort == "number" else record.value(key) or None
+                number_in(cells.get(key, "")) if sort == "number" else cells.get(key) or None
                 for key, sort in self._sorts.items()
             ),
             *(", ".join(record.refs.get(label, ())) or None for label in self._refs),
@@ -90,8 +101,8 @@ class _Table:
         return f"{self.name}({columns}): {count} rows{span}. The first is ({example})."
 
 
-def write(store: Store, file: Path) -> list[str]:
-    """Gives a line that describes each table."""
+def write(store: Store, file: Path) -> tuple[list[str], dict[str, str]]:
+    """Gives a line that describes each table, and by column the two readings of a cell that has two."""
     places: dict[str, list[int]] = defaultdict(list)
     with store.path.open("rb") as lines, closing(sqlite3.connect(file)) as database, database:
         start = 0
@@ -103,9 +114,11 @@ def write(store: Store, file: Path) -> list[str]:
             lines.seek(start)
             return Record.from_json(lines.readline())
 
-        described = []
+        places.pop(FOOTER, None)
+        described, doubts = [], {}
         for kind, name in _identifiers(places, database).items():
             table = _Table(name, map(read, places[kind]), database)
             database.executemany(table.insert, map(table.row, map(read, places[kind])))
             described.append(table.described(database))
-        return described
+            doubts |= table.doubts
+        return described, doubts

@@ -3,7 +3,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmark_assets.strategies.agentic import database
-from benchmark_assets.strategies.agentic.tools import Result, ToolError, run_query
+from benchmark_assets.strategies.agentic.tools import Result, ToolError, computes_with, run_query
 from benchmark_assets.strategies.assisted import Assisted
 from benchmark_assets.strategies.bm25 import Bm25
 from benchmark_assets.strategies.fitting import clip, cost
@@ -39,8 +39,10 @@ class Agentic(Assisted):
 
     def prepare(self, store: Store, folder: Path) -> None:
         Bm25().prepare(store, folder)
+        tables, doubts = database.write(store, folder / "store.sqlite")
         about = {
-            "tables": database.write(store, folder / "store.sqlite"),
+            "tables": tables,
+            "doubts": doubts,
             "latest": max((record.updated for record in store.records()), default=""),
         }
         (folder / "about.json").write_text(json.dumps(about))
@@ -50,10 +52,15 @@ class Agentic(Assisted):
         self._search.open(store, folder)
         self._database = folder / "store.sqlite"
         about = json.loads((folder / "about.json").read_text())
+        self._doubts: dict[str, str] = about["doubts"]
         self._tables, self._latest = clip("\n".join(about["tables"]), self.model.room // 3), about["latest"]
 
     def _call(self, tool: str, text: str, query: Query) -> Result:
         if tool == "query":
+            if doubt := next(
+                (said for column, said in self._doubts.items() if computes_with(text, column)), ""
+            ):
+                return Result(((None, f"Not worked out: {doubt}"),), 1, " ".join(text.split()))
             return run_query(self._database, text, query.asked_at or self._latest)
         if tool != "search":
             raise ToolError(f"The tools are {', '.join(_TOOLS)} and done.")

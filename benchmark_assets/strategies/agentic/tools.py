@@ -53,6 +53,15 @@ def _cell(value: str | float | None) -> str:
     return "none" if value is None else written(value) if isinstance(value, float) else str(value)
 
 
+def computes_with(sql: str, column: str) -> bool:
+    """Whether a query may do more with a column than show it."""
+    shown = re.match(r"\s*select\s(?:\s*\*|[\w\s,.\"]+?)\sfrom\b", sql, re.IGNORECASE)
+    rest = sql[shown.end() :] if shown else sql
+    named = re.compile(rf"\b{column}\b", re.IGNORECASE)
+    indirect = re.search(r"\bby\s+\d", rest, re.IGNORECASE) or re.search(r"\sas\s", sql, re.IGNORECASE)
+    return bool(named.search(sql if indirect else rest))
+
+
 def run_query(database: Path, sql: str, today: str) -> Result:
     """`now` is the day of asking, so that a query gives the same rows whenever it runs."""
     dated = _NOW.sub(lambda _: "'{}'".format(today.replace("'", "")), sql)

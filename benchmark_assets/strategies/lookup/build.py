@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from benchmark_assets.strategies.columns import is_year
 from benchmark_assets.strategies.lookup.dates import ISO_DAY
 from benchmark_assets.strategies.lookup.described import MOST_WORDS
 from benchmark_assets.strategies.lookup.english import IDENTIFYING, MINOR
@@ -85,6 +86,8 @@ class _Survey:
                 kept = values[field]
                 self.has_texts = self.has_texts or _is_text(value)
                 typed = row.get("typed", {}).get(field, value)
+                if is_year(field, typed):
+                    self.days.append((f"{typed}-01-01", start))
                 if len(value) > _LONGEST_CODE or _MEASURE.fullmatch(typed):
                     if day := ISO_DAY.match(typed):
                         self.days.append((day[0], start))

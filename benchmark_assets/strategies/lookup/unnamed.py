@@ -64,5 +64,5 @@ def by_date(index: Index, question: Question, asked_at: str | None) -> Iterator[
     for first, last in _spans(question):
         held = now.holding(index, index.with_day(first, last, _MOST_DATED))
         found = [record for record in held if record.kind in kinds]
-        dated = found or map(index.record, index.updated(first, min(last, now.now), _MOST_DATED))
-        yield from (record for record in dated if record.kind in kinds)
+        updated = map(index.record, () if found else index.updated(first, min(last, now.now), _MOST_DATED))
+        yield from found or (record for record in updated if record.dated and record.kind in kinds)

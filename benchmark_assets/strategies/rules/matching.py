@@ -26,12 +26,16 @@ _MOST_NAMED = 200
 
 @dataclass(frozen=True)
 class Matches:
-    """`filters` says in words all that was applied, so that a count is never taken for another."""
+    """`filters` says in words all that was applied, so that a count is never taken for another.
+
+    There is a `doubt`, and no match, where a filter needs a cell that has two readings.
+    """
 
     span: Span
     places: np.ndarray
     filters: tuple[str, ...]
     unread: tuple[str, ...] = ()
+    doubt: str = ""
 
 
 def _holding(table: Table, label: str, values: list[str]) -> np.ndarray:
@@ -85,8 +89,11 @@ def _in_time(asked: Asked, table: Table, span: Span) -> tuple[np.ndarray, str]:
         return begun if history else current, ""
     dates = [key for key, sort in table.fields.items() if sort == "date"]
     spoken = [key for key in dates if key in asked.fields]
-    if not asked.named and (key := next(iter(spoken or (dates if table.first == table.last else [])), None)):
-        return current & _within(table.columns[key], span), key
+    others = [*dates, *table.years] if table.first == table.last else []
+    if not asked.named and (key := next(iter(spoken or others), None)):
+        return current & _within(table.days(key), span), key
+    if not table.dated:
+        return current, ""
     if asked.named or "as of" in asked.text:
         stood = table.mask(())
         for piece in span.pieces():
@@ -106,6 +113,7 @@ def matches(asked: Asked, table: Table, span: Span) -> Matches:
         if said.startswith("named"):  # "Is the wrench steel?" needs the wrench, whatever it is made of
             return Matches(span, np.flatnonzero(chosen), tuple(filters))
         values.pop(KIND)
+    chosen &= ~table.footers
     for wanted, negation in ((values, ""), (asked.unwanted, "not ")):
         for label, phrases in wanted.items():
             rows = _holding(table, label, phrases)
@@ -118,10 +126,17 @@ def matches(asked: Asked, table: Table, span: Span) -> Matches:
         # Before the comparisons, which must narrow the keywords' rows and never swap them for others.
         chosen, words = _by_keywords(asked, table, chosen)
         filters += [f"with the words {', '.join(words)}"] if words else []
+    needed = [
+        (timed, np.arange(table.size)),
+        *((each.field, np.flatnonzero(chosen)) for each in asked.comparisons),
+    ]
+    if doubt := next(filter(None, (table.doubt(*each) for each in needed)), ""):
+        return Matches(span, np.flatnonzero(()), tuple(filters), doubt=doubt)
     for each in asked.comparisons:
         compare, said = _SIGNS[each.sign]
         chosen &= compare(table.columns[each.field], each.number)
         filters.append(f"{each.field} {said} {written(each.number)}")
     unused = [] if table.series else asked.keywords
+    unused = [*unused, str(span)] if span != Span() and not (timed or table.series) else unused
     unread = dict.fromkeys(word for word in (*asked.unread, *unused) if word not in words)
     return Matches(span, np.flatnonzero(chosen), tuple(filters), tuple(unread))

@@ -57,9 +57,16 @@ class Rules(Strategy):
         named = [key for key in keys if key in asked.fields]
         if "missing" in asked.figures and table.series:
             for key in named or [""]:
-                yield from figures.gaps(table, key or None, found)
+                if not table.doubt(key, places):
+                    yield from figures.gaps(table, key or None, found)
         if not len(places):
             return
+        if doubt := table.doubt(asked.group, places):
+            yield doubt
+            return
+        doubts = {key: doubt for key in keys if (doubt := table.doubt(key, places))}
+        yield from doubts.values() if names or named else ()
+        keys = [key for key in keys if key not in doubts]
         if asked.group:
             if "count" in asked.figures or not (named or table.series) or (asked.comparisons and not names):
                 yield from figures.grouped(table, asked.group, "count", None, places)
@@ -87,7 +94,8 @@ class Rules(Strategy):
             return found
         if table.series and (keys := [key for key in asked.fields if key in table.numeric]):
             places = places[~np.isnan(table.columns[keys[0]][places])]
-        places = places[np.argsort(table.times[places] * (1 if first else -1), kind="stable")]
+        order = table.times[places] if table.dated else places
+        places = places[np.argsort(order * (1 if first else -1), kind="stable")]
         return Matches(found.span, places[:1] if table.series else places, found.filters, found.unread)
 
     def _nearest(self, found: Matches) -> list[str]:
@@ -105,6 +113,9 @@ class Rules(Strategy):
             single = all(len(part.places) == 1 for part in parts)
             names = ["mean"] if single and table.series else self._wanted(asked)
             for key in (key for key in self._measured(asked) if key in asked.fields):
+                if doubt := table.doubt(key, np.concatenate([part.places for part in parts])):
+                    lines += [doubt] * single
+                    continue
                 for name in names[:2] if names is _USUAL else names:
                     lines += figures.contrast(table, name, key, *parts)
         for found in parts:
@@ -125,10 +136,15 @@ class Rules(Strategy):
             return Context("", examined=0)
         asked = read(query, table)
         parts = [self._ends(asked, matches(asked, table, span)) for span in asked.spans or [Span()]]
+        if doubt := next((part.doubt for part in parts if part.doubt), ""):
+            return _fitted([doubt], [], 0, table, query.token_limit)
         if not (asked.spans or asked.fields or asked.figures or parts[0].filters or table.series):
             return Context("", examined=table.size)
         places = list(dict.fromkeys(int(place) for part in parts for place in part.places[: _MOST_ROWS + 1]))
         total = int(table.mask(np.concatenate([part.places for part in parts])).sum())
+        counted = {"count", "missing"}.intersection(asked.figures)
+        if not (total or counted or (table.series and any(map(self._nearest, parts)))):
+            return Context("", examined=table.size)
         lines = self._worked_out(asked, parts)
         answered = self._wanted(asked) or set(asked.figures) - {"change"} or asked.group
         if lines and answered and total > _FEW:

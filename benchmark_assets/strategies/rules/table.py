@@ -7,15 +7,16 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from benchmark_assets.strategies.columns import Sort, number_in, sorts
-from benchmark_tasks.record import Record, Store
+from benchmark_assets.strategies.columns import Sort, is_year, number_in, sorts
+from benchmark_tasks.record import FOOTER, Record, Store
+from benchmark_tasks.tables.headings import YEAR
 
 WORD = re.compile(r"[^\W_]+")
 LONGEST_PHRASE = 16
@@ -76,7 +77,13 @@ def write(store: Store, folder: Path) -> None:
     names: dict[tuple[str, str], int] = {}
     words: dict[str, list[int]] = defaultdict(list)
     values: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    ambiguous: dict[str, list[int]] = defaultdict(list)
+    years, dated = [key for key in columns if fields[key] == "number" and YEAR.fullmatch(key)], False
     for place, record in enumerate(store.records()):
+        dated |= record.dated
+        years = [key for key in years if is_year(key, year := record.value(key)) or not year.isdecimal()]
+        for key in record.ambiguous:
+            ambiguous[key].append(place)
         reading = record.kind == "reading" and bool(record.shown)
         series &= reading
         times.append(_time_in(record.id if reading else record.updated))
@@ -103,6 +110,7 @@ def write(store: Store, folder: Path) -> None:
     until = np.full(store.size, np.inf) if series else _replaced_at(np.array(things), np.array(times))
     np.savez(folder / "columns.npz", starts, np.array(times), until, *columns.values())
     about = {"series": series, "fields": fields, "words": words, "values": values}
+    about |= {"dated": dated, "years": years, "ambiguous": ambiguous}
     (folder / "index.json").write_text(json.dumps(about))
 
 
@@ -115,6 +123,9 @@ class Table:
         self.fields: dict[str, Sort] = about["fields"]
         self.words: dict[str, list[int]] = about["words"]
         self.values: dict[str, dict[str, list[int]]] = about["values"]
+        self.dated: bool = about["dated"]
+        self.years: list[str] = about["years"]
+        self._ambiguous: dict[str, list[int]] = about["ambiguous"]
         with np.load(folder / "columns.npz") as file:
             self._starts, self.times, self.until, *columns = (file[f"arr_{n}"] for n in range(len(file)))
         self.columns: dict[str, np.ndarray] = dict(
@@ -132,6 +143,21 @@ class Table:
         chosen = np.zeros(self.size, bool)
         chosen[list(places)] = True
         return chosen
+
+    @cached_property
+    def footers(self) -> np.ndarray:
+        return self.mask(self.values.get(KIND, {}).get(FOOTER, ()))
+
+    def doubt(self, key: str, places: np.ndarray) -> str:
+        """Why nothing can be worked out from a field over these rows. Empty if it can."""
+        unclear = np.intersect1d(places, self._ambiguous[key]) if key in self._ambiguous else ()
+        return f"Not worked out: {self.record(unclear[0]).doubt(key)}" if len(unclear) else ""
+
+    def days(self, key: str) -> np.ndarray:
+        """A field of dates or years as times. A year counts as its first day."""
+        if key not in self.years:
+            return self.columns[key]
+        return np.array([_time_in(f"{year:.0f}-01-01") for year in self.columns[key]])
 
     def record(self, place: int) -> Record:
         with self._path.open("rb") as file:

@@ -7,16 +7,24 @@ from datetime import UTC, datetime, time
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.record import Record
 from benchmark_tasks.sources.capture import Capture
-from benchmark_tasks.tables.columns import spelt_fields, tidy, time_column
+from benchmark_tasks.tables.columns import spelt_fields, tidy
 from benchmark_tasks.tables.settings import TableSettings
 from benchmark_tasks.tables.table import Table
+from benchmark_tasks.tables.times import time_column, with_periods
 
 NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
-def reading(when: str, values: Mapping[str, str], typed: Mapping[str, str] | None = None, ambiguous: Mapping[str, str] | None = None) -> Record:
+def reading(
+    when: str,
+    values: Mapping[str, str],
+    typed: Mapping[str, str] | None = None,
+    ambiguous: Mapping[str, str] | None = None,
+) -> Record:
     shown = " | ".join([when, *(f"{name}: {value}" for name, value in values.items())])
-    return Record(when, "reading", when, when[:10], values, shown=shown, typed=typed or {}, ambiguous=ambiguous or {})
+    return Record(
+        when, "reading", when, when[:10], values, shown=shown, typed=typed or {}, ambiguous=ambiguous or {}
+    )
 
 
 def _moments(table: Table, column: str) -> list[datetime]:
@@ -37,7 +45,9 @@ def _moments(table: Table, column: str) -> list[datetime]:
 
 
 def to_readings(table: Table, settings: TableSettings) -> Capture:
-    table = tidy(table, settings)
+    table = with_periods(tidy(table, settings), settings)
+    if table.totals:
+        table = table.warned(f"{table.where}: left out the total under the readings.")
     provenance = dict(table.provenance)
     if not table.rows:
         return Capture([], provenance)

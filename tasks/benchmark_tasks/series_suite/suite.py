@@ -99,6 +99,8 @@ class SeriesSuite(Suite):
         periods = [_without(period, withheld) for period in periods]
         tasks = Generator(periods, fields, rng).tasks(self.tasks_per_behaviour)
         if not tasks:
+            if unsettled := next((each for each in readings if each.ambiguous), None):
+                raise CtxbenchError(f"{self.data}: {unsettled.doubt(next(iter(unsettled.ambiguous)))}")
             raise CtxbenchError(
                 f"{self.data} has {len(readings):,} readings, and questions need {SHORTEST} or more of a "
                 "number that changes. Give more, or a task file."

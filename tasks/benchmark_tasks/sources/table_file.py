@@ -9,8 +9,9 @@ from benchmark_tasks.reading.text import explained, read_text, refuse_above
 from benchmark_tasks.tables.delimited import table_of_text
 from benchmark_tasks.tables.json_rows import table_of_json, table_of_json_lines
 from benchmark_tasks.tables.settings import TableSettings
-from benchmark_tasks.tables.stored import table_of_parquet, table_of_sqlite, table_of_workbook
+from benchmark_tasks.tables.stored import table_of_parquet, table_of_sqlite
 from benchmark_tasks.tables.table import MAX_MEGABYTES, Table
+from benchmark_tasks.tables.workbook import table_of_workbook
 
 
 def _delimited(path: Path, settings: TableSettings) -> Table:

@@ -8,7 +8,7 @@ from datetime import datetime, time
 from typing import Generic, TypeVar
 
 from benchmark_tasks.tables import headings
-from benchmark_tasks.tables.settings import NONE, TableSettings
+from benchmark_tasks.tables.settings import TableSettings
 from benchmark_tasks.tables.spellings import (
     MISSING,
     clock_reading,
@@ -17,7 +17,7 @@ from benchmark_tasks.tables.spellings import (
     number_readings,
     without_unit,
 )
-from benchmark_tasks.tables.table import Table, Unsettled, distinct_labels, label, one_line
+from benchmark_tasks.tables.table import Table, distinct_labels, label, one_line
 
 # The share of a column's values that must be numbers, or dates. The others, such as `TBD`, stay as typed.
 MOST = 0.75
@@ -158,7 +158,8 @@ def _settled(
     settled, ambiguous = {}, {}
     for column, read in columns.items():
         doubtful = {
-            cell: {way: _plain(value) for way, value in ways.items()} for cell, ways in read.doubtful().items()
+            cell: {way: _plain(value) for way, value in ways.items()}
+            for cell, ways in read.doubtful().items()
         }
         habits = _habits(table, read, setting, given, everywhere) if doubtful else {""}
         settled[column] = read.under(habit := min(habits, default=""))
@@ -266,32 +267,3 @@ def spelt_fields(table: Table, at: int, labels: Mapping[str, str]) -> tuple[dict
 def holds(table: Table, column: str, form: re.Pattern[str], share: float = 1) -> bool:
     cells = list(filter(None, table.cells(column)))
     return bool(cells) and sum(1 for cell in cells if form.fullmatch(cell)) >= share * len(cells)
-
-
-def _either_day(table: Table, column: str) -> bool:
-    return any("day-first" in ways for ways in table.ambiguous.get(column, {}).values())
-
-
-def date_columns(table: Table, share: float) -> list[str]:
-    """The likeliest to say when a row was read, or from when it holds, come first."""
-    found = [each for each in table.columns if holds(table, each, ISO, share) or _either_day(table, each)]
-    found = [each for each in found if not headings.NOT_A_START.search(each)]
-    return sorted(found, key=lambda each: (not headings.UPDATED.search(each), not headings.is_time(each)))
-
-
-def time_column(table: Table, settings: TableSettings) -> str | None:
-    """Takes a tidy table. Every cell of the column is a date, a time or empty."""
-    if not table.rows or (settings.time or "").casefold() == NONE:
-        return None
-    found = [table.column(settings.time, "time")] if settings.time else date_columns(table, MOST)
-    if found:
-        table.require_settled(found[0], "dates")
-    for cell in table.cells(found[0]) if found else ():
-        if cell and not ISO.fullmatch(cell):
-            raise Unsettled(
-                f"{table.place(found[0], cell)}: {cell!r} is not a date. Write it as YYYY-MM-DD, "
-                "or set `table.time` to another column or to `none`.",
-                "time",
-                [NONE],
-            )
-    return found[0] if found else None

@@ -83,6 +83,9 @@ def table_of_text(text: str, settings: TableSettings, where: str, title: str) ->
     if told := re.match(r'"?sep=([^"\n ])"?(?=\n)', text):
         separator, text = told[1], text[told.end() :]
     else:
-        fits = {separator: _fit(text[: 2**20], separator, settings.quotes or "standard") for separator in SEPARATORS}
+        fits = {
+            separator: _fit(text[: 2**20], separator, settings.quotes or "standard")
+            for separator in SEPARATORS
+        }
         separator = max(fits, key=fits.__getitem__) if any(fits.values()) else ","
     return table_of_grid(_rows(text, separator, where, settings.quotes), settings, where, title, separator)

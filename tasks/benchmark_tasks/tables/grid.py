@@ -55,9 +55,9 @@ def _columns(header: Header, rows: Sequence[Row]) -> dict[int, str]:
     """The label of each column that has a heading or a cell, by its place."""
     names = header.headings
     used = [at for at, name in enumerate(names) if name or any(row.cell(at) for row in rows)]
-    if header.rows and len(used) > 1 and label(names[0]) in ("", "unnamed_0"):
-        if all(row.cells[0] == str(at) for at, row in enumerate(rows)):
-            used = [at for at in used if at]  # as pandas numbers its rows
+    unnamed = header.rows and len(used) > 1 and label(names[0]) in ("", "unnamed_0")
+    if unnamed and all(row.cells[0] == str(at) for at, row in enumerate(rows)):
+        used = [at for at in used if at]  # as pandas numbers its rows
     return dict(zip(used, distinct_labels([names[at] for at in used]), strict=True))
 
 
@@ -125,7 +125,9 @@ def table_of_grid(
     columns = _columns(header, [*rows, *totals])
     kept = _matching(rows, header, max(columns, default=0) + 1, settings, where, separator)
     if skipped := sorted({row.number for row in rows} - {row.number for row in kept}):
-        warnings.append(f"Left out the rows that do not match the header, in {unit} {some(map(str, skipped))}.")
+        warnings.append(
+            f"Left out the rows that do not match the header, in {unit} {some(map(str, skipped))}."
+        )
 
     def cells(row: Row) -> dict[str, str]:
         return {name: row.cell(at) for at, name in columns.items()}

@@ -11,6 +11,7 @@ from benchmark_tasks.tables.spellings import MISSING, moment_readings, number_re
 from benchmark_tasks.tables.table import label, one_line
 
 MAX_HEADER_ROWS = 3
+_ADDRESS = re.compile(r"\S+@\S+\.\w|https?://")
 _YEAR = re.compile(r"(1[5-9]|20)\d\d")
 
 
@@ -82,7 +83,10 @@ def _continues(top: Sequence[str], below: Row, body: Sequence[Row]) -> bool:
 
 def _joined(top: Sequence[str], below: Row) -> list[str]:
     pairs = zip_longest(_spread(top, below), below.cells, fillvalue="")
-    return [over if over.endswith(f" {under}") or over == under else f"{over} {under}".strip() for over, under in pairs]
+    return [
+        over if over.endswith(f" {under}") or over == under else f"{over} {under}".strip()
+        for over, under in pairs
+    ]
 
 
 def _is_title(head: Sequence[Row], at: int, usual: int) -> bool:
@@ -109,6 +113,15 @@ def _is_title(head: Sequence[Row], at: int, usual: int) -> bool:
     return not indexed and (width * 2 <= usual or (bool(outdone) and not gapped))
 
 
+def _recurs(row: Row, body: Sequence[Row]) -> bool:
+    """Whether its cells are as long as those under them, and one comes again there as a category does."""
+    columns = {cell: [other.cell(at) for other in body] for at, cell in enumerate(row.cells) if cell}
+    if not all(len(cell.split()) in {len(each.split()) for each in under} for cell, under in columns.items()):
+        return False
+    # A column of `Report` under `Report` is one of links, and a word in the first column starts a section.
+    return any(cell in under and len(set(under)) > 1 for cell, under in list(columns.items())[1:])
+
+
 def _is_data(row: Row, body: Sequence[Row]) -> bool | None:
     """Whether a first row is like those under it. None where nothing shows it either way."""
     if not body:
@@ -125,9 +138,10 @@ def _is_data(row: Row, body: Sequence[Row]) -> bool | None:
         return True
     if typed or any(headings.is_familiar(label(cell)) for cell in row.filled):
         return False
-    if all(cell.islower() for cell in row.filled):
-        return False if any(cell != cell.lower() for each in body for cell in each.cells) else None
-    return None
+    if any(_ADDRESS.match(cell) for cell in row.filled) or _recurs(row, body):
+        return True
+    lower = all(cell.islower() for cell in row.filled)
+    return False if lower and any(cell != cell.lower() for each in body for cell in each.cells) else None
 
 
 def find_header(head: Sequence[Row], given: int | str | None, unit: str) -> Header:
@@ -157,7 +171,7 @@ def find_header(head: Sequence[Row], given: int | str | None, unit: str) -> Head
         return Header([""] * len(names), (), at, warnings)
     elif not given and data is None:
         warnings.append(
-            f"Took {unit} {first.number} as the headings: {shown}. If it is a row, add a header or set "
-            "`table: {header: none}`."
+            f"Took {unit} {first.number} as the headings: {shown}. Set `table.header` to {first.number} if "
+            "they are, or to `none` if that is a row."
         )
     return Header(names, head[at:end], end, warnings)

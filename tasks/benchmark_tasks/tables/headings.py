@@ -31,6 +31,7 @@ NOT_A_START = _words(
     r"\w*birth\w* born dob death died due\w* expir\w* ends? ended end(?:date|time) until to deadline next"
 )
 PAST = _words(r"\w*birth\w* born dob death died founded built established")
+YEAR = re.compile(r"(?:\w+_)?(?:year|yr|jahr|année|año)")
 SERIAL_DAY = _words(r"\w*date updated modified")
 
 NAME = re.compile(r"(?:(?:full|display|common|short|long)_?)?name|title|label|headline|subject|nom|nombre")

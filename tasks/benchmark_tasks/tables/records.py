@@ -9,10 +9,11 @@ from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.record import FOOTER, Record
 from benchmark_tasks.sources.capture import UNDATED, Capture
 from benchmark_tasks.tables import headings, roles
-from benchmark_tasks.tables.columns import NUMBER, code, date_columns, holds, labelled, respelt, spelt_fields
+from benchmark_tasks.tables.columns import NUMBER, code, holds, labelled, respelt, spelt_fields
 from benchmark_tasks.tables.kinds import kind_of
 from benchmark_tasks.tables.settings import NONE, TableSettings
 from benchmark_tasks.tables.table import Table, Unsettled
+from benchmark_tasks.tables.times import date_columns
 
 
 @dataclass(frozen=True)

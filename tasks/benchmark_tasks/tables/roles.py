@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection, Sequence
 
 from benchmark_tasks.tables import headings
-from benchmark_tasks.tables.columns import ISO, MOST, NUMBER, code, date_columns, holds, time_column
+from benchmark_tasks.tables.columns import ISO, MOST, NUMBER, code, holds
 from benchmark_tasks.tables.kinds import of_title
 from benchmark_tasks.tables.settings import TableSettings
 from benchmark_tasks.tables.spellings import MISSING, moment_readings
 from benchmark_tasks.tables.table import Table
+from benchmark_tasks.tables.times import date_columns, time_column
 
 MAX_NAME = 120
 

@@ -1,25 +1,22 @@
-"""Tables in binary files: workbooks, Parquet and SQLite."""
+"""Tables in binary files: Parquet and SQLite."""
 
 import sqlite3
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.reading.text import refuse_above
-from benchmark_tasks.tables.grid import table_of_grid
-from benchmark_tasks.tables.json_rows import cell_text, table_of_objects
+from benchmark_tasks.tables.json_rows import table_of_objects
 from benchmark_tasks.tables.settings import TableSettings
 from benchmark_tasks.tables.table import Table, refuse_oversize
 
 MAX_UNPACKED_MEGABYTES = 1024
 
 
-def _chosen(
+def chosen(
     path: Path,
     noun: str,
     names: Sequence[str],
@@ -49,53 +46,13 @@ def _chosen(
     return name, f"{path.stem} {name}", {}
 
 
-def _sheet_cell(value: object) -> str:
-    if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(value.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return cell_text(_whole(value), "")
-
-
-def _whole(value: object) -> object:
+def whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e16 else value
-
-
-def table_of_workbook(path: Path, settings: TableSettings) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                unpacked = sum(member.file_size for member in archive.infolist())
-            refuse_above(unpacked, MAX_UNPACKED_MEGABYTES, f"{path}, unpacked,")
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-            shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-            hidden = [each.name for each in sheets if each.name not in shown]
-            name, title, notes = _chosen(
-                path, "sheet", shown, lambda each: book.get_sheet_by_name(each).height, settings.rows, hidden
-            )
-            sheet = book.get_sheet_by_name(name)
-            where = f"{path}, sheet {name}"
-            refuse_oversize(sheet.height - 1, sheet.width, where)
-            top, left = sheet.start or (0, 0)
-            grid = [list(map(_sheet_cell, row)) for row in sheet.to_python()]
-            # A cell merged down a column holds for each of its rows.
-            for (first, column), (last, end) in sheet.merged_cell_ranges or ():
-                if column == end and first >= top and 0 <= column - left < sheet.width:
-                    for row in grid[first - top + 1 : last - top + 1]:
-                        row[column - left] = grid[first - top][column - left]
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise CtxbenchError(
-            f"{path} cannot be read as a workbook ({error}). Save it again as .xlsx, with no password."
-        ) from None
-    table = table_of_grid(enumerate(grid, top + 1), settings, where, title)
-    return replace(table, provenance={**notes, **table.provenance})
 
 
 def _numbered(rows: Iterator[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
     for number, row in enumerate(rows, 1):
-        yield f"row {number}", {column: _whole(value) for column, value in row.items()}
+        yield f"row {number}", {column: whole(value) for column, value in row.items()}
 
 
 def table_of_parquet(path: Path, settings: TableSettings) -> Table:
@@ -139,7 +96,7 @@ def table_of_sqlite(path: Path, settings: TableSettings) -> Table:
                 "WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
             ).fetchall()
             tables, views = ([name for name, plain in listed if plain == wanted] for wanted in (1, 0))
-            name, title, notes = _chosen(path, "table", tables, size, settings.rows, views)
+            name, title, notes = chosen(path, "table", tables, size, settings.rows, views)
             where = f"{path}, table {name}"
             declared = database.execute("SELECT name, type FROM pragma_table_xinfo(?)", (name,))
             flags = {column for column, kind in declared if kind.upper().startswith("BOOL")}
