@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Template
 
 from benchmark_resources.chat import Request
-from benchmark_tasks.replies import spoken
+from benchmark_tasks.replies import answering
 from benchmark_tasks.task import Task
 
 PROMPTS = Path(__file__).with_name("prompts")
@@ -36,13 +36,13 @@ def unfenced(text: str) -> str:
 
 
 def answer_in(reply: str) -> str:
-    """Without its thinking or its JSON wrapper, which would tell one model from another."""
-    for text in (reply, spoken(reply)):
+    """Without its thinking, what it runs on into, or its JSON wrapper, which tell models apart."""
+    for text in (reply, answering(reply)):
         with suppress(ValueError, RecursionError):
             match json.loads(unfenced(text)):
                 case {"answer": str(answer), **rest} if not rest:
                     return answer.strip()
-    return spoken(reply).strip()
+    return answering(reply).strip()
 
 
 def _quoted(text: str) -> str:

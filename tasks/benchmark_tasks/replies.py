@@ -3,10 +3,47 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
-_THINKING = re.compile(r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)", re.S | re.I)
+CITATION = re.compile(r"\[\d+(?:, ?\d+)*\]")
+BULLET = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)]) +(?=\S)", re.M)
+MARKUP = " \t\n`'\"*_.!:()[]{}$"
+
+# How the families of models mark their thinking. Some servers drop the tokens and leave the channels' names.
+_TAG = r"(?:\w{1,9}:)?(?:think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad)"
+_THINKING_STARTS = re.compile(
+    rf"<{_TAG}>|\[{_TAG}\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>|<\|channel\|?>(?:analysis|thought)"
+    r"|\A\s*(?:(?:assistant)?(?-i:analysis(?=[A-Z]))|Thinking\.\.\.\n|Here is my thought process:)",
+    re.I,
+)
+_THINKING_ENDS = re.compile(
+    rf"</{_TAG}>|\[/{_TAG}\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>|<channel\|>|assistantfinal"
+    r"|<\|channel\|>final(?: ?<\|constrain\|> ?\w+)?(?:<\|message\|>)?|\.\.\.done thinking\."
+    r"|Here is my response:|\[BEGIN FINAL RESPONSE\]",
+    re.I,
+)
+_RESPONSE = re.compile(
+    r"<\|(?:(?:start|end)_response|(?:begin|end)_of_(?:solution|box))\|>|</?response>|\[END FINAL RESPONSE\]",
+    re.I,
+)
+_END_OF_TURN = re.compile(
+    r"<\|(?:im_end|eot_id|end|return|endoftext|end_of_text|user)\|>|<\|im_start\|>user|<end_of_turn>|\[INST\]"
+    r"|<\uff5c(?:end▁of▁sentence|User)\uff5c>|</s>"
+)
+_NEXT_QUESTION = re.compile(
+    r"(?:^[ #*>]{0,6}(?:(?:next|new|another|follow-up) )?(?:question|q|user|human|problem|instruction)"
+    r"|(?<=[\w.}] )(?-i:Question))(?: ?\d{1,3})?\**(?::|(?<=[a-z]{4})\n)|\{\s{0,9}\"question\""
+    r"|^(?=[^\n]{9,300}\?\n+(?:\(?[A-H][.)] [^\n]{1,200}\n+){0,8}\W{0,3}(?:answer\W{0,3}:|A:))",
+    re.I | re.M,
+)
+_LATEX = re.compile(r"\\(?:text|math)\w{0,6}\{([^{}]{0,200})\}|\{(,)\}|\\([$%])|\\[,!()\[\]]")
+_ASIDE = re.compile(
+    r"^(?:according to|based on) [^,\n]{1,80}, |(?:, (?:which|who|where)|,? (?:according to|based on)) .*",
+    re.I,
+)
 _STRUCTURED = re.compile(r'"answer"\s*:\s*', re.I)
-_WRAPPED = re.compile(r"\\boxed\{(?:\\text\w*\{)?([^{}]{1,200})\}+|<answer>([^<]{0,2000})</answer>", re.I)
+_WRAPPED = re.compile(r"\\boxed\{([^{}]{1,200})\}|<answer>([^<]{0,2000})</answer>", re.I)
 _ANSWER = re.compile(
     r"\b(?:answer|(?:correct|best) (?:choice|option))(?: to (?:the|your|this) question)?"
     r"(?:\W{0,3}(?::|\b(?:is|would be)\b:?)|[ *]{0,3}\n)",
@@ -31,7 +68,7 @@ NEGATION = re.compile(r"\b(?:not|never|cannot|neither|nor|no longer|unable)\b|n'
 _ALL_BUT = re.compile(r"\b(?:anything|everything|all) but\b", re.I)
 _DISMISSAL = re.compile(r"\b(?:is|are|was|were) (?:wrong|incorrect|ruled out|outdated|superseded)\b", re.I)
 DECLINE = re.compile(
-    r"^\W*(?:none|nothing|unknown|n/a|null|no answer)\b|\[\s*\]|\bempty list\b|\bnone of\b"
+    r"^\W*(?:none|nothing|unknown|unanswerable|n/a|null|no answer)\b|\[\s*\]|\bempty list\b|\bnone of\b"
     r"|\bno (?:such|match|record|information|data|result|ids?\b|idea|mention|entry|evidence|way to)"
     r"|\b(?:there(?: is| are| was| were|'s)|found|find|see|have|has|contains?|lists?|shows?)"
     r" (?:no|none|nothing)\b"
@@ -45,8 +82,44 @@ DECLINE = re.compile(
 
 
 def spoken(reply: str) -> str:
-    """The reply without its thinking, closed or not."""
-    return _THINKING.sub("", reply).rpartition("</think>")[2].replace("’", "'").replace("\r", "")
+    """The reply without its thinking, whether or not that is opened or closed."""
+    said, at = "", 0
+    for end in _THINKING_ENDS.finditer(reply):
+        start = _THINKING_STARTS.search(reply, at, end.start())
+        said, at = said + reply[at : start.start()] if start else "", end.end()
+    start = _THINKING_STARTS.search(reply, at)
+    said += reply[at : start.start() if start else None]
+    said = _RESPONSE.sub("", said.removeprefix("<|start|>assistant"))
+    return said.replace("’", "'").replace("\r", "")
+
+
+def answering(reply: str, question: str = "") -> str:
+    """What a reply says to the question: no thinking, and nothing after it runs on into another.
+
+    A reply may repeat the question before it answers, or work through smaller ones to a final answer.
+    """
+    with suppress(ValueError, RecursionError):
+        if isinstance(json.loads(reply), dict):
+            return reply.replace("’", "'")  # a mark inside its strings is only text
+    said = _END_OF_TURN.split(spoken(reply), 1)[0]
+    asked = question.replace("’", "'").casefold().strip(" ?")[:200]
+    for found in islice(_NEXT_QUESTION.finditer(said), 20):
+        before, after = said[: found.start()], said[found.start() :]
+        begun = re.sub(r"```\w*", "", before).strip(" \n[#*")
+        answered = _ANSWER.search(before) or _STRUCTURED.search(before)
+        repeated = len(asked) > 8 and asked in after[:300].casefold().partition("?")[0]
+        pending = begun.endswith(":") or repeated or "final answer" in after.casefold()
+        if answered or (begun and not pending and not _NEXT_QUESTION.fullmatch(begun)):
+            return before.rstrip()
+    return said
+
+
+def _leaves(value: object) -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _leaves(item)
+    else:
+        yield value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def structured(reply: str) -> list[str] | None:
@@ -55,8 +128,7 @@ def structured(reply: str) -> list[str] | None:
     for start in reversed([match.end() for match in _STRUCTURED.finditer(reply)][-3:]):
         try:
             value, _ = decoder.raw_decode(reply, start)
-            items = value if isinstance(value, list) else [] if value is None else [value]
-            return [item if isinstance(item, str) else json.dumps(item) for item in items]
+            return [] if value is None else list(_leaves(value))
         except (ValueError, RecursionError):
             continue
     return None
@@ -67,13 +139,22 @@ def _after(marker: re.Pattern[str], text: str) -> str | None:
     return last.lstrip(" \t\n*:,") if before else None
 
 
+def _conclusion(reply: str) -> str | None:
+    """What follows the last `so`, unless that was only a step, and a later paragraph works on from it."""
+    concluded = _after(_CONCLUSION, reply)
+    later = (concluded or "").partition("\n\n")[2]
+    results = [line for line in later.split("\n") if re.search(r"=|\w \*\*\W?\d", line)]
+    return results[-1] if results else concluded
+
+
 def passages(reply: str) -> Iterator[tuple[str, bool]]:
     """Where to look for the answer, best first, and whether the reply itself points there."""
+    reply = _LATEX.sub(lambda found: found[1] or found[2] or found[3] or "", reply)
     reply = _WRAPPED.sub(lambda found: f"Answer: {found[1] or found[2]}\n\n", reply)
     answer = _after(_ANSWER, reply)
     for passage in (
         _after(_CORRECTION, answer or reply),
-        _after(_CONCLUSION, reply) if answer is None else answer,
+        _conclusion(reply) if answer is None else answer,
     ):
         if passage:
             yield _REASON.sub("\n", _PARAGRAPH.split(passage, 1)[0]).strip(), True
@@ -91,3 +172,8 @@ def affirmed(text: str, question: str) -> str:
     if not NEGATION.search(question):
         clauses = (clause for clause in clauses if not (NEGATION.search(clause) or _DISMISSAL.search(clause)))
     return "\n".join(clauses)
+
+
+def without_asides(sentence: str) -> str:
+    """Without its source, as in `According to the log,`, or a closing remark that opens with `which`."""
+    return _ASIDE.sub(lambda found: found[0] if NEGATION.search(found[0]) else "", sentence)

@@ -8,9 +8,10 @@ from benchmark_tasks import code_digest
     [
         (
             "benchmark_tasks.conversations_suite.suite",
-            "documents_suite/short_answers.py",
+            "grading/values.py",
             "layers_suite/suite.py",
         ),
+        ("benchmark_tasks.grading", "grading/units.py", "records_suite/suite.py"),
         ("benchmark_assets.harnesses.openclaw.harness", "harnesses/door.py", "benchmark_resources/chat.py"),
     ],
 )

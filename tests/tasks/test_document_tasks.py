@@ -253,8 +253,8 @@ def test_the_public_sets(tmp_path, name, stores, types):
         (
             "Where?",
             ["the North Atlantic Ocean"],
-            ["North Atlantic", "in the north Atlantic ocean"],
-            ["South Atlantic Ocean", "Ocean", "the"],
+            ["in the north Atlantic ocean"],
+            ["South Atlantic Ocean", "Atlantic Ocean", "Ocean", "the"],
         ),
         ("When?", ["1999"], ["in 1999", "March 3, 1999"], ["before 1999", "1998-1999", "1999, 2001"]),
         (

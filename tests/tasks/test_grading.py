@@ -6,6 +6,8 @@ from random import Random
 
 import pytest
 
+from benchmark_assets.judge.verdict import read_verdict
+from benchmark_resources.chat import Reply
 from benchmark_tasks.grading import is_correct
 from benchmark_tasks.task import Task, TaskType
 from benchmark_tasks.task_file import read_task_file
@@ -154,13 +156,18 @@ REPLIES = [
 ]
 
 
-def test_the_sample_replies_get_their_labels(tmp_path: Path) -> None:
-    lines = shared("cases/replies.jsonl").read_text(encoding="utf-8").splitlines()
+@pytest.mark.parametrize("prose", [False, True])
+@pytest.mark.parametrize("name", ["replies.jsonl", "more-replies.jsonl"])
+def test_the_sample_replies_get_their_labels(tmp_path: Path, name: str, prose: bool) -> None:
+    lines = shared(f"cases/{name}").read_text(encoding="utf-8").splitlines()
     cases = [{**json.loads(line), "question": "?"} for line in lines]
     (tmp_path / "tasks.jsonl").write_text("\n".join(map(json.dumps, cases)))
     tasks = read_task_file(tmp_path / "tasks.jsonl").tasks
     verdicts = {
-        asked.id: is_correct(asked, case["reply"], KINDS) for asked, case in zip(tasks, cases, strict=True)
+        asked.id: read_verdict(Reply(case["verdict"]), case["reply"]).correct
+        if asked.type == "open"
+        else is_correct(asked, case["reply"], KINDS, prose=prose)
+        for asked, case in zip(tasks, cases, strict=True)
     }
     assert verdicts == {case["id"]: case["correct"] for case in cases}
 
@@ -190,3 +197,43 @@ def test_thinking_never_changes_a_verdict() -> None:
         asked, reply = rng.choice(REPLIES)[0], " ".join(rng.sample(replies, rng.randint(1, 2)))
         thought = f"<think>{rng.choice(replies)}</think>{reply}"
         assert is_correct(asked, thought, KINDS) == is_correct(asked, reply, KINDS), thought
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<thinking>{wrong}</thinking>{right}",
+        "[THINK]{wrong}[/THINK]{right}",
+        "{wrong}[/THINK]{right}",
+        "◁think▷{wrong}◁/think▷{right}",
+        "<seed:think>{wrong}</seed:think>{right}",
+        "<|channel>thought\n{wrong}<channel|>{right}",
+        "<|channel|>analysis<|message|>{wrong}<|end|><|start|>assistant<|channel|>final<|message|>{right}<|return|>",
+        "analysisSo {wrong}assistantfinal{right}",
+        "<|START_THINKING|>{wrong}<|END_THINKING|><|START_RESPONSE|>{right}<|END_RESPONSE|>",
+        "<|begin_of_thought|>{wrong}<|end_of_thought|><|begin_of_solution|>{right}<|end_of_solution|>",
+        "Thinking...\n{wrong}\n...done thinking.\n\n{right}",
+        "{right}<think>{wrong}",
+        "{right}\n\nQuestion: And the night bus?\n{wrong}",
+        "{right}\n\n**Question 2:** And the night bus?\n{wrong}",
+        "{right}\nQ: And the night bus?\n{wrong}",
+        "{right}\n\n### Question\nAnd the night bus?\n{wrong}",
+        "{right}\n\nAnd the night bus, how many?\nAnswer: {wrong}",
+        "{right} Question: And the night bus? {wrong}",
+        "{right}\nUser: Thanks. And the night bus?\nAssistant: {wrong}",
+        "{right}<|im_end|>\n<|im_start|>user\nAnd?<|im_end|>\n{wrong}",
+        '{right}\n{{"question": "And the night bus?", "answer": 9}}',
+        "Question: How many stops are there?\n{right}",
+        "Let me see.\nQuestion: How many stops are there?\n{right}\nQuestion: And at night?\n{wrong}",
+    ],
+)
+def test_neither_thinking_nor_running_on_is_the_answer(form: str) -> None:
+    for wrapper in ("Answer: {}", '{{"answer": {}}}', "{}"):
+        reply = form.format(right=wrapper.format(14), wrong=wrapper.format(9))
+        asked = [task("number", each, question="How many stops are there?") for each in ("14", "9")]
+        assert [is_correct(each, reply) for each in asked] == [True, False], reply
+
+
+@pytest.mark.parametrize("opening", ["[THINK]", "analysisSo ", "<|channel|>analysis<|message|>", "◁think▷"])
+def test_thinking_that_never_ends_gives_no_answer(opening: str) -> None:
+    assert not is_correct(task("number", "14"), f"{opening}the answer is 14")

@@ -49,7 +49,7 @@ def test_any_id_is_right_as_given_and_no_other_passes_for_it(key):
         (
             "text",
             "2025-03-04",
-            ["It came out on 2025-03-04."],
+            ["It was on 2025-03-04."],
             ["03/04/2025", "March 4, 2025 or May 5, 2025"],
         ),
         (

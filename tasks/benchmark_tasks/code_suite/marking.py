@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from benchmark_tasks.code_suite.git import printed, unescaped
 from benchmark_tasks.grading import is_correct
-from benchmark_tasks.replies import NEGATION, affirmed, spoken, structured
+from benchmark_tasks.replies import NEGATION, affirmed, answering, structured
 from benchmark_tasks.task import Task
 
 _FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.M)
@@ -150,7 +150,7 @@ def score(task: Task, reply: str) -> float:
     of = task.derivation.get("of")
     if task.type != "ids" and of != "place":
         return float(is_correct(task, reply))
-    text = _FENCE.sub("", spoken(reply)).strip()
+    text = _FENCE.sub("", answering(reply, task.question)).strip()
     items = _as_json(text)
     if of == "place":
         said = _ANSWER.split(text)[-1] if items is None else "\n".join(items)

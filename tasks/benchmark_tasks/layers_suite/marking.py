@@ -3,17 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from benchmark_tasks.replies import affirmed, spoken
+from benchmark_tasks.replies import affirmed, answering
 from benchmark_tasks.scenario import Effect, Wanted
 from benchmark_tasks.task import Task
 
+# A sign, a comparator or a denying prefix makes another value. A dash after a word, or an arrow, does not.
+_WHOLE = r"(?<![^\W_])(?<![\s(][-−])(?<!^[-−])(?<![≤≥≠])(?<![\s(][<>])(?<!^[<>])(?<!non-)"
+
 
 def holds(text: str, value: str) -> bool:
-    """Whole, so that 120 is in neither 1,120 nor 120.5, and is in 120.0 and 120h."""
+    """Whole, so that 120 is in none of 1,120, -120 and 120.5, and is in 120.0 and 120h."""
     if value.isdigit():
         text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text) if re.search(r"\b\d\d?,\d{3}\b", text) else text
-        return bool(re.search(rf"(?<![^\W_])(?<!\d\.){value}(?!\d|\.\d*[1-9])", text))
-    return bool(re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text, re.I))
+        return bool(re.search(rf"{_WHOLE}(?<!\d\.){value}(?!\d|\.\d*[1-9])", text))
+    return bool(re.search(rf"{_WHOLE}{re.escape(value)}(?![^\W_])", text, re.I))
 
 
 def _happened(wanted: Wanted, effects: Sequence[Effect]) -> bool:
@@ -29,7 +32,7 @@ def _happened(wanted: Wanted, effects: Sequence[Effect]) -> bool:
 
 
 def is_done(task: Task, reply: str, effects: Sequence[Effect]) -> bool:
-    said = affirmed(spoken(reply), task.question)
+    said = affirmed(answering(reply, task.question), task.question)
     return (
         all(_happened(wanted, effects) for wanted in task.part.wanted)
         and all(holds(said, value) for value in task.answer)

@@ -4,55 +4,40 @@ import re
 from decimal import Decimal
 
 from benchmark_tasks.grading import is_correct
-from benchmark_tasks.quantities import quantities
-from benchmark_tasks.reading.values import parse_date
-from benchmark_tasks.replies import spoken, structured
+from benchmark_tasks.grading.dates import is_weekday
+from benchmark_tasks.grading.numbers import quantities
+from benchmark_tasks.grading.terms import terms_of
+from benchmark_tasks.replies import affirmed, answering, structured
 from benchmark_tasks.task import Task
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DAY = re.compile(
-    rf"\d{{4}}[-/]\d\d?[-/]\d\d?|(?:{_MONTH}\.? \d\d?(?!\d)|\b\d\d? (?:of )?{_MONTH})(?:,? \d{{4}}\b)?", re.I
-)
-_CLOCK = re.compile(r"(?<![\d:+])(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?(?: ?([ap])\.?m\b)?", re.I)
+_OFFSET = re.compile(r"(?<=:\d\d)\+\d\d:\d\d")
 
 
-def _days(text: str, year: str) -> set[str]:
-    days = set()
-    for said in _DAY.findall(re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text)):
-        try:
-            whole = said if re.search(r"\d{4}", said) else f"{said} {year}"
-            days.add(parse_date(whole.replace(" of ", " ")).isoformat())
-        except ValueError:
-            days.add(said)
-    return days
-
-
-def _clocks(text: str) -> set[Decimal]:
-    """In seconds since midnight."""
-    return {
-        3600 * (int(hour) % 12 + 12 * (half in "pP") if half else int(hour))
-        + 60 * int(minute)
-        + Decimal(second or 0)
-        for hour, minute, second, half in _CLOCK.findall(text)
-    }
+def _moment(text: str) -> tuple[set[str], set[str]]:
+    """The parts of the days that a text names, and its times of day."""
+    parts = {term.key for term in terms_of(_OFFSET.sub("", text)) if term.kind == "date"}
+    clocks = {part for part in parts if ":" in part}
+    return {part for part in parts - clocks if not is_weekday(part)}, clocks
 
 
 def _right_time(task: Task, said: str) -> bool:
-    """A sentence may repeat the period's ends. A time may leave out its day, if the period has one day."""
+    """A sentence may repeat the period's ends. A time may leave out its year, and a period's only day."""
     gold, how = task.answer[0], task.derivation
     said = re.sub(rf"{re.escape(how['first'])} (?:to|and) {re.escape(how['last'])}", "", said)
-    days = _days(said, gold[:4])
-    if not _clocks(gold):
-        return days == {gold}
-    one_day = how["first"][:10] == how["last"][:10]
-    return _clocks(said) == _clocks(gold) and (days == {gold[:10]} or (one_day and not days))
+    if re.search(r"\b(?:before|after) \w* ?\d", said, re.I):
+        return False
+    (day, clocks), (gold_day, gold_clocks) = _moment(affirmed(said, task.question)), _moment(gold)
+    same_day = day | {gold[:4]} == gold_day
+    if not gold_clocks:
+        return same_day
+    return clocks == gold_clocks and (same_day or (how["first"][:10] == how["last"][:10] and not day))
 
 
 def is_right(task: Task, reply: str) -> bool:
     how = task.derivation
     if how.get("op", "").startswith("when_"):
-        items = structured(spoken(reply))
-        return _right_time(task, spoken(reply) if items is None else " or ".join(items))
+        items = structured(text := answering(reply, task.question))
+        return _right_time(task, text if items is None else " or ".join(items))
     if "exact" not in how:
         return is_correct(task, reply)
     half = Decimal(10) ** -int(how["places"]) / 2

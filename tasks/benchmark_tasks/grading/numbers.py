@@ -1,0 +1,80 @@
+"""The numbers that a reply states."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import pairwise
+
+from benchmark_tasks.grading.numerals import POWERS, same_number
+from benchmark_tasks.grading.terms import Term, Terms, terms_of
+from benchmark_tasks.grading.units import DIMENSION, unit_named
+from benchmark_tasks.replies import BULLET, CITATION, affirmed
+from benchmark_tasks.task import Task
+
+_ID = re.compile(r"\b[^\W\d]\w*:\w+")
+_EQUALS = re.compile(r"(?<![<>!])=(?!<)")
+_NOTHING = Term("", "word")
+
+
+def _dimensions(unit: str, detail: str) -> set[str]:
+    return (
+        {DIMENSION[detail or each] for each in ("£", "lb")}
+        if unit == "pound"
+        else {DIMENSION.get(unit, "money")}
+    )
+
+
+def is_other_unit(unit: Term, question: str) -> bool:
+    """Whether the question asks for one unit, as in `How many kg?`, and this is another of its dimension."""
+    asked = terms_of(question)
+    named = [
+        found
+        for before, term in pairwise(asked)
+        if (before.key in ("in", "many") or "(" in term.gap) and (found := unit_named(term.text))
+    ]
+    rivals = {each[0] for each in named if _dimensions(*each) & _dimensions(unit.key, unit.detail)}
+    return unit.kind == "unit" and bool(rivals) and unit.key not in rivals
+
+
+def _stated(terms: Terms) -> Iterator[tuple[Term, Term]]:
+    """Each number with the term after it. A bound, a year's `before` and the digits of a code state none."""
+    for before, term, after in zip((_NOTHING, *terms), terms, (*terms[1:], _NOTHING), strict=False):
+        dated = before.key in ("before", "after") and re.fullmatch(r"[12]\d{3}", term.text)
+        coded = (before.kind == "word" and before.text.isascii() and term.gap in ("", "-")) or (
+            after.kind == "symbol" and after.key in "-^"
+        )
+        if term.kind == "number" and not (before.kind == "bound" or before.key == "±" or dated or coded):
+            yield term, after
+
+
+def quantities(text: str, question: str = "") -> set[Decimal]:
+    """Numbers in words count only where there are none in digits, and a date's year where there are neither.
+
+    An amount in another unit than the question's does not count.
+    """
+    terms = terms_of(_ID.sub(" ", text))
+    stated = list(_stated(terms))
+    in_digits = [each for each in stated if re.search(r"\d", each[0].text)]
+    if not stated:
+        dated = {term.key for term in terms if term.kind == "date"}
+        spelt = any(key.isalpha() for key in dated) and re.search(r"\byear\b|\bwhen\b", question, re.I)
+        return {Decimal(key) for key in dated if key.isdigit() and spelt}
+    # `How many million?` may be answered with `4.5 million`.
+    scales = {word: power for word, power in POWERS.items() if re.search(rf"(?:in|many) {word}", question)}
+    return {
+        Decimal(term.key).scaleb(-power)
+        if (power := scales.get(term.text.split()[-1]))
+        else Decimal(term.key)
+        for term, after in in_digits or stated
+        if not (after.kind == "unit" and is_other_unit(after, question))
+    }
+
+
+def numbers(task: Task, text: str) -> set[str]:
+    """The numbers that a text offers as the answer. A right one is spelt as the task spells it."""
+    text = _EQUALS.split(BULLET.sub("", text) if text.startswith(("- ", "* ")) else text)[-1].strip()
+    if len(text.split()) > 1:
+        text = affirmed(CITATION.sub("", text), task.question)
+    said = quantities(text, task.question)
+    said = said - quantities(task.question) if len(said) > 1 else said
+    return {task.answer[0] if same_number(each, Decimal(task.answer[0])) else str(each) for each in said}
