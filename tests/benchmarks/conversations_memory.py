@@ -16,12 +16,13 @@ from tempfile import TemporaryDirectory
 
 from whole_command import measure
 
+from benchmark_tasks.conversations_suite.export import File
 from benchmark_tasks.conversations_suite.items import items
 
 
 def _histories(source):
     for copy in count():
-        for _, item in items(source):
+        for _, item in items(File(source)):
             item["question_id"] = f"{copy}-{item['question_id']}"
             next(filter(None, item["haystack_sessions"]))[0]["content"] += " again" * copy
             yield item

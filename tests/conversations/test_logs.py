@@ -178,7 +178,7 @@ def test_any_text_stays_one_line_and_no_turn_is_lost(tmp_path, seed):
         ('{"role": "user", "text": "Hi", "date": "Tuesday"}', "line 2: 'Tuesday' is not a date"),
         ('{"role": "user", "text": "Hi", "chat": "z"}', "line 2: this conversation has no date"),
         ('{"messages": ["Hi"]}', "line 2, message 1: a turn must be an object"),
-        ("[" * 100_000, "line 2: not valid JSON"),
+        ("[" * 100_000, "line 2 is nested deeper than the limit of 100"),
     ],
     ids=lambda value: value[:30],
 )

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from benchmark_tasks.conversations_suite.answers import with_answer
+from benchmark_tasks.conversations_suite.export import File
 from benchmark_tasks.conversations_suite.history import History, Turn, one_line
 from benchmark_tasks.conversations_suite.items import items
 from benchmark_tasks.conversations_suite.moments import moment
@@ -183,7 +184,7 @@ def _label(value: object, number: int) -> str:
 def nearest_history(path: Path, question: str) -> tuple[str, int]:
     """The one with the question that is most like this, and how many there are."""
     words, likeness = set(re.findall(r"\w+", question.casefold())), {}
-    for number, (_, value) in enumerate(items(path), 1):
+    for number, (_, value) in enumerate(items(File(path)), 1):
         listed = value.get("qa") if isinstance(value, dict) else None
         questions = (
             each for each in (listed if isinstance(listed, list) else [value]) if isinstance(each, dict)
@@ -198,7 +199,7 @@ def nearest_history(path: Path, question: str) -> tuple[str, int]:
 def read_dataset(path: Path, only: str | None = None) -> Iterator[Asked]:
     """One history at a time, so that memory does not grow with the file."""
     labels = []
-    for number, (place, value) in enumerate(items(path), 1):
+    for number, (place, value) in enumerate(items(File(path)), 1):
         labels.append(label := _label(value, number))
         if only not in (None, label):
             continue

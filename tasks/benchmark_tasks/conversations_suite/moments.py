@@ -21,9 +21,17 @@ def _readings(written: str) -> dict[str, Moment]:
     return {order: Moment(at, bool(_CLOCK.search(text))) for order, at in moment_readings(text).items()}
 
 
-def date_orders(written: Iterable[str]) -> set[str]:
-    """25/04/2025 in one turn says how to read 03/04/2025 in another."""
-    return {order for ways in map(_readings, set(written)) if len(ways) == 1 for order in ways}
+def date_orders(written: Iterable[str], in_order: bool = False) -> set[str]:
+    """25/04/2025 in one turn says how to read 03/04/2025 in another.
+
+    So does a file that is `in_order`, if its days run forward in only one reading.
+    """
+    readings = list(map(_readings, dict.fromkeys(written)))
+    if (settled := {order for ways in readings if len(ways) == 1 for order in ways}) or not in_order:
+        return settled
+    days = {order: [ways[order].day for ways in readings if ways] for order in ("day-first", "month-first")}
+    forward = {order for order, each in days.items() if each == sorted(each)}
+    return forward if len(forward) == 1 else set()
 
 
 def moment(written: str, orders: Iterable[str] = ()) -> Moment:
@@ -33,7 +41,12 @@ def moment(written: str, orders: Iterable[str] = ()) -> Moment:
         raise ValueError(
             f"{written!r} and another date disagree on whether the day comes first. Write YYYY-MM-DD"
         )
-    if len(found) != 1:
-        problem = f"could be {' or '.join(sorted(each.day for each in found))}" if found else "is not a date"
+    if len(found) > 1:
+        raise ValueError(
+            f"{written[:60]!r} could be {' or '.join(sorted(each.day for each in found))}. Say which in a "
+            "study file, with `dates: day-first` or `dates: month-first` in a suite of `kind: conversations`"
+        )
+    if not found:
+        problem = f"is not a {min(settled)} date" if readings else "is not a date"
         raise ValueError(f"{written[:60]!r} {problem}. Write it as YYYY-MM-DD, or as YYYY-MM-DD HH:MM")
     return found.pop()

@@ -2,55 +2,64 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from benchmark_tasks.conversations_suite import log
 from benchmark_tasks.conversations_suite.datasets import is_dataset_item, read_dataset
+from benchmark_tasks.conversations_suite.export import DateOrder, Export, File, open_export
+from benchmark_tasks.conversations_suite.formats import FORMATS
 from benchmark_tasks.conversations_suite.history import in_snapshot
-from benchmark_tasks.conversations_suite.items import head, items
+from benchmark_tasks.conversations_suite.items import first_item
+from benchmark_tasks.conversations_suite.log import read_log
+from benchmark_tasks.conversations_suite.said import Format
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.record import Record
 from benchmark_tasks.sources.capture import Capture, Stream
 
-_SUFFIX = re.compile(r"(?:\.(?:json|jsonl|ndjson)(?:\.gz)?|^longmemeval_\w+)$", re.I)
-_DATASET_KEYS = (b'"haystack_sessions"', b'"haystack_dates"', b'"dia_id"')
+_JSON = re.compile(r"(?:\.(?:json|jsonl|ndjson)(?:\.gz)?|^longmemeval_\w+)$", re.I)
+_OTHER = re.compile(r"\.(?:(?:csv|tsv|tab|txt)(?:\.gz)?|zip)$", re.I)
+_DATASET_KEYS = ('"haystack_sessions"', '"haystack_dates"', '"dia_id"')
 
 
-def _first_item(path: Path) -> object:
-    with closing(items(path)) as found:
-        return next((value for _, value in found if value), None)
+def _names_any(path: Path, keys: tuple[str, ...]) -> bool:
+    return bool(_OTHER.search(path.name) is None and any(map(File(path, None).head().__contains__, keys)))
 
 
 def is_dataset(path: Path) -> bool:
     """Whether the file holds questions with its histories."""
-    return is_dataset_item(_first_item(path))
+    if not (path.is_file() and _names_any(path, (*_DATASET_KEYS, '"qa"'))):
+        return False
+    return is_dataset_item(first_item(File(path, None)))
 
 
-def _is_turn(value: object, listed: bool) -> bool:
-    """A table of reviews has an author and a text too, so that takes a further sign of a conversation."""
-    fields = log.fields_of(value) if isinstance(value, dict) else {}
-    if not listed:
-        fields = {name: each for name, each in fields.items() if name not in ("name", "value")}
-    said = not fields.keys().isdisjoint(log.TEXT) and log.first_of(fields, log.SPEAKER, str | dict)
-    role = str(fields.get("role")).casefold() in ("user", "assistant", "system", "developer", "human")
-    named = log.first_of(fields, ("speaker", "sender", *log.CONVERSATION)) != ""
-    return bool(said) and (listed or role or named)
+def _format_of(export: Export) -> Format | None:
+    formats = (FORMATS.load(name)() for name in FORMATS.paths)
+    return next((each for each in formats if each.accepts(export)), None)
 
 
 def is_conversations(path: Path) -> bool:
-    if not (path.is_file() and _SUFFIX.search(path.name)):
+    if not (path.is_dir() or (path.is_file() and (_JSON.search(path.name) or _OTHER.search(path.name)))):
         return False
     try:
-        if any(map(head(path).__contains__, _DATASET_KEYS)):
+        if path.is_file() and _names_any(path, _DATASET_KEYS):
             return True
-        first = _first_item(path)
-    except CtxbenchError:
-        return path.suffix.casefold() == ".gz"  # whichever reader takes it says what is wrong
-    if messages := log.messages_in(first):
-        return _is_turn(messages[0], listed=True)
-    return _is_turn(first, listed=False)
+        with open_export(path, None) as export:
+            return _format_of(export) is not None
+    except CtxbenchError:  # whichever reader takes it says what is wrong
+        return path.suffix.casefold() == ".gz" and bool(_JSON.search(path.name))
+
+
+def _any_format_of(export: Export) -> Format:
+    """A study says that this is a chat, so a file of no app's is a table or a log, however it looks."""
+    if found := _format_of(export):
+        return found
+    if not export.single:
+        raise CtxbenchError(
+            f"{export.path} holds no export of ChatGPT, Claude, Slack, Telegram or WhatsApp. "
+            "Give the export as it came, or one file of turns."
+        )
+    tabular = _OTHER.search(export.path.name) and not export.single.head().lstrip().startswith(("{", "["))
+    return FORMATS.load("table" if tabular else "json")()
 
 
 def _of_dataset(path: Path, only: str | None) -> Iterator[Record]:
@@ -61,16 +70,18 @@ def _of_dataset(path: Path, only: str | None) -> Iterator[Record]:
             yield from in_snapshot(asked.history)
 
 
-def read_conversations(path: Path, only: str | None = None) -> Capture:
+def read_conversations(
+    path: Path, only: str | None = None, encoding: str = "utf-8", dates: DateOrder | None = None
+) -> Capture:
     """A log's snapshot keeps the log's own IDs, by which a task file may name its evidence."""
-    if not path.is_file():
-        problem = "is a folder" if path.is_dir() else "does not exist"
-        raise CtxbenchError(f"{path} {problem}. Give a chat log as JSON Lines, or LongMemEval or LoCoMo.")
+    if not (path.is_file() or path.is_dir()):
+        raise CtxbenchError(f"{path} does not exist. Give a chat export or log, or LongMemEval or LoCoMo.")
     if is_dataset(path):
         return Capture(Stream(lambda: _of_dataset(path, only)), {})
     if only:
         raise CtxbenchError(f"{path} is a chat log, which is one history. Remove `history`.")
-    history, warnings = log.read_log(path)
+    with open_export(path, encoding, dates) as export:
+        history, warnings = read_log(export, _any_format_of(export))
     records = [
         replace(record, fields={**record.fields, "own_id": own_id, "own_conversation": conversation})
         for record, (own_id, conversation) in history.turns

@@ -5,6 +5,7 @@ from pydantic import Field, PositiveInt
 
 from benchmark_tasks.conversations_suite.answers import is_right_answer
 from benchmark_tasks.conversations_suite.datasets import nearest_history
+from benchmark_tasks.conversations_suite.export import DateOrder
 from benchmark_tasks.conversations_suite.history import by_history, in_store
 from benchmark_tasks.conversations_suite.lengths import MeanLength, cut
 from benchmark_tasks.conversations_suite.reading import is_dataset, read_conversations
@@ -36,11 +37,12 @@ class ConversationsSuite(Suite):
 
     data: StudyPath
     history: str | None = None
+    dates: DateOrder | None = None
     context_budget: PositiveInt = 2000
     scales: Annotated[tuple[PositiveInt, ...], Listed, Distinct, Field(min_length=1)] | None = None
 
     def capture(self) -> Capture:
-        return read_conversations(self.data, self.history)
+        return read_conversations(self.data, self.history, self.encoding, self.dates)
 
     def checks(self) -> Mapping[str, Check]:
         return {"not_empty": _has_turns}
@@ -59,7 +61,7 @@ class ConversationsSuite(Suite):
         )
 
     def about(self, question: str) -> tuple[Self, str]:
-        if self.history or not (self.data.is_file() and is_dataset(self.data)):
+        if self.history or not is_dataset(self.data):
             return self, ""
         label, count = nearest_history(self.data, question)
         said = f"Of {count:,} histories, this is {label}, which has the most similar question."

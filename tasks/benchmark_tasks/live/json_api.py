@@ -1,12 +1,12 @@
 """Any JSON API: an address, and the path to the rows in its reply."""
 
-import json
 from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.live.address import AtUrl
+from benchmark_tasks.reading.nesting import shallow_json
 from benchmark_tasks.tables.json_rows import table_of_json
 from benchmark_tasks.tables.table import Table
 
@@ -29,15 +29,15 @@ class JsonApi(AtUrl):
     def fetch(self) -> Table:
         reply = self.download(MAX_MEGABYTES)
         try:
-            top = json.loads(text := self.without_key(reply.body).decode("utf-8-sig"))
-        except (ValueError, RecursionError):
+            top = shallow_json(body := self.without_key(reply.body), f"{self}: the reply")
+        except ValueError:
             raise CtxbenchError(f"{self}: the reply is cut off, or is not JSON. Check the address.") from None
         keys = top if isinstance(top, dict) else {}
         if keys and not self.rows:  # a guess could one day pick a list of errors
             raise CtxbenchError(
                 f"{self}: the reply has the keys {some(keys, 10)}. Set `rows` to the rows' path."
             )
-        table = table_of_json(text, self.rows, str(self), self._title())
+        table = table_of_json(body.decode("utf-8-sig"), self.rows, str(self), self._title())
         if not table.rows:
             raise CtxbenchError(f"{self}: the reply holds no rows. Check `rows`, or try again later.")
         if not (reply.has_next_page or any(map(keys.get, _MORE))):

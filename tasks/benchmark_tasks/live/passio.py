@@ -1,6 +1,5 @@
 """A PassioGo system. Each route and each served stop becomes a record that lists the other, as in GTFS."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, TypeVar
@@ -11,6 +10,7 @@ from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.live.address import Url, public
 from benchmark_tasks.live.source import Live, Seconds
 from benchmark_tasks.live.web import Web
+from benchmark_tasks.reading.nesting import shallow_json
 from benchmark_tasks.record import Record
 from benchmark_tasks.sources.capture import UNDATED, Capture
 
@@ -92,8 +92,8 @@ class Passio(Live):
         where = f"{self}, {noun}"
         reply = web.post(f"{self.url.rstrip('/')}/mapGetData.php?{query}", where, body)
         try:
-            given = json.loads(reply.body)
-        except (ValueError, RecursionError):
+            given = shallow_json(reply.body, f"{where}: the reply")
+        except ValueError:
             raise CtxbenchError(f"{where}: the reply is cut off, or is not JSON. Try again later.") from None
         if isinstance(given, dict) and given.get("error"):
             raise CtxbenchError(
