@@ -80,12 +80,13 @@ class _Feed:
     def rows(self, name: str, *required: str) -> Iterator[tuple[int, Row]]:
         return read_rows(self._lines(name), required, self.where(name))
 
+    def has_column(self, name: str, column: str) -> bool:
+        return column in column_name("".join(islice(self._lines(name), HEADER_WITHIN)))
+
     def optional(self, name: str, column: str) -> Iterator[tuple[int, str]]:
         """The filled cells of a column that a feed need not have."""
-        if name in self.files:
-            head = column_name("".join(islice(self._lines(name), HEADER_WITHIN)))
-            if column in head:
-                yield from ((line, row[column]) for line, row in self.rows(name, column) if row[column])
+        if name in self.files and self.has_column(name, column):
+            yield from ((line, row[column]) for line, row in self.rows(name, column) if row[column])
 
     def refusal(self, name: str, line: int, problem: object) -> CtxbenchError:
         return CtxbenchError(f"{self.where(name)}, line {line}: {problem}.")
@@ -104,7 +105,20 @@ def _feed_date(feed: _Feed) -> tuple[str, str]:
     return UNDATED, "nothing: the feed gives no date"
 
 
-def _served(feed: _Feed) -> set[tuple[str, str]]:
+def _groups(feed: _Feed) -> dict[str, list[str]]:
+    """The stops of each location group, at any of which an on-demand trip calls (GTFS-Flex)."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    if (name := "location_group_stops.txt") in feed.files:
+        for line, row in feed.rows(name, "location_group_id", "stop_id"):
+            if not (row["location_group_id"] and row["stop_id"]):
+                problem = "location_group_id or stop_id is empty. Fill it in, or remove the row"
+                raise feed.refusal(name, line, problem)
+            groups[row["location_group_id"]].append(row["stop_id"])
+    return groups
+
+
+def _served(feed: _Feed) -> tuple[set[tuple[str, str]], set[str]]:
+    """Each route with each of its stops, and the routes that serve a place which lists no stops."""
     route_of: dict[str, str] = {}
     for line, row in feed.rows("trips.txt", "route_id", "trip_id"):
         if not (row["trip_id"] and row["route_id"]):
@@ -113,16 +127,24 @@ def _served(feed: _Feed) -> set[tuple[str, str]]:
             )
         if route_of.setdefault(row["trip_id"], row["route_id"]) != row["route_id"]:
             raise feed.refusal("trips.txt", line, f"trip {row['trip_id']!r} is on two routes. Remove one")
-    pairs = set()
-    for line, row in feed.rows("stop_times.txt", "trip_id", "stop_id"):
+    pairs, zoned, groups = set[tuple[str, str]](), set(), _groups(feed)
+    by_stop = feed.has_column("stop_times.txt", "stop_id") or not feed.has_column(
+        "stop_times.txt", "location_"
+    )
+    for line, row in feed.rows("stop_times.txt", "trip_id", *["stop_id"] * by_stop):
         if row["trip_id"] not in route_of:
             problem = f"trip {row['trip_id']!r} is not in trips.txt. Add it there, or remove the row"
             raise feed.refusal("stop_times.txt", line, problem)
-        if row["stop_id"]:
-            pairs.add((f"route:{route_of[row['trip_id']]}", f"stop:{row['stop_id']}"))
-        elif not (row.get("location_id") or row.get("location_group_id")):  # on-demand trips serve areas
+        route = f"route:{route_of[row['trip_id']]}"
+        if stop := row.get("stop_id"):
+            pairs.add((route, f"stop:{stop}"))
+        elif stops := groups.get(row.get("location_group_id", "")):
+            pairs.update((route, f"stop:{stop}") for stop in stops)
+        elif row.get("location_id") or row.get("location_group_id"):
+            zoned.add(route)
+        else:
             raise feed.refusal("stop_times.txt", line, "stop_id is empty. Fill it in, or remove the row")
-    return pairs
+    return pairs, zoned
 
 
 def _degrees(row: Row, column: str) -> str:
@@ -156,7 +178,8 @@ def _stop(row: Row, updated: str, listed: tuple[str, ...]) -> Record:
 def _capture(feed: _Feed) -> Capture:
     updated, dated_by = _feed_date(feed)
     lists: dict[str, list[str]] = defaultdict(list)
-    for route, stop in sorted(_served(feed)):
+    served, zoned = _served(feed)
+    for route, stop in sorted(served):
         lists[route].append(stop)
         lists[stop].append(route)
     records, unserved = [], 0
@@ -184,11 +207,15 @@ def _capture(feed: _Feed) -> Capture:
     provenance = {"format": "GTFS", "publisher": publisher or "not given", "dated_by": dated_by}
     if unserved:
         provenance["left_out"] = f"{unserved:,} in stops.txt that no trip serves"
+    warnings = []
     if updated == UNDATED:
-        provenance["warning"] = (
-            f"The feed gives no date, so its records are dated {UNDATED}. Check calendar.txt."
+        warnings.append(f"The feed gives no date, so its records are dated {UNDATED}. Check calendar.txt.")
+    if zoned:
+        warnings.append(
+            f"These routes serve a zone, or a group with no stops in location_group_stops.txt, "
+            f"which their records do not show: {some(sorted(zoned))}."
         )
-    return Capture(records, provenance)
+    return Capture(records, provenance | ({"warning": " ".join(warnings)} if warnings else {}))
 
 
 class Gtfs:

@@ -4,7 +4,6 @@ import hashlib
 import io
 import re
 from collections.abc import Mapping
-from datetime import date
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
@@ -13,6 +12,7 @@ from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.reading.text import explained, refuse_above
 from benchmark_tasks.record import Record
 from benchmark_tasks.sources.capture import UNDATED, Capture
+from benchmark_tasks.sources.news_dates import days_of
 from benchmark_tasks.tables.settings import TableSettings
 
 MAX_MEGABYTES = 20
@@ -35,20 +35,13 @@ def _plain(detail: Mapping[str, str] | None) -> str:
     return " ".join(text.split())
 
 
-def _day(entry: Any) -> str:
-    # By `in`, since feedparser warns when it answers for one date with the other.
-    times = (entry[key] for key in ("published_parsed", "updated_parsed") if key in entry)
-    return next((date(*time[:3]).isoformat() for time in times if time and time[0] > 0), UNDATED)
-
-
-def _item(entry: Any) -> Record | None:
+def _item(entry: Any, day: str) -> Record | None:
     bodies = [_plain(body) for body in (*entry.get("content", ()), entry.get("summary_detail"))]
     text = max(bodies, key=len)
     title = _plain(entry.get("title_detail"))
     name = title or shorten(text, LONGEST_MADE_TITLE, placeholder="") or text[:LONGEST_MADE_TITLE]
     if not name:
         return None
-    day = _day(entry)
     guid = entry.get("id") or f"{entry.get('link', '')} {name} {day}"
     fields = {
         "author": entry.get("author_detail", {}).get("name", ""),
@@ -64,7 +57,7 @@ def _item(entry: Any) -> Record | None:
     )
 
 
-def read_feed(body: bytes, where: object, content_type: str = "") -> Capture:
+def read_feed(body: bytes, where: object, content_type: str = "", dates: str | None = None) -> Capture:
     import feedparser
 
     # As a stream, since feedparser takes bytes for the name of a file to open.
@@ -78,7 +71,10 @@ def read_feed(body: bytes, where: object, content_type: str = "") -> Capture:
     # Feeds with a stray `&` are common and read well. So do cut-off ones, which must not pass.
     if feed.bozo and not _CLOSING.search(body.replace(b"\0", b"")):
         raise CtxbenchError(f"{where} is cut off: the feed's closing tag is missing. Get it again.")
-    items = sorted(filter(None, map(_item, feed.entries)), key=lambda item: (item.updated, item.to_json()))
+    days = days_of(feed.entries, where, dates)
+    items = sorted(
+        filter(None, map(_item, feed.entries, days)), key=lambda item: (item.updated, item.to_json())
+    )
     records = list({item.id: item for item in items}.values())
     if not records:
         raise CtxbenchError(f"{where} is a feed with no items. Get it again later, or use another.")
@@ -105,4 +101,4 @@ class News:
     def read(self, path: Path, settings: TableSettings) -> Capture:
         with explained(path):
             refuse_above(path.stat().st_size, MAX_MEGABYTES, path)
-            return read_feed(path.read_bytes(), path)
+            return read_feed(path.read_bytes(), path, dates=settings.dates)
