@@ -9,6 +9,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from benchmark_assets.privacy import FOLDERS, ignore_all_in, keep_private
+from benchmark_resources.ledger_guard import PLACE, check_ledger
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import write_text
 from benchmark_tasks.suite_folder import SuiteFolder
@@ -42,7 +44,14 @@ class Home:
                 raise CtxbenchError(f"{home._marker} is damaged. Restore it, or use another home.") from None
             if newer:
                 raise CtxbenchError(f"{home.path} was written by a newer ctxbench. Upgrade to open it.")
+            home._check_ledger()
         return home
+
+    def _check_ledger(self) -> None:
+        """Every command enters by `at`, so none spends or shows money without the record of it."""
+        if self.fleet.exists() and not (self.ledger / PLACE).exists():
+            raise CtxbenchError(f"{self.ledger} no longer says where the ledger is. Restore it.")
+        check_ledger(self.ledger, used=any(self.results.glob("calls/*/*.parquet")))
 
     @classmethod
     def last(cls) -> "Home":
@@ -59,9 +68,14 @@ class Home:
         return self._marker.exists()
 
     def create(self) -> None:
+        """Makes the home, or readies it to be written to again. Either way it is left private."""
         try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self.exists():
-                write_text(self._marker, json.dumps({"format": FORMAT}))
+                there = sorted(name for name in FOLDERS if (self.path / name).exists())
+                write_text(self._marker, json.dumps({"format": FORMAT} | ({"found": there} if there else {})))
+            found = json.loads(self._marker.read_bytes()).get("found", ())
+            keep_private(self.path, found, fleet=self.fleet.exists())
         except OSError as error:
             raise CtxbenchError(
                 f"Cannot make a home at {self.path}: {error.strerror}. Use another --home."
@@ -71,6 +85,7 @@ class Home:
         inside = self.path.is_relative_to(Path.cwd())  # then the project's folder can be moved
         with suppress(OSError):  # with --home, the current folder need not be writable
             write_text(_LAST, str(self.path.relative_to(Path.cwd()) if inside else self.path))
+            ignore_all_in(HOMES)
 
     def run_lock(self) -> BaseFileLock:
         """Held for the whole of a run, a refresh from the command line, or a sensor's rebuild."""

@@ -138,9 +138,9 @@ def trial(seed: int, postgres: str | None) -> tuple[Decimal, Counter[str]]:
     cap, server = Decimal(rng.randint(20, 300)) / 1000, ScriptedServer(faults)
     with tempfile.TemporaryDirectory() as folder:
         if postgres:
-            move_to_postgres(Path(folder), postgres)
-        kills = _play(rng, server, Path(folder), cap)
-        with closing(Ledger(Path(folder), cap)) as ledger:
+            move_to_postgres(Path(folder, "ledger"), postgres)
+        kills = _play(rng, server, Path(folder, "ledger"), cap)
+        with closing(Ledger(Path(folder, "ledger"), cap)) as ledger:
             calls, spent = list(ledger.calls.ended(None, None)), ledger.calls.spent()
     assert server.bill <= Decimal(spent) / 10**9 <= cap, f"seed {seed}: {server.bill=}, {spent=}, {cap=}"
     assert sum(call["charged"] for call in calls) == spent, f"seed {seed}: the calls do not add up"
@@ -153,7 +153,7 @@ def _warm_up() -> None:
     """Makes LiteLLM do its late imports before the forks."""
     with ScriptedServer() as server, tempfile.TemporaryDirectory() as folder:
         for provider, stream in itertools.product(PATHS, (False, True)):
-            with closing(Ledger(Path(folder), Decimal(1))) as ledger:
+            with closing(Ledger(Path(folder, "ledger"), Decimal(1))) as ledger:
                 model = _model(server.url, provider, stream).model_copy(update={"timeout": 60})
                 gateway = Gateway(ledger, {"m": model}, print)
                 with closing(gateway.endpoint("m", None)) as endpoint:

@@ -41,7 +41,7 @@ def main(calls: int = 20_000) -> None:
     with (
         ScriptedServer(keep=False) as server,
         tempfile.TemporaryDirectory() as folder,
-        closing(Ledger(Path(folder), Decimal(1000))) as ledger,
+        closing(Ledger(Path(folder, "ledger"), Decimal(1000))) as ledger,
     ):
         model = Model.model_validate({"litellm": "openai/m", "base_url": f"{server.url}/v1", "price": PRICE})
         measure(Gateway(ledger, {"m": model}, print), calls)

@@ -218,8 +218,11 @@ def test_a_ledger_moves_to_postgres_whole_and_shares_it_with_another(tmp_path: P
         assert other.calls.reserve(100, CALL) and not list(other.attempts.history("s"))
 
 
-def test_a_ledger_that_postgres_has_lost_is_not_started_afresh(tmp_path: Path, postgres: str) -> None:
-    behind_its_back(tmp_path, f"DROP SCHEMA {move_to_postgres(tmp_path, postgres).name} CASCADE")
+@pytest.mark.parametrize("loss", ["DROP SCHEMA {} CASCADE", "DROP TABLE calls", "TRUNCATE account, calls"])
+def test_a_ledger_that_postgres_has_lost_is_not_started_afresh(
+    tmp_path: Path, postgres: str, loss: str
+) -> None:
+    behind_its_back(tmp_path, loss.format(move_to_postgres(tmp_path, postgres).name))
     with pytest.raises(CtxbenchError, match="Restore it"):
         opened(tmp_path)
 

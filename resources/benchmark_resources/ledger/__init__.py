@@ -17,7 +17,7 @@ def _database_in(folder: Path) -> Database:
     if not (place := Place.kept_in(folder)):
         return Sqlite(folder)
     database = Postgres(place)
-    database.make_tables()
+    database.upgrade()
     return database
 
 

@@ -101,10 +101,13 @@ class Calls:
                     if amount:
                         connection.execute(_MOVE, {"charge": 0, "held": amount})
                     assert key
-                    return Reservation(key[0], amount)
+                    break
             self.write_off_the_dead()
             with self._settled:
                 self._settled.wait(0.05)  # other processes cannot wake this one
+        if amount:
+            self._database.note_paid(key[0])
+        return Reservation(key[0], amount)
 
     def settle(
         self, reservation: Reservation, cost: int | None, result: Mapping[str, object]

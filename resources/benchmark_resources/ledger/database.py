@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from sqlalchemy import Column, Connection, Engine, RowMapping, Select, insert, inspect, select
+from sqlalchemy import Column, Connection, Engine, RowMapping, Select, insert, inspect
 from sqlalchemy.schema import CreateColumn
 
 from benchmark_resources.ledger.tables import account, metadata
@@ -20,6 +20,12 @@ def _add_new_columns(connection: Connection) -> None:
             if column.name not in present:
                 definition = CreateColumn(column).compile(connection)
                 connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {definition}")
+
+
+def open_books(connection: Connection) -> None:
+    """Makes the tables of a new ledger."""
+    metadata.create_all(connection)
+    connection.execute(insert(account).values(id=1, spent=0, reserved=0))
 
 
 class Database(ABC):
@@ -45,12 +51,13 @@ class Database(ABC):
         with self._turn:
             yield self._connection
 
-    def make_tables(self) -> None:
+    def note_paid(self, call_id: int) -> None:  # noqa: B027
+        """Told of each paid call once it is stored, for a database whose end can be cut off."""
+
+    def upgrade(self) -> None:
         with self.transaction() as connection:
             metadata.create_all(connection)
             _add_new_columns(connection)
-            if connection.scalar(select(account.c.id)) is None:
-                connection.execute(insert(account).values(id=1, spent=0, reserved=0))
 
     def read(self, query: Select[*tuple[Any, ...]], **values: object) -> list[RowMapping]:
         with self._connected() as connection:

@@ -9,8 +9,9 @@ from sqlalchemy import delete, func, insert, select
 
 from benchmark_resources.ledger.calls import Calls
 from benchmark_resources.ledger.postgres import Place, Postgres
-from benchmark_resources.ledger.sqlite import FILE, Sqlite
+from benchmark_resources.ledger.sqlite import Sqlite
 from benchmark_resources.ledger.tables import metadata
+from benchmark_resources.ledger_guard import FILE, check_ledger, note_ledger
 
 
 def _copy(source: Sqlite, target: Postgres) -> None:
@@ -27,12 +28,14 @@ def _copy(source: Sqlite, target: Postgres) -> None:
 
 def move_to_postgres(folder: Path, url: str) -> Place:
     """A ledger that is there already only takes the new address."""
+    check_ledger(folder)
     kept = Place.kept_in(folder)
     place = Place(url=url, name=kept.name if kept else f"ctxbench_{uuid.uuid4().hex[:16]}")
     with closing(Postgres(place, new=not kept)) as target:
-        target.make_tables()
+        target.upgrade()
         if not kept and (folder / FILE).exists():
             with closing(Sqlite(folder)) as source:
                 _copy(source, target)
     place.keep_in(folder)
+    note_ledger(folder)
     return place

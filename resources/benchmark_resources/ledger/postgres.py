@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
-from sqlalchemy import URL, Connection, create_engine, func, make_url, select, text
+from sqlalchemy import URL, Connection, create_engine, func, inspect, make_url, select, text
 from sqlalchemy.exc import InterfaceError, OperationalError, ProgrammingError
 
-from benchmark_resources.ledger.database import Database
+from benchmark_resources.ledger.database import Database, open_books
+from benchmark_resources.ledger.tables import account, metadata
+from benchmark_resources.ledger_guard import CURE, PLACE
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import digest, write_text
 
@@ -18,7 +20,6 @@ from benchmark_tasks.files import digest, write_text
 LEASE_SECONDS = 30
 NO_EXTRA = "A fleet needs ctxbench's optional extra. Install it with: pip install 'ctxbench[fleet]'"
 
-_FILE = "postgres.json"
 _BOUNDED = {
     "connect_timeout": "10",
     "keepalives_idle": "10",
@@ -38,14 +39,14 @@ class Place(BaseModel, frozen=True):
 
     @classmethod
     def kept_in(cls, folder: Path) -> "Place | None":
-        file = folder / _FILE
+        file = folder / PLACE
         try:
             return cls.model_validate_json(file.read_bytes()) if file.exists() else None
         except ValidationError:
             raise CtxbenchError(f"{file} is damaged. Restore it, or use another home.") from None
 
     def keep_in(self, folder: Path) -> None:
-        write_text(folder / _FILE, self.model_dump_json(indent=2))
+        write_text(folder / PLACE, self.model_dump_json(indent=2))
 
     @property
     def address(self) -> URL:
@@ -69,13 +70,14 @@ class Postgres(Database):
                 self._connection.exec_driver_sql(f"SET {setting} = {LEASE_SECONDS * 1000}")
             if new:
                 self._connection.exec_driver_sql(f"CREATE SCHEMA {place.name}")
+                open_books(self._connection)
             found = self._connection.scalar(select(func.current_schema()))
-        if not found:  # starting afresh would forget what was spent
+            tables = inspect(self._connection).get_table_names(place.name) if found else []
+            whole = set(tables) >= set(metadata.tables) and self._connection.scalar(select(account.c.id))
+        if not whole:  # starting afresh would forget what was spent
             super().close()
-            raise CtxbenchError(
-                f"{place.url} has no schema {place.name} that this user may use, and it is this home's "
-                "ledger. Restore it, or use another home."
-            )
+            lost = "has been emptied" if found else "is missing, or this user may not use it"
+            raise CtxbenchError(f"This home's ledger, the schema {place.name} at {place.url}, {lost}. {CURE}")
         self._pulse = threading.Thread(target=self._beat, daemon=True)
         self._pulse.start()
 

@@ -7,13 +7,32 @@ from pathlib import Path
 from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
-from sqlalchemy import URL, Connection, create_engine
+from sqlalchemy import URL, Connection, Engine, create_engine
 from sqlalchemy.exc import DatabaseError, OperationalError
 
-from benchmark_resources.ledger.database import Database
+from benchmark_resources.ledger.database import Database, open_books
+from benchmark_resources.ledger_guard import CURE, FILE, check_ledger, note_ledger
 from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.files import replacing
 
-FILE = "ledger.sqlite"
+
+def _engine(path: Path) -> Engine:
+    return create_engine(
+        URL.create("sqlite", database=str(path)),
+        isolation_level="AUTOCOMMIT",
+        connect_args={"check_same_thread": False, "timeout": 120},
+    )
+
+
+def _create(path: Path) -> None:
+    """Made aside and then moved, so that a file with no tables is never a new ledger."""
+    with replacing(path) as draft:
+        engine = _engine(draft)
+        with engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            open_books(connection)
+            connection.exec_driver_sql("COMMIT")
+        engine.dispose()
 
 
 class Sqlite(Database):
@@ -22,21 +41,19 @@ class Sqlite(Database):
     def __init__(self, folder: Path) -> None:
         self._path, self._holders = folder / FILE, folder / "holders"
         self._claims: dict[str, BaseFileLock] = {}
-        self._holders.mkdir(parents=True, exist_ok=True)
-        engine = create_engine(
-            URL.create("sqlite", database=str(self._path)),
-            isolation_level="AUTOCOMMIT",
-            connect_args={"check_same_thread": False, "timeout": 120},
-        )
+        folder.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(self._path.with_suffix(".lock")):
-                super().__init__(engine)
+                check_ledger(folder)
+                if not self._path.exists():
+                    _create(self._path)
+                note_ledger(folder)
+                self._holders.mkdir(exist_ok=True)
+                super().__init__(_engine(self._path))
                 self._connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-                self.make_tables()
+                self.upgrade()
         except DatabaseError as error:
-            raise CtxbenchError(
-                f"Cannot open {self._path} ({error.orig}). Restore it, or use another home."
-            ) from None
+            raise CtxbenchError(f"Cannot open {self._path} ({error.orig}). {CURE}") from None
 
     @contextmanager
     def transaction(self, synced: bool = False) -> Iterator[Connection]:
@@ -52,6 +69,9 @@ class Sqlite(Database):
                     f"Cannot write to {self._path} ({getattr(error, 'orig', error)}). "
                     "Check the disk's free space and the file's permissions, then run again."
                 ) from None
+
+    def note_paid(self, call_id: int) -> None:
+        note_ledger(self._path.parent, call_id)
 
     def claim(self, name: str) -> bool:
         lock = FileLock(self._holders / name, thread_local=False)
