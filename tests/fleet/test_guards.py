@@ -93,7 +93,7 @@ def mounted(planned, tmp_path, monkeypatch):
 
 
 def admitted(mounted, cell=CELL, **tags):
-    experiment = recall(Home.at(mounted / ".ctxbench/study"))
+    experiment = recall(Home(mounted / ".ctxbench/study"))
     run = dg.DagsterRun("job", tags=tags)
     with (
         closing(Ledger(experiment.home.ledger, Decimal(1))) as ledger,
@@ -129,7 +129,7 @@ def test_a_worker_refuses_another_version_and_a_folder_that_shares_no_locks(moun
         admitted(mounted, **{VERSION: "0.0.1"})
     with pytest.raises(CtxbenchError, match="is a copy"):
         admitted(mounted, **{LAUNCHED_BY: "command line"})
-    with Home.at(mounted / ".ctxbench/study").run_lock():
+    with Home(mounted / ".ctxbench/study").run_lock():
         assert admitted(mounted, **{LAUNCHED_BY: "command line"})
 
 

@@ -210,7 +210,7 @@ def test_json_gives_the_rows_at_the_path_and_warns_of_more_pages(site):
         (b"null", None, "holds no rows"),
         (b'{"errors": [{"code": 7}]}', "data.parts", "no list of objects at `data.parts`"),
         (b'{"errors": [{"code": 7}]}', None, "has the keys errors. Set `rows`"),
-        (b"[" * 100_000, None, "not JSON"),
+        (b"[" * 100_000, None, "nested deeper than the limit of 100"),
     ],
     ids=lambda value: str(value)[:30],
 )
