@@ -203,7 +203,6 @@ def test_a_running_footer_is_kept_once_and_lines_that_only_look_like_one_stay(tm
         ([[PROSE], ["SCAN", "Scanned with an app"]], None, "is scanned: page 2 of 2"),
         ([[], []], None, "holds no text"),
         ([[PROSE]], "secret", "is encrypted"),
-        ([[PROSE]], "", "is encrypted"),
     ],
 )
 def test_a_pdf_that_cannot_be_read_whole_is_refused_by_name(tmp_path, pages, password, said):
@@ -211,6 +210,10 @@ def test_a_pdf_that_cannot_be_read_whole_is_refused_by_name(tmp_path, pages, pas
     write_pdf(tmp_path / "bad.pdf", *pages, password=password)
     with pytest.raises(CtxbenchError, match=f"bad.pdf {said}"):
         passages(tmp_path)
+
+
+def test_a_pdf_that_opens_with_no_password_is_read(tmp_path):
+    assert shown(write_pdf(tmp_path / "a.pdf", [PROSE], password="")) == [f"# a\n{PROSE}"]
 
 
 def test_the_odd_full_page_drawing_is_named_and_the_rest_is_read(tmp_path):
@@ -235,13 +238,13 @@ def test_a_damaged_pdf_is_refused_or_read_but_never_crashes(tmp_path):
 
 
 def test_a_folder_is_read_in_order_and_what_is_left_out_is_named(tmp_path):
-    for name in ("b.md", "a/c.txt", ".git/d.txt", "e.docx", "questions.yaml"):
+    for name in ("b.md", "a/c.txt", ".git/d.txt", "e.doc", "questions.yaml"):
         written(tmp_path / name, PROSE)
     written(tmp_path / "blank.txt", " \n")
     (tmp_path / "a" / "loop").symlink_to(tmp_path)
     documents, warnings = read_documents(tmp_path, besides=tmp_path / "questions.yaml")
     assert [document.name for document in documents] == ["b.md", "a/c.txt"]
-    assert [warning.partition(": ")[2] for warning in warnings] == ["e.docx.", "blank.txt."]
+    assert [warning.partition(": ")[2] for warning in warnings] == ["e.doc.", "blank.txt."]
 
 
 def test_titles_are_shown_throughout_only_where_documents_share_a_store(tmp_path):
@@ -257,7 +260,7 @@ def test_titles_are_shown_throughout_only_where_documents_share_a_store(tmp_path
         ("a.txt", "Café".encode("cp1252"), "not UTF-8"),
         ("a.txt", "Pump".encode("utf-16-le"), "not UTF-8"),
         ("a.md", b"", "holds no text"),
-        ("a.docx", b"PK", "is not a document"),
+        ("a.odt", b"PK", "is not a document"),
         ("a.pdf", b"<html>Not found</html>", "is not a PDF"),
         ("a.html", b"<p>One\n<p>Type <script> here.<p>Two", "line 2: <script> is never closed"),
         ("a.json", b'{"data": [{"paragraphs": [{"context": []}]}]}', "data.0.paragraphs.0.context"),
@@ -302,3 +305,45 @@ def test_documents_are_told_from_tables(tmp_path, files, expected):
     paths = [written(tmp_path / name, text) for name, text in files.items()]
     assert is_documents(tmp_path if len(paths) > 1 else paths[0]) is expected
     assert not is_documents(HARBORVIEW) and not is_documents(tmp_path / "missing.md")
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "saved", "encoding"),
+    [
+        ("a.html", '<meta charset="windows-1252">', "cp1252", "utf-8"),
+        (
+            "a.html",
+            '<meta http-equiv=Content-Type content="text/html; charset=ISO-8859-1">',
+            "cp1252",
+            "utf-8",
+        ),
+        ("a.html", "<meta charset=utf-8>", "utf-8", "cp1252"),
+        ("a.html", "<meta charset=windows-1252>", "utf-8-sig", "utf-8"),
+        ("a.html", "", "utf-16", "utf-8"),
+        ("a.html", "", "cp1252", "cp1252"),
+        ("a.md", "", "cp1252", "cp1252"),
+        ("a.txt", "", "utf-16", "utf-16"),
+    ],
+)
+def test_text_is_read_by_its_declared_charset_or_else_the_setting(tmp_path, name, head, saved, encoding):
+    (tmp_path / name).write_bytes(f"{head}Café it’s good.".encode(saved))
+    [document], _ = read_documents(tmp_path / name, encoding=encoding)
+    assert [block.text for block in document.blocks] == ["Café it’s good."]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("a.html", b"<meta charset=utf-8>Caf\xe9", "declares the charset utf-8, and is not in it"),
+        ("a.html", b"<meta charset=zip>Go", "unknown charset 'zip'"),
+        ("a.html", b"Caf\xe9", "`encoding`"),
+        ("a.html", b"<div>" * 100_000, "nested deeper than the limit of 5,000"),
+        ("a.json", b'{"paragraphs": 1, "context": ' + b"[" * 100_000, "nested deeper"),
+        ("a.jsonl", b'{"instructions": 1, "outputs": ' + b"[" * 100_000, "line 1 is nested deeper"),
+    ],
+    ids=range(6),
+)
+def test_a_wrong_charset_and_deep_nesting_are_named(tmp_path, name, content, said):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(CtxbenchError, match=f"{name}.*{said}"):
+        read_documents(tmp_path / name)

@@ -26,6 +26,7 @@ class Document:
     unit: Literal["line", "page", "paragraph"]
     blocks: Sequence[Block]
     pictured: Sequence[str] = ()  # the pages with no text to read
+    unread: Sequence[str] = ()  # the kinds of content that are not read, such as "charts"
     flowing: bool = False  # whether short paragraphs may share a passage
 
 

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 
 from benchmark_tasks.documents_suite.document import Block, flat
 from benchmark_tasks.documents_suite.sentences import sentence_spans
+from benchmark_tasks.documents_suite.table import Row, table_block
 
 WIDEST_WRAP = 200
 _NARROWEST_COLUMN = 22
@@ -32,7 +33,7 @@ _ENDING = re.compile(r"ish\w*|less\w*|ness|ing\w?|e[rd]s?|est|ly|way\w?|light\w*
 class Line:
     """`level` is above zero where the source itself marks a heading. `apart` means space above it.
 
-    With `rows`, it stands for a whole table, whose first row is a header if it is `headed`.
+    With `rows`, it stands for a whole table, which may have a `header`.
     """
 
     text: str
@@ -40,8 +41,8 @@ class Line:
     apart: bool = False
     level: int = 0
     no_heading: bool = False
-    rows: tuple[tuple[str, ...], ...] = ()
-    headed: bool = False
+    rows: Sequence[Row] = ()
+    header: Row = ()
 
 
 def _width(lines: Sequence[Line]) -> int:
@@ -152,8 +153,7 @@ def _table(line: Line, words: Counter[str], known_parts: set[str]) -> Block:
     def text(cell: str) -> str:
         return flat(_rejoined([Line(part, line.place) for part in cell.split("\n")], words, known_parts))
 
-    rows = (" | ".join(map(text, row)).rstrip() for row in line.rows)
-    return Block("\n".join(rows), line.place, "table" if line.headed else "lines")
+    return table_block(list(map(text, line.header)), [list(map(text, row)) for row in line.rows], line.place)
 
 
 def blocks_of(lines: Sequence[Line], paged: bool = False, guess: bool = True) -> Iterator[Block]:
@@ -161,7 +161,8 @@ def blocks_of(lines: Sequence[Line], paged: bool = False, guess: bool = True) ->
     guess_headings = guess and sum(line.level > 0 for line in lines) < 2
     width = _width([line for line in lines if not line.rows])
     spaced = sum(line.apart for line in lines) > len(lines) / 20
-    words = Counter(word for line in lines for word in _WORD.findall(line.text.casefold()))
+    printed = (text for line in lines for row in ([line.text], *line.rows) for text in row)
+    words = Counter(word for text in printed for word in _WORD.findall(text.casefold()))
     known_parts = _compound_parts(words) if paged else set()
     widths = list(_column_widths(lines, width)) if paged else [width] * len(lines)
     lone = _lone_numbers(lines) if paged else set()

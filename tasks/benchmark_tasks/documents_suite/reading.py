@@ -24,12 +24,15 @@ FORMATS = {
     ".htm": "html",
     ".xhtml": "html",
     ".pdf": "pdf",
+    ".docx": "word",
 }
 _CHARSET_WITHIN = 2**14
 _DATASET_KEYS = {".json": (b'"paragraphs"', b'"context"'), ".jsonl": (b'"instructions"', b'"outputs"')}
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
 _GTFS = {"stops.txt", "routes.txt", "trips.txt", "stop_times.txt", "agency.txt"}
-_EXPECTED = "a text, Markdown, HTML or PDF file, a folder of them, or a file in the layout of SQuAD or L-Eval"
+_EXPECTED = (
+    "a text, Markdown, HTML, PDF or .docx file, a folder of them, or a file in the layout of SQuAD or L-Eval"
+)
 
 
 def _head(path: Path) -> bytes:
@@ -122,11 +125,15 @@ def _read(path: Path, name: str, encoding: str) -> Document:
     name = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
     stem = flat(Path(name).stem.replace("_", " "))
     if kind == "pdf":
-        from benchmark_tasks.documents_suite.pdf import read_pdf
+        from benchmark_tasks.documents_suite.pdf.reading import read_pdf
 
         blocks, pictured = read_pdf(path)
         title, blocks = titled(blocks, stem)
         return Document(name, title, "page", blocks, pictured)
+    if kind == "word":
+        from benchmark_tasks.documents_suite.word.reading import read_word
+
+        return read_word(path, name, stem)
     if kind == "html":
         title, blocks = _page(path, encoding)
         title, blocks = titled(blocks, title or stem)
@@ -164,13 +171,17 @@ def read_documents(
             empty.append(name)
     warnings = []
     if others:
-        warnings.append(f"These are not text, Markdown, HTML or PDF, and are left out: {some(others, 20)}.")
+        warnings.append(
+            f"These are not text, Markdown, HTML, PDF or .docx, and are left out: {some(others, 20)}."
+        )
     if empty and path.is_dir():
         warnings.append(f"These hold no text, and are left out: {some(empty, 20)}.")
     if pictured := [f"{each.name} (page {some(each.pictured)})" for each in documents if each.pictured]:
         warnings.append(
             f"These pages are pictures, and any words in them are not read: {some(pictured, 20)}."
         )
+    if unread := [f"{each.name} ({', '.join(each.unread)})" for each in documents if each.unread]:
+        warnings.append(f"These hold parts that are not read as text: {some(unread, 20)}.")
     if not documents and not warnings and path.is_dir():
         raise CtxbenchError(f"The folder {path} is empty. Put your documents in it, or give another path.")
     if not documents:

@@ -47,7 +47,8 @@ def _header_rows(rows: Sequence[Row], marked: int) -> int:
     if len(rows) < 2 or len(rows[0]) < 2 or not (marked or (_is_labels(rows[0]) and not labelled)):
         return 0
     most = min(_MOST_HEADER_ROWS, len(rows) - 1)
-    count = marked if 0 < marked <= most and all(len(row) > 1 for row in rows[:marked]) else 1
+    several = 1 < marked <= most and all(len(row) > 1 and _is_labels(row) for row in rows[1:marked])
+    count = marked if several else 1
     while count < most and _divides(rows[count - 1], rows[count]):
         count += 1
     return count
