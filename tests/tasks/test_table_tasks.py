@@ -24,10 +24,16 @@ def table(folder, rows, name="things", **settings):
     return build(folder / "home", write_csv(folder / f"{name}.csv", rows), **{"scales": [400], **settings})
 
 
+def dated(rows):
+    """With a day on which each row was last changed, and only the first row of each name."""
+    names = [row.get("name") or row.get("title") or row["first_name"] + row["last_name"] for row in rows]
+    return [{**row, "updated": "2025-03-01"} for at, row in enumerate(rows) if names.index(names[at]) == at]
+
+
 @pytest.fixture(scope="module")
 def homes(tmp_path_factory):
     made = {
-        name: table(tmp_path_factory.mktemp(name), make(), name, scales=[700], tasks_per_behaviour=8)
+        name: table(tmp_path_factory.mktemp(name), dated(make()), name, scales=[700], tasks_per_behaviour=8)
         for name, make in TABLES.items()
     }
     return {**made, "news": build(tmp_path_factory.mktemp("news"), NEWS, scales=[300])}
@@ -40,17 +46,23 @@ def assert_sound(home):
     assert len(by_id) == len(records) >= home.manifest.stores[-1].scale
     assert all(key.casefold() in by_id for each in records for keys in each.refs.values() for key in keys)
     for task in home.tasks:
-        assert bool(task.answer) == bool(task.evidence) == (task.behaviour != "absence")
-        assert home.suite.grade(task, ", ".join(task.answer) or "none", home.manifest.snapshot), task
+        assert bool(task.answer) == bool(task.evidence or task.sql) == (task.behaviour != "absence")
+        reply = task.answer[0] if task.type == "text" else ", ".join(task.answer) or "none"
+        assert home.suite.grade(task, reply, home.manifest.snapshot), task
 
 
 @pytest.mark.parametrize("name", TABLES)
-def test_a_table_gives_all_six_behaviours(homes, name):
+def test_a_dated_table_gives_every_behaviour(homes, name):
     home = homes[name]
-    assert Counter(task.behaviour for task in home.tasks) == dict.fromkeys(BEHAVIOURS, 8)
+    made = Counter(task.behaviour for task in home.tasks)
+    assert made == dict.fromkeys([*BEHAVIOURS, "filter", "count", "aggregate", "rank"], 8)
     assert home.manifest.warnings == ()
+    assert not any(task.ask.shape.startswith("id") for task in home.tasks if task.ask and task.answer)
     assert {task.type for task in home.tasks} >= {"ids", "text", "boolean"}
-    assert {task.answer for task in home.tasks if task.ask.shape == "same"} == {("true",), ("false",)}
+    assert {task.answer for task in home.tasks if task.ask and task.ask.shape == "same"} == {
+        ("true",),
+        ("false",),
+    }
     assert_sound(home)
 
 
@@ -58,6 +70,8 @@ def test_a_table_gives_all_six_behaviours(homes, name):
 def test_reading_a_trap_gives_a_wrong_answer(homes, name):
     by_id = {record.id: record for record in homes[name].records()}
     trapped = [task for task in homes[name].tasks if task.traps and task.ask.shape.startswith("value")]
+    # Three versions cannot all differ in a column of two values.
+    trapped = [task for task in trapped if task.ask.label != "notes"]
     assert len(trapped) > 8
     for task in trapped:
         for key in task.traps:
@@ -73,8 +87,9 @@ def test_the_verifier_catches_a_wrong_answer_or_wrong_evidence(homes, name):
         task.model_copy(update={field: (*getattr(task, field)[1:], stray)})
         for task in home.tasks
         for field in ("answer", "evidence")
+        if task.ask
     ]
-    assert len(disagreements(home.folder.store(home.manifest.stores[0]), wrong)) == len(wrong)
+    assert len(disagreements(home.folder.store(home.manifest.stores[-1]), wrong)) == len(wrong)
 
 
 def test_padding_keeps_each_column_of_its_sort(homes):
@@ -94,11 +109,51 @@ def test_padding_keeps_each_column_of_its_sort(homes):
     assert all(len(each.refs["manager"]) <= 1 and each.id not in each.refs["manager"] for each in new)
 
 
-def test_a_name_that_rows_share_is_not_asked_about(homes):
-    for name in ("people", "events"):
-        twice = {name for name, uses in Counter(each.name for each in homes[name].real).items() if uses > 1}
-        assert twice
-        assert twice.isdisjoint(asked for task in homes[name].tasks for asked in task.ask.names)
+@pytest.mark.parametrize("name", ["people", "events"])
+def test_a_name_that_rows_share_is_not_asked_about(tmp_path, name):
+    home = table(tmp_path, TABLES[name](), name, tasks_per_behaviour=30)
+    twice = {name for name, uses in Counter(each.name for each in home.real).items() if uses > 1}
+    assert twice
+    assert twice.isdisjoint(asked for task in home.tasks if task.ask for asked in task.ask.names)
+
+
+@pytest.mark.parametrize(
+    "rows", [TABLES["parts"](), TABLES["people"]()[:-1]], ids=["no date", "day of hiring"]
+)
+def test_an_undated_table_is_given_no_past(tmp_path, rows):
+    home = table(tmp_path, rows)
+    assert OVER_TIME.isdisjoint(task.behaviour for task in home.tasks)
+    assert {label["synthetic_kind"] for label in home.labels().values()} == {None, "distractor", "near_match"}
+    assert not any("2000-01-01" in record.text for record in home.records())
+    assert not any("2000" in (task.asked_at or "") for task in home.tasks)
+
+
+def test_the_unpadded_store_is_in_the_order_of_the_file_and_a_padded_one_hides_it(tmp_path):
+    home = table(tmp_path, given := TABLES["parts"]())
+    assert [record.name for record in home.records(0)] == [row["name"] for row in given]
+    assert [record.row for record in home.records()] == list(range(1, 401))
+
+
+def test_padded_cells_look_like_real_ones(tmp_path):
+    rng = Random(0)
+    given = [
+        {
+            "No.": f"{at + 100}",
+            "Circuit": row["name"],
+            "Price": f"${rng.uniform(1000, 9000):,.2f}",
+            "Share": f"{rng.uniform(1, 90):.1f}%",
+            "Seen": f"{rng.randint(1, 28):02}/{rng.randint(1, 12):02}/2024",
+        }
+        for at, row in enumerate(TABLES["parts"](40))
+    ]
+    home = table(tmp_path, given, table={"id": "No.", "name": "Circuit"})
+    assert_sound(home)
+    assert len({record.fields["price"] for record in home.padding()}) > 100
+    for record in home.padding():
+        assert record.fields["price"] == f"${Decimal(record.value('price')):,.2f}"
+        assert record.fields["share"] == f"{Decimal(record.value('share')):.1f}%"
+        assert record.fields["seen"] == f"{date.fromisoformat(record.value('seen')):%d/%m/%Y}"
+        assert (record.fields["circuit"], f"thing:{record.fields['no']}") == (record.name, record.id)
 
 
 def rows(names, **columns):
@@ -110,16 +165,22 @@ def rows(names, **columns):
 
 OVER_TIME = {"change_over_time", "stale_vs_current"}
 ODD = {
-    "one row": (rows(["Anvil"], colour=["red"]), {"several_records", *OVER_TIME}),
-    "one column": ([{"name": name} for name in ("Ash", "Birch", "Cedar", "Elm")], OVER_TIME),
-    "one name": (rows(["Bolt"] * 9, size=["1", "2", "3"]), set(BEHAVIOURS) - {"single_record", "absence"}),
+    "one row": (rows(["Anvil"], colour=["red"]), {"several_records"}),
+    "one column": ([{"name": name} for name in ("Ash", "Birch", "Cedar", "Elm")], set()),
+    "one name": (rows(["Bolt"] * 9, size=["1", "2", "3"]), {"several_records", "near_match"}),
     "numbers for names": (rows(map(str, range(1, 30)), floor=["1", "2"]), set()),
     "Chinese": (rows(["螺栓", "螺母", "垫圈", "轴承", "齿轮"], 产地=["上海", "北京"]), set()),
     "Hindi": (rows(["राम कुमार", "सीता देवी", "मोहन लाल", "गीता शर्मा"], शहर=["दिल्ली", "पुणे"]), set()),
-    "no words": (rows("★☂♞", n=["1", "2"]), set(BEHAVIOURS) - {"single_record", "absence"}),
-    "latency": (rows(["North Hub", "South Hub", "East Hub"], lat=["120", "300.5"]), set()),
-    "marks": (rows(["{a}", "C++", "(x)", "a|b", "100%", "-"], note=["{b}", "$5", "n/a", "No"]), set()),
-    "only a reference": (rows(["Ann Lee", "Bo Chen", "Cy Ito", "Di Berg"], parent_id=["K1", "K0"]), set()),
+    "no words": (rows("★☂♞", n=["1", "2"]), {"several_records", "near_match"}),
+    "latency": (rows(["North Hub", "South Hub", "East Hub"], lat=["120", "300.5"]), {"several_records"}),
+    "marks": (
+        rows(["{a}", "C++", "(x)", "a|b", "100%", "-"], note=["{b}", "$5", "n/a", "No"]),
+        {"several_records"},
+    ),
+    "only a reference": (
+        rows(["Ann Lee", "Bo Chen", "Cy Ito", "Di Berg"], parent_id=["K1", "K0"]),
+        {"several_records"},
+    ),
     "ends of time": (
         rows(["Ash", "Birch", "Elm"], n=["1", "2"], updated=["9999-12-31", "1000-01-01"]),
         set(),
@@ -132,7 +193,7 @@ ODD = {
 def test_an_odd_table_is_padded_and_told_what_it_cannot_support(tmp_path, case):
     given, lacking = ODD[case]
     home = table(tmp_path, given, reworded=True, table={"name": "name"})
-    assert set(BEHAVIOURS) - {task.behaviour for task in home.tasks} == lacking
+    assert set(BEHAVIOURS) - OVER_TIME - {task.behaviour for task in home.tasks} == lacking
     warned = " ".join(each for each in home.manifest.warnings if "cannot support" in each)
     assert {name for name in BEHAVIOURS if name in warned} == lacking
     assert_sound(home)

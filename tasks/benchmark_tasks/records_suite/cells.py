@@ -1,6 +1,7 @@
 """Names and field values in the manner of a table's own."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from itertools import count
@@ -49,6 +50,8 @@ class TableInventor(Inventor):
 
     def _between(self, value: str, column: Column) -> str:
         other, share = self._rng.choice(column.values), self._rng.random()
+        if not column.look:
+            return other
         if column.sort == "number":
             moved = Decimal(value) + (Decimal(other) - Decimal(value)) * Decimal(share / 2)
             text = f"{moved:.{len(value.partition('.')[2])}f}"
@@ -59,7 +62,7 @@ class TableInventor(Inventor):
     def _unused(self, like: Record, label: str, name: str) -> str:
         """A value that singles a real record out is not given to another."""
         value, column, taken = (
-            like.fields[label],
+            like.value(label),
             self.columns[like.kind, label],
             self._taken[like.kind, label],
         )
@@ -73,33 +76,40 @@ class TableInventor(Inventor):
         return next((each for each in made if each.casefold() not in taken), value)
 
     @staticmethod
-    def _echo(value: str, old: str, new: str) -> str:
+    def echo(value: str, old: str, new: str) -> str:
         """The words of the new name that stand where the value stands in the old one."""
+        if value == old:
+            return new
         before, found, after = f" {old.replace(',', '')} ".partition(f" {value} ")
         pieces = new.replace(",", "").split()
         kept = pieces[len(before.split()) : len(pieces) - len(after.split())]
         return " ".join(kept or pieces[-1:]) if found else value
 
-    def row_like(self, like: Record, name: str) -> dict[str, str]:
-        """Categories are copied together, so that a job stays in its department. Empty cells stay empty."""
-        fields = {}
-        for label, value in like.fields.items():
-            column = self.columns.get((like.kind, label)) if value else None
-            if column is None or column.sort in ("flag", "category"):
-                fields[label] = value
-            elif column.sort == "echo":
-                fields[label] = self._echo(value, like.name, name)
+    def values_like(self, like: Record, name: str) -> dict[str, str]:
+        """The values in which a new row differs. Categories stay together, so a job keeps its department."""
+        values = {}
+        for label in self.columns.of_sort(like, "echo", "prose", "number", "date", "email", "code", "text"):
+            column = self.columns[like.kind, label]
+            if column.sort == "echo":
+                values[label] = self.echo(like.fields[label], like.name, name)
             elif column.sort == "prose":
-                fields[label] = self._prose.text_like(like, label) or name
-            elif column.sort in ("number", "date"):
-                fields[label] = value if column.repeats else self._between(value, column)
-            else:
-                fields[label] = self._unused(like, label, name)
-        return fields
+                values[label] = self._prose.text_like(like, label) or name
+            elif column.sort not in ("number", "date"):
+                values[label] = self._unused(like, label, name)
+            elif not column.repeats:
+                values[label] = self._between(like.value(label), column)
+        return values
+
+    def changed(self, record: Record, values: Mapping[str, str]) -> Record:
+        """The record with these values, each spelt as its column spells them."""
+        cells = {label: self.columns[record.kind, label].spelt(value) for label, value in values.items()}
+        typed = {label: value for label, value in record.typed.items() if label not in values}
+        typed |= {label: value for label, value in values.items() if value != cells[label]}
+        return replace(record, fields={**record.fields, **cells}, typed=typed)
 
     def other_value(self, record: Record, label: str, unlike: Collection[str]) -> str:
         """Unlike the record's own value, and unlike the given ones too if the column has enough values."""
-        column, own = self.columns[record.kind, label], record.fields[label]
+        column, own = self.columns[record.kind, label], record.value(label)
         drawn = self._rng.sample(column.distinct, min(len(column.distinct), 8))
         if column.sort in ("number", "date") and not column.repeats:
             drawn = [self._between(own, column) for _ in range(3)] + drawn

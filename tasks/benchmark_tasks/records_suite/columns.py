@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 from benchmark_tasks.record import Record
+from benchmark_tasks.records_suite.looks import Look, amount_looks, date_looks, look_of
 from benchmark_tasks.records_suite.words import words
 
-Sort = Literal["prose", "echo", "flag", "date", "number", "email", "category", "code", "text"]
+Sort = Literal["key", "prose", "echo", "flag", "date", "number", "email", "category", "code", "text"]
 
 FLAGS = {"yes": "true", "true": "true", "no": "false", "false": "false"}
 LONGEST_VALUE = 60
@@ -26,11 +28,22 @@ _LABELS = re.compile(r"(?:\b|_)(?:id|no|number|code|zip|postcode|phone|sku|isbn|
 
 @dataclass(frozen=True)
 class Column:
-    """`values` has every filled cell, and `distinct` each value once."""
+    """`values` has every cell's value, `distinct` each once, and `shown` the cell that spells each."""
 
     sort: Sort
     values: Sequence[str]
     distinct: Sequence[str]
+    shown: Mapping[str, str]
+
+    @cached_property
+    def look(self) -> Look | None:
+        """Spells a new number or date. None if the column has no one way."""
+        return look_of(self.shown, amount_looks if self.sort == "number" else date_looks)
+
+    def spelt(self, value: str) -> str:
+        if value in self.shown or self.sort not in ("number", "date") or not self.look:
+            return self.shown.get(value, value)
+        return self.look(value)
 
     @property
     def repeats(self) -> bool:
@@ -47,12 +60,16 @@ def _most(flags: Iterable[bool], of: int) -> bool:
     return sum(flags) >= 0.8 * of
 
 
-def _sort(label: str, cells: Sequence[tuple[str, str]], distinct: Sequence[str]) -> Sort:
+def _sort(label: str, cells: Sequence[Record], distinct: Sequence[str]) -> Sort:
+    if all(each.fields[label] == each.id.partition(":")[2] for each in cells):
+        return "key"
+    if all(each.fields[label] == each.name for each in cells):
+        return "echo"
     repeats = 2 * len(distinct) <= len(cells)
     wordy = sum(value.count(" ") + 1 >= PROSE_WORDS or len(value) > 2 * LONGEST_VALUE for value in distinct)
     if not repeats and 2 * wordy > len(distinct):
         return "prose"
-    if _most((f" {value} " in f" {name.replace(',', '')} " for name, value in cells), len(cells)):
+    if _most((f" {each.fields[label]} " in f" {each.name.replace(',', '')} " for each in cells), len(cells)):
         return "echo"
     if all(value.casefold() in FLAGS for value in distinct):
         return "flag"
@@ -69,21 +86,20 @@ def _sort(label: str, cells: Sequence[tuple[str, str]], distinct: Sequence[str])
 
 
 class Columns(dict[tuple[str, str], Column]):
-    """By kind and field. An `echo` repeats a part of the name, as a surname does."""
+    """By kind and field. A `key` repeats the ID, and an `echo` the name or, as a surname does, a part."""
 
     def __init__(self, records: Iterable[Record]) -> None:
         cells = defaultdict(list)
         for record in records:
-            for label, value in record.fields.items():
-                if value:
-                    cells[record.kind, label].append((record.name, value))
-        for key, filled in cells.items():
-            values = [value for _, value in filled]
-            distinct = list(dict.fromkeys(values))
-            self[key] = Column(_sort(key[1], filled, distinct), values, distinct)
+            for label in filter(record.value, record.fields):
+                cells[record.kind, label].append(record)
+        for (kind, label), filled in cells.items():
+            values = [record.value(label) for record in filled]
+            shown = {record.value(label): record.fields[label] for record in filled}
+            self[kind, label] = Column(_sort(label, filled, list(shown)), values, list(shown), shown)
 
     def of_sort(self, record: Record, *sorts: Sort) -> list[str]:
-        filled = (label for label, value in record.fields.items() if value and (record.kind, label) in self)
+        filled = (label for label in record.fields if record.value(label) and (record.kind, label) in self)
         return [label for label in filled if self[record.kind, label].sort in sorts]
 
     def askable(self, record: Record) -> list[str]:

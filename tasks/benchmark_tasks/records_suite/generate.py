@@ -1,7 +1,7 @@
 """Tasks for six behaviours, with the records that each one needs planted in the padding."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, cycle
 from random import Random
@@ -62,7 +62,11 @@ class Generator:
         self._asked: set[tuple[Shape, str]] = set()
         self._pasts: dict[str, tuple[str, str]] = {}
         self._versions: dict[str, tuple[Record, Record]] = {}
-        self._today = shifted(max(record.updated for record in self._by_id.values()), rng.randint(1, 30))
+        today = shifted(max(record.updated for record in self._by_id.values()), rng.randint(1, 30))
+        self._today = today if any(record.dated for record in self._by_id.values()) else None
+
+    def behaviours(self) -> list[str]:
+        return list(BEHAVIOURS)
 
     def why_not(self, behaviour: str) -> str:
         if behaviour in OVER_TIME and self._earlier:
@@ -228,22 +232,22 @@ class Generator:
         first, last = set(evidence[0].refs[ask.label]), set(evidence[-1].refs[ask.label])
         return "ids", last - first if ask.shape == "added" else first & last
 
-    def tasks(self, per_behaviour: int) -> list[tuple[Task, Task]]:
-        """Each task verbatim and reworded. Behaviours take turns, so the first few are a fair sample."""
-        groups = [list(self._drafts(behaviour, per_behaviour)) for behaviour in BEHAVIOURS]
-        drafts = list(in_turns(enumerate(group) for group in groups))
-        for _, draft in drafts:
+    def tasks(self, wanted: Mapping[str, int]) -> list[tuple[Task, str]]:
+        """As many tasks of each behaviour as are wanted, without IDs, each with its casual wording."""
+        groups = [list(self._drafts(behaviour, wanted[behaviour])) for behaviour in self.behaviours()]
+        drafts = list(in_turns(groups))
+        for draft in drafts:
             for question in draft.questions:
                 self._guard.protect(question)
         if drafts:
             self._padding.found()
         tasks = []
-        for turn, draft in drafts:
+        for draft in drafts:
             evidence, traps = self._plant(draft)
             kind, answer = self._answer(draft.ask, evidence)
             real = draft.behaviour in OVER_TIME and self._earlier
             task = Task(
-                id=f"{draft.behaviour}-{turn + 1}",
+                id="",
                 type=kind,
                 question=draft.questions[0],
                 answer=tuple(sorted(answer)),
@@ -256,6 +260,5 @@ class Generator:
                 ask=draft.ask,
                 derivation={"history": "real"} if real else {},
             )
-            typed = {"id": f"{task.id}-reworded", "question": draft.questions[1], "wording": "reworded"}
-            tasks.append((task, task.model_copy(update=typed)))
+            tasks.append((task, draft.questions[1]))
         return tasks

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 
-from benchmark_tasks.record import Record
+from benchmark_tasks.record import FOOTER, Record
 from benchmark_tasks.sources.capture import UNDATED
 
 GONE = {"status": "no longer listed"}
@@ -75,7 +75,11 @@ def merge(captures: Iterable[tuple[str, Sequence[Record]]]) -> list[Record]:
             fresh = own != UNDATED and (own > states[-1][0].updated if states else True)
             _advance(states, state, own if fresh and (news or len(dates) > 1) else whole)
         for thing in () if news else listed.keys() - latest.keys():
-            _advance(past[thing], [replace(each, fields=GONE, refs={}) for each in past[thing][-1]], whole)
+            _advance(
+                past[thing],
+                [replace(each, fields=GONE, refs={}, typed={}, ambiguous={}) for each in past[thing][-1]],
+                whole,
+            )
         before = whole
     # A source that has several dates for one name keeps that history itself.
     for thing, own_past in latest.items():
@@ -95,7 +99,10 @@ def merge(captures: Iterable[tuple[str, Sequence[Record]]]) -> list[Record]:
 
 @dataclass(frozen=True)
 class History:
-    """`current` holds today. `former` is the rest, and `earlier` has it by the ID of what replaced it."""
+    """`current` holds today. `former` is the rest, and `earlier` has it by the ID of what replaced it.
+
+    A table's total row is no thing, so it is never current.
+    """
 
     current: Sequence[Record]
     former: Sequence[Record] = ()
@@ -110,8 +117,14 @@ class History:
         return {record.id for record in self.current}
 
     @classmethod
+    def without_past(cls, records: Sequence[Record]) -> "History":
+        rows = [record for record in records if record.kind != FOOTER]
+        return cls(rows, [record for record in records if record.kind == FOOTER])
+
+    @classmethod
     def of(cls, records: Sequence[Record]) -> "History":
-        things = [states for states in _things(records).values() if states[-1][0].fields != GONE]
+        rows = (record for record in records if record.kind != FOOTER)
+        things = [states for states in _things(rows).values() if states[-1][0].fields != GONE]
         holding = {record.id for states in things for record in states[-1]}
         return cls(
             [record for record in records if record.id in holding],

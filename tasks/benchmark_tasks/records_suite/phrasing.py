@@ -9,6 +9,7 @@ from typing import Literal
 
 from benchmark_tasks.records_suite.retyping import spelt_out
 from benchmark_tasks.records_suite.words import words
+from benchmark_tasks.tables.kinds import DEFAULT
 from benchmark_tasks.task import Ask, Shape
 
 VERBATIM: dict[Shape, tuple[str, ...]] = {
@@ -59,7 +60,12 @@ Frames = dict[Shape, tuple[tuple[str, ...], tuple[str, ...]]]
 
 FIELDS: Frames = {
     "value": (
-        ("What is the {label} of the {kind} {a}?",),
+        (
+            "What is the {label} of the {kind} {a}?",
+            "What is the {label} for {a}?",
+            "What {label} is listed for {a}?",
+            "Give the {label} of {a}.",
+        ),
         ("{label} for {a}?", "What's {a}'s {label}?", "can you tell me the {label} of {a}"),
     ),
     "value_now": (
@@ -76,8 +82,8 @@ FIELDS: Frames = {
         ("same {label} for {a} and {b}?", "Does {a} share its {label} with {b}?"),
     ),
     "higher": (
-        ("Which has the higher {label}, the {kind} {a} or the {kind} {b}? Give its ID.",),
-        ("higher {label}: {a} or {b}? id please", "{a} vs {b}, which ID has the bigger {label}?"),
+        ("Which has the higher {label}, the {kind} {a} or the {kind} {b}?",),
+        ("higher {label}: {a} or {b}?", "{a} vs {b}, which has the bigger {label}?"),
     ),
     "through": (
         ("What is the {onward} of the {label} of the {kind} {a}?",),
@@ -100,6 +106,11 @@ FIELDS: Frames = {
         ("ids of everything that came out on {first}", "{kind} IDs from {first}?"),
     ),
 }
+# People ask whether a table has a row, and seldom for its ID.
+NAMED = (
+    ('Which {kind} is named "{a}"?', 'Find the {kind} called "{a}".'),
+    ("Looking for the {a} {kind}, thanks", "which {kind} goes by {a}"),
+)
 # A reference such as `manager` names one record.
 SINGLE: Frames = {
     "refs": (("What is the ID of the {label} of the {kind} {a}?",), ("{label} id for {a}?",)),
@@ -138,11 +149,12 @@ YES_OR_NO: Frames = {
     "keyed": (("Is the {kind} with the ID {a} marked as {label}?",), ("{a} {label}, yes or no?",)),
 }
 TABLE_WORDS = FRAME_WORDS.union(
+    words(" ".join(chain(*NAMED))),
     *(
         words(" ".join(chain(*both)))
         for frames in (FIELDS, SINGLE, BY_VERB, YES_OR_NO)
         for both in frames.values()
-    )
+    ),
 )
 
 # Headings that do not read as one thing, such as `in stock`, `hired` and `notes`.
@@ -158,47 +170,48 @@ Style = Literal["network", "table", "flag", "titled"]
 
 def _predicate(label: str) -> str | None:
     """`reports to` and `is replaced by`, or None for a label that is a noun."""
-    said = re.sub(r"(?<=\w) ids?$", "", _said(label), flags=re.I)
-    if not _VERB_PHRASE.fullmatch(said):
+    text = re.sub(r"(?<=\w) ids?$", "", said(label), flags=re.I)
+    if not _VERB_PHRASE.fullmatch(text):
         return None
-    first = said.split()[0].lower()
-    finite = first.endswith("s") and not first.endswith("ss") and (first == "is" or not said.endswith(" of"))
-    return said if finite else f"is {said}"
+    first = text.split()[0].lower()
+    finite = first.endswith("s") and not first.endswith("ss") and (first == "is" or not text.endswith(" of"))
+    return text if finite else f"is {text}"
 
 
 def _frames(ask: Ask, style: Style) -> tuple[tuple[str, ...], tuple[str, ...]]:
     if style != "network" and ask.shape in BY_VERB and _predicate(ask.label):
         return BY_VERB[ask.shape]
+    if style in ("table", "flag") and ask.shape == "id":
+        return NAMED
     single = style != "network" and not ask.label.endswith("s")
     special = {**FIELDS, **(SINGLE if single else {}), **(YES_OR_NO if style == "flag" else {})}
     return special.get(ask.shape) or (VERBATIM[ask.shape], CASUAL[ask.shape])
 
 
-def _said(label: str) -> str:
+def said(label: str) -> str:
     """`unit_price` and `managerId` as they are spoken."""
     spaced = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda found: f" {found[0].lower()}", label)
     return " ".join(spaced.replace("_", " ").split()) or label
 
 
 def _fill(frame: str, ask: Ask, names: Sequence[str], dates: Sequence[str]) -> str:
-    if names and all(
-        name.startswith(f"{ask.kind} ") for name in ask.names
-    ):  # as a row with no name is called
+    # A row with no name is called by its kind already, and the default kind says nothing.
+    if ask.kind == DEFAULT or (names and all(name.startswith(f"{ask.kind} ") for name in ask.names)):
         frame = re.sub(r"(?:the )?{kind} (?={[ab]})", "", frame)
     first, last = (dates[0], dates[-1]) if dates else ("", "")
     a, b = (names[0], names[-1]) if names else ("", "")
-    label, onward = _said(ask.label), _said(ask.onward)
+    label, onward = said(ask.label), said(ask.onward)
     if not ask.shape.startswith(("value", "keyed", "same", "higher")):
         label = re.sub(r"(?<=\w) ids?$", "", label, flags=re.I)
     if ask.shape in BY_VERB:
         label = _predicate(ask.label) or label
-    return frame.format(kind=_said(ask.kind), label=label, onward=onward, a=a, b=b, first=first, last=last)
+    return frame.format(kind=said(ask.kind), label=label, onward=onward, a=a, b=b, first=first, last=last)
 
 
 def verbatim(ask: Ask, rng: Random, style: Style = "network") -> str:
     """A title is a sentence of its own, so it is quoted."""
     frame = rng.choice(_frames(ask, style)[0])
-    if style != "flag" and ask.shape in FIELDS and _NO_NOUN.search(_said(ask.onward or ask.label)):
+    if style != "flag" and ask.shape in FIELDS and _NO_NOUN.search(said(ask.onward or ask.label)):
         frame = frame.replace(slot := "{onward}" if ask.onward else "{label}", f"{slot} field")
     if style == "titled":
         frame = re.sub(r'(?<!"){[ab]}', r'"\g<0>"', frame)

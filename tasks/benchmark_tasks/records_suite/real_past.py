@@ -17,7 +17,7 @@ Labels = Callable[[Record], Sequence[str]]
 def _told(record: Record, label: str) -> object:
     if not label:
         return record.id
-    return set(record.refs[label]) if label in record.refs else record.fields.get(label, "").casefold()
+    return set(record.refs[label]) if label in record.refs else record.value(label).casefold()
 
 
 def holding(states: Sequence[State], day: str) -> Record:

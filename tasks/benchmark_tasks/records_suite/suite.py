@@ -1,8 +1,7 @@
 import hashlib
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -13,15 +12,15 @@ from pydantic import Field, model_validator
 from benchmark_tasks import snapshot as checks
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.grading import is_correct
-from benchmark_tasks.record import Record, Store
+from benchmark_tasks.record import UNDATED, Record, Store
 from benchmark_tasks.records_suite import own_tasks
-from benchmark_tasks.records_suite.generate import BEHAVIOURS, OVER_TIME, Generator
+from benchmark_tasks.records_suite.generate import OVER_TIME
 from benchmark_tasks.records_suite.guard import Guard
 from benchmark_tasks.records_suite.history import History, merge
+from benchmark_tasks.records_suite.mix import UNPADDED, generate
 from benchmark_tasks.records_suite.own_answers import settled
 from benchmark_tasks.records_suite.padding import Padding
 from benchmark_tasks.records_suite.table_padding import TablePadding
-from benchmark_tasks.records_suite.table_tasks import TableGenerator
 from benchmark_tasks.records_suite.verify import disagreements
 from benchmark_tasks.settings import Distinct, Listed
 from benchmark_tasks.snapshot import Bounds, Check, Snapshot
@@ -30,6 +29,7 @@ from benchmark_tasks.sources.capture import Capture
 from benchmark_tasks.sql.database import Database
 from benchmark_tasks.sql.relations import relations_of
 from benchmark_tasks.suite import Built, Scaled, Suite, Version
+from benchmark_tasks.tables import headings
 from benchmark_tasks.tables.records import to_records
 from benchmark_tasks.tables.settings import TableSettings
 from benchmark_tasks.task import Task
@@ -37,7 +37,6 @@ from benchmark_tasks.task_file import read_task_file
 
 SCALES = (250, 1000, 5000)
 MAX_SCALE = 2_000_000
-UNPADDED = "unpadded"  # names the store of the data as it is, where there are scales
 REAL = {"synthetic": False, "synthetic_kind": None, "derived_from": None, "superseded_by": None}
 
 Scales = Annotated[
@@ -93,6 +92,10 @@ class RecordsSuite(Suite):
         return merge((version.snapshot.captured_at[:10], version.records) for version in versions)
 
     def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
+        """A table's rows are in its own order. Those of several versions have none."""
+        places = {record.row for record in records} - {0}
+        if len(places) == len(records):
+            return sorted(records, key=lambda record: record.row)
         return in_store_order(records, seed=0)
 
     def answers_at(self, scale: int) -> bool:
@@ -108,12 +111,15 @@ class RecordsSuite(Suite):
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
         rng = Random(f"{seed}:{snapshot.sha256}")
         guard = Guard(record.name for record in records)
-        real_past = self.history or "versions" in snapshot.provenance
-        history = History.of(records) if real_past else History(records)
-        relations = relations_of(self.in_order(history.current), snapshot.provenance)
+        merged = self.history or "versions" in snapshot.provenance
+        history = History.of(records)
+        if not (real_past := merged or bool(self.table.time and history.earlier)):
+            history = History.without_past(records)
+        rows = history.current if merged else History.without_past(records).current
+        relations = relations_of(self.in_order(rows), snapshot.provenance)
         with closing(Database(relations, self._titles())) as database:
             make = self._own_tasks if self.tasks else self._generated
-            tasks, padding, warnings = make(history, database, guard, rng)
+            tasks, padding, warnings = make(snapshot, history, database, guard, rng)
         if real_past and any(task.ask and task.behaviour in OVER_TIME for task in tasks):
             warnings.append(_whose_past(history))
         warnings += snapshot.warnings
@@ -136,25 +142,35 @@ class RecordsSuite(Suite):
         stem = self.data.stem if isinstance(self.data, Path) else None
         return [title for title in (stem, self.table.rows) if title]
 
-    def _generated(
-        self, history: History, database: Database, guard: Guard, rng: Random
-    ) -> tuple[list[Task], Padding, list[str]]:
+    def _padding(
+        self,
+        snapshot: Snapshot,
+        history: History,
+        guard: Guard,
+        rng: Random,
+        reserved_ids: Iterable[str] = (),
+    ) -> Padding:
+        """The date of a match or of hiring is one more cell, and does not say since when a row has held."""
         if _is_network(history):
-            generator = Generator(padding := Padding(history, guard, rng), guard, rng)
-        else:
-            generator = TableGenerator(padding := TablePadding(history, guard, rng), guard, rng)
-        pairs = generator.tasks(self.tasks_per_behaviour)
-        if not pairs:
-            raise CtxbenchError(
-                f"No record in {self.data} has a name of its own to ask about. Give a task file."
-            )
-        warnings = _shortfalls(
-            Counter(task.behaviour for task, _ in pairs), self.tasks_per_behaviour, generator
+            return Padding(history, guard, rng, reserved_ids)
+        column = snapshot.provenance.get("time")
+        stamped = column is None or self.table.time or headings.UPDATED.search(column)
+        dated = bool(stamped) and any(record.updated != UNDATED for record in history.current)
+        return TablePadding(history, guard, rng, dated, reserved_ids)
+
+    def _generated(
+        self, snapshot: Snapshot, history: History, database: Database, guard: Guard, rng: Random
+    ) -> tuple[list[Task], Padding, list[str]]:
+        padding = self._padding(snapshot, history, guard, rng)
+        pairs, warnings = generate(
+            padding, guard, database, snapshot.provenance, self.tasks_per_behaviour, rng
         )
+        if not pairs:
+            raise CtxbenchError(f"No question about {self.data} would have one answer. Give a task file.")
         return [task for pair in pairs for task in pair[: 1 + self.reworded]], padding, warnings
 
     def _own_tasks(
-        self, history: History, database: Database, guard: Guard, rng: Random
+        self, snapshot: Snapshot, history: History, database: Database, guard: Guard, rng: Random
     ) -> tuple[list[Task], Padding, list[str]]:
         assert self.tasks
         records = history.records
@@ -163,9 +179,7 @@ class RecordsSuite(Suite):
         tasks, warnings = settled(file, self.tasks, database)
         tasks = own_tasks.with_real_ids(tasks, by_id)
         warnings += [*file.warnings, *own_tasks.check_ids(tasks, by_id, self.tasks)]
-        padding = (Padding if _is_network(history) else TablePadding)(
-            history, guard, rng, reserved_ids=own_tasks.typed_ids(tasks, records)
-        )
+        padding = self._padding(snapshot, history, guard, rng, own_tasks.typed_ids(tasks, records))
         if not self.scales:
             return tasks, padding, warnings
         for at, task in enumerate(tasks):
@@ -193,16 +207,6 @@ def _is_network(history: History) -> bool:
         )
         and len(set(kinds.values())) > 1
     )
-
-
-def _shortfalls(made: Counter[str], wanted: int, generator: Generator) -> list[str]:
-    lacking = defaultdict(list)
-    for name in (name for name in BEHAVIOURS if not made[name]):
-        lacking[generator.why_not(name)].append(name)
-    warnings = [f"The data cannot support {some(names, 6)}: {why}." for why, names in lacking.items()]
-    if short := [f"{name} ({made[name]})" for name in BEHAVIOURS if 0 < made[name] < wanted]:
-        warnings.append(f"The data supports fewer tasks than asked for: {some(short, 6)}.")
-    return warnings
 
 
 def _whose_past(history: History) -> str:
@@ -238,4 +242,7 @@ def _padded(padding: Padding, scales: Sequence[int], seed: int) -> Iterator[Scal
     for scale in scales:
         padding.grow(scale)
         records = in_store_order([*padding.history.records, *padding.records], seed)
+        # A row's place in its file would tell it from padding.
+        if any(record.row for record in records):
+            records = [replace(record, row=place) for place, record in enumerate(records, 1)]
         yield Scaled(scale, records, _labels(records, padding))

@@ -11,6 +11,7 @@ from benchmark_tasks.records_suite.columns import FLAGS, Sort
 from benchmark_tasks.records_suite.generate import OVER_TIME, Draft, Found, Generator
 from benchmark_tasks.records_suite.guard import Guard
 from benchmark_tasks.records_suite.phrasing import TABLE_WORDS, Style, reworded, verbatim
+from benchmark_tasks.records_suite.queries.profile import LABEL
 from benchmark_tasks.records_suite.table_padding import TablePadding
 from benchmark_tasks.records_suite.words import words
 from benchmark_tasks.sources.capture import UNDATED
@@ -18,7 +19,7 @@ from benchmark_tasks.task import Ask, Shape, TaskType
 
 TABLE: dict[str, tuple[Shape, ...]] = {
     "single_record": ("value", "id", "value", "mentions", "refs"),
-    "several_records": ("higher", "through", "same", "id_pair"),
+    "several_records": ("higher", "same", "through", "id_pair"),
     "change_over_time": ("value_on", "id_on", "value_on", "refs_on"),
     "stale_vs_current": ("value_now", "id_now", "value_now", "refs_now"),
     "near_match": ("value", "id", "refs"),
@@ -63,6 +64,11 @@ class TableGenerator(Generator):
             return "no column besides the name has short values that could change"
         return super().why_not(behaviour)
 
+    def behaviours(self) -> list[str]:
+        """A table that does not date its rows has no past to ask about, which is no shortfall."""
+        timeless = not (self._padding.dated or self._padding.news or self._earlier)
+        return [name for name in super().behaviours() if not (timeless and name in OVER_TIME)]
+
     def _labels(self, shape: Shape, record: Record) -> list[str]:
         valued = shape.startswith("value") or shape == "keyed"
         return self._columns.askable(record) if valued else super()._labels(shape, record)
@@ -84,12 +90,18 @@ class TableGenerator(Generator):
         labels = [
             each for each in self._columns.of_sort(record, sort) if each in self._columns.askable(record)
         ]
+        if shape == "higher":
+            nameless = record.name.startswith(f"{record.kind} ")
+            labels = [] if nameless else [each for each in labels if not LABEL.search(each)]
         for label in self._rng.sample(labels, len(labels)):
             column, alike = self._columns[record.kind, label], shape == "same" and not self._alike
-            own = meaning(record.fields[label], column)
-            for other in (each for each in self._others(record) if each.fields.get(label)):
-                equal = other.fields[label] == record.fields[label]
-                if equal if alike else meaning(other.fields[label], column) != own:
+            own = meaning(record.value(label), column)
+            for other in (each for each in self._others(record) if each.value(label)):
+                equal = other.value(label) == record.value(label)
+                # A reply that names one of the two must not also name the other.
+                if shape == "higher" and _overlap(record.name, other.name):
+                    continue
+                if equal if alike else meaning(other.value(label), column) != own:
                     self._alike = alike if shape == "same" else self._alike
                     return _found(shape, record, other, label=label)
         return None
@@ -102,7 +114,7 @@ class TableGenerator(Generator):
                     each for each in self._columns.askable(other) if self._type(other, each) != "boolean"
                 ]
                 # The named record's own value must not pass for the answer.
-                if onward := [each for each in theirs if other.fields[each] != record.fields.get(each)]:
+                if onward := [each for each in theirs if other.value(each) != record.value(each)]:
                     return _found("through", record, label=label, onward=self._rng.choice(onward))
         return None
 
@@ -136,7 +148,9 @@ class TableGenerator(Generator):
         over_time = behaviour in OVER_TIME
         if over_time and self._earlier:
             return super()._ask(behaviour, shape, record)
-        if over_time and (self._padding.news or not self._padding.subject(record)):
+        if over_time and (
+            not self._padding.dated or record.updated == UNDATED or not self._padding.subject(record)
+        ):
             return None
         match shape:
             case "higher" | "same":
@@ -152,10 +166,11 @@ class TableGenerator(Generator):
                 label = self._rng.choice(labels) if labels else ""
                 ask = Ask(shape=shape, kind=record.kind, names=(record.id,), label=label)
                 return (ask, (record,)) if label else None
-        # Where the name is the ID, asking for the ID needs no record.
+        # People seldom ask for a row's ID, and where the name is the ID, that needs no record.
         given_away = set(words(record.id.partition(":")[2])) <= set(words(record.name))
-        if shape in ("id", "id_now", "id_pair") and behaviour != "absence" and given_away:
-            return None if self._padding.subject(record) else super()._ask(behaviour, shape, record)
+        for_id = shape in ("id", "id_now", "id_on", "id_pair") and behaviour != "absence"
+        if for_id and (given_away or not self._padding.news) and self._padding.subject(record):
+            return None
         return super()._ask(behaviour, shape, record)
 
     def _label(self, behaviour: str, shape: Shape, record: Record) -> str:
@@ -180,17 +195,23 @@ class TableGenerator(Generator):
         match ask.shape:
             case "value" | "value_now" | "value_on" | "keyed" | "through":
                 record, label = evidence[-1], ask.onward or ask.label
-                kind, value = self._type(record, label), record.fields[label]
+                kind, value = self._type(record, label), record.value(label)
+                if kind == "text":
+                    return kind, {value, record.fields[label]}
                 return kind, {FLAGS[value.casefold()] if kind == "boolean" else value}
             case "same":
-                return "boolean", {str(len({each.fields[ask.label] for each in evidence}) == 1).lower()}
+                return "boolean", {str(len({each.value(ask.label) for each in evidence}) == 1).lower()}
             case "higher":
-                return "ids", {max(evidence, key=lambda each: Decimal(each.fields[ask.label])).id}
+                return "text", {max(evidence, key=lambda each: Decimal(each.value(ask.label))).name}
             case "later":
                 return "ids", {max(evidence, key=lambda each: each.updated).id}
             case "published":
                 return "text", {evidence[0].updated}
         return super()._answer(ask.model_copy(update={"label": ""}) if ask.shape in _PLAIN else ask, evidence)
+
+
+def _overlap(one: str, other: str) -> bool:
+    return set(words(one)) <= set(words(other)) or set(words(other)) <= set(words(one))
 
 
 def _found(shape: Shape, *about: Record, label: str = "", onward: str = "") -> Found:

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
 from fractions import Fraction
 
 from benchmark_tasks.record import Record, Store
-from benchmark_tasks.task import Ask, Task
+from benchmark_tasks.records_suite.queries import verify as queries
+from benchmark_tasks.task import Ask, Task, TaskType
 
 
 def _key(name: str) -> str:
@@ -46,9 +48,12 @@ def _listed(records: Sequence[Record], label: str) -> set[str]:
     return {key for record in records for key in record.refs.get(label, ())}
 
 
-def _values(records: Sequence[Record], label: str, as_truth: bool) -> set[str]:
-    values = {record.fields.get(label, "") for record in records}
-    return {str(value.lower() in ("yes", "true")).lower() for value in values} if as_truth else values
+def _values(records: Sequence[Record], label: str, type: TaskType) -> set[str]:
+    """A text is accepted as it is shown too."""
+    values = {record.value(label) for record in records}
+    if type == "boolean":
+        return {str(value.lower() in ("yes", "true")).lower() for value in values}
+    return values | {record.fields.get(label, "") for record in records if type == "text"}
 
 
 def _newest(records: Sequence[Record]) -> set[str]:
@@ -60,7 +65,7 @@ def _newest(records: Sequence[Record]) -> set[str]:
     }
 
 
-def _solve(ask: Ask, today: str, as_truth: bool, index: _Index) -> tuple[set[str], set[str]]:
+def _solve(ask: Ask, today: str, type: TaskType, index: _Index) -> tuple[set[str], set[str]]:
     """Returns the answer, and the records that it was read from."""
     found = [index.holding(name, day) for name in ask.names for day in ask.dates or (today,)]
     read = {record.id for records in found for record in records}
@@ -68,18 +73,18 @@ def _solve(ask: Ask, today: str, as_truth: bool, index: _Index) -> tuple[set[str
     named = [record for records in found for record in records]
     match ask.shape:
         case "value" | "value_now" | "value_on":
-            return _values(named, ask.label, as_truth), read
+            return _values(named, ask.label, type), read
         case "keyed":
             keyed = [index.by_id[key] for key in ask.names if key in index.by_id]
-            return _values(keyed, ask.label, as_truth), set(ask.names)
+            return _values(keyed, ask.label, type), set(ask.names)
         case "same":
-            return {"true" if len(_values(named, ask.label, False)) == 1 else "false"}, read
+            return {"true" if len({each.value(ask.label) for each in named}) == 1 else "false"}, read
         case "higher":
-            sizes = {record.id: Fraction(record.fields.get(ask.label, 0)) for record in named}
+            sizes = {record.name: Fraction(record.value(ask.label) or 0) for record in named}
             return {key for key, size in sizes.items() if size == max(sizes.values())}, read
         case "through":
             reached = [index.by_id[key] for key in lists[0] if key in index.by_id]
-            return _values(reached, ask.onward, as_truth), read | lists[0]
+            return _values(reached, ask.onward, type), read | lists[0]
         case "mentions":
             return (saying := _newest(index.saying[_key(ask.names[0])])), saying
         case "published":
@@ -103,12 +108,12 @@ def _solve(ask: Ask, today: str, as_truth: bool, index: _Index) -> tuple[set[str
 
 def disagreements(store: Store, tasks: Sequence[Task]) -> list[str]:
     index = _Index(store, tasks)
-    found = []
+    found = queries.disagreements(store, tasks)
     for task in tasks:
         if missing := [key for key in (*task.evidence, *task.traps) if key not in index.by_id]:
             found.append(f"{task.id} needs {missing[0]}, which the store lacks")
-        elif task.ask and task.asked_at:
-            answer, read = _solve(task.ask, task.asked_at, task.type == "boolean", index)
+        elif task.ask:
+            answer, read = _solve(task.ask, task.asked_at or date.max.isoformat(), task.type, index)
             if answer != set(task.answer) or read != set(task.evidence):
                 found.append(f"{task.id} works out as {sorted(answer)} from {sorted(read)}")
     return found
