@@ -21,7 +21,10 @@ from benchmark_tasks.catalog import Catalog
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import write_text
 from benchmark_tasks.settings import located
-from benchmark_tasks.suite import kind_of
+from benchmark_tasks.suite import is_question_set, kind_of
+
+_QUESTIONS_TO_TRY = 60
+_FOR_OWN_QUESTIONS = ("none", "bm25", "lookup", "rules")  # people's questions seldom give `oracle` evidence
 
 
 @dataclass(frozen=True)
@@ -153,13 +156,19 @@ def _try_on(settings: dict[str, Any], name: str, data: Path | None, tasks: Path 
     if data:
         suite["data"] = data if str(data).startswith("sample:") else data.absolute()
         suite.pop("tasks", None)
-    if data and name == "default" and (kind := _kind_of(located(data, Path.cwd()))) != suite["kind"]:
+    if data and is_question_set(found := located(data, Path.cwd())):
+        settings.pop("strategies", None)
+        suite = {"kind": (kind := _kind_of(found)), "data": suite["data"], "limit": _QUESTIONS_TO_TRY}
+        settings["suites"] = {kind: suite}
+    elif data and name == "default" and (kind := _kind_of(located(data, Path.cwd()))) != suite["kind"]:
         del settings["suites"][key], settings["strategies"]
         suite = settings["suites"][kind] = {"kind": kind, "data": suite["data"]}
     if tasks:
         suite["tasks"] = tasks.absolute()
         for padding in ("scales", "answer_scales"):
             suite.pop(padding, None)
+        if name == "default" and "strategies" in settings:
+            settings["strategies"] = list(_FOR_OWN_QUESTIONS)
 
 
 def choose(

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from benchmark_assets.results.advice.choice import choose
+from benchmark_assets.results.advice.costs import Cost
 from benchmark_assets.results.advice.outcomes import Outcomes
 from benchmark_assets.results.advice.race import looks, losers
 from benchmark_assets.results.advice.verdicts import MARGIN
@@ -26,7 +27,8 @@ def study(rng, truth, tasks, size, together=0.4, shared=0.4):
 
     right = np.sqrt(shared) * draw(1) + np.sqrt(1 - shared) * draw(len(truth)) < ndtri(truth)[:, None]
     cells = [str(cell) for cell in range(len(truth))]
-    return Outcomes(cells, right, np.ones_like(right), np.arange(tasks), cluster, np.full(tasks, "own"))
+    by_trial = np.arange(tasks), cluster, np.full(tasks, "own"), np.ones(tasks, bool)
+    return Outcomes(cells, right, np.ones_like(right), *by_trial)
 
 
 def intervals_hold(outcomes, truth):
@@ -34,21 +36,27 @@ def intervals_hold(outcomes, truth):
     return one.low <= truth[0] <= one.high, both.low <= truth[0] - truth[1] <= both.high
 
 
-def picked(outcomes, dropped=()):
-    return choose(outcomes, outcomes.cells, MARGIN, dropped)
+def picked(outcomes, dropped=(), floors=()):
+    """The cells come cheapest first."""
+    costs = {cell: Cost(usd, None, None, None) for usd, cell in enumerate(outcomes.cells)}
+    return choose(outcomes, costs, MARGIN, dropped, floors)
 
 
 def raced(outcomes, cheaper_first=False):
     """What a race would have measured, and the cells that it would have dropped."""
     sizes = np.bincount(outcomes.cluster).astype(float)
     right = np.array([np.bincount(outcomes.cluster, row) for row in outcomes.right])
-    alive, scored = np.arange(len(right)), np.zeros_like(outcomes.scored)
-    for count in looks(len(sizes)):
-        scored[np.ix_(alive, outcomes.cluster < count)] = True
-        if count == len(sizes):
-            break
+    alive, counts = np.arange(len(right)), np.array(list(looks(len(sizes))))
+    reached = np.full(len(right), len(counts) - 1)
+    for look, count in enumerate(counts[:-1]):
         trials, cheaper = np.tile(sizes[:count], (len(alive), 1)), (alive[:, None] < alive) & cheaper_first
-        lost = losers(right[alive, :count], trials, sizes, cheaper, MARGIN)
-        if len(alive := np.delete(alive, list(lost))) == 1:
-            break
-    return replace(outcomes, scored=scored), [cell for cell in outcomes.cells if int(cell) not in alive]
+        lost = list(losers(right[alive, :count], trials, sizes, cheaper, MARGIN))
+        reached[alive[lost]] = look
+        alive = np.delete(alive, lost)
+    while True:  # dropped cells that alone keep the pick from being sure get more tasks
+        part = replace(outcomes, scored=outcomes.cluster < counts[reached, None])
+        dropped = [cell for cell in outcomes.cells if reached[int(cell)] < len(counts) - 1]
+        rivals = [rival.cell for rival in picked(part, dropped).open_rivals] if dropped else []
+        if not rivals or set(rivals) - set(dropped):
+            return part, dropped
+        reached[list(map(int, rivals))] += 1

@@ -27,7 +27,7 @@ def _accuracy(outcomes: Outcomes, cell: str | None) -> dict[str, Any]:
 def _figures(advice: Advice, cell: str | None) -> dict[str, Any]:
     cost = advice.costs[cell] if cell else None
     return {
-        **_accuracy(advice.outcomes, cell),
+        **_accuracy(advice.choice.outcomes if advice.choice else advice.outcomes, cell),
         "usd": cost and cost.usd,
         "seconds": cost and cost.seconds,
         "latency": cost and cost.latency,
@@ -42,7 +42,7 @@ def _rival(advice: Advice, rival: Rival) -> dict[str, Any]:
         "difference": rival.difference.value,
         "difference_interval": [rival.difference.low, rival.difference.high],
         "verdict": rival.verdict,
-        "tasks_to_settle": rival.tasks_to_settle if rival.verdict == "not enough data" else None,
+        "tasks_to_settle": rival.tasks_to_rule_out,
     }
 
 
@@ -50,9 +50,12 @@ def _as_json(experiment: Experiment, advice: Advice) -> dict[str, Any]:
     choice, words = advice.choice, Explained(advice)
     return {
         "suite": advice.suite,
+        "stale": list(advice.stale),
         "pick": choice and choice.pick,
         "confidence": words.confidence,
-        "reason": " ".join(words.sentences),
+        "doubts": advice.doubts(choice) if choice else [],
+        "reason": " ".join(filter(None, [words.stale, *words.sentences])),
+        "brought_tasks": choice and choice.outcomes.brought_tasks(choice.pick),
         **_figures(advice, choice.pick if choice else None),
         "runner_up": choice and choice.runner_up,
         "limited_by": advice.limited_by,
@@ -61,12 +64,13 @@ def _as_json(experiment: Experiment, advice: Advice) -> dict[str, Any]:
         "python": choice and snippet(experiment, advice.suite, choice.pick),
         "rivals": [_rival(advice, rival) for rival in (choice.rivals if choice else ())],
         "left_out": dict(advice.left_out),
+        "over_budget": list(advice.over_budget),
         "behaviours": [
             {
                 "behaviour": name,
                 "pick": own.pick,
                 "confidence": advice.confidence_of(own),
-                **_accuracy(advice.outcomes.of(name), own.pick),
+                **_accuracy(own.outcomes, own.pick),
             }
             for name, own in advice.behaviours.items()
         ],
@@ -75,6 +79,8 @@ def _as_json(experiment: Experiment, advice: Advice) -> dict[str, Any]:
 
 def _tell(experiment: Experiment, advice: Advice) -> None:
     choice, words = advice.choice, Explained(advice)
+    if words.stale:
+        print(printable(f"\n{advice.suite}: {words.stale}"))
     print(printable(f"\n{advice.suite}: {words.line}"))
     if choice:
         print(f"Cell {choice.pick}")

@@ -1,7 +1,8 @@
 """`ctxbench run`: the study's assets in order, then the closing tables."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
 
 from benchmark_assets.cli.homes import alone_in, say_study
@@ -9,12 +10,14 @@ from benchmark_assets.cli.refresh import take_snapshot
 from benchmark_assets.cli.scope import Scope
 from benchmark_assets.cli.signals import stop_on_signals
 from benchmark_assets.cli.terminal import LiveProgress, printable, say, short, show
-from benchmark_assets.experiment import Experiment
+from benchmark_assets.experiment import Experiment, recall
 from benchmark_assets.fleet.checks import check_fleet
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
 from benchmark_assets.report.coverage import unit_of
 from benchmark_assets.report.summary import summarise
+from benchmark_assets.report.write import write_report
+from benchmark_assets.results.advice.freshness import UNFINISHED, note_run
 from benchmark_assets.results.earlier import current_attempts
 from benchmark_assets.results.views import results_of, rows
 from benchmark_assets.runner.race import Race
@@ -36,6 +39,10 @@ _FAILED_AUDITS = """
 _OUT_OF_MONEY = """
     from stored.current where suite = ? and list_contains(?, cell) and list_contains(?, task_id)
     and 'budget_stop' in (status, judge_stop) limit 1"""
+
+_FINISHED = """
+    select cell, count(*) from stored.current
+    where suite = ? and list_contains(?, task_id) and not resumable and judge_stop is null group by cell"""
 
 
 def _age(moment: str) -> str:
@@ -74,15 +81,22 @@ def _snapshot(experiment: Experiment, launcher: Launcher, name: str) -> bool:
 
 
 def _race(work: Workload, launcher: Launcher, scope: Scope, margin: float) -> list[str]:
-    unfinished, asked = list[str](), set[str]()
+    unfinished, asked = list[str](), defaultdict[Cell, frozenset[str]](frozenset)
 
     def launch(cells: Sequence[Cell], tasks: frozenset[str]) -> bool:
-        """Only the tasks that are new in this round, so that a failed attempt is retried once."""
-        new = tasks - asked
-        asked.update(new)
-        unfinished.extend(launcher.cells([(work.name, cell) for cell in cells], new, scope.retry_failed, say))
+        """Only the tasks that are new to a cell, so that a failed attempt is retried once."""
+        by_new = defaultdict[frozenset[str], list[tuple[str, Cell]]](list)
         with results_of(work.home) as connection:
-            stopped = rows(connection, _OUT_OF_MONEY, work.name, [cell.key for cell in cells], list(new))
+            finished = dict(connection.execute(_FINISHED, [work.name, list(tasks)]).fetchall())
+        for cell in cells:
+            lacking = finished.get(cell.key, 0) < sum(1 for _ in work.attempts(cell, tasks))
+            if (new := tasks - asked[cell]) and (lacking or scope.retry_failed):
+                by_new[new].append((work.name, cell))
+            asked[cell] |= tasks
+        for new, placed in by_new.items():
+            unfinished.extend(launcher.cells(placed, new, scope.retry_failed, say))
+        with results_of(work.home) as connection:
+            stopped = rows(connection, _OUT_OF_MONEY, work.name, [cell.key for cell in cells], list(tasks))
         return not (unfinished or stopped)
 
     Race(work, scope.limit, margin, launch, say).run(scope.cells(work.name))
@@ -119,6 +133,9 @@ def _measure(
         for strategy in scope.strategies(name):
             launcher.retrieval(name, strategy, scope.limit)
     unfinished = _answer(experiment, launcher, scope, ledger)
+    for name, read in zip(scope.suites(), fresh, strict=True):
+        problem = "The last run left cells unfinished." if unfinished else None
+        note_run(experiment, name, problem if read else "The last run could not read the data.")
     launcher.report()
     for name in scope.suites():
         experiment.home.suite(name).rebuilding.unlink(missing_ok=True)
@@ -137,7 +154,8 @@ def _close(experiment: Experiment, scope: Scope) -> bool:
         for line in filter(None, (*suite.cautions, suite.audited, *suite.alarms)):
             print(printable(line))
         if (advice := suite.advice).choice:
-            print(printable(f"{advice.line}. `ctxbench advise` says why."))
+            lines = (advice.stale, f"{advice.line}. `ctxbench advise` says why.", " ".join(advice.caveats))
+            print(printable("\n".join(filter(None, lines))))
     print(f"\n{summary.coverage}\n{summary.spending}\nReport: {short(experiment.home.report / 'index.html')}")
     covered = {
         (name, key)
@@ -151,6 +169,15 @@ def _close(experiment: Experiment, scope: Scope) -> bool:
         say("Attempts that broke on their own task are run again only with --retry-failed.")
     answered = {(name, None) for name in scope.suites() if scope.models}
     return not troubled and not {(row["suite"], row["cell"]) for row in failed} & {*covered, *answered}
+
+
+def _note_failure(experiment: Experiment, scope: Scope, problem: str) -> None:
+    """A report that is left from an earlier run would still give that run's confidence."""
+    for name in scope.suites():
+        note_run(experiment, name, problem)
+    if (experiment.home.report / "index.html").exists():
+        with suppress(Exception), results_of(experiment.home) as connection:  # the first fault is the news
+            write_report(recall(experiment.home), connection)
 
 
 def run(experiment: Experiment, scope: Scope) -> bool:
@@ -172,10 +199,16 @@ def run(experiment: Experiment, scope: Scope) -> bool:
         }
         launcher = Launcher(experiment, opened.enter_context(open_instance(home)), resources)
         before = current_attempts(home)
+        for name in scope.suites():
+            note_run(experiment, name, UNFINISHED)
         try:
             fresh, unfinished = _measure(experiment, launcher, scope, ledger)
         except KeyboardInterrupt:
             say("Stopped. Finished attempts are kept, and the same command carries on.")
+            _note_failure(experiment, scope, "The last run was stopped.")
+            raise
+        except Exception:
+            _note_failure(experiment, scope, "The last run failed.")
             raise
         finally:
             if home.study.exists():

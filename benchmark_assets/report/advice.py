@@ -5,26 +5,38 @@ from dataclasses import astuple
 from functools import cached_property
 
 from benchmark_assets.report.table import UNKNOWN, Table, counted, figure
-from benchmark_assets.results.advice.advice import Advice
+from benchmark_assets.results.advice.advice import Advice, Doubt
 from benchmark_assets.results.advice.choice import Choice, Rival
+from benchmark_assets.results.advice.outcomes import ENOUGH_BROUGHT
 from benchmark_assets.results.advice.verdicts import MOST_TASKS
 from benchmark_assets.results.views import Connection, rows
+from benchmark_assets.strategies.loading import FULL
 from benchmark_partitions.cells import Cell
 from benchmark_tasks.errors import some
 
 _RIVALS = (
     "The pick's accuracy less the rival's, on the same tasks. The intervals hold together 95% of the time. "
     "A verdict also allows for every other pair of cells, so it can need more tasks than its interval "
-    "suggests. Equivalent means that the whole interval is inside the margin. Tasks to settle is a total, if "
-    "new tasks go as these did. Costs are a question's, with its share of preparing."
+    "suggests. Equivalent means that the whole interval is inside the margin. Tasks to be sure is the total "
+    "that would rule the rival out, if new tasks go as these did. Costs are a question's, with its share "
+    "of preparing."
 )
 _BEHAVIOURS = (
     "Only where the pick differs. Few tasks have each behaviour, so take a provisional one as a hint."
 )
 _DROPPED = (
     "A race stops a cell once it clearly loses, so its accuracy is from fewer tasks, and may be too low. "
-    "`oracle` is not raced. Running without --race finishes every cell."
+    "Running without a race finishes every cell."
 )
+_BRING = (
+    f"Bring {ENOUGH_BROUGHT} or more real ones in a CSV with the columns `Question,Answer`, and use "
+    "`ctxbench init DATA --tasks FILE`, or set `tasks: FILE` in the study."
+)
+_DECIDED_BY = {
+    "tokens": "it uses the fewest tokens",
+    "ram": "it needs the least memory",
+    None: "no other of like cost was more accurate",
+}
 _CAUSES = {
     "retrieval": "Retrieval is the limit: in {} the right data was missing, or lost among the rest.",
     "model": "The model is the limit: in {} it had the right data.",
@@ -39,12 +51,6 @@ def amount(name: str, value: float | None) -> str:
     if name == "usd":
         return f"{value:.10f}".rstrip("0").rstrip(".") + " USD"
     return f"{value:,.0f} MB" if name == "ram" else f"{value:,.{2 if value >= 0.1 else 3}f} s"
-
-
-def _rounded_up(count: int) -> int:
-    """To two significant digits."""
-    step: int = 10 ** max(0, len(str(count)) - 2)
-    return -(-count // step) * step
 
 
 def dropped_table(connection: Connection, suite: str) -> Table:
@@ -66,6 +72,7 @@ def dropped_table(connection: Connection, suite: str) -> Table:
 class Explained:
     def __init__(self, advice: Advice) -> None:
         self.advice, self.choice = advice, advice.choice
+        self._outcomes = advice.choice.outcomes if advice.choice else advice.outcomes
         self._margin = f"{advice.wishes.margin * 100:g} point{'s' * (advice.wishes.margin != 0.01)}"
 
     @cached_property
@@ -97,7 +104,13 @@ class Explained:
 
     @property
     def worked(self) -> bool:
-        return bool(self.choice and self.advice.outcomes.any_right(self.choice.best))
+        return bool(self.choice and self.choice.outcomes.any_right(self.choice.best))
+
+    @property
+    def stale(self) -> str:
+        """What comes before all else, if the results are not the latest word."""
+        reasons = " ".join(self.advice.stale)
+        return reasons and f"This advice is out of date. {reasons} Use `ctxbench run`."
 
     def _missed(self, name: str, cell: str) -> str:
         used = amount(name, getattr(self.advice.costs[cell], name))
@@ -105,10 +118,11 @@ class Explained:
 
     def _beyond_limits(self, choice: Choice) -> Iterator[str]:
         """The limits may rule out a far better cell, and only just."""
-        advice, outcomes = self.advice, self.advice.outcomes
+        advice, outcomes = self.advice, choice.outcomes
         leads = {
             cell: found.value
             for cell in advice.left_out
+            if cell not in advice.over_budget
             if cell in advice.costs and advice.wishes.limits.missed_by(advice.costs[cell])
             if (found := outcomes.paired(cell, choice.best)) and found.value > advice.wishes.margin
         }
@@ -135,7 +149,7 @@ class Explained:
             yield f"No cell can be picked. {self.left_out}"
 
     def _why(self, choice: Choice) -> Iterator[str]:
-        outcomes, cost = self.advice.outcomes, self.advice.costs[choice.pick]
+        outcomes, cost = choice.outcomes, self.advice.costs[choice.pick]
         money = f" and {amount('usd', cost.usd)}" if cost.usd else ""
         tasks = counted(outcomes.tasks(choice.pick), "task")
         yield (
@@ -143,27 +157,74 @@ class Explained:
             f"for a mean of {amount('seconds', cost.seconds)}{money} a question and a peak of "
             f"{amount('ram', cost.ram)}{', not counting the remote model' * self.advice.remote}."
         )
-        if not choice.rivals:
-            yield "It has no rival that is measured and fits."
-        elif choice.best == choice.pick:
-            yield f"No other cell was more accurate, and no cheaper one came within {self._margin}."
-        else:
+        if others := self.advice.outcomes.tasks(choice.pick) - outcomes.tasks(choice.pick):
+            yield f"Those are the questions that people wrote, and {others:,} others have no say."
+        if choice.best != choice.pick:
             best = f"{self.name(choice.best)}, at {self._accuracy(choice.best)}"
             yield f"It is the cheapest within {self._margin} of the most accurate, {best}."
-
-    def _how_sure(self, choice: Choice) -> Iterator[str]:
-        if open_ := [rival for rival in choice.rivals if not rival.ruled_out]:
-            worst = min(open_, key=lambda rival: rival.difference.low)
-            tasks = choice.tasks_to_be_sure
-            cure = f"about {_rounded_up(tasks):,} tasks in all" if tasks else "more tasks than you can run"
-            lead = f"up to {-worst.difference.low * 100:.0f} points better"
-            yield f"{self.name(worst.cell)} could still be {lead}; to be sure would take {cure}."
+        elif len(choice.near) > 1:
+            yield f"It is the most accurate, and none within {self._margin} of it is cheaper."
         elif choice.rivals:
-            yield f"The paired intervals show that no rival is more than {self._margin} better."
-        if unknown := [*self.advice.unmeasured, *choice.unpaired]:
-            yield f"It is not yet compared with {some([self.name(cell) for cell in unknown], 3)}."
-        if self.advice.doubted:
-            yield "An unreliable judge graded some of the answers."
+            yield "No other cell that could be picked came near enough to its accuracy."
+        if len(choice.near) > 1 and choice.decided_by in _DECIDED_BY:
+            yield f"What is left of the differences in time is noise, and {_DECIDED_BY[choice.decided_by]}."
+
+    def _budget(self) -> Iterator[str]:
+        if self.advice.unbudgeted:
+            tokens, budget = self.advice.unbudgeted
+            yield (
+                f"`full` ignores the context budget of {budget:,} tokens: it handed over a mean of "
+                f"{tokens:,.0f}, and grows with the data."
+            )
+        if over := self.advice.over_budget:
+            yield f"Not compared, for passing the context budget: {some(list(map(self.name, over)), 3)}."
+
+    def _whose_questions(self, choice: Choice) -> str:
+        if not self.advice.origins_known:
+            return "These results do not say who wrote their questions. `ctxbench run` records that."
+        brought = choice.outcomes.brought_tasks(choice.pick)
+        if self.advice.outcomes.brought_tasks(choice.pick) and choice.pick in self.advice.dropped:
+            return f"The race stopped it after {brought:,} of people's questions. Run it without a race."
+        said = (
+            f"People wrote only {brought:,} of the questions that it answered."
+            if brought
+            else "Its questions were generated or drafted, and those that people ask may favour another."
+        )
+        return f"{said} {_BRING}" if self.advice.takes_tasks else said
+
+    def _open_rival(self, choice: Choice) -> str:
+        worst = min(choice.open_rivals, key=lambda rival: rival.difference.low)
+        tasks = choice.tasks_to_be_sure
+        whose = "tasks" if choice.outcomes.brought.all() else "of people's questions"
+        cure = "more tasks than you can run"
+        if tasks:
+            cure = f"about {tasks:,} {whose} in all"
+        lead = f"up to {-worst.difference.low * 100:.0f} points better"
+        stopped = ", which the race stopped early," * (worst.cell in self.advice.dropped)
+        return f"{self.name(worst.cell)}{stopped} could still be {lead}; to be sure would take {cure}."
+
+    def _doubt(self, doubt: Doubt, choice: Choice) -> str:
+        match doubt:
+            case Doubt.FEW_BROUGHT:
+                return self._whose_questions(choice)
+            case Doubt.NO_RIVAL:
+                but = " but `none`" * bool(choice.rivals)
+                return f"It has no rival{but} that is measured and fits. List another strategy in the study."
+            case Doubt.UNMEASURED:
+                unknown = [self.name(cell) for cell in (*self.advice.unmeasured, *choice.unpaired)]
+                return f"It is not yet compared with {some(unknown, 3)}."
+            case Doubt.OPEN_RIVAL:
+                return self._open_rival(choice)
+            case Doubt.UNRELIABLE_JUDGE:
+                return "An unreliable judge graded some of the answers."
+        return ""  # the others are said first
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        """Why the pick is not sure, and what was compared on other terms."""
+        doubts = self.advice.doubts(self.choice) if self.choice and self.worked else []
+        said = (self._doubt(doubt, self.choice) for doubt in doubts if self.choice)
+        return [*filter(None, said), *self._budget()]
 
     def _limit(self) -> Iterator[str]:
         faults, cause = self.advice.faults, self.advice.limited_by
@@ -179,12 +240,22 @@ class Explained:
         if not (choice := self.choice):
             return list(self._no_pick())
         if not self.worked:
-            cheapest = f"No cell got anything right. The cheapest is {self.name(choice.pick)}."
-            return [cheapest, *self._beyond_limits(choice), *self._limit()]
+            return [
+                "No cell got anything right.",
+                *self._beyond_limits(choice),
+                *self.caveats,
+                *self._limit(),
+            ]
+        shown = f"The paired intervals show that no rival is more than {self._margin} better."
         second = choice.runner_up
-        runner_up = [f"The runner-up is {self.name(second)}, at {self._accuracy(second)}."] if second else []
-        reasons = [*self._why(choice), *self._beyond_limits(choice), *self._how_sure(choice)]
-        return [*reasons, *runner_up, *self._limit()]
+        return [
+            *self._why(choice),
+            *self._beyond_limits(choice),
+            *([shown] if self.confidence == "sure" else []),
+            *self.caveats,
+            *([f"The runner-up is {self.name(second)}, at {self._accuracy(second)}."] if second else []),
+            *self._limit(),
+        ]
 
     @property
     def left_out(self) -> str:
@@ -192,16 +263,16 @@ class Explained:
         return some([f"{self.name(cell)} ({why})" for cell, why in reasons], 8) if reasons else ""
 
     def _accuracy(self, cell: str) -> str:
-        found = self.advice.outcomes.accuracy(cell)
+        found = self._outcomes.accuracy(cell)
         return figure(found.value if found else None, 2)
 
     def _against(self, rival: Rival) -> dict[str, str]:
-        tasks = rival.tasks_to_settle
-        settle = f"{tasks:,}" if tasks else f"over {MOST_TASKS:,}"
+        tasks = rival.tasks_to_rule_out
+        needed = f"{tasks:,}" if tasks else f"over {MOST_TASKS:,}"
         return {
             "The pick's lead (95%)": str(rival.difference),
             "The pick is": rival.verdict,
-            "Tasks to settle": settle * (rival.verdict == "not enough data"),
+            "Tasks to be sure": needed * (not rival.ruled_out),
         }
 
     def rivals(self) -> Table:
@@ -210,10 +281,11 @@ class Explained:
         for cell, against in ({self.choice.pick: {}, **rivals} if self.choice and rivals else {}).items():
             cost = self.advice.costs[cell]
             figures = {
-                "Tasks": figure(self.advice.outcomes.tasks(cell)),
+                "Tasks": figure(self._outcomes.tasks(cell)),
                 "Accuracy": self._accuracy(cell),
                 "USD": amount("usd", cost.usd).removesuffix(" USD") if cost.usd else "",
                 "Mean s": figure(cost.seconds, 2),
+                "Tokens": figure(cost.tokens) if cost.tokens else "",
                 "Peak MB": figure(cost.ram),
             }
             listed.append(
@@ -224,12 +296,14 @@ class Explained:
     def behaviours(self) -> Table:
         listed = []
         for name, own in self.advice.behaviours.items():
-            outcomes = self.advice.outcomes.of(name)
+            outcomes = own.outcomes
             mine, general = (outcomes.accuracy(each.pick) if each else None for each in (own, self.choice))
             figures = {
                 "Right": f"{mine.hits}/{mine.trials}" if mine else UNKNOWN,
                 "The suite's pick": f"{general.hits}/{general.trials}" if general else UNKNOWN,
                 "Confidence": self.advice.confidence_of(own),
             }
-            listed.append(({"Behaviour": name, "Pick": self.name(own.pick).replace("`", "")}, figures))
+            unbudgeted = " (ignores the budget)" * (Cell.from_key(own.pick).strategy == FULL)
+            pick = self.name(own.pick).replace("`", "") + unbudgeted
+            listed.append(({"Behaviour": name, "Pick": pick}, figures))
         return Table.of("Picks by behaviour", listed, _BEHAVIOURS)

@@ -9,6 +9,7 @@ from benchmark_assets.report.scores import AGREEMENT, Score, scores
 from benchmark_assets.report.table import UNKNOWN, Table, figure, out_of, over
 
 ALL_TOKENS = "Tokens, all stages"
+OVER_BUDGET = "Over budget"
 
 _ACCURACY = (
     "An attempt that did not fit, broke or ran out is not right. One with no verdict is unscored, and left "
@@ -41,7 +42,7 @@ class Answers:
             count(*) filter (len(evidence) > 0 and recall is null and tokens_injected is not null) as untold,
             count(seconds) as timed, median(seconds) as median, quantile_cont(seconds, 0.95) as slow,
             avg(usd) filter (seconds is not null) as usd, avg(cpu_seconds) as cpu,
-            max(peak_rss_mb) as memory"""
+            max(peak_rss_mb) as memory, count(*) filter (over_budget) as over_budget"""
         )
         self.labels, self.shared = cell_labels(results, self.groups)
         self.labelled = list(zip(self.labels, self.groups, strict=True))
@@ -73,6 +74,7 @@ class Answers:
                 "Accuracy (95%)": str(score) + " unfinished" * bool(group["waiting"]),
                 "Recall": _recall(group) * bool(group["with_evidence"]),
                 "Context tokens": over(figure(group["tokens"]), group["sized"], group["measured"]),
+                OVER_BUDGET: figure(group["over_budget"]) if group["over_budget"] else "",
                 ALL_TOKENS: all_tokens[place(group)],
                 "Not answered": ", ".join(
                     f"{count:,} {status}"

@@ -88,6 +88,8 @@ def retrieval_charts(groups: Sequence[Group], unit: str) -> Iterator[Image]:
     scaled = len({group["scale"] for group in groups}) > 1
     for wording, column in product(wordings, ("tokens", "recall", "precision")):
         alike = [group for group in groups if group["wording"] == wording]
+        if all(group[column] is None for group in alike):
+            continue
         if scaled:
             figure, axes = panel()
             _against_scale(axes, alike, column)

@@ -17,12 +17,14 @@ class Results:
     """One suite's retrieval or attempts. `source` joins what is planned to what is measured and valid.
 
     `unit` is what a scale counts. It is None where each task has its own store, and there is no one size.
+    `unpadded` is the scale of a store that stands beside the padded ones, and is asked other tasks.
     """
 
     connection: Connection
     suite: str
     source: str
     unit: str | None
+    unpadded: int | None = None
 
     @classmethod
     def retrieval(cls, connection: Connection, suite: str, unit: str | None) -> "Results":
@@ -35,7 +37,8 @@ class Results:
         return cls(connection, suite, joined, unit)
 
     def scale_label(self, group: Group) -> dict[str, str]:
-        return {self.unit.capitalize(): f"{group['scale']:,}"} if self.unit else {}
+        scale = f"{group['scale']:,}" + " (unpadded)" * (group["scale"] == self.unpadded)
+        return {self.unit.capitalize(): scale} if self.unit else {}
 
     def by(self, figures: str, *within: str) -> dict[tuple[Any, ...], Group]:
         """Figures of what is measured, by key, scale, wording and `within`."""

@@ -6,26 +6,36 @@ from benchmark_assets.experiment import Experiment
 from benchmark_assets.report.advice import Explained
 from benchmark_assets.report.table import UNKNOWN, Table
 from benchmark_assets.results.advice.advice import Advice, advise
+from benchmark_assets.results.advice.choice import Choice
+from benchmark_assets.results.advice.outcomes import ENOUGH_BROUGHT
 from benchmark_assets.results.views import Connection
+from benchmark_assets.strategies.loading import FULL
 from benchmark_partitions.cells import Cell
 
 _NOTE = (
     "Each entry is the cheapest cell on that device within 5 points of the most accurate, with its accuracy, "
     "the 95% interval and the confidence. Few tasks have any one behaviour, and the best of many cells is "
-    "flattered by luck, so take a provisional entry as a hint. Where `none` leads, no context helped."
+    "flattered by luck, so take a provisional entry as a hint. Where `none` leads, no context helped. "
+    f"A sure one needs {ENOUGH_BROUGHT} questions that people wrote."
 )
 
 
+def _choice(advice: Advice, behaviour: str | None) -> Choice | None:
+    return advice.by_behaviour.get(behaviour) if behaviour else advice.choice
+
+
 def _entry(overall: Advice, advice: Advice, behaviour: str | None) -> str:
-    choice = advice.by_behaviour.get(behaviour) if behaviour else advice.choice
-    if not choice:
+    if not (choice := _choice(advice, behaviour)):
         return UNKNOWN if advice.unmeasured or advice.choice else "no pick"
-    outcomes = advice.outcomes.of(behaviour) if behaviour else advice.outcomes
-    if not outcomes.any_right(choice.best):
+    if not choice.outcomes.any_right(choice.best):
         return "nothing was right"
-    name = Explained(overall).name(choice.pick).replace("`", "")
-    name = name.removesuffix(f" on {Cell.from_key(choice.pick).device}")
-    return f"{name}: {outcomes.accuracy(choice.pick)}, {advice.confidence_of(choice)}"
+    # With fewer rivals on its own device, the same pick would be surer here than in the advice.
+    if (same := _choice(overall, behaviour)) and same.pick == choice.pick:
+        advice, choice = overall, same
+    cell = Cell.from_key(choice.pick)
+    name = Explained(overall).name(cell.key).replace("`", "").removesuffix(f" on {cell.device}")
+    unbudgeted = ", ignores the budget" * (cell.strategy == FULL)
+    return f"{name}: {choice.outcomes.accuracy(cell.key)}, {advice.confidence_of(choice)}{unbudgeted}"
 
 
 def _by_device(experiment: Experiment, connection: Connection, overall: Advice) -> Mapping[str, Advice]:
@@ -43,7 +53,9 @@ def guide_table(experiment: Experiment, connection: Connection, advice: Sequence
         name, kind = overall.suite, experiment.study.suites[overall.suite].kind
         behaviours = list(overall.by_behaviour) if len(overall.by_behaviour) > 1 else []
         for behaviour in (None, *behaviours):
-            outcomes = overall.outcomes.of(behaviour) if behaviour else overall.outcomes
+            choice = _choice(overall, behaviour)
+            assert choice
+            outcomes = choice.outcomes
             tasks = f"{behaviour or 'all'} ({max(map(outcomes.tasks, outcomes.cells)):,})"
             entries = (
                 _entry(overall, found[each], behaviour) if each in found else UNKNOWN for each in devices

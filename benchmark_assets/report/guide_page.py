@@ -14,8 +14,8 @@ from benchmark_assets.report.guide import guide_table
 from benchmark_assets.report.rendering import load_templates
 from benchmark_assets.report.summary import SuiteSummary, Summary
 from benchmark_assets.report.table import Table, counted, figure
-from benchmark_assets.results.advice.advice import CEILING
 from benchmark_assets.results.views import Connection
+from benchmark_assets.strategies.loading import CEILING
 from benchmark_partitions.cells import Cell
 
 _PANELS_IN_A_ROW = 3
@@ -31,7 +31,8 @@ def _entry(answers: Answers, group: Group) -> str:
         return "does not fit"
     seconds = f", {figure(group['median'], 1)} s" * bool(group["timed"])
     lost = (f", {count:,} {_LOST[status]}" for status, count in group["statuses"].items() if status in _LOST)
-    return f"{answers.scores[place(group)]}{seconds}{''.join(lost)}"
+    over = ", over budget" * bool(group["over_budget"])
+    return f"{answers.scores[place(group)]}{seconds}{''.join(lost)}{over}"
 
 
 def _results(suite: SuiteSummary) -> Table:
@@ -79,12 +80,15 @@ def guide_chart(summary: Summary) -> bytes:
     chart = Figure(figsize=(3.4 * columns, 2.4 * lines + 0.3), layout="constrained")
     for at, suite in enumerate(suites, start=1):
         axes, advice = chart.add_subplot(lines, columns, at), suite.advice.advice
-        outcomes, choice = advice.outcomes, advice.choice
+        choice = advice.choice
         assert choice
+        outcomes = choice.outcomes
         cells, pick = _alike(choice.pick, outcomes.cells), Cell.from_key(choice.pick)
         for row, cell in enumerate(cells):
             rate, colour = outcomes.accuracy(cell.key), "#D55E00" if cell == pick else "#0072B2"
-            if rate and cell.key in advice.costs:
+            if cell.key in advice.over_budget:
+                axes.text(0.02, row, "passes the budget", va="center", color="#565E68")
+            elif rate and cell.key in advice.costs:
                 colour = "#767676" if cell.strategy == CEILING else colour
                 axes.hlines(row, rate.low, rate.high, color=colour, alpha=0.35, lw=6)
                 axes.plot(rate.value, row, "o", color=colour, clip_on=False)

@@ -5,7 +5,9 @@ from pathlib import Path
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.library import ONLY_IN_A_STUDY
 from benchmark_partitions.cells import Cell
+from benchmark_tasks.question_sets.suite import QuestionSet
 
+_OWN_DATA = "path/to/your/data"
 _LINES = """\
 from benchmark_assets.api import open_strategy
 {asking}
@@ -42,15 +44,18 @@ def snippet(experiment: Experiment, suite: str, key: str) -> str | None:
     code = experiment.strategy(suite, name)
     if code.needs & ONLY_IN_A_STUDY or not isinstance(settings.data, Path):
         return None
-    # The study file says how the data is read.
-    arguments = [repr(experiment.study.plugins.get(name, name)), repr(str(experiment.file or settings.data))]
-    if experiment.file and len(experiment.study.suites) > 1:
+    # The study file says how the data is read. A question set is about other people's files.
+    public = isinstance(settings, QuestionSet)
+    data = _OWN_DATA if public else str(experiment.file or settings.data)
+    arguments = [repr(experiment.study.plugins.get(name, name)), repr(data)]
+    if experiment.file and not public and len(experiment.study.suites) > 1:
         arguments.append(f"suite={suite!r}")
     arguments.append(f"context_budget={settings.context_budget}")
     if calls := "model" in code.needs:
         arguments.append("ask=ask")
     folder = experiment.home.suite(suite)
-    question = next((task.question for task in folder.tasks(folder.manifest())), "Your question")
+    tasks = [] if public else folder.tasks(folder.manifest())
+    question = next((task.question for task in tasks), "Your question")
     return _LINES.format(
         asking=_asking(experiment) if calls else "", arguments=", ".join(arguments), question=question
     )

@@ -1,13 +1,13 @@
 """Everything that the report says, before it is laid out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.judge.family import kinship
 from benchmark_assets.report.advice import Explained, dropped_table
-from benchmark_assets.report.answers import ALL_TOKENS, Answers
+from benchmark_assets.report.answers import ALL_TOKENS, OVER_BUDGET, Answers
 from benchmark_assets.report.audits import Audits
 from benchmark_assets.report.baseline import Baseline
 from benchmark_assets.report.break_even import BREAK_EVEN, BreakEven
@@ -29,14 +29,21 @@ from benchmark_assets.report.harnesses import DIFFERENCES, harness_tables
 from benchmark_assets.report.judging import Judging
 from benchmark_assets.report.kinds import PARTICULARS, Particulars
 from benchmark_assets.report.retention import BRIEF, BY_DIFFICULTY
-from benchmark_assets.report.retrieval import evidence_by_behaviour, retrieval_groups, retrieval_table
+from benchmark_assets.report.retrieval import (
+    DELIVERED,
+    UNTOLD,
+    evidence_by_behaviour,
+    overruns,
+    retrieval_groups,
+    retrieval_table,
+)
 from benchmark_assets.report.scores import AGREEMENT
 from benchmark_assets.report.table import Table
 from benchmark_assets.results.advice.advice import Wishes, advise
 from benchmark_assets.results.views import Connection
 from benchmark_tasks.suite_folder import Manifest
 
-_BRIEF_RETRIEVAL = ("Tasks", "Tokens", "Recall", "Precision", "Errors")
+_BRIEF_RETRIEVAL = ("Tasks", "Tokens", OVER_BUDGET, "Recall", "Precision", DELIVERED, UNTOLD, "Errors")
 _BRIEF_ACCURACY = (
     "Attempts",
     "Unscored",
@@ -44,10 +51,15 @@ _BRIEF_ACCURACY = (
     *BRIEF,
     AGREEMENT,
     "Context tokens",
+    OVER_BUDGET,
     ALL_TOKENS,
     "Not answered",
     "Median s",
 )
+# A cell that a race dropped is finished with.
+_MISSING = """
+    from coverage where measured < planned and stage <> 'verdicts'
+    and (suite, key) not in (select suite, cell from dropped)"""
 
 
 class Part(StrEnum):
@@ -154,8 +166,10 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     unit = unit_of(kind)
     apart = all(store.name and store.scale == manifest.stores[0].scale for store in manifest.stores)
     scale_unit = None if apart else experiment.study.suites[name].scale_unit or unit
-    answers = Answers(Results.attempts(connection, name, scale_unit))
-    retrieval = Results.retrieval(connection, name, scale_unit)
+    padded = {store.scale for store in manifest.stores if not store.name}
+    unpadded = next((store.scale for store in manifest.stores if padded and store.scale not in padded), None)
+    answers = Answers(replace(Results.attempts(connection, name, scale_unit), unpadded=unpadded))
+    retrieval = replace(Results.retrieval(connection, name, scale_unit), unpadded=unpadded)
     groups, judging = retrieval_groups(retrieval), Judging(connection, name)
     baseline = Baseline(answers, "document" if kind == "documents" else "data")
     accuracy = answers.accuracy(tokens_per_question(answers))
@@ -182,7 +196,8 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         Part.COVERAGE: [coverage_table(connection, name)],
         Part.PROVENANCE: [provenance_table(manifest, unit), devices.limits()],
     }
-    findings = [*own.findings, *devices.cautions()]
+    budget = experiment.study.suites[name].context_budget
+    findings = [*overruns(connection, name, budget), *own.findings, *devices.cautions()]
     return SuiteSummary(
         name=name,
         unit=unit,
@@ -194,7 +209,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         alarms=audits.alarms(),
         advice=advice,
         answers=answers,
-        retrieval_groups=groups,
+        retrieval_groups=[group for group in groups if group["scale"] != unpadded],
         accuracy=own.accuracy,
         retrieval=handed_over,
         parts={part: [table for table in tables if table.rows] for part, tables in parts.items()},
@@ -203,7 +218,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
 
 def summarise(experiment: Experiment, connection: Connection) -> Summary:
     built = [name for name in experiment.study.suites if experiment.home.suite(name).is_built()]
-    missing = connection.execute("from coverage where measured < planned and stage <> 'verdicts'").fetchall()
+    missing = connection.execute(_MISSING).fetchall()
     return Summary(
         name=experiment.name,
         coverage=coverage_line(connection),

@@ -15,6 +15,7 @@ from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.contract import AttemptRow, Judged
 from benchmark_assets.results.earlier import replace_partition
 from benchmark_assets.results.parquet import Row
+from benchmark_assets.runner.answer_delivery import answer_delivered
 from benchmark_assets.runner.delivery import Evidence, needs_nothing
 from benchmark_assets.runner.marks import marks
 from benchmark_assets.runner.planned import plan_answers
@@ -68,6 +69,15 @@ def _against_new_evidence(attempt: Attempt, row: Row, evidence: Evidence, ledger
     return changed
 
 
+def _of_context(work: Workload, task: Task, row: Row) -> Row:
+    """Worked out anew, since the task's answer may have been corrected after the reply."""
+    budget, tokens = work.experiment.budget_of(work.name, row["strategy"]), row["tokens_injected"]
+    found: Row = {"over_budget": None if budget is None or tokens is None else tokens > budget}
+    if (sha256 := row.get("context_sha256")) and (file := work.home.context(sha256)).exists():
+        found["answer_delivered"] = answer_delivered(task, file.read_text("utf-8"))
+    return found
+
+
 def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, Judged] | None) -> AttemptRow:
     task = attempt.task
     if ruling:
@@ -78,9 +88,8 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
         by_rule = row["status"] == "answered" and task.type != "open" and not task.scenario
         score = work.suite.score(task, row["reply"], work.manifest.snapshot) if by_rule else 0.0
         correct = score >= work.suite.passing_score
-    budget, tokens = work.experiment.budget_of(work.name, row["strategy"]), row["tokens_injected"]
     graded = AttemptRow(
-        **row,
+        **row | _of_context(work, task, row),
         grade_id=attempt.grade_id,
         cluster=task.cluster,
         behaviour=task.behaviour,
@@ -93,7 +102,6 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
         score=score,
         correct=correct,
         valid=True,
-        over_budget=None if budget is None or tokens is None else tokens > budget,
         fault=fault(task, row) if row["reply"] is not None and correct is False else None,
     )
     return replace(graded, **marks(work.suite, task, row)) if task.scenario else graded

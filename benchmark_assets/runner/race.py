@@ -1,27 +1,43 @@
 """Runs a suite's cells on more and more of its tasks, and stops those that clearly lose."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import numpy as np
 
-from benchmark_assets.results.advice.advice import CEILING
+from benchmark_assets.results.advice.advice import Doubt, Wishes, advise
 from benchmark_assets.results.advice.costs import costs_of
+from benchmark_assets.results.advice.outcomes import ENOUGH_BROUGHT
 from benchmark_assets.results.advice.race import Floats, looks, losers
 from benchmark_assets.results.contract import DroppedRow
 from benchmark_assets.results.parquet import read_rows, write_rows
 from benchmark_assets.results.views import Connection, results_of
 from benchmark_assets.runner.workload import Workload
+from benchmark_assets.strategies.loading import CEILING, FLOOR
 from benchmark_partitions.cells import Cell
 from benchmark_tasks.files import digest
+from benchmark_tasks.task import Task
 
 _SCORES = """
     select cell, cluster, count(*) filter (correct), count(*) from stored.valid
     where suite = ? and list_contains(?, task_id) and correct is not null and not resumable
         and judge_reliable is not false
     group by all"""
+# Retrieval is measured on every task before a race starts, so it tells of an overrun that is still to come.
+_OVER_BUDGET = """
+    select cell from stored.current where suite = $1 and over_budget
+    union select strategy from retrieval where suite = $1 and over_budget and list_contains($2, scale)"""
+
+
+@dataclass(frozen=True)
+class _Draw:
+    """The clusters that decide a race, in their order, with their trials and the tasks run by each look."""
+
+    clusters: Sequence[str]
+    sizes: Floats
+    rounds: Sequence[tuple[int, frozenset[str]]]
 
 
 @dataclass(frozen=True)
@@ -53,14 +69,21 @@ class Race:
         costs = list(map(costs_of(connection, self.work.name).get, (cell.key for cell in cells)))
         return [[bool(own and other and own.clearly_below(other)) for other in costs] for own in costs]
 
-    def _losers(
-        self, look: int, cells: Sequence[Cell], clusters: Sequence[str], tasks: frozenset[str], sizes: Floats
-    ) -> list[DroppedRow]:
+    def _unfair(self, cells: Sequence[Cell]) -> set[str]:
+        """Those that may put no other out: one that passes its budget is no pick, and `none` seldom is."""
+        scales = [store.scale for store in self.work.answered_stores]
         with results_of(self.work.home) as connection:
-            right, scored = self._scores(connection, cells, clusters, tasks)
+            over = {key for [key] in connection.execute(_OVER_BUDGET, [self.work.name, scales]).fetchall()}
+        return {cell.key for cell in cells if cell.strategy == FLOOR or over & {cell.key, cell.strategy}}
+
+    def _losers(self, look: int, cells: Sequence[Cell], draw: _Draw, unfair: set[str]) -> list[DroppedRow]:
+        count, tasks = draw.rounds[look - 1]
+        with results_of(self.work.home) as connection:
+            right, scored = self._scores(connection, cells, draw.clusters[:count], tasks)
             cheaper = np.array(self._cheaper(connection, cells))
+        fair = np.array([cell.key not in unfair for cell in cells])
         accuracy = right.sum(axis=1) / np.maximum(1, scored.sum(axis=1))
-        leader = int(right.sum(axis=1).argmax())
+        leader = int(np.where(fair, right.sum(axis=1), -1).argmax())
         return [
             DroppedRow(
                 suite=self.work.name,
@@ -74,7 +97,7 @@ class Race:
                 dropped_at=datetime.now(UTC).isoformat(timespec="seconds"),
                 grade_id=next(self.work.attempts(cells[at])).grade_id,
             )
-            for at, odds in losers(right, scored, sizes, cheaper, self.margin).items()
+            for at, odds in losers(right, scored, draw.sizes, cheaper, self.margin, fair).items()
         ]
 
     def _keep(self, entered: Sequence[Cell], dropped: Sequence[DroppedRow]) -> None:
@@ -87,27 +110,68 @@ class Race:
             kept.append(old if all(old.get(name) == row[name] for name in ("grade_id", "tasks")) else row)
         write_rows(file, DroppedRow, kept)
 
-    def run(self, entered: Sequence[Cell]) -> None:
-        work, name = self.work, self.work.name
-        if not (cells := [cell for cell in entered if cell.strategy != CEILING]):
-            return
-        asked = [attempt.task for attempt in work.attempts(cells[0], self.limit)]
-        trials = Counter(task.cluster for task in asked)
-        order = sorted(trials, key=lambda cluster: digest([work.study.seed, cluster]))
-        sizes, dropped = np.array([trials[cluster] for cluster in order], float), list[DroppedRow]()
-        for look, count in enumerate(looks(len(order)), start=1):
-            drawn = set(order[:count])
-            tasks = frozenset(task.id for task in asked if task.cluster in drawn)
-            if not self.launch(cells, tasks):
-                return
-            if count == len(order):
+    def _draw(self, asked: Sequence[Task]) -> _Draw:
+        """As in the advice, people's questions alone decide where there are enough of them."""
+        brought = [task for task in asked if task.origin == "brought"]
+        deciding = brought if len({task.id for task in brought}) >= ENOUGH_BROUGHT else asked
+        trials = Counter(task.cluster for task in deciding)
+        order = sorted(trials, key=lambda cluster: digest([self.work.study.seed, cluster]))
+        place = {cluster: at for at, cluster in enumerate(order)}
+        rounds = [
+            (count, frozenset(task.id for task in deciding if place[task.cluster] < count))
+            for count in looks(len(order))
+        ]
+        return _Draw(order, np.array([trials[cluster] for cluster in order], float), rounds)
+
+    def _eliminate(
+        self, entered: Sequence[Cell], draw: _Draw, every_task: frozenset[str]
+    ) -> list[DroppedRow] | None:
+        """`oracle` and the cells that stay in answer every task. Returns the rest, or None if it stopped."""
+        name, dropped = self.work.name, list[DroppedRow]()
+        cells = [cell for cell in entered if cell.strategy != CEILING]
+        alongside = [cell for cell in entered if cell not in cells]
+        unfair = self._unfair(entered)
+        for look, (_, tasks) in enumerate([*draw.rounds[:-1], (0, every_task)], start=1):
+            last = look == len(draw.rounds) or len(cells) <= 1
+            if not self.launch([*cells, *alongside], every_task if last else tasks):
+                return None
+            before, unfair = unfair, self._unfair(entered)
+            if dropped and unfair - before:
+                self.say(f"{name}/race: a cell passed its context budget, so the losers are let back in.")
+                return self._eliminate(entered, draw, every_task)
+            if last:
                 break
-            for row in self._losers(look, cells, order[:count], tasks, sizes):
+            for row in self._losers(look, cells, draw, unfair):
                 stood = f"{row.accuracy:.2f} against the leader's {row.leader_accuracy:.2f}"
                 self.say(f"{name}/race: dropped {row.cell} after {row.tasks:,} tasks, at {stood}.")
                 cells.remove(Cell.from_key(row.cell))
                 dropped.append(row)
-            if len(cells) == 1 and dropped:
-                self.say(f"{name}/race: only {cells[0].key} is left.")
-                break
-        self._keep(entered, dropped)
+        return dropped
+
+    def _in_the_way(self, reached: Mapping[str, int], rounds: int) -> list[str]:
+        """The dropped cells that alone keep the pick from being sure, if they have tasks left."""
+        with results_of(self.work.home) as connection:
+            advice = advise(self.work.experiment, connection, self.work.name, Wishes(margin=self.margin))
+        if not advice.choice or set(advice.doubts(advice.choice)) - {Doubt.STALE} != {Doubt.OPEN_RIVAL}:
+            return []
+        cells = [rival.cell for rival in advice.choice.open_rivals]
+        return cells if all(reached.get(cell, rounds) < rounds for cell in cells) else []
+
+    def _settle(self, dropped: Sequence[DroppedRow], draw: _Draw) -> None:
+        """Dropping a cell takes less evidence than ruling it out, and a race should not cost a sure pick."""
+        reached = {row.cell: row.look for row in dropped}
+        while reached and (cells := self._in_the_way(reached, len(draw.rounds))):
+            for cell in cells:
+                self.say(f"{self.work.name}/race: {cell} gets more tasks, to make sure of the pick.")
+                if not self.launch([Cell.from_key(cell)], draw.rounds[reached[cell]][1]):
+                    return
+                reached[cell] += 1
+
+    def run(self, entered: Sequence[Cell]) -> None:
+        if not entered:
+            return
+        asked = [attempt.task for attempt in self.work.attempts(entered[0], self.limit)]
+        draw = self._draw(asked)
+        if (dropped := self._eliminate(entered, draw, frozenset(task.id for task in asked))) is not None:
+            self._keep(entered, dropped)
+            self._settle(dropped, draw)

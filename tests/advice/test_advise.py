@@ -51,12 +51,14 @@ def raced(tmp_path_factory, server):
 
 
 def test_a_race_drops_the_loser_and_the_report_says_when(raced, server):
-    counts = dict(map(dict.values, raced.rows("select model, count(*) from attempts group by all")))
+    sql = "select model, count(*) from attempts where strategy = 'lookup' group by all"
+    counts = dict(map(dict.values, raced.rows(sql)))
     assert counts["cheap"] == counts["dear"] == TASKS and counts["poor"] < TASKS / 2
-    assert server.calls == sum(counts.values())
+    assert server.calls == sum(counts.values()) + 3 * TASKS  # `oracle` runs alongside
     [dropped] = raced.rows("from dropped")
     assert (dropped["cell"], dropped["tasks"]) == ("poor__lookup__direct__local", counts["poor"])
     assert f"dropped {dropped['cell']} after {counts['poor']} tasks" in raced.said.stderr
+    assert "not finished" not in raced.report()
     assert "Dropped by the race" in raced.report() and "Dropped by the race" in raced.report("report.md")
 
 
@@ -65,9 +67,11 @@ def test_the_cheapest_within_the_margin_is_picked_with_lines_that_run(raced, cap
     assert (found["suite"], found["pick"]) == ("records", "cheap__lookup__direct__local")
     assert (found["confidence"], found["accuracy"], found["tasks"]) == ("provisional", 0.95, TASKS)
     assert found["runner_up"] == "dear__lookup__direct__local" and found["tasks_to_be_sure"] > TASKS
+    assert found["tasks_to_be_sure"] == found["rivals"][1]["tasks_to_settle"]
+    assert f"about {found['tasks_to_be_sure']} tasks in all" in raced.said.stdout
     assert [rival["verdict"] for rival in found["rivals"]] == ["better", "not enough data"]
     assert [found["usd"]] == pytest.approx(
-        raced.column("select avg(usd) from attempts where model = 'cheap'")
+        raced.column("select avg(usd) from attempts where cell ^@ 'cheap__lookup'")
     )
     assert found["left_out"] == {"poor__lookup__direct__local": "the race dropped it"}
     assert "Use <code>lookup</code> with cheap" in raced.report()
@@ -104,7 +108,7 @@ def test_a_cell_with_invalid_attempts_is_no_pick(raced):
 
 def test_a_whole_run_finishes_what_the_race_left_and_oracle_is_no_pick(raced, server):
     raced.ctxbench("run", "--only", "model=poor,cheap")
-    assert server.calls == 5 * TASKS and not raced.rows("from dropped")
+    assert server.calls == 6 * TASKS and not raced.rows("from dropped")
     found = advice(raced)
     assert "oracle" not in json.dumps(found) and not found["left_out"]
 

@@ -63,9 +63,9 @@ def sideways(page):
 def test_the_guide_has_a_pick_for_each_task_and_device(ran):
     rows = re.findall(r"^\| pumps \(documents\) \| (.*) \|$", ran.report("report.md"), re.M)
     assert [re.sub(r" \(0\.\d+–.*?\)", "", row).split(" | ") for row in rows] == [
-        ["all (10)", "nothing was right", "full with large: 0.80, provisional"],
-        ["early (6)", "nothing was right", "full with large: 1.00, provisional"],
-        ["late (4)", "nothing was right", "full with small: 1.00, provisional"],
+        ["all (10)", "nothing was right", "full with large: 0.80, provisional, ignores the budget"],
+        ["early (6)", "nothing was right", "full with large: 1.00, provisional, ignores the budget"],
+        ["late (4)", "nothing was right", "full with small: 1.00, provisional, ignores the budget"],
     ]
 
 

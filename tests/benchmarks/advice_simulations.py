@@ -1,6 +1,6 @@
 """How often the intervals, the `sure` picks and the race are right, where the truth is known.
 
-python tests/benchmarks/advice_simulations.py [--studies N] [--seed N]
+python tests/benchmarks/advice_simulations.py [--studies N] [--seed N] [--only PART ...]
 """
 
 import argparse
@@ -52,8 +52,8 @@ def wrong_picks(rng, studies):
         for (tasks, size), _ in product([(24, 2), (60, 3), (200, 2)], range(studies // 4)):
             outcomes = study(rng, truth, tasks, size)
             choice = picked(*raced(outcomes, cheaper_first=True)) if race else picked(outcomes)
-            sure += choice.sure
-            wrong += choice.sure and truth[int(choice.pick)] < max(truth) - MARGIN
+            sure += choice.settled
+            wrong += choice.settled and truth[int(choice.pick)] < max(truth) - MARGIN
         print(f"{name:18} {race!s:6} {studies // 4 * 3:7} {sure:5} {wrong:6}", flush=True)
 
 
@@ -61,7 +61,7 @@ def power(rng, studies):
     print("\n200 independent tasks, and the dearest cell 20 points ahead of every other\nCells  Sure")
     for cells in (2, 5, 20):
         truth = [0.4] * (cells - 1) + [0.6]
-        sure = [picked(study(rng, truth, 200, 1, 0, 0)).sure for _ in range(studies // 2)]
+        sure = [picked(study(rng, truth, 200, 1, 0, 0)).settled for _ in range(studies // 2)]
         print(f"{cells:5}  {np.mean(sure):.3f}", flush=True)
 
 
@@ -80,10 +80,25 @@ def race(rng, studies):
         print(f"{shared:17}  {calls:.3f}  {leader:24.3f}  {unraced:15.3f}  {lost:12.3f}", flush=True)
 
 
+def small_race(rng, studies):
+    print("\nA race of 6 cells at 0.05, 0.1, 0.2, 0.3, 0.7 and 0.8, the worst the cheapest")
+    print("Tasks  Calls  Tasks of the worst  Pick dropped")
+    for tasks in (20, 40):
+        found = []
+        for _ in range(studies):
+            whole = study(rng, [0.05, 0.1, 0.2, 0.3, 0.7, 0.8], tasks, 1)
+            part, dropped = raced(whole, cheaper_first=True)
+            found.append((part.scored.mean(), part.tasks("0"), picked(whole).pick in dropped))
+        calls, worst, lost = np.mean(found, axis=0)
+        print(f"{tasks:5}  {calls:.3f}  {worst:18.1f}  {lost:12.3f}", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=2000, help="For each setting.")
     parser.add_argument("--seed", type=int, default=0)
+    parts = {part.__name__: part for part in (coverage, wrong_picks, power, race, small_race)}
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     given = parser.parse_args()
-    for part in (coverage, wrong_picks, power, race):
-        part(np.random.default_rng(given.seed), given.studies)
+    for name in given.only:
+        parts[name](np.random.default_rng(given.seed), given.studies)

@@ -1,27 +1,44 @@
 """The advice for one suite, as data."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 
 from benchmark_assets.experiment import Experiment
 from benchmark_assets.results.advice.choice import Choice, choose
 from benchmark_assets.results.advice.costs import QUESTIONS, Cost, Limits, costs_of
-from benchmark_assets.results.advice.outcomes import Outcomes
+from benchmark_assets.results.advice.freshness import why_stale
+from benchmark_assets.results.advice.outcomes import ENOUGH_BROUGHT, Outcomes
 from benchmark_assets.results.advice.verdicts import MARGIN
 from benchmark_assets.results.views import Connection, rows
+from benchmark_assets.strategies import STRATEGIES
+from benchmark_assets.strategies.loading import CEILING, FLOOR, FULL
 from benchmark_partitions.cells import Cell, cells_of
-
-CEILING = "oracle"
 
 _STATES = """
     select cell, count(*) filter (valid and not resumable) as ended, count(*) filter (not valid) as invalid,
         count(*) filter (valid and not judge_reliable) as doubted,
+        count(*) filter (valid and (resumable or judge_stop is not null)) as waiting,
+        count(*) filter (valid and origin is null) as of_unknown_origin,
+        count(*) filter (over_budget) as over_budget, avg(tokens_injected) as tokens,
         bool_or(model_server = 'remote') as remote,
         histogram(case
             when status = 'does_not_fit' then 'device' when fault is not null then fault else 'unknown'
         end) filter (valid and not resumable and not correct) as faults
     from stored.current where suite = ? group by cell"""
+
+
+class Doubt(StrEnum):
+    """Why a pick is not sure."""
+
+    STALE = auto()
+    NOTHING_RIGHT = auto()
+    FEW_BROUGHT = auto()
+    NO_RIVAL = auto()
+    UNMEASURED = auto()
+    OPEN_RIVAL = auto()
+    UNRELIABLE_JUDGE = auto()
 
 
 @dataclass(frozen=True)
@@ -36,7 +53,8 @@ class Advice:
     """`left_out` says why a cell is no pick, and `binding` why there is none, if the limits are to blame.
 
     `unmeasured` cells might beat the pick, and with `doubted` an unreliable judge graded some that were
-    compared. `faults` counts the pick's failures by cause.
+    compared. `faults` counts the pick's failures by cause. `stale` says what is newer than the results.
+    `unbudgeted` is the pick's mean tokens and the budget that it ignores, if it does.
     """
 
     suite: str
@@ -51,6 +69,12 @@ class Advice:
     remote: bool
     faults: Mapping[str, int]
     by_behaviour: Mapping[str, Choice]
+    stale: Sequence[str]
+    dropped: frozenset[str]
+    over_budget: tuple[str, ...]
+    unbudgeted: tuple[float, int] | None
+    origins_known: bool
+    takes_tasks: bool
 
     @property
     def behaviours(self) -> dict[str, Choice]:
@@ -59,17 +83,35 @@ class Advice:
         return {
             name: own
             for name, own in self.by_behaviour.items()
-            if own.pick != pick and self.outcomes.of(name).any_right(own.best)
+            if own.pick != pick and own.outcomes.any_right(own.best)
         }
 
+    def doubts(self, choice: Choice) -> list[Doubt]:
+        """Beating `none` shows that context helps, and not which is best, so it does not count as a rival."""
+        found = {
+            Doubt.STALE: self.stale,
+            Doubt.NOTHING_RIGHT: not choice.outcomes.any_right(choice.best),
+            Doubt.FEW_BROUGHT: choice.outcomes.brought_tasks(choice.pick) < ENOUGH_BROUGHT,
+            Doubt.NO_RIVAL: all(_is_floor(rival.cell) for rival in choice.rivals),
+            Doubt.UNMEASURED: self.unmeasured or choice.unpaired,
+            Doubt.OPEN_RIVAL: choice.open_rivals,
+            Doubt.UNRELIABLE_JUDGE: self.doubted,
+        }
+        return [doubt for doubt, holds in found.items() if holds]
+
     def confidence_of(self, choice: Choice) -> str:
-        return "sure" if choice.sure and not (self.unmeasured or self.doubted) else "provisional"
+        """The one confidence, for every command and page."""
+        return "provisional" if self.doubts(choice) else "sure"
 
     @property
     def limited_by(self) -> str | None:
         """The commonest cause of the pick's failures: `retrieval`, `model` or `device`."""
         cause = max(sorted(self.faults), key=self.faults.__getitem__, default=None)
         return None if cause == "unknown" else cause
+
+
+def _is_floor(cell: str) -> bool:
+    return Cell.from_key(cell).strategy == FLOOR
 
 
 def _causes(outcomes: Outcomes, pick: str, faults: Mapping[str, int]) -> Mapping[str, int]:
@@ -103,7 +145,8 @@ def advise(
     invalid = {cell for cell in cells if cell in states and states[cell]["invalid"]}
     ended = {cell for cell in cells if cell in states and states[cell]["ended"]}
     unmeasured = tuple(cell for cell in cells if cell not in ended | invalid)
-    priced = {cell: costs[cell] for cell in cells if cell in costs}
+    over = tuple(cell for cell in cells if cell in states and states[cell]["over_budget"])
+    priced = {cell: costs[cell] for cell in cells if cell in costs and cell not in over}
     missed = {cell: names for cell, cost in priced.items() if (names := wishes.limits.missed_by(cost))}
     fitting = sorted((cell for cell in priced if cell not in missed), key=lambda cell: priced[cell].rank)
     # A limit may rule out every cell that finished the race, and then one that was dropped has to do.
@@ -114,12 +157,21 @@ def advise(
         **{cell: "it has no score" for cell in fitting if not outcomes.tasks(cell)},
         **dict.fromkeys(barred, "the race dropped it"),
         **{cell: f"it misses --{' and --'.join(names)}" for cell, names in missed.items()},
+        **dict.fromkeys(over, "it passes the context budget"),
         **dict.fromkeys(invalid, "it has invalid attempts"),
         **dict.fromkeys(unmeasured, "it is not measured"),
     }
-    choice = choose(outcomes, fitting, wishes.margin, barred)
+    compared, floors = {cell: priced[cell] for cell in fitting}, set(filter(_is_floor, fitting))
+    choice = choose(outcomes, compared, wishes.margin, barred, floors)
     names = sorted(set(outcomes.behaviour.tolist())) if choice else []
-    apart = {name: choose(outcomes.of(name), fitting, wishes.margin, barred, len(names)) for name in names}
+    apart = {
+        name: choose(outcomes.of(name), compared, wishes.margin, barred, floors, len(names)) for name in names
+    }
+    stale = why_stale(experiment, suite)
+    if waiting := sum(states[cell]["waiting"] for cell in cells if cell in states):
+        stale.append(f"A run failed or was stopped in {waiting:,} attempt{'s' * (waiting != 1)}.")
+    settings = experiment.study.suites[suite]
+    whole = states[choice.pick]["tokens"] if choice and Cell.from_key(choice.pick).strategy == FULL else None
     valid = {cell: cost for cell, cost in priced.items() if cell not in invalid}
     return Advice(
         suite=suite,
@@ -134,4 +186,10 @@ def advise(
         remote=bool(choice and states[choice.pick]["remote"]),
         faults=_causes(outcomes, choice.pick, states[choice.pick]["faults"] or {}) if choice else {},
         by_behaviour={name: own for name, own in apart.items() if own},
+        stale=stale,
+        dropped=frozenset(dropped),
+        over_budget=over,
+        unbudgeted=None if whole is None else (whole, settings.context_budget),
+        origins_known=not any(state["of_unknown_origin"] for state in states.values()),
+        takes_tasks=FULL in STRATEGIES[settings.kind].paths or settings.takes_servers,
     )

@@ -1,14 +1,18 @@
 """The cheapest cell that is about as accurate as the best, and whether the data shows that it is."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import comb
 
-from benchmark_assets.results.advice.outcomes import Outcomes
-from benchmark_assets.results.advice.verdicts import Verdict, tasks_to_be_sure, tasks_to_settle, verdict
+from benchmark_assets.results.advice.costs import Cost, cheapest
+from benchmark_assets.results.advice.outcomes import ENOUGH_BROUGHT, Outcomes
+from benchmark_assets.results.advice.verdicts import Verdict, tasks_to_be_sure, verdict
 from benchmark_assets.results.statistics import Difference
 
 ROUNDING = 1e-9
+
+# Below this accuracy the margin shrinks in step. 0.03 is within 5 points of 0.08, and plainly worse.
+LOW_ACCURACY = 0.25
 
 
 @dataclass(frozen=True)
@@ -34,62 +38,108 @@ class Rival:
         return verdict(self.strict, self.margin)
 
     @property
-    def tasks_to_settle(self) -> int | None:
-        return tasks_to_settle(self.strict, self.margin)
-
-    @property
     def tasks_to_rule_out(self) -> int | None:
-        return tasks_to_be_sure(self.difference, self.margin)
+        """None if it is ruled out already, or out of reach."""
+        tasks = None if self.ruled_out else tasks_to_be_sure(self.difference, self.margin)
+        return tasks and max(tasks, ENOUGH_BROUGHT)
 
 
 @dataclass(frozen=True)
 class Choice:
-    """`unpaired` are the rivals that have no trial in common with the pick."""
+    """`outcomes` are those that it rests on, and `unpaired` the rivals with no trial in common with the pick.
 
+    `near` are the cells that were accurate enough. `decided_by` is the measure of cost that left the pick
+    alone among them, and is None if it took accuracy to do that.
+    """
+
+    outcomes: Outcomes
     pick: str
     best: str
+    near: Sequence[str]
+    decided_by: str | None
     runner_up: str | None
     rivals: Sequence[Rival]
     unpaired: Sequence[str]
 
     @property
-    def sure(self) -> bool:
-        return not self.unpaired and all(rival.ruled_out for rival in self.rivals)
+    def open_rivals(self) -> list[Rival]:
+        return [rival for rival in self.rivals if not rival.ruled_out]
+
+    @property
+    def settled(self) -> bool:
+        """Whether the intervals rule out every rival. A sure pick needs more: see `Advice.doubts`."""
+        return not (self.unpaired or self.open_rivals)
 
     @property
     def tasks_to_be_sure(self) -> int | None:
-        needed = [rival.tasks_to_rule_out for rival in self.rivals if not rival.ruled_out]
+        needed = [rival.tasks_to_rule_out for rival in self.open_rivals]
         return max(filter(None, needed)) if needed and all(needed) and not self.unpaired else None
 
 
-def _cheapest_near_the_best(outcomes: Outcomes, cells: Sequence[str], margin: float) -> tuple[str, str]:
-    """A cell with under half the tasks of another is too little known to be either."""
-    tasks = {cell: outcomes.tasks(cell) for cell in cells}
-    known = [cell for cell in cells if 2 * tasks[cell] >= max(tasks.values())]
-    best = max(known, key=lambda cell: found.value if (found := outcomes.accuracy(cell)) else 0)
-    behind = ((cell, outcomes.paired(cell, best)) for cell in known)
-    return next(cell for cell, found in behind if found and found.value >= -margin - ROUNDING), best
+@dataclass(frozen=True)
+class _Field:
+    outcomes: Outcomes
+    costs: Mapping[str, Cost]
+    margin: float
+    floors: Collection[str]
+    family: int
+
+    def accuracy(self, cell: str) -> float:
+        return found.value if (found := self.outcomes.accuracy(cell)) else 0
+
+    def _earns_its_place(self, floor: str, others: Sequence[str]) -> bool:
+        """Handing over nothing is always cheapest, so it gets no benefit of the doubt."""
+        leads = (self.outcomes.paired(floor, cell, self.family) for cell in others)
+        return all(
+            lead and (lead.value > self.margin + ROUNDING or (lead.value >= 0 and lead.low >= -self.margin))
+            for lead in leads
+        )
+
+    def near_the_best(self, cells: Sequence[str]) -> tuple[list[str], str]:
+        """A cell with under half the tasks of another is too little known to be either."""
+        tasks = {cell: self.outcomes.tasks(cell) for cell in cells}
+        known = [cell for cell in cells if 2 * tasks[cell] >= max(tasks.values())]
+        real = [cell for cell in known if cell not in self.floors]
+        known = [cell for cell in known if cell in real or self._earns_its_place(cell, real)]
+        best = max(known, key=self.accuracy)
+        allowed = self.margin * min(1, self.accuracy(best) / LOW_ACCURACY) + ROUNDING
+        behind = ((cell, self.outcomes.paired(cell, best)) for cell in known)
+        return [cell for cell, found in behind if found and found.value >= -allowed], best
+
+    def cheapest_of(self, near: Sequence[str]) -> tuple[str, str | None]:
+        """Among equals in cost, the most accurate, and then the first in the study."""
+        tied, measure = cheapest(self.costs, sorted(near, key=self.outcomes.cells.index))
+        return max(tied, key=self.accuracy), measure if len(tied) == 1 else None
 
 
 def choose(
-    outcomes: Outcomes, cells: Sequence[str], margin: float, barred: Collection[str] = (), choices: int = 1
+    outcomes: Outcomes,
+    costs: Mapping[str, Cost],
+    margin: float,
+    barred: Collection[str] = (),
+    floors: Collection[str] = (),
+    choices: int = 1,
 ) -> Choice | None:
-    """`cells` come cheapest first. Those that are `barred` are rivals, but no pick.
+    """Among the cells in `costs`. The `barred` are rivals but no pick, and `floors` get no context.
 
     `choices` counts those that are made side by side, as for each behaviour, and widens the intervals.
     """
+    cells = list(costs)
+    outcomes = outcomes.deciding([cell for cell in cells if cell not in barred])
     if not (able := [cell for cell in cells if cell not in barred and outcomes.tasks(cell)]):
         return None
-    pick, best = _cheapest_near_the_best(outcomes, able, margin)
+    field = _Field(outcomes, costs, margin, floors, choices * len(cells))
+    near, best = field.near_the_best(able)
+    pick, decided_by = field.cheapest_of(near)
     others = [cell for cell in cells if cell != pick]
     rivals, unpaired = [], []
     for cell in others:
-        each = outcomes.paired(pick, cell, choices * len(cells))
+        each = outcomes.paired(pick, cell, field.family)
         strict = outcomes.paired(pick, cell, choices * max(len(cells), comb(len(cells), 2)))
         if each and strict:
             rivals.append(Rival(cell, each, strict, margin))
         else:
             unpaired.append(cell)
     rest = [cell for cell in able if cell != pick] or [cell for cell in others if outcomes.tasks(cell)]
-    runner_up = _cheapest_near_the_best(outcomes, rest, margin)[0] if rest else None
-    return Choice(pick, best, runner_up, rivals, unpaired)
+    runner_up = field.cheapest_of(field.near_the_best(rest)[0])[0] if rest else None
+    return Choice(outcomes, pick, best, near, decided_by, runner_up, rivals, unpaired)

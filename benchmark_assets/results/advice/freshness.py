@@ -18,6 +18,8 @@ from benchmark_partitions.study import Study
 from benchmark_partitions.study_file import read_study_file
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import file_digest, write_text
+from benchmark_tasks.question_sets.layout import read_questions
+from benchmark_tasks.question_sets.suite import QuestionSet
 
 # Of one source. Past this, a file that was only touched counts as changed.
 MOST_HASHED_BYTES = 2**29
@@ -67,7 +69,14 @@ def _source_files(experiment: Experiment, suite: str) -> dict[str, Path]:
         return {}
     if settings.takes_servers:
         return _files(experiment, settings.data / ".git/logs/HEAD")
-    return _files(experiment, settings.data)
+    files = _files(experiment, settings.data)
+    if isinstance(settings, QuestionSet):
+        with suppress(CtxbenchError):
+            for name in {task.store for task in read_questions(settings.data, settings.split)}:
+                with suppress(CtxbenchError):
+                    own = _files(experiment, Path(str(settings.on_file(name).data)))
+                    files |= {f"{name}/{key}": file for key, file in own.items()}
+    return files
 
 
 def _stamps(files: Mapping[str, Path], before: Mapping[str, Any]) -> dict[str, Stamp]:

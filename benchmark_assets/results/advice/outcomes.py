@@ -12,9 +12,13 @@ from benchmark_assets.results.views import Connection
 Flags = NDArray[np.bool_]
 Counts = NDArray[np.int64]
 
+# So many questions that people wrote decide a pick, and with fewer it is never sure.
+ENOUGH_BROUGHT = 20
+
 # An attempt that the next run takes up again says nothing of its cell yet.
 _TRIALS = """
     select list_position($2, cell) - 1 as cell, correct, behaviour, cluster,
+        origin is not distinct from 'brought' as brought,
         dense_rank() over (order by task_id) - 1 as task,
         dense_rank() over (order by task_id, scale, repeat) - 1 as trial
     from stored.valid
@@ -31,6 +35,7 @@ class Outcomes:
     task: Counts
     cluster: NDArray[np.generic]
     behaviour: NDArray[np.generic]
+    brought: Flags
 
     @classmethod
     def read(cls, connection: Connection, suite: str, cells: Sequence[str]) -> "Outcomes":
@@ -39,15 +44,26 @@ class Outcomes:
         first = np.unique(trial, return_index=True)[1]
         right, scored = np.zeros((2, len(cells), len(first)), bool)
         right[cell, trial], scored[cell, trial] = found["correct"], True
-        task, cluster, behaviour = (
-            np.asarray(found[name])[first] for name in ("task", "cluster", "behaviour")
+        task, cluster, behaviour, brought = (
+            np.asarray(found[name])[first] for name in ("task", "cluster", "behaviour", "brought")
         )
-        return cls(cells, right, scored, task.astype(np.int64), cluster.astype(str), behaviour.astype(str))
+        by_trial = task.astype(np.int64), cluster.astype(str), behaviour.astype(str), brought.astype(bool)
+        return cls(cells, right, scored, *by_trial)
+
+    def _where(self, kept: Flags) -> "Outcomes":
+        by_trial = self.task[kept], self.cluster[kept], self.behaviour[kept], self.brought[kept]
+        return Outcomes(self.cells, self.right[:, kept], self.scored[:, kept], *by_trial)
 
     def of(self, behaviour: str) -> "Outcomes":
-        kept = self.behaviour == behaviour
-        by_trial = (each[kept] for each in (self.cluster, self.behaviour))
-        return Outcomes(self.cells, self.right[:, kept], self.scored[:, kept], self.task[kept], *by_trial)
+        return self._where(self.behaviour == behaviour)
+
+    def brought_tasks(self, cell: str) -> int:
+        return len(np.unique(self.task[self._row(cell)[1] & self.brought]))
+
+    def deciding(self, cells: Sequence[str]) -> "Outcomes":
+        """People's questions alone, if one of the cells has answered enough of them. Otherwise all."""
+        enough = any(self.brought_tasks(cell) >= ENOUGH_BROUGHT for cell in cells)
+        return self._where(self.brought) if enough else self
 
     def _row(self, cell: str) -> tuple[Flags, Flags]:
         at = self.cells.index(cell)

@@ -16,7 +16,7 @@ from benchmark_tasks.settings import beside_study
 from benchmark_tasks.snapshot import Check, Snapshot
 from benchmark_tasks.sources.capture import Capture
 from benchmark_tasks.suite import NA, Built, Scaled, Suite
-from benchmark_tasks.task import Task
+from benchmark_tasks.task import Origin, Task
 
 GENERATED = Path("generated")
 STORE = "episodes"
@@ -24,7 +24,7 @@ EPISODES = 10
 MODEL_POLICIES = ("model", "model-fallback")
 
 
-def _task(labelled: Labelled) -> Task:
+def _task(labelled: Labelled, origin: Origin) -> Task:
     episode = labelled.episode
     relevant = tuple(map(episode.message_id, sorted(labelled.relevant)))
     return Task(
@@ -36,6 +36,7 @@ def _task(labelled: Labelled) -> Task:
         cluster=episode.id,
         behaviour=episode.difficulty,
         store=STORE,
+        origin=origin,
     )
 
 
@@ -108,7 +109,8 @@ class RetentionSuite(Suite):
         mode = "feedback" if self.feedback else "blind"
         stored = _messages(episodes, capacity=str(self.capacity), mode=mode, seed=str(seed))
         store = Scaled(len(stored), stored, (), STORE)
-        return Built(list(map(_task, episodes)), [store], self._warnings(episodes))
+        origin: Origin = "generated" if self.data == GENERATED else "brought"
+        return Built([_task(each, origin) for each in episodes], [store], self._warnings(episodes))
 
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         titles = {record.id: record.name for record in store.records()}
