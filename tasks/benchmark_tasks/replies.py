@@ -174,6 +174,11 @@ def affirmed(text: str, question: str) -> str:
     return "\n".join(clauses)
 
 
+def without_bullet(line: str) -> str:
+    """A dash before a lone amount may be its sign, so it stays."""
+    return line if re.match(r"- [^\w\s-]?\d[^\n]*\Z", line) else BULLET.sub("", line)
+
+
 def without_asides(sentence: str) -> str:
     """Without its source, as in `According to the log,`, or a closing remark that opens with `which`."""
     return _ASIDE.sub(lambda found: found[0] if NEGATION.search(found[0]) else "", sentence)

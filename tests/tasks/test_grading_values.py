@@ -118,6 +118,7 @@ def test_a_value_is_right_in_any_spelling_and_no_other_value_is(answer, right, w
         ("Who does the area team report to?", "manager", "The team reports to the manager", "area manager"),
         ("Which is older, York or York Minster?", "York", "York is older", "York Minster"),
         ("Which team did not win?", "York", "York did not win", "not York | York did not"),
+        ("In what city was it?", "Bangkok, Thailand", "Bangkok", "Thailand | Bangkok, Laos"),
         ("Which week was it?", "Week 4", "4", "Round 4 | Week 5"),
         ("Which version is it?", "3.10", "3.10 | version 3.10", "3.1"),
         ("What does it weigh in kg?", "3", "3 kg", "3 g | 3 pounds"),
@@ -162,6 +163,11 @@ def test_the_evidence_shows_that_a_wider_span_is_the_same_thing():
     assert not graded()
 
 
+def test_only_the_evidence_tells_a_region_from_a_second_guess():
+    asked = task("text", "Dallas", question="Where is it?", quotes=("It lies in Dallas, Texas.",))
+    assert misgraded(asked, "Dallas, Texas | Dallas in Texas", "Dallas, Austin", prose=True) == []
+
+
 @pytest.mark.parametrize(
     ("question", "answer", "right", "wrong"),
     [
@@ -173,9 +179,14 @@ def test_the_evidence_shows_that_a_wider_span_is_the_same_thing():
             "How many?",
             "5",
             "5.0 | 5.000000000000001 | fifth",
-            "5.004999999999 | <5 | >= 5 | != 5 | 5 or more | 5+",
+            "- 5 | (5) | 5万 | nearly 5 | 5.004999999999 | <5 | >= 5 | != 5 | 5 or more | 5+",
         ),
-        ("Balance?", "-1200", "-1,200 | −1200 | -$1.2k | $-1,200", "1200 | 1,200"),
+        (
+            "Balance?",
+            "-1200",
+            "-1,200 | −1200 | -$1.2k | - 1200 | It was ($1,200.00) | $-1,200",
+            "1200 | 1,200",
+        ),
         ("Cost in dollars?", "12", "$12 | 12 USD", "€12 | 12 pounds"),
         ("How many kg?", "3", "3 kg | 3 kg (6.6 lb)", "3 g"),
         ("Viewers, in millions?", "4.5", "4.5 million", "4.5 billion"),
@@ -232,6 +243,21 @@ def test_a_list_needs_every_value_and_no_other(answer, right, wrong):
         )
 
     assert [said for said in [*right, *wrong] if graded(said) != (said in right)] == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "right"),
+    [
+        ("Invoice 7 has been paid.", True),
+        ("According to the ledger, its state is Paid [2].", True),
+        ("Paid. But only in part.", False),
+        ("It is unclear whether it is paid.", False),
+        ("It is due to be paid.", False),
+        ('{"answer": "The ledger lists it as paid"}', False),
+    ],
+)
+def test_free_text_may_be_a_sentence_that_ends_in_the_value(reply, right):
+    assert is_correct(task("text", "Paid", question="What is the status of invoice 7?"), reply) == right
 
 
 def test_any_accepted_answer_is_enough():

@@ -14,7 +14,6 @@ from benchmark_tasks.grading.numbers import numbers
 from benchmark_tasks.grading.terms import terms_of
 from benchmark_tasks.grading.values import TRUTHS, Comparison
 from benchmark_tasks.replies import (
-    BULLET,
     DECLINE,
     NEGATION,
     affirmed,
@@ -23,6 +22,7 @@ from benchmark_tasks.replies import (
     sentences,
     structured,
     without_asides,
+    without_bullet,
 )
 from benchmark_tasks.task import Task
 
@@ -32,7 +32,14 @@ Reader = Callable[[Task, str], Set[str]]
 _READERS: dict[str, Reader] = {"boolean": truths, "choice": letters_in, "number": numbers}
 
 
+def _qualifies(text: str) -> bool:
+    return any(map(is_qualifier, terms_of(text[:2000])))
+
+
 def _is_bare(task: Task, sentence: str) -> bool:
+    """Whether a later sentence is a further answer, or takes back a part of the first."""
+    if task.type == "text" and re.match(r"(?:but|only)\b", sentence, re.I) and _qualifies(sentence):
+        return True
     return len(sentence.split()) <= (1 if task.type == "boolean" else 2) and not sentence.endswith(":")
 
 
@@ -65,15 +72,11 @@ def _is_accepted(task: Task, items: list[str], comparison: Comparison) -> bool:
 
 def _texts(comparison: Comparison, task: Task, text: str) -> set[str]:
     """The first accepted answer if the text gives any, and a blank if it gives something else."""
-    said = text = without_asides(BULLET.sub("", text, 1))
+    said = text = without_asides(without_bullet(text))
     if not _is_accepted(task, [text], comparison):
         said = text if any(map(NEGATION.search, task.answer)) else affirmed(text, task.question)
         # `Paid, but not in full` denies a part of the answer, where `Paid, not open` denies another.
-        if (
-            said == text
-            or any(map(is_qualifier, terms_of(text[:2000])))
-            or not _is_accepted(task, [said], comparison)
-        ):
+        if said == text or _qualifies(text) or not _is_accepted(task, [said], comparison):
             return {""} if said.strip() else set()
     return {task.answer[0]}
 
@@ -119,7 +122,4 @@ def is_correct(task: Task, reply: str, kinds: Collection[str] = (), *, prose: bo
     if task.type in ("text", "list", "open"):
         grade = _is_right_list if task.type == "list" else _is_right_text
         return grade(task, reply, items, Comparison(task.question, prose, task.quotes))
-    if items is not None:
-        # A dash before a structured number is its sign, and no bullet.
-        reply = re.sub(r"^- (?=\S?\d)", "-", " or ".join(items))
-    return _commits(task, reply, _READERS[task.type])
+    return _commits(task, reply if items is None else " or ".join(items), _READERS[task.type])

@@ -24,10 +24,11 @@ PREPOSITIONS = _set("in on at during to from by for with as of")
 _PRONOUNS = _set("it he she they i you we there that this his her their my your")
 _ROUGHLY = _set("about approximately approx around roughly exactly just only total")
 FUNCTION_WORDS = ARTICLES | COPULAS | PREPOSITIONS | _PRONOUNS | _ROUGHLY
-FUNCTION_WORDS |= _set("has have had do does did called named")
-_TITLES = _set("mr mrs ms dr sir dame prof professor president senator")
+FUNCTION_WORDS |= _set("has have had been do does did called named")
+_TITLES = _set("mr mrs ms dr sir dame lord lady prof professor president senator")
 # These change a value even where the question, the evidence or a name beside them would excuse another word.
-_DENIALS = _set("not no non never neither nor none without except unless if or maybe perhaps might could")
+_DENIALS = _set("not no non never neither nor none without except false wrong")
+_DOUBTS = _set("or unless if whether maybe perhaps might could doubt unclear")
 _LIMITS = _set(
     "before after until since ago more less fewer than over under above below minus negative plus half "
     "hundred thousand mil mille milliard dozen bc bce cr dr near next close far almost beyond outside"
@@ -36,6 +37,7 @@ QUALIFIERS = _set(
     "part partial full semi former ex once used yet anymore pre post anti vice deputy assistant acting "
     "junior senior jr sr"
 )
+_DECISIVE = _DENIALS | _DOUBTS | _LIMITS
 
 
 def _stem(key: str) -> str:
@@ -50,7 +52,7 @@ def is_qualifier(term: Term) -> bool:
 def is_decisive(term: Term) -> bool:
     if term.kind in ("bound", "symbol"):
         return True
-    return term.key in _DENIALS | _LIMITS or is_qualifier(term) or bool(re.search("ill?i?on", term.key[:9]))
+    return term.key in _DECISIVE or is_qualifier(term) or bool(re.search("ill?i?on", term.key[:9]))
 
 
 def content(terms: Terms) -> list[Term]:
@@ -202,7 +204,9 @@ class Margins:
     def describes_a_name(self) -> bool:
         """`actress Dakota Johnson` and `Dr. Joseph Murray`, but not `son of Joseph Murray`."""
         last = self.before[-1]
-        if not is_name(self.run) or self.run[0].gap.strip(" ."):
+        # One word may be no name, as in `head Nurse`, so it needs a title or a longer description.
+        introduced = self.run[0].text.istitle() and (last.key in _TITLES or len(content(self.before)) > 2)
+        if not (is_name(self.run) or introduced) or self.run[0].gap.strip(" ."):
             return False
         described = last.key in _TITLES or (last.text.islower() and last.key not in FUNCTION_WORDS)
         others = [term for term in self.before if term.key not in _TITLES]

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import pairwise
 
-from benchmark_tasks.grading.numerals import POWERS, same_number
-from benchmark_tasks.grading.terms import Term, Terms, terms_of
+from benchmark_tasks.grading.numerals import ORDINALS, POWERS, same_number
+from benchmark_tasks.grading.terms import Term, Terms, signed, terms_of
 from benchmark_tasks.grading.units import DIMENSION, unit_named
-from benchmark_tasks.replies import BULLET, CITATION, affirmed
+from benchmark_tasks.replies import CITATION, affirmed, without_bullet
 from benchmark_tasks.task import Task
 
 _ID = re.compile(r"\b[^\W\d]\w*:\w+")
 _EQUALS = re.compile(r"(?<![<>!])=(?!<)")
+_EASTERN_POWERS = tuple("百千万萬亿億만억")
 _NOTHING = Term("", "word")
 
 
@@ -43,18 +44,20 @@ def _stated(terms: Terms) -> Iterator[tuple[Term, Term]]:
         coded = (before.kind == "word" and before.text.isascii() and term.gap in ("", "-")) or (
             after.kind == "symbol" and after.key in "-^"
         )
+        coded = coded or (after.joined and after.key.startswith(_EASTERN_POWERS))
         if term.kind == "number" and not (before.kind == "bound" or before.key == "±" or dated or coded):
             yield term, after
 
 
 def quantities(text: str, question: str = "") -> set[Decimal]:
-    """Numbers in words count only where there are none in digits, and a date's year where there are neither.
+    """Those in digits if there are any, or else those in words, or else ordinals, or else a date's year.
 
     An amount in another unit than the question's does not count.
     """
     terms = terms_of(_ID.sub(" ", text))
     stated = list(_stated(terms))
     in_digits = [each for each in stated if re.search(r"\d", each[0].text)]
+    cardinals = [each for each in stated if each[0].text.casefold() not in ORDINALS]
     if not stated:
         dated = {term.key for term in terms if term.kind == "date"}
         spelt = any(key.isalpha() for key in dated) and re.search(r"\byear\b|\bwhen\b", question, re.I)
@@ -65,14 +68,15 @@ def quantities(text: str, question: str = "") -> set[Decimal]:
         Decimal(term.key).scaleb(-power)
         if (power := scales.get(term.text.split()[-1]))
         else Decimal(term.key)
-        for term, after in in_digits or stated
+        for term, after in in_digits or cardinals or stated
         if not (after.kind == "unit" and is_other_unit(after, question))
     }
 
 
 def numbers(task: Task, text: str) -> set[str]:
     """The numbers that a text offers as the answer. A right one is spelt as the task spells it."""
-    text = _EQUALS.split(BULLET.sub("", text) if text.startswith(("- ", "* ")) else text)[-1].strip()
+    text = _EQUALS.split(without_bullet(text))[-1]
+    text = signed(text)
     if len(text.split()) > 1:
         text = affirmed(CITATION.sub("", text), task.question)
     said = quantities(text, task.question)

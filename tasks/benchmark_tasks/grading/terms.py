@@ -46,14 +46,25 @@ _RESPELT = str.maketrans(
     | dict.fromkeys("’\u2018\u2032", "'")
     | dict.fromkeys("“”″", '"')
     | dict.fromkeys("™®©\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff", "")
-    | {"\u066b": ".", "\u066c": ",", "\u2044": "/", "º": "°", "≦": "≤", "≧": "≥", "⩽": "≤", "⩾": "≥"}
+    | {
+        "\u066b": ".",
+        "\u066c": ",",
+        "\u2044": "/",
+        "º": "°",
+        "≮": "≥",
+        "≯": "≤",
+        "≦": "≤",
+        "≧": "≥",
+        "⩽": "≤",
+        "⩾": "≥",
+    }
     | {fraction: f" {fraction}" for fraction in "¼½¾⅓⅔⅛⅜⅝⅞"}
 )
 _BOUNDS = {
     "≤": "<=|=<|≤|at most|up to|(?:no|not) (?:more|greater) than|(?:a )?maximum of|less than or equal to",
     "≥": ">=|≥|at least|(?:no|not) (?:less|fewer) than|(?:a )?minimum of|(?:greater|more) than or equal to",
     "≠": "!=|<>|≠",
-    "<": "<|(?:less|fewer|lower|smaller) than|under|below",
+    "<": "<|(?:less|fewer|lower|smaller) than|under|below|nearly|almost",
     ">": ">|(?:more|greater|higher|larger) than|over|above|exceeds?|in excess of",
 }
 _BOUNDS_AFTER = {
@@ -78,11 +89,12 @@ _TERM = re.compile(
 )
 _AFTER = re.compile("|".join(f"({each})" for each in _BOUNDS_AFTER.values()), re.I)
 _NEGATIVE = re.compile(
-    rf"^({_CURRENCY})?\( ?((?:{_CURRENCY})?(?!\d{{4}}\))\d[\d,.]*(?: ?[%{_CURRENCIES}])?) ?\)(?=\.?$)"
+    rf"(?:^|(?<=\bis )|(?<=\bwas ))({_CURRENCY})?"
+    rf"\( ?((?:{_CURRENCY})?(?!\d{{4}}\))\d[\d,.]*(?: ?[%{_CURRENCIES}])?) ?\)(?=\.?$)"
     rf"|(?<![\w.,-])()(\d[\d,.]{{0,20}}(?: degrees)?) below zero\b",
     re.I,
 )
-_BETWEEN = re.compile(r"\b(?:between|from) (\S*\d\S*) (?:and|to|until|through) (?=\S?\d)", re.I)
+_BETWEEN = re.compile(r"\b(?:between|from) (\S{0,3}\d\S{0,20}) (?:and|to|until|through) (?=\S?\d)", re.I)
 _YEARS = re.compile(r"(?<![\d/.-])(1[5-9]|20)(\d\d) ?[-/] ?(\d\d)(?![\d/-])")
 _SUFFIX = re.compile(r"(?:(?<=\d)-(?! ?\S?\d)|(?<=[^\W\d])[-#]|(?<=\b[A-Z])\*)(?![\w*$-])")
 _SAME = {"&": "and", "@": "at", "z": "utc", "versus": "vs", "cannot": "not"}
@@ -100,6 +112,11 @@ def normalized(text: str) -> str:
     text = re.sub(r"\*\*(?![*\d])|(?<![\d*])\*\*(?=\d)", "", text)
     text = re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹⁻])", "^", text.translate(_RESPELT))
     return re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFKC", text).translate(_RESPELT)).strip()
+
+
+def signed(text: str) -> str:
+    """The text normalized, with a minus for an accountant's `($5.00)` and for `5 below zero`."""
+    return _NEGATIVE.sub(lambda found: f"-{found[1] or ''}{found[2] or found[4]}", normalized(text))
 
 
 def _word(text: str, gap: str) -> Term:
@@ -197,7 +214,7 @@ def _tidied(terms: list[Term]) -> Iterator[Term]:
 
 @lru_cache(maxsize=512)
 def terms_of(text: str) -> tuple[Term, ...]:
-    text = _NEGATIVE.sub(lambda found: f"-{found[1] or ''}{found[2] or found[4]}", normalized(text))
+    text = signed(text)
     text = _YEARS.sub(_years, _BETWEEN.sub(r"\1 to ", text))
     terms, quotes, end = list[Term](), set[str](), 0
     for found in _TERM.finditer(text):

@@ -27,6 +27,7 @@ MOST_EXTRA_CHARACTERS = 400
 LONG_SPAN = 3
 
 _GLOSS = re.compile(r"(.*\S) ?\(([^()]+)\)\.?", re.S)
+_UNSOURCED = re.compile(r"(?<=\S) ?\[ ?citation needed ?\]")
 _INNER_MARK = re.compile(r"(?<=[^\W\d])[-.](?=[^\W\d])")
 _LABELS = r"versions?|releases?|sections?|clauses?|chapters?|firmware"
 _LINKS = (COPULAS | PREPOSITIONS | {"called", "named"}) - {"of"}
@@ -66,7 +67,7 @@ def _unglossed(text: str, prose: bool) -> Iterator[str]:
     converted = all([term.kind for term in each[-2:]] == ["number", "unit"] for each in (head, gloss))
     if (converted and head[-1].key != gloss[-1].key) or _is_abbreviation(found[2].strip(), found[1]):
         yield from (found[1], found[2])
-    elif is_name(head) and (prose or not any(char.islower() for char in found[2])):
+    elif is_name(head) and (prose or (found[2].isupper() and found[2].strip().isalpha())):
         yield found[1]
 
 
@@ -112,6 +113,7 @@ class Comparison:
             said, answer = (
                 re.sub(rf"(?<=\S) ?{CITATION.pattern}(?=\W*$)", "", each) for each in (said, answer)
             )
+        said, answer = (_UNSOURCED.sub("", each) for each in (said, answer))
         pairs = [
             (said, answer),
             (_INNER_MARK.sub("", said), _INNER_MARK.sub("", answer)),
@@ -174,20 +176,27 @@ class Comparison:
             before = [term for term in before if not is_weekday(term.key)]
             after = [term for term in after if term.key not in ("0:0", "utc")]
         if not self.prose:
-            return (not before or (gold.is_amount and gold.is_sought(before))) and (
-                not after or gold.is_sought(after)
+            town = (
+                bool(after)
+                and not self.question.sought.isdisjoint({"city", "town"})
+                and gold.locates_a_place()
             )
+            labelled = not before or (gold.is_amount and gold.is_sought(before))
+            return labelled and (not after or gold.is_sought(after) or town)
         return self._is_long_span(gold) or (
             (not before or gold.restates_before() or gold.describes_a_name())
             and (gold.restates_after(after) or gold.locates_a_place())
         )
 
     def _may_add(self, said: Margins) -> bool:
-        if self.prose and (self._is_long_span(said) or self._is_quoted(said)):
+        if self.prose and (self._is_long_span(said) or self._is_wider_cut(said)):
             return True
         before = not said.before or said.restates_before() or (self.sentence and self._leads_in(said))
         before = before or (self.prose and self.question.asks("who|whom") and said.describes_a_name())
-        after = said.restates_after(said.after_the_unit()) or (self.prose and said.locates_a_place())
+        # Only the evidence tells `Dallas, Texas` from the two guesses `Dallas, Austin`.
+        located = self.prose and bool(said.after) and said.locates_a_place()
+        located = located and (said.after[0].key == "in" or self._is_quoted(said))
+        after = located or said.restates_after(said.after_the_unit())
         return before and (after or (self.sentence and not said.before and self._is_predicate(said.after)))
 
     def _adds_no_claim(self, margin: Terms) -> bool:
@@ -207,7 +216,7 @@ class Comparison:
         )
 
     def _is_quoted(self, said: Margins) -> bool:
-        """The evidence has the answer only inside these same words, so they are a wider cut of it."""
+        """The evidence has the answer only inside these same words."""
         whole, run = keys([*said.before, *said.run, *said.after]), keys(said.run)
         places = [
             text[max(at - len(said.before), 0) :][: len(whole)]
@@ -215,8 +224,11 @@ class Comparison:
             for at in range(len(text))
             if text[at : at + len(run)] == run
         ]
+        return set(places) == {whole}
+
+    def _is_wider_cut(self, said: Margins) -> bool:
         short = len(content([*said.before, *said.after])) <= 4 and not set(said.run[0].gap) & set(",;")
-        return short and set(places) == {whole} and all(map(self._adds_no_claim, (said.before, said.after)))
+        return short and self._is_quoted(said) and all(map(self._adds_no_claim, (said.before, said.after)))
 
     def _leads_in(self, said: Margins) -> bool:
         """`It leaves from`, `The code is`, `Status:`, and before a number `They scored`."""
