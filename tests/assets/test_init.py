@@ -60,28 +60,35 @@ def test_a_study_is_written_over_only_with_force(started):
 def test_names_from_the_data_stay_text(started):
     text = PARTS.replace("sku;name", "Part #;{a}*'s \\ name")
     suite = only(started("null: #1 [é]\n.csv", text).suites)
-    assert suite.capture().records[1].text.startswith("id: part:P01 | name: Small Valve | price: 1.5")
+    assert suite.capture().records[1].text.startswith("id: part:P01 | name: Small Valve | price: 1,50")
 
 
-def test_an_ambiguous_table_gets_a_study_in_which_to_settle_it(started):
-    text = "sku,name,updated\n" + "".join(f"P{at},{name},03/04/2025\n" for at, name in enumerate(THINGS))
-    with pytest.raises(CtxbenchError, match=r"(?s)line 2.*dates: month-first.*Wrote study"):
-        started("parts.csv", text)
+def test_an_ambiguous_series_gets_a_study_in_which_to_settle_it(started):
+    days = [f"{first:02}/{second:02}/2025" for first in range(1, 7) for second in range(1, 7)]
+    text = "day,temp\n" + "".join(f"{day},{at * 7 % 31}\n" for at, day in enumerate(days))
+    with pytest.raises(CtxbenchError, match=r"(?s)line 3.*dates: month-first.*Wrote study"):
+        started("roof.csv", text)
     with pytest.raises(CtxbenchError, match="could be"):
         only(choose(None, None).study.suites).capture()
     study = Path("study.yaml")
     study.write_text(re.sub(r"# (dates: month-first\n)", r"\1", study.read_text()))
-    assert only(choose(None, None).study.suites).capture().records[0].updated == "2025-03-04"
+    assert only(choose(None, None).study.suites).capture().records[1].id == "2025-01-02"
 
 
 def test_nothing_proposed_for_a_faulty_table_outlives_its_cure(started):
     rows = "".join(f"P{at},{name},{'P0' * (at > 5)}\n" for at, name in enumerate(THINGS))
     text = "part_no,name,replaced_by\n" + rows
-    with pytest.raises(CtxbenchError, match="'P3' is also that of line 5"):
-        started("stock.csv", text + "P3,Wing Nut,\n")
+    with pytest.raises(CtxbenchError, match="line 14: the row has more cells"):
+        started("stock.csv", text + "P12,Wing,Nut,P0\n")
     Path("stock.csv").write_text(text)
     last = only(choose(None, None).study.suites).capture().records[-1]
     assert (last.id, last.refs) == ("part:P11", {"replaced_by": ("part:P0",)})
+
+
+def test_a_reading_for_each_year_is_a_series(started):
+    text = "Year,Mean\n" + "".join(f"{1970 + at},{300 + at * 1.37:.2f}\n" for at in range(50))
+    suite = only(started("level.csv", text).suites)
+    assert (suite.kind, suite.table.time) == ("series", "year")
 
 
 def test_readings_over_time_are_a_series(started):

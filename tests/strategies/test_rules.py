@@ -76,8 +76,8 @@ def count(wanted):
 @pytest.mark.parametrize(
     ("store", "question", "expected"),
     [
-        ("weather", "tmin on 2023-07-05?", "2023-07-05: no readings"),
-        ("weather", "tmin in 1999?", "The data runs from 2022-01-01 to 2023-12-31"),
+        ("weather", "How many readings on 2023-07-05?", "2023-07-05: no readings"),
+        ("weather", "How many readings in 1999?", "The data runs from 2022-01-01 to 2023-12-31"),
         ("weather", "Which days are missing in July 2023?", "missing readings: 2 (2023-07-05 to 2023-07-06)"),
         ("weather", "Is tmax missing from 6 to 31 July 2023?", "tmax readings: 2 (2023-07-06; 2023-07-15)"),
         ("weather", "Any gaps in 2022?", "missing readings: 0"),

@@ -96,13 +96,35 @@ def test_readings_with_no_rhythm_give_no_gap_tasks(tmp_path):
     assert "gap (0)" in warnings[0]
 
 
-def test_a_messy_file_gives_the_same_store(tmp_path):
+def test_a_messy_file_gives_the_same_readings(tmp_path):
     days = [datetime(2025, 1, 10) + timedelta(at) for at in range(40)]
     clean = "date,level\n" + "".join(f"{day:%Y-%m-%d},{day.day}.5\n" for day in days)
     messy = "\ufeffRiver\r\n\r\nDate;Level\r\n" + "".join(
         f"{day:%d.%m.%Y};{day.day},5\r\n" for day in days[::-1]
     )
-    assert built(tmp_path, clean)[1].sha256 == built(tmp_path, messy)[1].sha256
+    for text, shown in ((clean, "10.5"), (messy, "10,5")):
+        (tmp_path / "river.csv").write_text(text, encoding="utf-8")
+        suite = SeriesSuite(kind="series", data=tmp_path / "river.csv")
+        readings = suite.in_order(suite.capture().records)
+        assert readings[0].text == f"2025-01-10 | level: {shown}"
+        assert [(each.id, each.value("level")) for each in readings] == [
+            (f"{day:%Y-%m-%d}", f"{day.day}.5") for day in days
+        ]
+    assert built(tmp_path, messy)[2]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("Year,level\n1994,3\n", "1994-01-01"),
+        ("month,level\n1994-07,3\n", "1994-07-01"),
+        ("year,month,day,level\n1994,7,4,3\n", "1994-07-04"),
+    ],
+)
+def test_years_and_months_time_a_series(tmp_path, text, first):
+    (tmp_path / "river.csv").write_text(text)
+    [reading] = SeriesSuite(kind="series", data=tmp_path / "river.csv").capture().records
+    assert reading.text == f"{first} | level: 3"
 
 
 def test_offsets_that_differ_are_read_as_utc(tmp_path):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise, zip_longest
+from statistics import multimode
 
 from benchmark_tasks.errors import some
 from benchmark_tasks.tables import headings
@@ -116,8 +117,11 @@ def _is_title(head: Sequence[Row], at: int, usual: int) -> bool:
 def _recurs(row: Row, body: Sequence[Row]) -> bool:
     """Whether its cells are as long as those under them, and one comes again there as a category does."""
     columns = {cell: [other.cell(at) for other in body] for at, cell in enumerate(row.cells) if cell}
-    if not all(len(cell.split()) in {len(each.split()) for each in under} for cell, under in columns.items()):
-        return False
+    for cell, under in columns.items():
+        if len(cell.split()) not in multimode(len(each.split()) for each in under):
+            return False
+    if any(len(set(row.filled) & set(other.filled)) * 2 > len(row.filled) for other in body):
+        return False  # a second header, further down
     # A column of `Report` under `Report` is one of links, and a word in the first column starts a section.
     return any(cell in under and len(set(under)) > 1 for cell, under in list(columns.items())[1:])
 

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from benchmark_tasks.errors import CtxbenchError, some
-from benchmark_tasks.tables.table import Table, label, refuse_oversize
+from benchmark_tasks.tables.table import Table, distinct_labels, label, refuse_oversize
 
 MAX_DEPTH = 20
 
@@ -23,6 +24,19 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _too_deep(where: str) -> CtxbenchError:
     return CtxbenchError(f"{where} is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
+
+
+def _refuse_deep(value: Any, where: str) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        inner = (
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        )
+        level = list(chain.from_iterable(inner))
+    if level:
+        raise _too_deep(where)
 
 
 def _number(spelt: str) -> str:
@@ -80,6 +94,7 @@ def table_of_objects(objects: Iterable[tuple[str, Any]], where: str, title: str)
     rows, places = [], []
     for place, found in objects:
         if found is not None and not isinstance(found, dict):
+            _refuse_deep(found, where)
             raise CtxbenchError(
                 f'{where}, {place}: a row must be an object, such as {{"id": 1}}. Correct it.'
             )
@@ -100,11 +115,16 @@ def table_of_objects(objects: Iterable[tuple[str, Any]], where: str, title: str)
 
 
 def _as_rows(value: Any) -> list[Any] | None:
-    """A list of objects, an object of objects by ID, or an object of columns."""
+    """A list of objects, an object of objects by ID, an object of columns, or `columns` beside `data`."""
     if isinstance(value, list):
         return value if not value or any(isinstance(item, dict) for item in value) else None
     if not isinstance(value, dict) or len(value) < 2:
         return None
+    names, data = value.get("columns"), value.get("data")
+    if isinstance(names, list) and isinstance(data, list) and all(isinstance(name, str) for name in names):
+        labels = distinct_labels(names)
+        if all(isinstance(cells, list) and len(cells) == len(names) for cells in data):
+            return [dict(zip(labels, cells, strict=True)) for cells in data]
     inner = list(value.values())
     if all(isinstance(item, dict) and item for item in inner):
         if all(item.keys() == inner[0].keys() for item in inner) and all(map(str.isdecimal, inner[0])):
@@ -152,6 +172,7 @@ def table_of_json(text: str, rows: str | None, where: str, title: str) -> Table:
     else:
         lists = dict(_lists(document))
         if not lists:
+            _refuse_deep(document, where)
             raise CtxbenchError(f'{where} holds no rows. It needs a list of objects, such as [{{"id": 1}}].')
         rows = max(lists, key=lambda path: len(lists[path]))
         found = lists.pop(rows)

@@ -1,0 +1,118 @@
+import zipfile
+from random import Random
+
+import openpyxl
+import pytest
+
+from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.records_suite.suite import RecordsSuite
+from benchmark_tasks.tables.number_formats import formatted
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "things.xlsx"
+
+
+def save(path, rows, formats=(), merged=()):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for column, number_format in dict(formats).items():
+        for cell in book.active[column]:
+            cell.number_format = number_format
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(path)
+    return path
+
+
+def rewrite(path, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, change(content))
+    return path
+
+
+def capture(path):
+    return RecordsSuite(kind="records", data=path).capture()
+
+
+@pytest.mark.parametrize(
+    ("number", "number_format", "expected"),
+    [
+        (0.065, "0.00%", ("6.5%", "6.5%")),
+        (1 / 3, "0%", ("33.3333333333333%", "33%")),
+        (3.1, "0.00", ("3.1", "3.10")),
+        (2.5, "0", ("2.5", "3")),
+        (2135, "00000", ("02135", "02135")),
+        (-1234.5, '"$"#,##0.00', ("-1234.5", "-$1,234.50")),
+        (-1234.5, "#,##0.00_);[Red](#,##0.00)", ("-1234.5", "(1,234.50)")),
+        (-2, "0;[Red]0", ("-2", "-2")),
+        (1200, "#,##0.00\\ [$€-407]", ("1200", "1,200.00 €")),
+        (7, '0.0" kg"', ("7", "7.0 kg")),
+        (0.5, "# ?/?", None),
+        (12000, "0.00E+00", None),
+        (12000, '#,##0,"k"', None),
+        (7, "@", None),
+    ],
+)
+def test_a_number_is_shown_in_its_format(number, number_format, expected):
+    assert formatted(number, number_format) == expected
+
+
+def test_a_percentage_is_shown_as_one_and_a_rounded_cell_keeps_its_value(path):
+    rows = [[None, "Name", "Rate", "Fee"], [None, "Starter loan", 0.065, 1234.567]]
+    [loan] = capture(save(path, rows, {"C": "0.00%", "D": "#,##0"})).records
+    assert (loan.fields, loan.typed) == ({"fee": "1,235", "rate": "6.5%"}, {"fee": "1234.567", "rate": "6.5"})
+
+
+def test_two_header_rows_are_one_header(path):
+    rows = [
+        ["Name", "Maker", "Flow", None, "Weight"],
+        [None, None, "Min", "Max", None],
+        ["Tern", "Orlune", 2, 40, 11],
+        ["Skua", None, 5, 75, 18],
+        ["Petrel", "Vell", 1, 22, 7],
+    ]
+    pumps = capture(save(path, rows, merged=["A1:A2", "B1:B2", "C1:D1", "E1:E2", "B3:B4"])).records
+    assert [pump.name for pump in pumps] == ["Tern", "Skua", "Petrel"]
+    assert pumps[1].fields == {"flow_max": "75", "flow_min": "5", "maker": "Orlune", "weight": "18"}
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown", "warned"),
+    [
+        (b"><f>B2*2</f><v></v>", "=B2*2", True),
+        (b"><f>B2*2</f><v>0</v>", "=B2*2", True),
+        (b"><f>B2*2</f><v>8</v>", "8", False),
+        (b' t="str"><f>B2*2</f><v></v>', None, False),
+        (b' t="e"><f>B2*2</f><v>#DIV/0!</v>', "#DIV/0!", False),
+    ],
+)
+def test_a_formula_with_no_stored_value_is_named_with_the_cure(path, stored, shown, warned):
+    save(path, [["name", "qty", "total"], ["Bolt", 4, "=B2*2"]])
+    rewrite(path, lambda xml: xml.replace(b"<v />", b"<v></v>").replace(b"<v/>", b"<v></v>"))
+    found = capture(rewrite(path, lambda xml: xml.replace(b"><f>B2*2</f><v></v>", stored)))
+    warning = found.provenance.get("warning", "")
+    assert found.records[0].fields.get("total") == shown
+    assert ("formulas in total have no stored values" in warning and "save it" in warning) == warned
+
+
+def test_a_damaged_workbook_gives_records_or_a_message(path):
+    rng, refused = Random(0), 0
+    whole = save(path, [["name", "rate"], ["Bolt", 0.5], ["Nut", "=B2"]], {"B": "0%"}).read_bytes()
+
+    def damaged(xml):
+        at = rng.randrange(len(xml))
+        return xml[:at] + xml[at + rng.choice((1, 9, 999)) :] if rng.random() < 0.3 else xml
+
+    for _ in range(40):
+        path.write_bytes(whole)
+        try:
+            capture(rewrite(path, damaged))
+        except CtxbenchError:
+            refused += 1
+    assert 0 < refused < 40
