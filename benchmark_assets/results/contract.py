@@ -215,6 +215,7 @@ class CallRow:
     started_at: str
     seconds: float | None
     served_model: str | None
+    served_by: str | None = None
     structured: bool
     counted_tokens: int | None
     raw_usage: str | None

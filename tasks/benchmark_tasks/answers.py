@@ -30,8 +30,10 @@ def inferred_type(values: Sequence[str]) -> TaskType:
 
 def typed_answer(values: Sequence[str], type: TaskType | None) -> tuple[TaskType, tuple[str, ...]]:
     """The type, inferred if none is given, and the answer. Raises `ValueError` if they do not agree."""
-    values = tuple(dict.fromkeys(values))
+    given, values = tuple(values), tuple(dict.fromkeys(values))
     kind = type or inferred_type(values)
+    if kind == "list":
+        return kind, given  # the three highest marks may be 5, 5 and 4
     if kind not in ("boolean", "number"):
         return kind, values
     if len(values) != 1:

@@ -127,9 +127,9 @@ def test_with_no_binding_and_no_program_the_message_says_what_to_install(monkeyp
         server_program()
 
 
-def test_arm_linux_installs_without_the_binding():
+def test_only_32_bit_arm_installs_without_the_binding():
     listed = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
     [marker] = [each.marker for each in map(Requirement, listed) if each.name == "xllamacpp"]
     systems = [("linux", "aarch64"), ("linux", "armv7l"), ("linux", "x86_64"), ("darwin", "arm64")]
     wanted = [marker.evaluate({"sys_platform": system, "platform_machine": cpu}) for system, cpu in systems]
-    assert wanted == [False, False, True, True]
+    assert wanted == [True, False, True, True]

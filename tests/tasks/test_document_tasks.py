@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from benchmark_tasks.documents_suite.quotes import Quotes
-from benchmark_tasks.documents_suite.short_answers import is_right
 from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.grading import is_correct
 from benchmark_tasks.task import Task
 from tasks.feeds import shared
 from tasks.papers import Made, passages, written
@@ -203,7 +203,7 @@ def test_the_public_sets(tmp_path, name, stores, types):
     assert not made.unverified()
     for task in made.tasks if "text" in types else ():
         assert task.answer[0].strip("\"'[].") in " ".join(task.quotes)
-        assert is_right(task, json.dumps({"answer": task.answer[0]}))
+        assert is_correct(task, json.dumps({"answer": task.answer[0]}), prose=True)
 
 
 @pytest.mark.parametrize(
@@ -284,7 +284,7 @@ def test_the_public_sets(tmp_path, name, stores, types):
 )
 def test_short_answers(question, answers, right, wrong):
     task = Task(id="q", type="text", question=question, answer=answers, cluster="q")
-    assert [reply for reply in [*right, *wrong] if is_right(task, reply)] == right
+    assert [reply for reply in [*right, *wrong] if is_correct(task, reply, prose=True)] == right
 
 
 def test_the_example_tasks_in_the_docs_fit_the_sample(tmp_path):

@@ -8,7 +8,6 @@ from benchmark_tasks.documents_suite.choices import balanced
 from benchmark_tasks.documents_suite.chunking import PASSAGE_TOKENS, by_document, passages_of
 from benchmark_tasks.documents_suite.datasets import read_dataset
 from benchmark_tasks.documents_suite.reading import is_dataset, read_documents
-from benchmark_tasks.documents_suite.short_answers import is_right
 from benchmark_tasks.documents_suite.tasks import Documents, clustered, from_dataset, from_file
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.grading import is_correct
@@ -55,7 +54,7 @@ class DocumentsSuite(Suite):
         ]
 
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
-        return is_right(task, reply) if task.type == "text" else is_correct(task, reply)
+        return is_correct(task, reply, prose=True)
 
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
         documents: Documents = by_document(records)

@@ -62,7 +62,7 @@ def _texts(given: object, field: str) -> tuple[str, ...]:
     texts = (
         item.strip() if isinstance(item, str) else json.dumps(item) for item in items if item is not None
     )
-    return tuple(dict.fromkeys(text.encode(errors="replace").decode() for text in texts if text))
+    return tuple(text.encode(errors="replace").decode() for text in texts if text)
 
 
 def _stated_type(row: dict[str, Any], answers: Sequence[str]) -> TaskType | None:
