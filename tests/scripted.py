@@ -3,50 +3,23 @@
     with ScriptedServer(lambda body: '{"answer": true}') as server:
         ...  # base_url is server.url + "/v1" for openai/ and openrouter/, and server.url for the others
 
-The route picks the dialect. Nothing here comes from the product, so the bill is an independent check.
+The route picks the dialect: see `dialects.ROUTES`.
+Nothing here comes from the product, so the bill is an independent check.
 """
 
 import json
 import socket
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any, Self
+from typing import Self
 
-Json = dict[str, Any]
+from dialects import ROUTES, Dialect, Json, Say, Tokens, anthropic, ollama
 
-
-@dataclass(frozen=True)
-class Tokens:
-    """`cached` and `written` are part of `prompt`, and `reasoning` is part of `completion`."""
-
-    prompt: int
-    completion: int
-    cached: int = 0
-    written: int = 0
-    reasoning: int = 0
-
-
-@dataclass(frozen=True)
-class Say:
-    """With a `status` other than 200, `text` is the error's message."""
-
-    text: str = "ok"
-    usage: Tokens | None = None  # by default a token for every four characters
-    missing_usage: bool = False  # billed, but not reported
-    status: int = 200
-    headers: Mapping[str, str] = field(default_factory=dict)
-    delay: float = 0
-    cut_off: bool = False  # the reply reached its limit
-    billed: bool | None = None  # by default, when the status is 200
-    hang_up: bool = False  # the connection closes halfway through the reply
-    unfinished: bool = False  # a stream ends cleanly, but before its last events
-    raw: str | None = None  # sent in place of the dialect's body
-    model: str | None = None  # by default the one asked for
-    calls: Sequence[tuple[str, Json]] = ()  # tools to call, with their arguments; OpenAI's dialect only
+__all__ = ["Json", "Rates", "Say", "ScriptedServer", "Tokens", "reply_limit"]
 
 
 @dataclass(frozen=True)
@@ -72,120 +45,27 @@ class Visit:
 
 def reply_limit(body: Json) -> int | None:
     limit: int | None = body.get("max_tokens") or body.get("max_completion_tokens")
-    return limit or body.get("options", {}).get("num_predict")
+    own = {**body.get("options", {}), **body.get("generationConfig", {})}
+    return limit or own.get("num_predict") or own.get("max_output_tokens") or own.get("maxOutputTokens")
 
 
-def _halves(text: str) -> list[str]:
-    return [text[: len(text) // 2], text[len(text) // 2 :]]
-
-
-def _openai(body: Json, say: Say, used: Tokens) -> list[Json]:
-    counts = {
-        "prompt_tokens": used.prompt,
-        "completion_tokens": used.completion,
-        "total_tokens": used.prompt + used.completion,
-        "prompt_tokens_details": {"cached_tokens": used.cached, "cache_write_tokens": used.written},
-        "completion_tokens_details": {"reasoning_tokens": used.reasoning},
-    }
-    usage = {} if say.missing_usage else {"usage": counts}
-    head = {"id": "scripted", "created": 1, "model": say.model or body.get("model")}
-    end = {"index": 0, "finish_reason": "length" if say.cut_off else "stop"}
-    calls = [
-        {
-            "id": f"call{len(body['messages'])}x{at}",
-            "type": "function",
-            "function": {"name": name, "arguments": json.dumps(given)},
-        }
-        for at, (name, given) in enumerate(say.calls)
-    ]
-    if calls and not say.cut_off:
-        end["finish_reason"] = "tool_calls"
-    if not body.get("stream"):
-        message = {"role": "assistant", "content": say.text, **({"tool_calls": calls} if calls else {})}
-        choice = {**end, "message": message}
-        return [{**head, "object": "chat.completion", "choices": [choice], **usage}]
-    head["object"] = "chat.completion.chunk"
-    parts = [{"index": 0, "delta": {"content": half}, "finish_reason": None} for half in _halves(say.text)]
-    for at, call in enumerate(calls):
-        first, second = _halves(call["function"]["arguments"])
-        for piece in (
-            {**call, "function": {**call["function"], "arguments": first}},
-            {"function": {"arguments": second}},
-        ):
-            parts.append(
-                {"index": 0, "delta": {"tool_calls": [{"index": at, **piece}]}, "finish_reason": None}
-            )
-    events = [{**head, "choices": [choice]} for choice in (*parts, {**end, "delta": {}})]
-    asked = body.get("stream_options", {}).get("include_usage") or body.get("usage", {}).get("include")
-    return [*events, {**head, "choices": [], **usage}] if usage and asked else events
-
-
-def _anthropic(body: Json, say: Say, used: Tokens) -> list[Json]:
-    counts = {
-        "input_tokens": used.prompt - used.cached - used.written,
-        "cache_read_input_tokens": used.cached,
-        "cache_creation_input_tokens": used.written,
-    }
-
-    def usage(**known: int) -> Json:
-        return {} if say.missing_usage else {"usage": known}
-
-    tool = body.get("tool_choice", {}).get("name")  # how older models are held to a schema
-    end = {"stop_reason": "max_tokens" if say.cut_off else "tool_use" if tool else "end_turn"}
-    head = {"id": "scripted", "type": "message", "role": "assistant", "model": say.model or body.get("model")}
-    block: Json = {"type": "text", "text": ""}
-    if tool:
-        block = {"type": "tool_use", "id": "toolu_1", "name": tool, "input": {}}
-    if not body.get("stream"):
-        block |= {"input": json.loads(say.text)} if tool else {"text": say.text}
-        return [{**head, "content": [block], **end, **usage(**counts, output_tokens=used.completion)}]
-    kind, key = ("input_json_delta", "partial_json") if tool else ("text_delta", "text")
-    return [
-        {"type": "message_start", "message": {**head, "content": [], **usage(**counts, output_tokens=1)}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        *(
-            {"type": "content_block_delta", "index": 0, "delta": {"type": kind, key: half}}
-            for half in _halves(say.text)
-        ),
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": end, **usage(output_tokens=used.completion)},
-        {"type": "message_stop"},
-    ]
-
-
-def _ollama(body: Json, say: Say, used: Tokens) -> list[Json]:
-    def event(text: str, **more: object) -> Json:
-        message = {"role": "assistant", "content": text}
-        return {"model": say.model or body.get("model"), "message": message, "done": bool(more), **more}
-
-    usage = {} if say.missing_usage else {"prompt_eval_count": used.prompt, "eval_count": used.completion}
-    end = {"done_reason": "length" if say.cut_off else "stop", **usage}
-    if body.get("stream", True):
-        return [*map(event, _halves(say.text)), event("", **end)]
-    return [event(say.text, **end)]
-
-
-_ROUTES = {"/chat/completions": _openai, "/v1/messages": _anthropic, "/api/chat": _ollama}
-_Dialect = Callable[[Json, Say, Tokens], list[Json]]
-
-
-def _written(dialect: _Dialect, body: Json, say: Say, used: Tokens) -> tuple[str, str]:
+def _written(dialect: Dialect, body: Json, say: Say, used: Tokens, cost: Decimal) -> tuple[str, str]:
     """The reply's content type and text."""
     if say.raw is not None:
         return "application/json", say.raw
     if say.status != 200:
-        error = say.text if dialect is _ollama else {"type": "scripted_error", "message": say.text}
+        error = say.text if dialect is ollama else {"type": "scripted_error", "message": say.text}
         return "application/json", json.dumps({"error": error})
-    events = dialect(body, say, used)
+    events = dialect(body, say, used, cost)
     if len(events) == 1:
         return "application/json", json.dumps(events[0])
     events = events[:2] if say.unfinished else events
-    if dialect is _ollama:
+    if dialect is ollama:
         return "application/x-ndjson", "".join(f"{json.dumps(event)}\n" for event in events)
-    if dialect is _anthropic:
+    if dialect is anthropic:
         return "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
     lines = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
-    return "text/event-stream", lines + ("" if say.unfinished else "data: [DONE]\n\n")
+    return "text/event-stream", lines + ("" if say.unfinished or "contents" in body else "data: [DONE]\n\n")
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -215,14 +95,14 @@ class _Handler(BaseHTTPRequestHandler):
             headers = {name.lower(): value for name, value in self.headers.items()}
             self.server.visits.append(Visit(self.path, headers))
         path = self.path.partition("?")[0]
-        dialect = next((speak for route, speak in _ROUTES.items() if path.endswith(route)), None)
+        dialect = next((speak for route, speak in ROUTES.items() if path.endswith(route)), None)
         if dialect is None or not data:
             return self._answer(Say(status=404), "application/json", '{"error": "no such route"}')
         body = json.loads(data)
         say, used = self.server.take(body)
         if say.delay:
             self.server.closing.wait(say.delay)
-        return self._answer(say, *_written(dialect, body, say, used))
+        return self._answer(say, *_written(dialect, body, say, used, self.server.rates.of(used)))
 
     do_GET = do_POST
 
@@ -261,7 +141,9 @@ class ScriptedServer(ThreadingHTTPServer):
         said = self.script(body)
         say = Say(said) if isinstance(said, str) else said
         used = say.usage or Tokens(
-            prompt=1 + sum(len(str(message["content"])) for message in body["messages"]) // 4,
+            prompt=1
+            + sum(len(str(each.get("content", each))) for each in body.get("messages") or body["contents"])
+            // 4,
             completion=min(1 + len(say.text) // 4, reply_limit(body) or 10**9),
         )
         if say.status == 200 if say.billed is None else say.billed:

@@ -7,6 +7,7 @@ from typing import Any
 from benchmark_assets.home import Home
 from benchmark_assets.results.contract import CallRow
 from benchmark_assets.results.parquet import count_rows, write_rows
+from benchmark_resources.endpoints.events import served_by
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.calls import NANO
 
@@ -19,6 +20,7 @@ def _exported(call: Mapping[Any, Any]) -> dict[str, object]:
         "attempt_id": call["owner"] if call["cell"] else None,
         "usd": call["charged"] / NANO,
         "usd_reserved": call["reserved"] / NANO,
+        "served_by": served_by(call["received"]),
     }
     return {name: values[name] for name in _COLUMNS}
 

@@ -28,6 +28,7 @@ from benchmark_partitions.cells import Cell
 from benchmark_resources.chat import Request, Stopped
 from benchmark_resources.endpoints.endpoint import estimated_tokens, stated_window
 from benchmark_resources.endpoints.prices import most_prompt_tokens, tariff_of
+from benchmark_resources.endpoints.thinking import expected_to_think, longest_reply, thinking_room
 from benchmark_resources.gateway import Gateway, Meter, Owner, room_for_reply
 from benchmark_resources.ledger import Ledger
 from benchmark_tasks.suite import NA
@@ -78,12 +79,16 @@ class _Sizer:
         self._tariff = tariff_of(name, self.model)
         limit = work.study.devices[found.cell.device].context_window if on_device else None
         self._window = stated_window(self.model, limit)
+        self._room = thinking_room(self.model) if expected_to_think(self.model) else 0
         self.times = 1
+
+    def _longest(self, prompt_tokens: int) -> int:
+        return longest_reply(self.model, self._room, self._window, prompt_tokens)
 
     def add(self, request: Request, allowance: int | None = None) -> int:
         """Returns the prompt's tokens, or raises `Stopped` for a call that would not be sent."""
         tokens = estimated_tokens(request)
-        self._count(request, tokens, room_for_reply(tokens, self.model.max_output, self._window, allowance))
+        self._count(request, tokens, room_for_reply(tokens, self._longest(tokens), self._window, allowance))
         return tokens
 
     def add_building(self, request: Request) -> None:
@@ -92,18 +97,18 @@ class _Sizer:
         for building in [found.building] if follows else [found.building, found.brief_building]:
             building.calls += self.times
             building.prompt_tokens += self.times * tokens
-            building.cost += self.times * self._tariff.ceiling(tokens, self.model.max_output)
+            building.cost += self.times * self._tariff.ceiling(tokens, self._longest(tokens))
 
     def add_at_most(self, request: Request) -> None:
         """The real call may be shorter, so it counts even if this one would not fit."""
         tokens = estimated_tokens(request)
-        self._count(request, min(tokens, self._window or tokens), self.model.max_output)
+        self._count(request, min(tokens, self._window or tokens), self._longest(0))
 
     def add_allowed(self, first: Request, allowance: int, bounds: Bounds) -> None:
         """A loop that only its allowance ends. Raises `Stopped` if it could not begin."""
         tokens, found = estimated_tokens(first), self._found
         room_for_reply(tokens, self.model.max_output, self._window, allowance)
-        most = allowed_loop(tokens, allowance, self.model.max_output, bounds)
+        most = allowed_loop(tokens, allowance, self._longest(0), bounds)
         found.calls += self.times * most.calls
         found.prompt_tokens += self.times * most.prompt_tokens
         found.reply_tokens += self.times * most.reply_tokens

@@ -12,11 +12,12 @@ from pydantic import Field, JsonValue, PositiveInt, ValidationInfo, field_valida
 from benchmark_tasks.settings import Settings, beside_study
 
 DEFAULT_MODEL = "ibm-granite/granite-4.0-350m"
+USUAL_OUTPUT = 256
 
 # Each of these would send, hide or lengthen a call behind the ledger's back, or put a key in the study.
 _NOT_IN_PARAMS = re.compile(
     r"n|best_of|max_\w*tokens|n_predict|num_(predict|ctx)|truncate|stream\w*|messages|models?|client|timeout"
-    r"|response_format|\w*retr(y|ies)\w*|\w*fallback\w*|mock_\w+|cach(e|ing)|api_base|base_url"
+    r"|response_format|\w*retr(y|ies)\w*|(?!allow_)\w*fallback\w*|mock_\w+|cach(e|ing)|api_base|base_url"
     r"|(\w+_)?(api_key|secret\w*|access_key\w*)|authorization|(x_)?api_key"
 )
 
@@ -49,7 +50,7 @@ class Model(Settings):
     process: Annotated[str, Field(min_length=1, max_length=255)] | None = None
     price: Price | None = None
     context_window: PositiveInt | None = None
-    max_output: Annotated[int, Field(gt=0, le=10_000_000)] = 256
+    max_output: Annotated[int, Field(gt=0, le=10_000_000)] = USUAL_OUTPUT
     temperature: Annotated[float, Field(ge=0, le=2)] | None = 0
     thinking: Literal["none", "minimal", "low", "medium", "high"] | None = None
     structured: bool = True
@@ -85,7 +86,7 @@ class Model(Settings):
     @field_validator("thinking", mode="before")
     @classmethod
     def _on_or_off(cls, given: Any) -> Any:
-        effort = given.casefold() if isinstance(given, str) else given
+        effort = str(given).casefold() if isinstance(given, str | bool) else given
         switches = dict.fromkeys(("true", "yes", "on"), "medium") | dict.fromkeys(
             ("false", "no", "off"), "none"
         )

@@ -32,7 +32,7 @@ class Request:
     """Messages are laid out as OpenAI's, and their `content` is always text.
 
     `asked` has the `model`, `temperature` and `max_tokens` that an outside program asked for. They are
-    recorded for the audits. The study's own apply, except that a lower `max_tokens` is honoured.
+    recorded for the audits. The study's own apply, but a `max_tokens` below `max_output` is honoured.
     """
 
     messages: tuple[Mapping[str, Any], ...]

@@ -5,20 +5,21 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attempt
 
-from benchmark_partitions.models import Model
+from benchmark_partitions.models import USUAL_OUTPUT, Model
 from benchmark_resources.chat import Reply, Request, Stage, Stopped, ToolCall
-from benchmark_resources.endpoints.caller import Caller, Outcome
+from benchmark_resources.endpoints.caller import Caller
 from benchmark_resources.endpoints.endpoint import Endpoint, estimated_tokens
 from benchmark_resources.endpoints.failures import Failure
 from benchmark_resources.endpoints.prices import most_prompt_tokens
+from benchmark_resources.endpoints.thinking import longest_reply, thinking_room, with_thoughts
 from benchmark_resources.endpoints.timing import Timing
-from benchmark_resources.endpoints.usage import Usage
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.ledger.calls import usd
 from benchmark_resources.secrets import Redactor
 from benchmark_resources.tracing import Trace
 from benchmark_tasks.errors import CtxbenchError
@@ -30,6 +31,9 @@ PATIENCE = 600
 
 # By our count a prompt can be a third off the model's own. Past this factor there is no need to ask.
 HOPELESS = 3
+
+_UNDERPRICED = "more than the model's `price` allows for. Raise that to what its provider charges."
+_NO_ROOM = Failure("no_room", "Thinking used up the reply's limit, so the call was made again.", True)
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Gateway:
         self.redact = Redactor.of(models)
         self.stopped: dict[str, str] = {}
         self.proven: set[str] = set()
+        self.finished_a_reply: set[str] = set()
         self.waited_in_vain: dict[str, float] = defaultdict(float)
 
     def endpoint(self, name: str, device_window: int | None) -> Endpoint:
@@ -105,6 +110,15 @@ def _wait(state: RetryCallState) -> float:
     return WAITS[min(state.attempt_number, len(WAITS)) - 1] if asked is None else asked
 
 
+@dataclass(frozen=True)
+class _Manner:
+    """How one call is made. Another thread may change the endpoint's while it is under way."""
+
+    structured: bool
+    temperature: float | None
+    thinks: bool
+
+
 @dataclass
 class Meter:
     """One owner's handle to the models. A call goes to `endpoint`, which may change between calls.
@@ -138,7 +152,8 @@ class Meter:
         stored = (call for call in self.calls if call["state"] == "replied" and asked.items() <= call.items())
         if call := next(stored, None):
             self.server_cpu_seconds = self.timing = None
-        call = call or self._fresh(request, asked)
+        own = [each for each in self.calls if each["model"] == self.endpoint.name]
+        call = call or self._fresh(with_thoughts(request, own), asked)
         self.model_seconds += call["seconds"]
         prompt, left = call["prompt_tokens"], self._left
         if left is not None:
@@ -151,6 +166,8 @@ class Meter:
         name = self.endpoint.name
         if name in self.gateway.stopped:
             raise self.gateway.stop(name, "")
+        if cure := self.endpoint.cut_offs.cure:
+            raise Stopped("error", cure, resumable=True)
         try:
             return self.endpoint.connect()
         except CtxbenchError as error:
@@ -163,15 +180,16 @@ class Meter:
         if at_most > hopeless and (estimate := estimated_tokens(request)) > hopeless:
             room_for_reply(estimate, most, endpoint.window, left)
         self._connect()
-        if left is None and (not endpoint.window or at_most + most <= endpoint.window):
-            return most, None
+        room = thinking_room(endpoint.model) if endpoint.thinks else 0
+        if left is None and (not endpoint.window or at_most + most + room <= endpoint.window):
+            return most + room, None
         counted = endpoint.own_count(request)
-        return room_for_reply(counted or estimated_tokens(request), most, endpoint.window, left), counted
+        prompt = counted or estimated_tokens(request)
+        longest = longest_reply(endpoint.model, room, endpoint.window, prompt, exact=bool(counted))
+        return room_for_reply(prompt, longest, endpoint.window, left), counted
 
     def _fresh(self, request: Request, asked: Mapping[str, object]) -> Mapping[Any, Any]:
-        name, (limit, counted) = self.endpoint.name, self._reply_limit(request)
-        asked = {**asked, "counted_tokens": counted}
-        limit = min(limit, (request.asked or {}).get("max_tokens") or limit)
+        endpoint, name = self.endpoint, self.endpoint.name
         retrying = Retrying(
             sleep=self.gateway.sleep,
             stop=stop_after_attempt(len(WAITS) + 1),
@@ -180,17 +198,45 @@ class Meter:
             before_sleep=self._announce_wait,
             retry_error_callback=lambda state: state.outcome and state.outcome.result(),
         )
-        failure = retrying(self._try, request, limit, asked)
-        if failure and failure.kind == "no_schema":
-            if self.endpoint.structured:
-                self.gateway.say(f"The model `{name}` takes no JSON schema, so it is asked without one.")
-            self.endpoint.structured = False
-            failure = retrying(self._try, request, limit, asked)
-        if failure:
-            raise self._ending(failure, retrying.statistics["idle_for"])
+        while True:
+            sent_as = _Manner(endpoint.structured, endpoint.temperature, endpoint.thinks)
+            limit, counted = self._reply_limit(request)
+            if (wanted := (request.asked or {}).get("max_tokens")) and wanted < endpoint.model.max_output:
+                limit = min(limit, wanted)
+            failure = retrying(self._try, request, limit, sent_as, {**asked, "counted_tokens": counted})
+            if not failure:
+                break
+            if not self._adapted(failure, sent_as):
+                raise self._ending(failure, retrying.statistics["idle_for"])
         self.gateway.proven.add(name)
         self.gateway.waited_in_vain.pop(name, None)
+        if asked["stage"] != "prepare" and limit >= endpoint.model.max_output:
+            self._note_ending(self.calls[-1]["cut_off"], limit)
         return self.calls[-1]
+
+    def _adapted(self, failure: Failure, sent_as: _Manner) -> bool:
+        """Drops a default that does not suit the model. True if the call is then worth making again."""
+        endpoint, model = self.endpoint, f"The model `{self.endpoint.name}`"
+        if failure.blames_temperature and sent_as.temperature == 0:
+            if endpoint.temperature is not None:
+                self.gateway.say(f"{model} takes no temperature of 0, so it is asked at its own.")
+            endpoint.temperature = None
+            return True
+        if failure.kind == "no_schema" and sent_as.structured:
+            if endpoint.structured:
+                self.gateway.say(f"{model} takes no JSON schema, so it is asked without one.")
+            endpoint.structured = False
+            return True
+        return failure.kind == "no_room"
+
+    def _note_ending(self, cut_off: bool, limit: int) -> None:
+        """Replies that keep being cut off stop the cell, and the model if it has finished none."""
+        gateway, endpoint = self.gateway, self.endpoint
+        endpoint.cut_offs.note(cut_off, limit, endpoint.thinks)
+        if not cut_off:
+            gateway.finished_a_reply.add(endpoint.name)
+        elif endpoint.cut_offs.cure and endpoint.name not in gateway.finished_a_reply:
+            gateway.stop(endpoint.name, endpoint.cut_offs.cure)
 
     def _ending(self, failure: Failure, waited: float) -> Stopped:
         """Ends this attempt, and the model's others if they would fare the same."""
@@ -214,10 +260,12 @@ class Meter:
             cause = state.outcome.result().message
             self.gateway.say(f"{self.endpoint.name}: {cause} Trying again in {state.upcoming_sleep:.0f} s.")
 
-    def _try(self, request: Request, limit: int, asked: Mapping[str, object]) -> Failure | None:
+    def _try(
+        self, request: Request, limit: int, manner: _Manner, asked: Mapping[str, object]
+    ) -> Failure | None:
         caller = self._connect()
         endpoint, owner, calls = self.endpoint, self.owner, self.gateway.ledger.calls
-        request = request if endpoint.structured else replace(request, schema=None)
+        request = request if manner.structured else replace(request, schema=None)
         opening = {
             **asked,
             "owner": owner.id,
@@ -230,32 +278,21 @@ class Meter:
         reservation = calls.reserve(endpoint.tariff.ceiling(most_prompt_tokens(request), limit), opening)
         with self.trace.generation(opening) as finish:
             before = endpoint.cpu_seconds()
-            outcome = caller.send(request, limit)
+            outcome = caller.send(request, limit, manner.temperature)
+            if outcome.thought:
+                endpoint.thinks = True
+                cramped = not manner.thinks and limit == endpoint.model.max_output == USUAL_OUTPUT
+                if cramped and isinstance(outcome.result, Reply) and outcome.result.cut_off:
+                    outcome = replace(outcome, result=_NO_ROOM)
             self.timing = outcome.timing
             if self.server_cpu_seconds is not None:
                 self.server_cpu_seconds += max(0, endpoint.cpu_seconds() - before)
             failure = outcome.result if isinstance(outcome.result, Failure) else None
-            unbilled = failure is not None and not failure.maybe_billed
-            cost = endpoint.tariff.cost(outcome.usage) if outcome.usage else 0 if unbilled else None
-            self.calls.append({**opening, **calls.settle(reservation, cost, _recorded(outcome))})
+            cost = outcome.cost(endpoint.tariff)
+            self.calls.append({**opening, **calls.settle(reservation, cost, outcome.recorded())})
             finish(self.calls[-1])
+        if outcome.stated_cost and outcome.stated_cost > reservation.amount:
+            self.gateway.stop(endpoint.name, f"A call cost {usd(outcome.stated_cost)}, {_UNDERPRICED}")
         if failure:
             endpoint.check_open()  # closing breaks the calls in flight, which is no fault of the model's
         return failure
-
-
-def _recorded(outcome: Outcome) -> dict[str, object]:
-    result = outcome.result
-    tool_calls = list(map(vars, result.tool_calls)) if isinstance(result, Reply) else []
-    return {
-        "tool_calls": json.dumps(tool_calls) if tool_calls else None,
-        "state": "replied" if isinstance(result, Reply) else "failed",
-        "reply": result.text if isinstance(result, Reply) else None,
-        "cut_off": result.cut_off if isinstance(result, Reply) else None,
-        "error": result.message if isinstance(result, Failure) else None,
-        **{count.name: getattr(outcome.usage, count.name, None) for count in fields(Usage)},
-        **{
-            name: getattr(outcome, name)
-            for name in ("seconds", "raw_usage", "served_model", "sent", "received")
-        },
-    }

@@ -12,8 +12,9 @@ from benchmark_assets.results import validity
 from benchmark_assets.results.audits.accounting import accounting, ownerless
 from benchmark_assets.results.audits.delivery import delivery
 from benchmark_assets.results.audits.distinct import Distinct
-from benchmark_assets.results.audits.identity import identity, same_model
+from benchmark_assets.results.audits.identity import identity
 from benchmark_assets.results.audits.isolation import Isolation
+from benchmark_assets.results.audits.model_names import same_model
 from benchmark_assets.results.audits.nothing_extra import NothingExtra
 from benchmark_assets.results.audits.parity import Parity
 from benchmark_assets.results.audits.recorded import Call, Recorded
@@ -129,6 +130,32 @@ def test_the_servers_count_shows_a_cut(share, own, outcome):
         ("gpt-4", "gpt-4.1", False),
         ("claude-sonnet-4", "claude-sonnet-4-5", False),
         ("qwen3:8b", "qwen3:0.6b", False),
+        ("claude-opus-4.5", "anthropic/claude-4.5-opus-20251124", True),
+        ("claude-3-5-sonnet-v2@20241022", "claude-3-5-sonnet-20241022", True),
+        ("anthropic/claude-3.7-sonnet:thinking", "anthropic/claude-3-7-sonnet-20250219", True),
+        ("claude-opus-latest", "claude-opus-5-5", True),
+        ("gemini-flash-latest", "gemini-2.5-flash-preview-09-2025", True),
+        ("qwen/qwen3-235b-a22b-2507", "qwen/qwen3-235b-a22b-07-25", True),
+        ("qwen/qwen3-coder", "qwen/qwen3-coder-480b-a35b-07-25", True),
+        ("meta-llama/llama-4-maverick", "meta-llama/Llama-4-Maverick-17B-128E-Instruct-FP8", True),
+        ("meta-llama/llama-3.1-8b", "Meta-Llama-3.1-8B-Instruct-Turbo", True),
+        ("llama-3.3-70b", "accounts/fireworks/models/llama-v3p3-70b-instruct", True),
+        ("deepseek-chat", "deepseek-v4-flash", None),
+        ("o1", "o1-preview-2024-09-12", None),
+        ("qwen3:8b", "qwen3", None),
+        ("deepseek-chat", "deepseek-reasoner", False),
+        ("deepseek-chat", "gpt-4o", False),
+        ("claude-opus-4.5", "anthropic/claude-4.5-sonnet-20250929", False),
+        ("claude-opus-4.5", "claude-opus-5-4", False),
+        ("claude-opus-latest", "claude-haiku-5-5", False),
+        ("gemini-flash-latest", "gemini-2.5-flash-lite", False),
+        ("gpt-4", "gpt-4-turbo", False),
+        ("gpt-4", "gpt-4o", False),
+        ("o3", "o3-mini", False),
+        ("deepseek-v3", "deepseek-r1", False),
+        ("qwen/qwen3-8b", "meta-llama/llama-3-8b", False),
+        ("qwen3-30b-a3b-instruct", "qwen3-30b-a3b-thinking", False),
+        ("mixtral-8x7b", "mixtral-8x22b", False),
     ],
 )
 def test_an_alias_is_the_same_model_and_a_sibling_is_not(asked, answered, same):

@@ -24,7 +24,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from benchmark_partitions.models import Model
+from benchmark_partitions.models import USUAL_OUTPUT, Model
 from benchmark_resources.chat import Request, Stopped
 from benchmark_resources.gateway import Gateway, Meter, Owner
 from benchmark_resources.ledger import Ledger
@@ -33,9 +33,15 @@ from scripted import Json, Say, ScriptedServer, Tokens, reply_limit
 
 PROCESSES, THREADS, KILLS = 4, 2, 3
 PRICE = {"input": 1, "cached_input": "0.1", "cache_write": "1.25", "output": 2}
-PATHS = {"openai": "/v1", "anthropic": "", "openrouter": "/api/v1", "ollama": ""}
+ROUTES = [
+    *[("openai", "/v1"), ("anthropic", ""), ("openrouter", "/api/v1"), ("ollama", "")],
+    ("openai", "/v1beta/openai"),  # Gemini's, which counts thinking only in the total
+]
 FAULTS = {
     "replied": (12, Say(delay=0.02)),
+    "thought unseen": (4, Say(delay=0.02)),
+    "thought to the limit": (1, Say("", cut_off=True)),
+    "filtered": (1, Say(filtered=True)),
     "throttled": (3, Say(status=429, headers={"Retry-After": "0"})),
     "timed out": (1, Say(delay=60)),
     "missing usage": (2, Say(missing_usage=True)),
@@ -63,11 +69,13 @@ class Faults:
             prompt, completion = most if dearest else (self._rng.randint(1, limit) for limit in most)
         cache = 0 if "options" in body else prompt  # Ollama reports none
         usage = Tokens(prompt, completion, cached=0 if dearest else cache // 2, written=cache * dearest)
+        if fault.startswith("thought"):
+            usage = replace(usage, completion=most[1], reasoning=most[1] - 1)
         return replace(FAULTS[fault][1], usage=usage)
 
 
-def _model(url: str, provider: str, stream: bool, max_output: int = 100) -> Model:
-    where = {"litellm": f"{provider}/m", "base_url": url + PATHS[provider]}
+def _model(url: str, route: tuple[str, str], stream: bool, max_output: int = 100) -> Model:
+    where = {"litellm": f"{route[0]}/m", "base_url": url + route[1]}
     return Model.model_validate(
         {**where, "price": PRICE, "stream": stream, "max_output": max_output, "timeout": 0.3}
     )
@@ -104,7 +112,8 @@ def _play(rng: random.Random, server: ScriptedServer, folder: Path, cap: Decimal
         time.sleep(0.01)
     waiting = []
     for _ in range(PROCESSES + KILLS):
-        model = _model(server.url, rng.choice(list(PATHS)), rng.random() < 0.5, rng.randint(50, 3000))
+        max_output = rng.choice([USUAL_OUTPUT, rng.randint(50, 3000)])  # the first grows once a model thinks
+        model = _model(server.url, rng.choice(ROUTES), rng.random() < 0.5, max_output)
         theirs, start = _FORK.Pipe(duplex=False)
         process = _FORK.Process(target=_spend, args=(theirs, folder, cap, model), daemon=True)
         process.start()
@@ -152,12 +161,12 @@ def trial(seed: int, postgres: str | None) -> tuple[Decimal, Counter[str]]:
 def _warm_up() -> None:
     """Makes LiteLLM do its late imports before the forks."""
     with ScriptedServer() as server, tempfile.TemporaryDirectory() as folder:
-        for provider, stream in itertools.product(PATHS, (False, True)):
+        for route, stream in itertools.product(ROUTES, (False, True)):
             with closing(Ledger(Path(folder, "ledger"), Decimal(1))) as ledger:
-                model = _model(server.url, provider, stream).model_copy(update={"timeout": 60})
+                model = _model(server.url, route, stream).model_copy(update={"timeout": 60})
                 gateway = Gateway(ledger, {"m": model}, print)
                 with closing(gateway.endpoint("m", None)) as endpoint:
-                    Meter(gateway, endpoint, Owner(f"{provider}-{stream}")).call("setup", _request(""))
+                    Meter(gateway, endpoint, Owner(f"{route}-{stream}")).call("setup", _request(""))
 
 
 def main() -> None:

@@ -4,12 +4,18 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
+from gguf import GGMLQuantizationType as Type
+from gguf.quants import dequantize, quantize
 
 from benchmark_partitions.models import Model
+from benchmark_resources.chat import Request, Tool
+from benchmark_resources.embedded.quantization import matrix_type, quantized
 from benchmark_resources.embedded.weights import fingerprint, gguf_file
 from resources.rig import Rig, dead_address, question
 from resources.tiny_model import hub, write_model
@@ -17,13 +23,55 @@ from resources.tiny_model import hub, write_model
 CHOICE = {"type": "string", "enum": ["A", "B"]}
 
 
-@pytest.fixture(scope="module")
-def gguf(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    write_model(folder := tmp_path_factory.mktemp("tiny"))
+def converted(folder: Path, model_type: str) -> Path:
+    write_model(folder, model_type)
     with pytest.MonkeyPatch.context() as patch:
         for variable in ("HOME", "XDG_CACHE_HOME"):
             patch.setenv(variable, str(folder))
         return gguf_file(Model(embedded=str(folder)), print)
+
+
+@pytest.fixture(scope="module")
+def gguf(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return converted(tmp_path_factory.mktemp("tiny"), "llama")
+
+
+def test_smollm3_has_a_thinking_switch_tool_calls_and_no_date(rig: Rig) -> None:
+    file = str(converted(rig.folder, "smollm3"))
+
+    def prompt(request: Request) -> str:
+        """The server's own rendering, under the switch that the last call was sent with."""
+        switch = json.loads(rig.calls[-1]["sent"])["chat_template_kwargs"]
+        assert rig.endpoint._llama
+        body = {"messages": request.messages, "tools": request.functions(), "chat_template_kwargs": switch}
+        return str(rig.endpoint._llama._ask("/apply-template", **body)["prompt"])
+
+    look = Tool("look", "Looks.", {"type": "object", "properties": {"at": CHOICE}, "required": ["at"]})
+    asked = replace(question(), tools=(look,))
+    # Random weights call a tool only when they are made to. Token 0 ends the reply.
+    forced = {"tool_choice": "required", "logit_bias": [["<tool_call>", 100], [0, 200]]}
+    rig.open(embedded=file, context_window=2048, params=forced)
+    reply = rig.ask(asked)
+    assert [(call.name, json.loads(call.arguments).keys()) for call in reply.tool_calls] == [("look", {"at"})]
+    result = {"role": "tool", "tool_call_id": reply.tool_calls[0].id, "content": "grey"}
+    said = prompt(replace(asked, messages=(*asked.messages, reply.message(), result)))
+    assert '<tool_call>\n{"name": "look", "arguments": {"at": "' in said
+    assert said.endswith("grey<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n")
+    assert "Today" not in said
+
+    rig.open(embedded=file, context_window=1024, thinking="on", max_output=1)
+    rig.ask()
+    assert "Mode: /think" in prompt(question())
+    assert prompt(question()).endswith("<|im_start|>assistant\n")
+
+
+def test_q4_k_m_rounds_less_than_q4_0() -> None:
+    rows = np.random.default_rng(0).normal(size=(8, 512)).astype(np.float32)
+    names = ["token_embd.weight", "blk.0.ffn_down.weight", "blk.4.ffn_down.weight", "blk.0.ffn_up.weight"]
+    kinds = [matrix_type("Q4_K_M", name, 512, 36) for name in names]
+    assert kinds == [Type.Q6_K, Type.Q6_K, Type.Q4_K, Type.Q4_K]
+    six, four = (np.std(dequantize(quantized(rows, kind), kind) - rows) for kind in (Type.Q6_K, Type.Q4_K))
+    assert six < four < np.std(dequantize(quantize(rows, Type.Q4_0), Type.Q4_0) - rows)
 
 
 def test_a_gguf_file_is_served_counted_exactly_and_restarted(rig: Rig, gguf: Path) -> None:

@@ -90,7 +90,7 @@ TOMORROW = format_datetime(datetime.now(UTC) + timedelta(days=1), usegmt=True)
         (Say("no such model", status=404), "model's name"),
         (Say("model 'm' not found", status=404), "`ollama list`"),
         (Say("unknown field top_q", status=400), "settings"),
-        (Say("temperature must be 1", status=400), "`temperature: default`"),
+        (Say("reasoning_effort does not support 'none'", status=400), "another `thinking`"),
         (Say("insufficient_quota", status=429), "Add credit"),
         (Say("enforced_spend_limit_reached", status=429), "Add credit"),
         (Say("come back later", status=429, headers={"Retry-After": TOMORROW}), "Run again after that"),
@@ -111,11 +111,11 @@ def test_a_fault_of_setup_stops_the_model_at_once(rig: Rig, provider: str, failu
     ("settings", "cure"),
     [
         ({"litellm": "no-provider"}, "provider/model"),
-        ({"litellm": "openai/gpt-5-mini"}, "`temperature: default`"),
+        ({"litellm": "openai/gpt-5-mini", "temperature": 0.5}, "`temperature: default`"),
         ({"api_key_env": "CTXBENCH_UNSET_KEY"}, "CTXBENCH_UNSET_KEY is not set"),
     ],
 )
-def test_settings_that_cannot_work_send_nothing(rig: Rig, settings: dict[str, str], cure: str) -> None:
+def test_settings_that_cannot_work_send_nothing(rig: Rig, settings: dict[str, object], cure: str) -> None:
     rig.open(**settings)
     assert cure in rig.refusal().reason
     assert (rig.server.calls, rig.slept, rig.spent) == (0, [], Decimal(0))

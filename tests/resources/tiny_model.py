@@ -1,4 +1,4 @@
-"""A model of SmolLM2's family with random weights and a token for each byte, and a hub that serves it."""
+"""A model of a SmolLM family with random weights and a token for each byte, and a hub that serves it."""
 
 import hashlib
 import json
@@ -11,15 +11,16 @@ from pathlib import Path
 import numpy as np
 from tokenizers.pre_tokenizers import ByteLevel
 
-WIDTH, VOCABULARY = 64, 49152
+WIDTH = 64
+VOCABULARIES = {"llama": 49152, "smollm3": 128256}
 COMMIT = "0" * 40
 TEMPLATE = "{% for message in messages %}{{ message.content }}<|im_end|>{% endfor %}"
 
 
-def write_model(folder: Path) -> None:
+def write_model(folder: Path, model_type: str = "llama") -> None:
     config = {
-        "model_type": "llama",
-        "vocab_size": VOCABULARY,
+        "model_type": model_type,
+        "vocab_size": VOCABULARIES[model_type],
         "hidden_size": WIDTH,
         "intermediate_size": WIDTH,
         "num_hidden_layers": 1,
@@ -33,13 +34,16 @@ def write_model(folder: Path) -> None:
     vocabulary = {token: at for at, token in enumerate([*sorted(ByteLevel.alphabet()), "zz"], 1)}
     tokenizer = {
         "model": {"vocab": vocabulary, "merges": ["z z"]},
-        "added_tokens": [{"id": 0, "content": "<|im_end|>", "special": True}],
+        "added_tokens": [
+            {"id": 0, "content": "<|im_end|>", "special": True},
+            {"id": 300, "content": "<tool_call>", "special": False},
+        ],
     }
     matrices = [f"self_attn.{name}_proj" for name in "qkvo"] + [
         f"mlp.{name}_proj" for name in ("gate", "up", "down")
     ]
     shapes: dict[str, list[int]] = {
-        "embed_tokens": [VOCABULARY, WIDTH],
+        "embed_tokens": [VOCABULARIES[model_type], WIDTH],
         "norm": [WIDTH],
         **{f"layers.0.{name}_layernorm": [WIDTH] for name in ("input", "post_attention")},
         **{f"layers.0.{name}": [WIDTH, WIDTH] for name in matrices},

@@ -1,4 +1,4 @@
-"""Turns a Llama or Granite model in safetensors into an 8-bit GGUF file, one slice of a tensor at a time."""
+"""Turns a model in safetensors into a quantized GGUF file, one slice of a tensor at a time."""
 
 import json
 import re
@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmark_resources.child import Parent
-from benchmark_resources.embedded.architectures import family_of
+from benchmark_resources.embedded.architectures import Family, family_of
+from benchmark_resources.embedded.quantization import matrix_type, quantized
 
-Q8 = gguf.GGMLQuantizationType.Q8_0
 ROWS_AT_ONCE = 4096
 
 _TYPES: dict[str, np.dtype[Any]] = {"BF16": np.dtype("<u2"), "F16": np.dtype("<f2"), "F32": np.dtype("<f4")}
@@ -54,12 +54,12 @@ class _Tensor:
             else raw.astype(np.float32)
         )
 
-    def converted(self) -> NDArray[Any]:
+    def converted(self, kind: gguf.GGMLQuantizationType) -> NDArray[Any]:
         height = self.shape[0]
         if len(self.shape) == 1:
             return self.rows(0, height)
         slices = (self.rows(at, min(ROWS_AT_ONCE, height - at)) for at in range(0, height, ROWS_AT_ONCE))
-        data = np.concatenate([gguf.quants.quantize(rows, Q8) for rows in slices])
+        data = np.concatenate([quantized(rows, kind) for rows in slices])
         if self.heads:  # llama.cpp rotates neighbouring rows of a head, where Transformers pairs its halves
             data = data.reshape(self.heads, 2, -1, data.shape[1]).swapaxes(1, 2).reshape(data.shape)
         return data
@@ -91,7 +91,6 @@ def _renamed(tensor: _Tensor, heads: Mapping[str, int]) -> Iterator[_Tensor]:
 
 
 def _describe(writer: gguf.GGUFWriter, config: Mapping[str, Any]) -> None:
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_vocab_size(config["vocab_size"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -109,7 +108,7 @@ def _describe(writer: gguf.GGUFWriter, config: Mapping[str, Any]) -> None:
         writer.add_logit_scale(config["logits_scaling"])
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: Mapping[str, Any], splitter: str) -> None:
+def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: Mapping[str, Any], family: Family) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
     tokens = [f"[PAD{at}]" for at in range(config["vocab_size"])]
     types = [gguf.TokenType.UNUSED] * len(tokens)
@@ -119,10 +118,13 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: Mapping[str, A
         tokens[added["id"]] = added["content"]
         types[added["id"]] = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre(splitter)
+    writer.add_tokenizer_pre(family.splitter)
     writer.add_token_list(tokens)
     writer.add_token_types(types)
-    gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
+    special = gguf.SpecialVocab(folder, load_merges=True)
+    if family.template:
+        special.chat_template = Path(__file__).with_name(family.template).read_text(encoding="utf-8")
+    special.add_to_gguf(writer, quiet=True)
     writer.add_add_bos_token(False)
 
 
@@ -132,19 +134,22 @@ def convert(folder: Path, target: Path) -> None:
     heads = {"attn_q": config["num_attention_heads"], "attn_k": config["num_key_value_heads"]}
     tensors = [tensor for stored in _stored(folder) for tensor in _renamed(stored, heads)]
     writer = gguf.GGUFWriter(target, family.architecture)
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{family.mix}"])
     _describe(writer, config)
-    _add_tokenizer(writer, folder, config, family.splitter)
-    for tensor in tensors:
+    _add_tokenizer(writer, folder, config, family)
+    layers = config["num_hidden_layers"]
+    kinds = {tensor: matrix_type(family.mix, tensor.name, tensor.shape[-1], layers) for tensor in tensors}
+    for tensor, kind in kinds.items():
         if len(tensor.shape) == 1:
             writer.add_tensor_info(tensor.name, tensor.shape, np.dtype(np.float32), 4 * tensor.shape[0])
         else:
-            shape = gguf.quant_shape_to_byte_shape(tensor.shape, Q8)
-            writer.add_tensor_info(tensor.name, shape, np.dtype(np.uint8), int(np.prod(shape)), Q8)
+            shape = gguf.quant_shape_to_byte_shape(tensor.shape, kind)
+            writer.add_tensor_info(tensor.name, shape, np.dtype(np.uint8), int(np.prod(shape)), kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_ti_data_to_file()
-    for tensor in tensors:
-        writer.write_tensor_data(tensor.converted())
+    for tensor, kind in kinds.items():
+        writer.write_tensor_data(tensor.converted(kind))
     writer.close()
 
 

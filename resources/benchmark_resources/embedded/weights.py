@@ -115,7 +115,7 @@ def gguf_file(model: Model, say: Callable[[str], None]) -> Path:
                 say(f"Downloading {name}, once.")
                 source = _download(model)
             if source.is_dir():
-                say(f"Converting {name} to 8-bit GGUF, once.")
+                say(f"Converting {name} to GGUF, once.")
                 _convert(source, cached, name)
             else:
                 cached.symlink_to(source)

@@ -2,20 +2,22 @@
 
 import json
 import time
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from benchmark_partitions.models import Model
 from benchmark_resources.chat import Reply, Request, ToolCall
+from benchmark_resources.endpoints.events import ended, interrupted, refusal, served_model
 from benchmark_resources.endpoints.failures import Failure, failure_of
 from benchmark_resources.endpoints.library import completion, introduce, litellm
+from benchmark_resources.endpoints.outcome import Outcome
 from benchmark_resources.endpoints.target import OLLAMA, Target
-from benchmark_resources.endpoints.timing import Timing, timing_of
-from benchmark_resources.endpoints.usage import Usage, normalised, raw_usage
+from benchmark_resources.endpoints.thinking import template_switch, thoughts
+from benchmark_resources.endpoints.timing import timing_of
+from benchmark_resources.endpoints.usage import normalised, raw_usage, stated_cost
 from benchmark_resources.endpoints.wire import Exchange, Wire, one_request
 from benchmark_resources.secrets import Redactor
 
@@ -27,46 +29,24 @@ _WRONG_ROUTE = Failure(
 )
 
 
-@dataclass(frozen=True)
-class Outcome:
-    result: Reply | Failure
-    seconds: float
-    usage: Usage | None
-    raw_usage: str | None
-    served_model: str | None
-    sent: str | None
-    received: str | None
-    timing: Timing
-
-
-def _ended(events: Sequence[Mapping[str, Any]]) -> bool:
-    """Whether a stream said why it stopped. LiteLLM reports one that was cut short as complete."""
-    written = json.dumps(events[-5:])
-    marks = (
-        '"finish_reason": "',
-        '"stop_reason": "',
-        '"finishReason": "',
-        '"done": true',
-        '"response.completed"',
-    )
-    return any(mark in written for mark in (*marks, '"response.incomplete"'))
-
-
-def _served(events: Sequence[Mapping[str, Any]]) -> str | None:
-    parts = (part for event in events for part in (event, event.get("message")) if isinstance(part, dict))
-    return next((str(part["model"]) for part in parts if part.get("model")), None)
-
-
 @cache
 def _lasting_wire() -> Wire:
     return Wire()
 
 
 class Caller:
-    def __init__(self, model: Model, target: Target, window: int | None, redact: Redactor) -> None:
+    def __init__(
+        self, model: Model, target: Target, window: int | None, redact: Redactor, is_llama: bool
+    ) -> None:
         self._model, self._target, self._redact = model, target, redact
         self._wire = Wire(trust_env=not target.on_loopback)
-        self._additions = {"truncate": False, "shift": False} if target.provider == OLLAMA else {}
+        self._additions: dict[str, object] = {}
+        if target.provider == OLLAMA:
+            self._additions |= {"truncate": False, "shift": False}
+        if target.is_openrouter:
+            self._additions["provider"] = {"allow_fallbacks": False}
+        if (is_llama or target.provider == "hosted_vllm") and (switch := template_switch(model)):
+            self._additions["chat_template_kwargs"] = switch
         self._settings = self._fixed_settings(window)
 
     def _fixed_settings(self, window: int | None) -> dict[str, Any]:
@@ -76,7 +56,6 @@ class Caller:
             "api_base": target.base_url,
             "api_key": target.key,
             "timeout": model.timeout,
-            "temperature": model.temperature,
             "max_retries": 0,
             "num_retries": 0,
         }
@@ -100,8 +79,9 @@ class Caller:
             settings |= {"stream": True, "stream_options": {"include_usage": True}}
         return {key: value for key, value in settings.items() if value is not None}
 
-    def _complete(self, request: Request, max_output: int) -> Reply:
+    def _complete(self, request: Request, max_output: int, temperature: float | None) -> Reply:
         settings = {**deepcopy(self._model.params), **self._settings, "max_tokens": max_output}
+        settings |= {} if temperature is None else {"temperature": temperature}
         settings |= deepcopy(request.response_format())
         if request.tools:
             settings["tools"] = deepcopy(request.functions())
@@ -119,14 +99,17 @@ class Caller:
         )
 
     def _tool_calls(self, parts: Sequence[Any]) -> tuple[ToolCall, ...]:
-        """A stream sends each call in pieces, under its index."""
-        calls: dict[int, list[str]] = defaultdict(lambda: ["", "", ""])
-        for part in parts:
-            for at, piece in enumerate(part.tool_calls or ()):
-                call = calls[piece.index if self._model.stream else at]
-                call[0], call[1] = call[0] or piece.id or "", call[1] or piece.function.name or ""
-                call[2] += piece.function.arguments or ""
-        return tuple(ToolCall(*map(self._redact, call)) for call in calls.values())
+        """A stream sends each call in pieces, under its index. Gemini gives all of its calls one index."""
+        calls: list[list[str]] = []
+        latest: dict[int, list[str]] = {}
+        for piece in (piece for part in parts for piece in part.tool_calls or ()):
+            call = latest.get(index := piece.index if self._model.stream else len(calls))
+            if call is None or (piece.function.name and call[1] and piece.id not in (None, "", call[0])):
+                calls.append(call := ["", "", ""])
+                latest[index] = call
+            call[0], call[1] = call[0] or piece.id or "", call[1] or piece.function.name or ""
+            call[2] += piece.function.arguments or ""
+        return tuple(ToolCall(*map(self._redact, call)) for call in calls)
 
     def _failure(self, exchange: Exchange, error: Exception | None, request: Request) -> Failure:
         address = self._target.base_url or self._target.provider
@@ -136,26 +119,30 @@ class Caller:
             message = f"{message[: LONGEST_MESSAGE - 150]} … {message[-140:]}"
         return replace(failure, message=message)
 
-    def send(self, request: Request, max_output: int) -> Outcome:
+    def send(self, request: Request, max_output: int, temperature: float | None) -> Outcome:
         reply, error = None, None
         started = time.perf_counter()
         with one_request(self._model.timeout, self._additions) as exchange:
             try:
-                reply = self._complete(request, max_output)
+                reply = self._complete(request, max_output, temperature)
             except Exception as raised:  # LiteLLM's types say less than the exchange does
                 error = raised
         seconds = time.perf_counter() - started
         if exchange.arrivals and not exchange.broke:
             seconds = exchange.arrivals[-1][0]  # without LiteLLM's own time, which is long on a first call
         events = exchange.events
-        whole = not exchange.broke and not exchange.error
-        if self._model.stream and events and not _ended(events):
+        whole = not (exchange.broke or exchange.error or interrupted(events))
+        if self._model.stream and events and not ended(events):
             whole = False
         result = reply if reply and whole else self._failure(exchange, error, request)
+        if cause := refusal(events):
+            said = self._redact(" ".join(cause.split()))[:LONGEST_MESSAGE]
+            result = Failure("filtered", f"The provider refused or filtered the reply: {said}", True)
         if events and events[0].get("system_fingerprint") == "fp_ollama" and not self._model.context_window:
             result = _WRONG_ROUTE
         raw = raw_usage(events)
-        served, usage = _served(events), normalised(raw) if whole else None
+        served, usage = served_model(events), normalised(raw) if whole else None
+        in_text = reply is not None and reply.text.lstrip().startswith("<think>")
         return Outcome(
             result=result,
             seconds=seconds,
@@ -165,6 +152,8 @@ class Caller:
             sent=exchange.sent and self._redact(exchange.sent),
             received=exchange.received and self._redact(exchange.received),
             timing=timing_of(exchange, usage, self._model.stream),
+            stated_cost=stated_cost(raw) if whole and self._target.is_openrouter else None,
+            thought=bool(in_text or (usage and usage.reasoning_tokens) or thoughts(events)),
         )
 
     def close(self) -> None:

@@ -21,10 +21,12 @@ from benchmark_resources.devices.processes import cpu_seconds, family
 from benchmark_resources.embedded.engine import server_program
 from benchmark_resources.embedded.weights import gguf_file
 from benchmark_resources.endpoints.caller import Caller
+from benchmark_resources.endpoints.cut_offs import CutOffs
 from benchmark_resources.endpoints.library import listed
 from benchmark_resources.endpoints.llama import LlamaServer, llama_server
 from benchmark_resources.endpoints.prices import tariff_of
 from benchmark_resources.endpoints.target import OLLAMA, Target, target_of
+from benchmark_resources.endpoints.thinking import expected_to_think, template_switch
 from benchmark_resources.secrets import Redactor
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.tokens import count_tokens
@@ -60,14 +62,17 @@ def stated_window(model: Model, device_window: int | None) -> int | None:
 class Endpoint:
     """Nothing is started or contacted until `connect`. An embedded server starts in the `enclosure`, if any.
 
-    `load_seconds` is what that took, with llama.cpp's warm-up.
+    `load_seconds` is what that took, with llama.cpp's warm-up. `structured`, `temperature` and `thinks` start
+    from the study, and follow what the model's replies show.
     """
 
     def __init__(self, name: str, model: Model, device_window: int | None, redact: Redactor) -> None:
         self.name, self.model = name, model
         self.tariff = tariff_of(name, model)
         self.window = stated_window(model, device_window)
-        self.structured = model.structured
+        self.structured, self.temperature = model.structured, model.temperature
+        self.thinks = expected_to_think(model)
+        self.cut_offs = CutOffs(model)
         self.server: Child | None = None
         self.enclosure: Enclosure | None = None
         self.load_seconds: float | None = None
@@ -162,7 +167,7 @@ class Endpoint:
                 self._llama = self._opened.enter_context(llama_server(target))
                 if self._llama:
                     self.window = min(self._llama.window, self.window or self._llama.window)
-                caller = Caller(self.model, target, self.window, self._redact)
+                caller = Caller(self.model, target, self.window, self._redact, is_llama=bool(self._llama))
                 self._caller = self._opened.enter_context(closing(caller))
             return self._caller
 
@@ -175,7 +180,7 @@ class Endpoint:
             self.server.end()
 
     def own_count(self, request: Request) -> int | None:
-        return self._llama.count(request) if self._llama else None
+        return self._llama.count(request, template_switch(self.model)) if self._llama else None
 
     def close(self) -> None:
         self._closed = True

@@ -15,8 +15,8 @@ from benchmark_resources.endpoints.wire import Exchange
 LONGEST_WAIT = 900
 
 # passing: worth another try. unreachable, rejected: fatal unless the model has answered before.
-# filtered: this prompt only. no_schema: send it again without one.
-Kind = Literal["passing", "unreachable", "fatal", "rejected", "filtered", "too_long", "no_schema"]
+# filtered: this prompt only. no_schema: send it again without one. no_room: again, with room to think.
+Kind = Literal["passing", "unreachable", "fatal", "rejected", "filtered", "too_long", "no_schema", "no_room"]
 
 _TOO_LONG = re.compile(
     r"context.(length|size|window)|prompt is too long|input length exceeds|too many tokens", re.I
@@ -27,6 +27,7 @@ _SCHEMA = re.compile(
 )
 _NO_CREDIT = re.compile(r"insufficient.quota|credit.balance|spend.limit|API usage limits", re.I)
 _FOR_PROGRAMMERS = re.compile(r"Traceback|To drop (unsupported|these)|Pass in the LLM provider")
+_NO_TEMPERATURE = "Set `temperature: default` for this model."
 _CURES = {
     401: "Check the key in the variable that `api_key_env` names, or in the provider's usual one.",
     402: "Add credit to the account.",
@@ -41,6 +42,10 @@ class Failure:
     message: str
     maybe_billed: bool = False
     retry_after: float | None = None
+
+    @property
+    def blames_temperature(self) -> bool:
+        return self.kind in ("rejected", "no_schema") and _NO_TEMPERATURE in self.message
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
@@ -61,8 +66,10 @@ def _detail(exchange: Exchange, error: Exception | None) -> str:
 
 
 def _cure(detail: str) -> str:
-    if "temperature" in detail:
-        return "Set `temperature: default` for this model."
+    if "temperature" in detail.casefold():
+        return _NO_TEMPERATURE
+    if re.search(r"reasoning.effort|thinking", detail, re.I):
+        return "Give this model another `thinking`, or none, and leave `max_output` at its default."
     if "Provider NOT provided" in detail:
         return "Write `litellm` as provider/model, such as openai/my-model."
     return "Check the model's settings in the study."

@@ -24,7 +24,7 @@ def _load() -> Any:
     module.suppress_debug_info = module.disable_streaming_logging = True
     module.disable_hf_tokenizer_download = True  # it would fetch one to count a stream's tokens
     logging.getLogger("LiteLLM").disabled = True  # it would log errors with no key hidden
-    warnings.filterwarnings("ignore", "Item .* is using the `ReadOnly` qualifier")  # about its own types
+    warnings.filterwarnings("ignore", "Items? .* using the `ReadOnly` qualifier")  # about its own types
     return module
 
 

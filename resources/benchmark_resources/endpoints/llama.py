@@ -1,6 +1,6 @@
 """What llama.cpp's server can say before a call: its window, and a prompt's size in the model's tokens."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -22,10 +22,11 @@ class LlamaServer:
     def _ask(self, path: str, **body: object) -> Any:
         return self.client.post(path, json=body, timeout=60).raise_for_status().json()
 
-    def count(self, request: Request) -> int | None:
+    def count(self, request: Request, switch: Mapping[str, Any]) -> int | None:
         try:
             tools = {"tools": request.functions()} if request.tools else {}
-            prompt = self._ask("/apply-template", messages=request.messages, **tools)["prompt"]
+            body = {"messages": request.messages, "chat_template_kwargs": switch, **tools}
+            prompt = self._ask("/apply-template", **body)["prompt"]
             return len(self._ask("/tokenize", content=prompt, add_special=True)["tokens"])
         except _NOT_LLAMA:
             return None

@@ -22,6 +22,10 @@ class Target:
         return self.name.partition("/")[0]
 
     @property
+    def is_openrouter(self) -> bool:
+        return self.provider == "openrouter" or urlsplit(self.base_url or "").hostname == "openrouter.ai"
+
+    @property
     def on_loopback(self) -> bool:
         """If so, no proxy is used: it could not reach the server, and would see the prompts."""
         return urlsplit(self.base_url or "").hostname in ("127.0.0.1", "::1", "localhost")

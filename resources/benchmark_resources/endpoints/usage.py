@@ -1,12 +1,15 @@
 """One meaning for token counts, read from the bytes that came back: LiteLLM makes up missing ones."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
-MOST_TOKENS = 10**9
+from benchmark_resources.endpoints.events import Json, under
 
-Json = Mapping[str, Any]
+MOST_TOKENS = 10**9
+MOST_USD = 10**6
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,9 @@ def raw_usage(events: Iterable[Json]) -> dict[str, Any]:
     """A stream may give usage in parts, or many times over. The latest value of each key holds."""
     found: dict[str, Any] = {}
     for event in events:
-        message = event.get("message")
         ollama = {key: value for key, value in event.items() if key.endswith("eval_count")}
-        opening = message.get("usage") if isinstance(message, dict) else None
-        for part in (opening, event.get("usage"), event.get("usageMetadata"), ollama):
+        inner = under(under([event], "message", "response"), "usage")
+        for part in (*inner, event.get("usage"), event.get("usageMetadata"), ollama):
             if isinstance(part, dict):
                 found |= {key: value for key, value in part.items() if value is not None}
     return found
@@ -57,6 +59,7 @@ def normalised(raw: Json) -> Usage | None:
     written = _count(
         raw,
         "prompt_tokens_details.cache_write_tokens",
+        "input_tokens_details.cache_write_tokens",
         "cache_creation_input_tokens",
         "cacheWriteInputTokens",
     )
@@ -66,6 +69,7 @@ def normalised(raw: Json) -> Usage | None:
         "output_tokens_details.reasoning_tokens",
         "output_tokens_details.thinking_tokens",
         "thoughtsTokenCount",
+        "reasoning_tokens",
     )
     prompt = _count(raw, "prompt_tokens", "prompt_eval_count", "promptTokenCount")
     if prompt is None:
@@ -75,9 +79,25 @@ def normalised(raw: Json) -> Usage | None:
     completion = _count(
         raw, "completion_tokens", "output_tokens", "eval_count", "outputTokens", "candidatesTokenCount"
     )
-    if not prompt or completion is None or (cached or 0) + (written or 0) > prompt:
+    if not prompt or (cached or 0) + (written or 0) > prompt:
         return None
-    total = _count(raw, "total_tokens", "totalTokenCount")
-    if reasoning and (reasoning > completion or total == prompt + completion + reasoning):
-        completion += reasoning  # some providers count it beside the completion
+    prompt += _count(raw, "toolUsePromptTokenCount") or 0
+    beyond_prompt = (_count(raw, "total_tokens", "totalTokenCount") or 0) - prompt
+    if completion is None and beyond_prompt < 0:
+        return None
+    completion = completion or 0  # Gemini leaves out a count of 0
+    if beyond_prompt > completion:  # thinking that is counted beside the completion, or only in the total
+        reasoning, completion = reasoning or beyond_prompt - completion, beyond_prompt
+    if reasoning and reasoning > completion:
+        completion += reasoning
     return Usage(prompt, completion, cached, written, reasoning)
+
+
+def stated_cost(raw: Json) -> int | None:
+    """What OpenRouter says that it charged, in nano-dollars. On a user's own key the provider bills too."""
+    amounts = [raw.get("cost")]
+    if raw.get("is_byok"):
+        amounts.append(next(iter(under([raw], "cost_details")), {}).get("upstream_inference_cost"))
+    if not all(type(amount) in (int, float) and 0 <= amount <= MOST_USD for amount in amounts):  # type: ignore[operator]
+        return None
+    return math.ceil(sum(Decimal(str(amount)) for amount in amounts) * 10**9)

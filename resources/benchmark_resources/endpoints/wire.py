@@ -5,12 +5,14 @@ import ssl
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
 import httpx
+
+from benchmark_resources.endpoints.events import events_in
 
 MOST_BYTES = 64 * 2**20
 CONNECT_SECONDS = 10
@@ -34,19 +36,7 @@ class Exchange:
 
     @cached_property
     def events(self) -> list[dict[str, Any]]:
-        """The reply's JSON objects: one if it came whole, and one for each line of a stream."""
-        body = self.received or ""
-        with suppress(ValueError, RecursionError):
-            whole = json.loads(body)
-            return [
-                event for event in (whole if isinstance(whole, list) else [whole]) if isinstance(event, dict)
-            ]
-        events = []
-        for line in body.split("\n"):
-            with suppress(ValueError, RecursionError):
-                if isinstance(event := json.loads(line.removeprefix("data:")), dict):
-                    events.append(event)
-        return events
+        return events_in(self.received or "")
 
     @property
     def error(self) -> Any:
@@ -71,7 +61,10 @@ def one_request(seconds: float, additions: Mapping[str, object]) -> Iterator[Exc
 
 def _amended(request: httpx.Request, additions: Mapping[str, object]) -> httpx.Request:
     headers = {key: value for key, value in request.headers.items() if key != "content-length"}
-    body = {**json.loads(request.read()), **additions}
+    body = json.loads(request.read())
+    for key, value in additions.items():  # within an object, what the study gave in `params` stands
+        given = body.get(key)
+        body[key] = value | given if isinstance(value, dict) and isinstance(given, dict) else value
     return httpx.Request("POST", request.url, headers=headers, json=body, extensions=request.extensions)
 
 
