@@ -49,7 +49,11 @@ def test_smollm3_has_a_thinking_switch_tool_calls_and_no_date(rig: Rig) -> None:
     look = Tool("look", "Looks.", {"type": "object", "properties": {"at": CHOICE}, "required": ["at"]})
     asked = replace(question(), tools=(look,))
     # Random weights call a tool only when they are made to. Token 0 ends the reply.
-    forced = {"tool_choice": "required", "logit_bias": [["<tool_call>", 100], [0, 200]]}
+    forced = {
+        "tool_choice": "required",
+        "parallel_tool_calls": False,
+        "logit_bias": [["<tool_call>\n", 100], [0, 200]],
+    }
     rig.open(embedded=file, context_window=2048, params=forced)
     reply = rig.ask(asked)
     assert [(call.name, json.loads(call.arguments).keys()) for call in reply.tool_calls] == [("look", {"at"})]

@@ -36,7 +36,7 @@ def write_model(folder: Path, model_type: str = "llama") -> None:
         "model": {"vocab": vocabulary, "merges": ["z z"]},
         "added_tokens": [
             {"id": 0, "content": "<|im_end|>", "special": True},
-            {"id": 300, "content": "<tool_call>", "special": False},
+            {"id": 300, "content": "<tool_call>\n", "special": False},
         ],
     }
     matrices = [f"self_attn.{name}_proj" for name in "qkvo"] + [
