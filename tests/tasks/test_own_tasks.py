@@ -29,11 +29,10 @@ def test_a_feed_without_a_date_is_a_warning(tmp_path: Path) -> None:
     assert "records are dated 2000-01-01" in warning
 
 
-@pytest.mark.parametrize("suffix", ["yaml", "csv"])
-def test_the_task_files_in_the_docs_fit_the_sample_feed(tmp_path: Path, suffix: str) -> None:
+def test_the_task_file_in_the_docs_fits_the_sample_feed(tmp_path: Path) -> None:
     page = (Path(__file__).parents[2] / "docs" / "tasks.md").read_text(encoding="utf-8")
-    file = tmp_path / f"tasks.{suffix}"
-    file.write_text(page.rpartition(f"```{suffix}\n")[2].partition("```")[0])
+    file = tmp_path / "tasks.yaml"
+    file.write_text(page.partition("```yaml\n")[2].partition("```")[0])
     home = build(tmp_path, tasks=file)
     assert ([task.answer for task in home.tasks], home.manifest.warnings) == ([("route:671",), ("A",)], ())
     assert home.tasks[1].choices == ("route:510", "route:537")
@@ -124,13 +123,13 @@ def test_questions_as_people_type_them_keep_one_answer_in_a_padded_store(tmp_pat
 def test_a_word_of_the_sentence_is_not_taken_for_a_short_form_of_the_name() -> None:
     guard = Guard(["Saltmarsh Medical", "Main St Library", "Medical St"])
     question = "Tell me which stop is Saltmarsh"
-    assert "Saltmarsh Medical" in guard.likeliest(question)
     guard.protect(question, ["Saltmarsh Medical"])
     assert not guard.allows("Saltmarsh Library")
 
 
 FARMS = """id,name,fuel,owner,mw
 F1,Mica,Hydro,Coast Power,900
+F4,Bay Tidal,Wave and Tidal,Coast Power,20
 F2,Bruce North,Nuclear,Bruce Power,700
 F3,Bruce South,Nuclear,Bruce Power,650
 """ + "".join(f"G{at},{name} Solar Farm,Solar,Sunco,{at}0\n" for at, name in enumerate("VWXYZ", 1))
@@ -140,11 +139,12 @@ ASKED = {
     "Is F2 nuclear?": ("boolean", "yes", "F2", True),
     "How much more does Mica make than Bruce North?": ("number", "200", "F1 F2", True),
     "What does Mica run on?": ("text", "Hydro", "", False),
-    "How many plants are there?": ("number", "8", "", False),
+    "How many plants are there?": ("number", "9", "", False),
     "number of nuclear plants": ("number", "2", "F2 F3", False),
-    "How many plants are smaller than Mica?": ("number", "7", "F1", False),
+    "How many plants are smaller than Mica?": ("number", "8", "F1", False),
     "Is Mica the biggest?": ("boolean", "yes", "F1", False),
     "Which solar farm makes 50 MW?": ("ids", "plant:G5", "G5", False),
+    "Which plants are tidal?": ("ids", "plant:F4", "F4", False),
     "What does Bruce Power own?": ("ids", "plant:F2, plant:F3", "F2 F3", False),
 }
 
@@ -155,10 +155,10 @@ def test_only_a_task_whose_answer_padding_cannot_change_is_padded(tmp_path: Path
         {"question": text, "type": kind, "answer": answer, "evidence": [f"plant:{k}" for k in keys.split()]}
         for text, (kind, answer, keys, _) in ASKED.items()
     ]
-    home = build(tmp_path, data, tasks=write_tasks(tmp_path, *rows), scales=[50, 90], answer_scales=[90])
+    home = build(tmp_path, data, tasks=write_tasks(tmp_path, *rows), scales=[50, 90])
     assert {task.question: not task.store for task in home.tasks} == {q: row[3] for q, row in ASKED.items()}
-    stores = [(each.name, each.size, home.suite.answers_at(each.scale)) for each in home.manifest.stores]
-    assert stores == [("unpadded", 8, True), ("", 50, False), ("", 90, True)]
+    stores = [(each.name, each.size) for each in home.manifest.stores]
+    assert stores == [("unpadded", 9), ("", 50), ("", 90)]
     assert "asked once, of the data as it is: q4, q5" in home.manifest.warnings[0]
     assert home.disagreements() == []
 

@@ -17,10 +17,10 @@ def spellings(name: str, exists: bool = True) -> set[str]:
     ("name", "typed"),
     [
         ("Art Museum (MOA)", {"MOA", "Art Msueum MOA"}),
-        ("Dock Street (NB)", {"Dock St NB", "Dock Street Northbound", "Dock St heading north"}),
-        ("Elm & Vine", {"Elm and Vine", "Vine & Elm"}),
+        ("Dock Street (NB)", {"Dock Strt NB", "NB Dock Street"}),
+        ("Elm & Vine", {"Vine & Elm"}),
         ("Pier 4", {"Pier #4"}),
-        ("Old Mill Lane", {"Old Mill", "Old Mill Ln", "Mill Lane, Old"}),
+        ("Old Mill Lane", {"Old Mill", "Mill Lane, Old"}),
     ],
 )
 def test_names_are_typed_in_the_ways_that_people_type_them(name: str, typed: set[str]) -> None:
@@ -28,7 +28,7 @@ def test_names_are_typed_in_the_ways_that_people_type_them(name: str, typed: set
 
 
 def test_what_tells_two_real_names_apart_is_never_dropped() -> None:
-    assert all("sb" in typed.lower() or "south" in typed.lower() for typed in spellings("Dock Street (SB)"))
+    assert all("sb" in typed.lower() for typed in spellings("Dock Street (SB)"))
 
 
 def test_an_absent_name_keeps_the_word_that_makes_it_absent() -> None:

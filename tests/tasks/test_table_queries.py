@@ -97,6 +97,13 @@ def test_a_table_with_no_name_or_id_is_asked_by_its_cells(tmp_path):
     assert home.disagreements() == []
 
 
+def test_a_table_with_ids_and_no_names_is_not_asked_about_names(tmp_path):
+    rows = [{key: row[key] for key in ("sku", "category", "unit_price", "in_stock")} for row in parts(30)]
+    home = build(tmp_path / "home", write_csv(tmp_path / "stock.csv", rows), scales=[60])
+    assert {task.behaviour for task in home.tasks} == {*BEHAVIOURS, "single_record", "several_records"}
+    assert (home.manifest.warnings, home.disagreements()) == ((), [])
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_any_untidy_table_gives_answers_that_hold(tmp_path, seed):
     rng = Random(seed)

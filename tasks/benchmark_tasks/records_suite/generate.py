@@ -234,7 +234,7 @@ class Generator:
 
     def tasks(self, wanted: Mapping[str, int]) -> list[tuple[Task, str]]:
         """As many tasks of each behaviour as are wanted, without IDs, each with its casual wording."""
-        groups = [list(self._drafts(behaviour, wanted[behaviour])) for behaviour in self.behaviours()]
+        groups = [list(self._drafts(name, wanted[name])) for name in self.behaviours() if name in wanted]
         drafts = list(in_turns(groups))
         for draft in drafts:
             for question in draft.questions:

@@ -1,12 +1,12 @@
 """Decides which names padding may take, so that no question gains a second answer."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from rapidfuzz import process
 from rapidfuzz.distance import LCSseq
 
-from benchmark_tasks.records_suite.words import alike, mentioned, nearly, spelt_in, words
+from benchmark_tasks.records_suite.words import alike, mentioned, spelt_in, words
 
 
 def _common(holders: Iterable[set[int]]) -> bool:
@@ -58,18 +58,6 @@ class Guard:
         """The real names that have every word of a text."""
         holders = sorted((self._real(word)[1] for word in words(typed)), key=len)
         return [self._names[at] for at in sorted(set.intersection(*holders))] if holders else []
-
-    def likeliest(self, question: str) -> list[str]:
-        """The real names that have the most words in common with a question, read loosely or strictly."""
-        best: set[int] = set()
-        for same in (alike, nearly):
-            shared: Counter[int] = Counter()
-            for word in set(words(question)):
-                spellings = (each for each in self._real(word)[0] if same(word, each))
-                shared.update(set[int]().union(*(self._names_with.get(each, ()) for each in spellings)))
-            most = max(shared.values(), default=0)
-            best.update(at for at, count in shared.items() if count == most)
-        return [self._names[at] for at in sorted(best)]
 
     def protect(self, question: str, about: Iterable[str] = ()) -> None:
         for word in words(question):

@@ -1,6 +1,6 @@
 """The generated tasks of a suite: those that name a record, and on a table those that a query answers."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from random import Random
@@ -80,7 +80,7 @@ def generate(
     # Nobody asks for a row by the number that we gave it.
     anonymous = provenance.get("id") == NONE and provenance.get("name") == NONE
     shares = {name: wanted - min(len(queried[name]), wanted // 2) for name in behaviours}
-    by_name = named.tasks(Counter() if anonymous else shares)
+    by_name = named.tasks({} if anonymous else shares)
     made = {}
     for name in behaviours:
         own = [each for each in by_name if each[0].behaviour == name]

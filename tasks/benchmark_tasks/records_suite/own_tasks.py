@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benchmark_tasks.errors import CtxbenchError, some
 from benchmark_tasks.record import Record
+from benchmark_tasks.records_suite.columns import MOST_WORDS
 from benchmark_tasks.records_suite.guard import Guard
 from benchmark_tasks.records_suite.padding import Padding
 from benchmark_tasks.records_suite.table_padding import TablePadding
@@ -60,17 +61,20 @@ def _listed(record: Record) -> set[str]:
     return set(chain(*record.refs.values()))
 
 
-def _is_named(record: Record, question: str, guard: Guard) -> bool:
+def _is_named(record: Record, task: Task, guard: Guard) -> bool:
     """Whether the question picks the record by its ID or name, and not by what its cells hold."""
-    typed, key = set(words(question)), record.id.partition(":")[2].casefold()
+    typed, key = set(words(task.question)), record.id.partition(":")[2].casefold()
     quantity = key.isdecimal() and len(key) < 3 and not set(words(record.kind)) <= typed
-    if key in _CODE.findall(question.casefold()) and not quantity:
+    if key in _CODE.findall(task.question.casefold()) and not quantity:
         return True
-    part = spelt_in(record.name, question)
+    part = spelt_in(record.name, task.question)
+    cells = [set(words(cell)) for cell in record.fields.values() if cell != record.name]
+    if record.id in task.answer or record.name in task.answer:
+        # Where the record is itself the answer, a word of its name may be meant as a cell's.
+        part = part.difference(*(cell for cell in cells if len(cell) <= MOST_WORDS))
     if part and part == set(words(record.name)):
         return True
-    cells = (own for cell in record.fields.values() if (own := set(words(cell))) <= typed)
-    part = part.difference(*cells, words(record.kind))
+    part = part.difference(*(cell for cell in cells if cell <= typed), words(record.kind))
     return bool(part) and len(set(guard.fitting(" ".join(part)))) <= MOST_FITTING
 
 
@@ -105,7 +109,7 @@ def holds_among_padding(task: Task, by_id: Mapping[str, Record], guard: Guard) -
     if task.sql or not evidence or not _gives_answer(task, evidence):
         return False
     around = [by_id[key] for key in set(task.evidence).union(*map(_listed, evidence)) if key in by_id]
-    named = {record.id: record for record in around if _is_named(record, task.question, guard)}
+    named = {record.id: record for record in around if _is_named(record, task, guard)}
     rest = set(words(task.question)).difference(*(words(record.name) for record in named.values()))
     reached = set(named).union(*map(_listed, named.values()))
     return not any(map(_AMONG_ALL.fullmatch, rest)) and all(

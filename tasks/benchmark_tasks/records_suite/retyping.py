@@ -1,4 +1,7 @@
-"""A name as a person might type it, such that it still points at the same thing."""
+"""A name as a person might type it, such that it still points at the same thing.
+
+Every change follows from the letters. A list of known abbreviations would test only who has the same list.
+"""
 
 import re
 from collections.abc import Callable
@@ -7,16 +10,6 @@ from random import Random
 from benchmark_tasks.records_suite.guard import Guard
 from benchmark_tasks.records_suite.words import mentioned, words
 
-_PAIRS = (
-    "street st, avenue ave, road rd, drive dr, lane ln, boulevard blvd, terrace ter, building bldg, "
-    "apartments apts, center ctr, center centre, theater theatre, station stn, northbound nb, "
-    "southbound sb, eastbound eb, westbound wb, express exp, limited ltd, university univ, medical med, "
-    "hospital hosp, mount mt, square sq, and &"
-)
-_SPELLINGS = [
-    (one, other) for pair in _PAIRS.split(", ") for one, other in (pair.split(), pair.split()[::-1])
-]
-_COMPASS = {"N": "North", "S": "South", "E": "East", "W": "West"}
 _WORD = re.compile(r"[\w'’]+|&")
 _BRACKETED = re.compile(r"(.+?) ?\(([^()]+)\)")
 _FIRST_SYLLABLE = re.compile(r"[^aeiou]*[aeiou]+[^aeiou]{1,2}", re.I)
@@ -44,11 +37,13 @@ def _typo(name: str, rng: Random) -> str:
     return _replaced(name, [(word, _mistyped(word[0], rng)) for word in long], rng)
 
 
-def _respelt(name: str, rng: Random) -> str:
-    found = [
-        (word, new) for word in _WORD.finditer(name) for old, new in _SPELLINGS if word[0].lower() == old
-    ]
-    return _replaced(name, [(word, new.title() if word[0].istitle() else new) for word, new in found], rng)
+def _contracted(name: str, rng: Random) -> str:
+    """A long word loses its vowels and doubled letters."""
+    long = (word for word in _WORD.finditer(name) if len(word[0]) >= 6 and word[0].isalpha())
+    short = ((word, word[0][0] + re.sub(r"(?i)[aeiou]|(.)(?=\1)", "", word[0][1:])) for word in long)
+    return (
+        _replaced(name, [each for each in short if len(each[1]) >= 3], rng) if len(words(name)) > 1 else name
+    )
 
 
 def _clipped(name: str, rng: Random) -> str:
@@ -81,7 +76,7 @@ def _covers(text: str, name: str) -> bool:
 
 def retyped(name: str, guard: Guard, exists: bool, rng: Random) -> str:
     """One or two slips, or none if every try could be taken for another real name."""
-    slips: list[Slip] = [_typo, _respelt, _respelt, _clipped, _reordered, *([_shortened] if exists else [])]
+    slips: list[Slip] = [_typo, _contracted, _clipped, _reordered, *([_shortened] if exists else [])]
     for _ in range(10):
         typed = name
         for slip in dict.fromkeys(rng.sample(slips, rng.choice((1, 1, 2)))):
@@ -96,10 +91,7 @@ def retyped(name: str, guard: Guard, exists: bool, rng: Random) -> str:
 
 
 def spelt_out(typed: str, rng: Random) -> str:
-    """Habits that lose nothing: a direction in words, a sign before a number, no brackets."""
+    """Habits that lose nothing: a sign before a number, no brackets."""
     if rng.random() < 0.5:
-        verb = rng.choice(("heading", "headed"))
-        typed = re.sub(r"\(([NSEW])B\)$", lambda found: f"{verb} {_COMPASS[found[1]].lower()}", typed)
-        typed = re.sub(r"(?<!\S)[NSEW](?= \w)", lambda found: _COMPASS[found[0]], typed)
         typed = re.sub(r"(?<=[a-z] )(?=\d+$)", rng.choice(("#", "no. ")), typed)
     return " ".join(re.sub("[()]", " ", typed).split()) or typed

@@ -99,8 +99,7 @@ class RecordsSuite(Suite):
         return in_store_order(records, seed=0)
 
     def answers_at(self, scale: int) -> bool:
-        """A scale that is not in `scales` is that of the unpadded store."""
-        return self.answer_scales is None or scale in self.answer_scales or scale not in self._scales()
+        return self.answer_scales is None or scale in self.answer_scales
 
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         return disagreements(store, tasks)
