@@ -163,11 +163,13 @@ class Explained:
             best = f"{self.name(choice.best)}, at {self._accuracy(choice.best)}"
             yield f"It is the cheapest within {self._margin} of the most accurate, {best}."
         elif len(choice.near) > 1:
-            yield f"It is the most accurate, and none within {self._margin} of it is cheaper."
+            yield f"It is the most accurate, and no cell within {self._margin} of it is cheaper."
         elif choice.rivals:
             yield "No other cell that could be picked came near enough to its accuracy."
         if len(choice.near) > 1 and choice.decided_by in _DECIDED_BY:
             yield f"What is left of the differences in time is noise, and {_DECIDED_BY[choice.decided_by]}."
+        if busy := self.advice.busy:
+            yield f"The machine was busy during {busy:,} of its attempts, so its times are too long."
 
     def _budget(self) -> Iterator[str]:
         if self.advice.unbudgeted:

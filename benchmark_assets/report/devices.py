@@ -79,7 +79,7 @@ class Devices:
         for kind, caution in _CAUTIONS.items():
             models = {name for row in self._limited if row["model_server"] == kind for name in row["models"]}
             lines += [caution.format(some(f"`{name}`" for name in sorted(models)))] * bool(models)
-        if self.compared and (busy := sum(fit["flagged"] for fit in self._fit.values())):
+        if busy := sum(fit["flagged"] for fit in self._fit.values()):
             lines.append(
                 f"The machine was busy with other work during {counted(busy, 'attempt')}, so their times are "
                 "too long. The column `busy` marks them."

@@ -197,13 +197,13 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         Part.PROVENANCE: [provenance_table(manifest, unit), devices.limits()],
     }
     budget = experiment.study.suites[name].context_budget
-    findings = [*overruns(connection, name, budget), *own.findings, *devices.cautions()]
+    findings = [*overruns(connection, name, budget), *own.findings, *judging.cautions(), *devices.cautions()]
     return SuiteSummary(
         name=name,
         unit=unit,
         manifest=manifest,
         warnings=warnings,
-        cautions=[*findings, *judging.cautions(), *_kin(experiment, connection, name), *baseline.cautions()],
+        cautions=[*findings, *_kin(experiment, connection, name), *baseline.cautions()],
         problems=problems(connection, name),
         audited=audits.line,
         alarms=audits.alarms(),

@@ -72,7 +72,7 @@ def _against_new_evidence(attempt: Attempt, row: Row, evidence: Evidence, ledger
 def _of_context(work: Workload, task: Task, row: Row) -> Row:
     """Worked out anew, since the task's answer may have been corrected after the reply."""
     budget, tokens = work.experiment.budget_of(work.name, row["strategy"]), row["tokens_injected"]
-    found: Row = {"over_budget": None if budget is None or tokens is None else tokens > budget}
+    found = {"over_budget": None if budget is None or tokens is None else tokens > budget}
     if (sha256 := row.get("context_sha256")) and (file := work.home.context(sha256)).exists():
         found["answer_delivered"] = answer_delivered(task, file.read_text("utf-8"))
     return found
@@ -89,7 +89,7 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
         score = work.suite.score(task, row["reply"], work.manifest.snapshot) if by_rule else 0.0
         correct = score >= work.suite.passing_score
     graded = AttemptRow(
-        **row | _of_context(work, task, row),
+        **{**row, **_of_context(work, task, row)},
         grade_id=attempt.grade_id,
         cluster=task.cluster,
         behaviour=task.behaviour,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from benchmark_assets.strategies.protocol import Context
+from benchmark_assets.strategies.protocol import Context, line_tokens
 from benchmark_tasks.record import Record
 from benchmark_tasks.tokens import count_tokens
 
@@ -20,7 +20,7 @@ _SHORTENED = re.compile(
 
 
 def cost(line: str) -> int:
-    return count_tokens(line + "\n")
+    return line_tokens(line)
 
 
 def sentences(text: str) -> list[str]:

@@ -11,6 +11,12 @@ from benchmark_tasks.record import Record, Store
 from benchmark_tasks.tokens import count_tokens
 
 
+def line_tokens(line: str) -> int:
+    """The most that a line adds to a context. Some runs of punctuation take more with no break after them."""
+    broken, plain = count_tokens(line + "\n"), line[-1:].isascii() and line[-2:-1].isalnum()
+    return broken if plain else max(broken, count_tokens(line))
+
+
 @dataclass(frozen=True)
 class Query:
     """All that a strategy knows of a task. `asked_at` is an ISO date; None means after every record."""
@@ -46,7 +52,7 @@ class Context:
         ids, lines, spent = [], [], 0
         for record in records:
             line = record.text
-            if token_limit is not None and (spent := spent + count_tokens(line + "\n")) > token_limit:
+            if token_limit is not None and (spent := spent + line_tokens(line)) > token_limit:
                 break
             ids.append(record.id)
             lines.append(line)

@@ -22,7 +22,7 @@ _STATES = """
         count(*) filter (valid and (resumable or judge_stop is not null)) as waiting,
         count(*) filter (valid and origin is null) as of_unknown_origin,
         count(*) filter (over_budget) as over_budget, avg(tokens_injected) as tokens,
-        bool_or(model_server = 'remote') as remote,
+        bool_or(model_server = 'remote') as remote, count(*) filter (valid and busy) as busy,
         histogram(case
             when status = 'does_not_fit' then 'device' when fault is not null then fault else 'unknown'
         end) filter (valid and not resumable and not correct) as faults
@@ -54,7 +54,8 @@ class Advice:
 
     `unmeasured` cells might beat the pick, and with `doubted` an unreliable judge graded some that were
     compared. `faults` counts the pick's failures by cause. `stale` says what is newer than the results.
-    `unbudgeted` is the pick's mean tokens and the budget that it ignores, if it does.
+    `unbudgeted` is the pick's mean tokens and the budget that it ignores, if it does. `busy` counts its
+    attempts that shared the machine with other work.
     """
 
     suite: str
@@ -67,6 +68,7 @@ class Advice:
     unmeasured: tuple[str, ...]
     doubted: bool
     remote: bool
+    busy: int
     faults: Mapping[str, int]
     by_behaviour: Mapping[str, Choice]
     stale: Sequence[str]
@@ -184,6 +186,7 @@ def advise(
         unmeasured=unmeasured,
         doubted=any(states[cell]["doubted"] for cell in fitting),
         remote=bool(choice and states[choice.pick]["remote"]),
+        busy=states[choice.pick]["busy"] if choice else 0,
         faults=_causes(outcomes, choice.pick, states[choice.pick]["faults"] or {}) if choice else {},
         by_behaviour={name: own for name, own in apart.items() if own},
         stale=stale,
