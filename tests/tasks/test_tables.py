@@ -178,6 +178,7 @@ def test_a_column_that_cannot_serve_is_refused_only_if_the_user_named_it(read, t
         ("name,Flow,\n,Min,Max\nAnn,2,40\n", {"flow_min": "2", "flow_max": "40"}, "Joined lines 1 to 2"),
         ("name,Pop,Pop\nname,2000,2010\nAnn,2,4\n", {"pop_2000": "2", "pop_2010": "4"}, "Joined"),
         ("name,size,mass\n,mm,kg\nAnn,2,4\n", {"size_mm": "2", "mass_kg": "4"}, "Joined"),
+        ("name,cost,n\n,$,-\nAnn,2,4\n", {"cost_$": "2", "n": "4"}, "Joined"),
         ("name,size,mass\nAnn,TBD,TBA\nBo,2,4\n", {"size": "TBD", "mass": "TBA"}, ""),
         ("Staff,,\nname,a,b\nAnn,2,4\n", {"a": "2", "b": "4"}, "above line 2, such as 'Staff'"),
         ("Ann,34\nBo,51\n", {"column_1": "Ann", "column_2": "34"}, "no header.*header: 1"),

@@ -115,7 +115,7 @@ def write(store: Store, file: Path) -> tuple[list[str], dict[str, str]]:
             return Record.from_json(lines.readline())
 
         places.pop(FOOTER, None)
-        described, doubts = [], {}
+        described, doubts = [], dict[str, str]()
         for kind, name in _identifiers(places, database).items():
             table = _Table(name, map(read, places[kind]), database)
             database.executemany(table.insert, map(table.row, map(read, places[kind])))

@@ -150,7 +150,7 @@ class Table:
 
     def doubt(self, key: str, places: np.ndarray) -> str:
         """Why nothing can be worked out from a field over these rows. Empty if it can."""
-        unclear = np.intersect1d(places, self._ambiguous[key]) if key in self._ambiguous else ()
+        unclear = np.intersect1d(places, self._ambiguous[key]) if key in self._ambiguous else places[:0]
         return f"Not worked out: {self.record(unclear[0]).doubt(key)}" if len(unclear) else ""
 
     def days(self, key: str) -> np.ndarray:

@@ -77,8 +77,8 @@ def _fit(head: str, separator: str, quotes: str) -> float:
 def table_of_text(text: str, settings: TableSettings, where: str, title: str) -> Table:
     if "\0" in text:
         raise CtxbenchError(
-            f"{where} is not {settings.encoding.upper()} text. Save it again as UTF-8, or set the suite's "
-            "`encoding` to the one it has, such as `encoding: utf-16`."
+            f"{where} holds NUL characters, so it is not {settings.encoding.upper()} text. Save it again as "
+            "UTF-8, or set the suite's `encoding` to the one it has, such as `encoding: utf-16`."
         )
     if told := re.match(r'"?sep=([^"\n ])"?(?=\n)', text):
         separator, text = told[1], text[told.end() :]

@@ -70,8 +70,8 @@ def _continues(top: Sequence[str], below: Row, body: Sequence[Row]) -> bool:
     if below.after_gap or below.values() or not body or len(below.cells) > len(top):
         return False
     spread = _spread(top, below)
-    new = [at for at, cell in enumerate(below.cells) if cell and cell != spread[at]]
-    if not new or any(below.cells[at].casefold() in MISSING for at in new):
+    new = [at for at, cell in enumerate(below.cells) if cell.casefold() not in MISSING and cell != spread[at]]
+    if not new:
         return False
     unlike = [at for at in new if _sort_under(body, at) not in ("text", sort_of(below.cells[at]))]
     groups = [list(places) for name, places in groupby(range(len(spread)), spread.__getitem__) if name]
@@ -79,7 +79,7 @@ def _continues(top: Sequence[str], below: Row, body: Sequence[Row]) -> bool:
     repeated = any(cell and cell == below.cell(at) for at, cell in enumerate(top))
     if divided and all(at in divided or at in unlike or not spread[at] for at in new):
         return repeated or bool(divided.intersection(unlike))
-    return len(new) == len(unlike) > 1 and len(set(map(below.cell, new))) > 1 and len(new) < len(top)
+    return new == unlike and below.cells[0] in ("", top[0])
 
 
 def _joined(top: Sequence[str], below: Row) -> list[str]:
