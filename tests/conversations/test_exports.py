@@ -245,6 +245,11 @@ def test_a_date_that_someone_types_starts_no_message(tmp_path):
     assert "messages at lines 1" in read_conversations(path).provenance["warning"]
 
 
+def test_a_dash_that_an_editor_has_changed_still_starts_a_message(tmp_path):
+    path = write(tmp_path / "a.txt", "14/03/25, 09:00 – Ada: Hi\n14/03/25, 09:01 - Ben: Ho\n")
+    assert said(path) == ["Ada: Hi", "Ben: Ho"]
+
+
 @pytest.mark.parametrize(
     ("days", "setting", "first"),
     [

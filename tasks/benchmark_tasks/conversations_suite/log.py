@@ -1,6 +1,7 @@
 """Makes a history of the turns that a format reads: dates them, and groups them into conversations."""
 
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from benchmark_tasks.conversations_suite.export import Export
 from benchmark_tasks.conversations_suite.history import History, Moment, Turn, one_line
@@ -46,15 +47,14 @@ def read_log(export: Export, layout: Format) -> tuple[History, list[str]]:
         elif speaker.casefold() in _INSTRUCTIONS:
             export.left_out["system prompts"] += 1
         else:
-            key = (each.conversation,) if each.conversation else (each.channel, at.day if at else "")
+            named = normalize("NFC", each.conversation)
+            key = (named,) if named else (each.channel, at.day if at else "")
             names = one_line(each.own_id), one_line(each.conversation or each.channel)
             conversations.setdefault(key, []).append(Turn(speaker, text, at, names))
-    if not conversations:
-        raise CtxbenchError(
-            f"{path} holds no turns. Check that the export is complete, or write a turn on each line: "
-            '{"role": "user", "content": "Hi"}.'
-        )
     warnings = [f"{path}: {what} are left out ({count:,})." for what, count in (+export.left_out).items()]
+    if not conversations:
+        cure = 'Check the export, or write a turn on each line: {"role": "user", "content": "Hi"}.'
+        raise CtxbenchError(" ".join([f"{path} holds no turns.", *warnings, cure]))
     warnings += export.warnings
     if not any(written):
         warnings.append(f"{path} has no dates, so its turns are shown without. Add a `timestamp` to each.")

@@ -20,7 +20,6 @@ class _Author(Layout):
 
 
 class _Content(Layout):
-    content_type: str = "text"
     parts: tuple[Any, ...] = ()
     text: str = ""
 
@@ -37,7 +36,7 @@ class _Message(Layout):
         return (
             self.author.role in ("user", "assistant")
             and self.recipient == "all"
-            and self.content.content_type in ("text", "multimodal_text", "code")
+            and bool(self.content.parts or self.content.text)  # thinking and memories have neither
             and not (self.metadata or {}).get("is_visually_hidden_from_conversation")
         )
 

@@ -24,7 +24,7 @@ class _Block(Layout):
         """Thinking and tools' results are not said. An artifact is, though a tool writes it."""
         if self.name == "artifacts" and isinstance(self.input, dict):
             return str(self.input.get("content") or self.input.get("new_str") or "")
-        return self.text if self.type in ("text", "voice_note") else ""
+        return "" if self.type.startswith(("thinking", "tool_")) else self.text
 
 
 class _Attachment(Layout):

@@ -20,7 +20,7 @@ _SPOKEN = (
     "file_share",
     "file_comment",
 )
-_MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_MARKUP = re.compile(r"<((?:[@#!]|\w+:)[^<>|]+)(?:\|([^<>]*))?>")
 
 
 class _Profile(Layout):
@@ -139,8 +139,9 @@ class Slack:
         first = next(filter(None, map(first_item, export.named(DAYS))), None)
         return any(
             isinstance(each, dict)
-            and each.get("type") == "message"
-            and re.fullmatch(r"\d{9,10}\.\d+", str(each.get("ts")))
+            and "type" in each
+            and isinstance(each.get("ts"), str)
+            and re.fullmatch(r"\d{9,10}\.\d{6}", each["ts"])
             for each in _listed(first)[:1]
         )
 

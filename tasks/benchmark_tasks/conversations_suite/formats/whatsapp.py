@@ -18,7 +18,7 @@ _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _STAMP = re.compile(
     r"\s{0,8}(?P<ios>\[)?(?P<a>\d{1,4})[-/.] ?(?P<b>\d\d?)[-/.] ?(?P<c>\d{1,4})\.?[,،]?\s"
     r"(?P<before>[^\d\]]{0,12})(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?P<second>[:.]\d\d)?"
-    r"(?P<after>[^\d\]:–-]{0,16}?)(?(ios)\]\s*|(?:\s[-–]\s+|(?(second):\s|(?!))))"
+    r"(?P<after>[^\d\]:–—-]{0,16}?)(?(ios)\]\s*|(?:\s[-–—]\s+|(?(second):\s|(?!))))"
 )
 _SPEAKER = re.compile(r"(?:~\s)?(.{1,80}?):(?:\s|$)")
 _LOG_LEVEL = re.compile(r"\b(TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|CRITICAL|FATAL)\b", re.I)
@@ -40,7 +40,7 @@ class _Entry:
 
 
 def _form(stamp: re.Match[str]) -> tuple[object, ...]:
-    return re.sub(r"[\w\s]", "", stamp[0]), len(stamp["a"]) == 4, len(stamp["c"]) == 4
+    return re.sub(r"[\w\s–—-]", "", stamp[0]), len(stamp["a"]) == 4, len(stamp["c"]) == 4
 
 
 def _entries(text: Iterator[str]) -> list[_Entry]:
