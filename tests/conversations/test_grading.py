@@ -5,8 +5,9 @@ import pytest
 from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_assets.strategies.recent import Recent
-from benchmark_tasks.conversations_suite.answers import is_right_answer, with_answer
+from benchmark_tasks.conversations_suite.answers import with_answer
 from benchmark_tasks.conversations_suite.reading import read_conversations
+from benchmark_tasks.grading import is_correct
 from benchmark_tasks.record import Store
 from benchmark_tasks.task import Task
 from benchmark_tasks.tokens import count_tokens
@@ -45,7 +46,9 @@ TASK = Task(id="q", type="text", question="What was it?", answer=(), cluster="q"
 )
 def test_a_short_answer_is_graded_by_rule(answer, right, wrong):
     task = with_answer(TASK, answer) if answer else TASK
-    verdicts = {str(said): is_right_answer(task, json.dumps({"answer": said})) for said in right + wrong}
+    verdicts = {
+        str(said): is_correct(task, json.dumps({"answer": said}), prose=True) for said in right + wrong
+    }
     assert task.type == "text" and verdicts == {str(said): said in right for said in right + wrong}
 
 

@@ -77,7 +77,7 @@ class Calls:
             raise Stopped(
                 "budget_stop",
                 "An endpoint billed more than was reserved for a call, so paid calls have stopped. "
-                "Check that it honours `max_output`, then change `budget.usd` to go on.",
+                "Check its `price`, and that it honours `max_output`, then change `budget.usd` to go on.",
                 resumable=True,
             )
         if books.spent + amount > self.cap:

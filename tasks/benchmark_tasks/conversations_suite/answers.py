@@ -2,7 +2,6 @@
 
 import re
 
-from benchmark_tasks.grading import is_correct
 from benchmark_tasks.task import Task
 
 MOST_WORDS = 4
@@ -23,7 +22,3 @@ def with_answer(task: Task, answer: str) -> Task:
     if all(len(each.split()) <= MOST_WORDS and not _LOOSE.search(each) for each in accepted):
         return task.model_copy(update={"type": "text", "answer": accepted})
     return task.model_copy(update={"type": "open", "answer": (answer,)})
-
-
-def is_right_answer(task: Task, reply: str) -> bool:
-    return is_correct(task, reply, prose=True)

@@ -3,7 +3,6 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, PositiveInt
 
-from benchmark_tasks.conversations_suite.answers import is_right_answer
 from benchmark_tasks.conversations_suite.datasets import nearest_history
 from benchmark_tasks.conversations_suite.export import DateOrder
 from benchmark_tasks.conversations_suite.history import by_history, in_store
@@ -13,6 +12,7 @@ from benchmark_tasks.conversations_suite.tasks import asked_alike, asked_too_ear
 from benchmark_tasks.documents_suite.choices import balanced
 from benchmark_tasks.documents_suite.tasks import clustered
 from benchmark_tasks.errors import CtxbenchError, some
+from benchmark_tasks.grading import is_correct
 from benchmark_tasks.record import Record, Store
 from benchmark_tasks.settings import Distinct, Listed, StudyPath
 from benchmark_tasks.snapshot import Check, Snapshot
@@ -74,7 +74,7 @@ class ConversationsSuite(Suite):
         ]
 
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
-        return is_right_answer(task, reply)
+        return is_correct(task, reply, prose=True)
 
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
         mean, names = MeanLength(len(records)), []

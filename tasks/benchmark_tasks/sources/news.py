@@ -18,7 +18,9 @@ from benchmark_tasks.tables.settings import TableSettings
 MAX_MEGABYTES = 20
 LONGEST_MADE_TITLE = 80
 
-_BLOCKS = re.compile(r"^(p|br|hr|div|li|dt|dd|td|th|h[1-6]|pre|blockquote|figcaption|section|article)$")
+_BLOCK_EDGE = re.compile(
+    r"(?=</?(p|br|hr|div|li|dt|dd|td|th|h[1-6]|pre|blockquote|figcaption|section|article)[\s/>])", re.I
+)
 _CLOSING = re.compile(rb"</(\w+:)?(rss|feed|rdf)\s*>\s*(<!--|\Z)", re.I)
 
 
@@ -27,11 +29,7 @@ def _plain(detail: Mapping[str, str] | None) -> str:
 
     text = detail["value"] if detail else ""
     if detail and "html" in detail["type"] and re.search("[<&]", text):
-        page = BeautifulSoup(f"<div>{text}</div>", "html.parser")
-        for block in page.find_all(_BLOCKS):
-            block.insert(0, " ")
-            block.append(" ")
-        text = page.get_text()
+        text = BeautifulSoup(f"<div>{_BLOCK_EDGE.sub(' ', text)}</div>", "html.parser").get_text()
     return " ".join(text.split())
 
 
