@@ -140,6 +140,46 @@ def test_wrapped_cells_of_a_table_with_no_rules_stay_in_their_row(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("rules", ["NONE", "HORIZONTAL_LINES", "MINIMAL"])
+@pytest.mark.parametrize(("across", "down"), [("LEFT", "TOP"), ("LEFT", "MIDDLE"), ("JUSTIFY", "MIDDLE")])
+def test_wrapped_cells_stay_whole_however_they_are_aligned(tmp_path, rules, across, down):
+    rows = [
+        ["Code", "Meaning", "Remedy", "Cost"],
+        [
+            "E1",
+            "The door is not shut properly or the catch is worn",
+            "Push the door until it clicks, then press Start",
+            "12",
+        ],
+        ["E2", "No water", "Open the Tap. Check the Borel hose for kinks and leaks", "0"],
+        ["E3", "Motor too hot after a long run with Heavy Loads", "Wait", "5"],
+    ]
+    made = FPDF()
+    made.add_page()
+    made.set_font("helvetica", size=10)
+    with made.table(rows, borders_layout=rules, text_align=across, v_align=down, width=150):
+        pass
+    made.output(tmp_path / "a.pdf")
+    assert read(tmp_path / "a.pdf") == [table(rows)]
+
+
+def test_short_cells_in_lower_case_are_not_taken_for_wrapped_prose(tmp_path):
+    rows = [["name", "type", "default"], ["size", "int", "none"], ["", "list", "blue"], ["mode", "text", ""]]
+    assert read(pdf(tmp_path, cells(rows, [50, 100, 150]))) == [table(rows)]
+
+
+def test_one_table_under_another_keeps_its_own_columns(tmp_path):
+    boats = [["Boat", "Length", "Beam", "Draught"], ["Plover", "8.4", "2", "1"]]
+    page = cells(DEPOTS, [50, 200, 300]) + cells(boats, [50, 130, 250, 400], top=160)
+    assert read(pdf(tmp_path, page)) == [table(DEPOTS), table(boats)]
+
+
+def test_spaced_out_letters_stay_words(tmp_path):
+    assert read(pdf(tmp_path, [put(50, 100, "It was a good year.", setting="2 Tc")])) == [
+        "It was a good year."
+    ]
+
+
 def test_a_heading_over_several_columns_goes_with_each(tmp_path):
     rows = [
         ["Depot", "In", "Out", "In", "Out"],

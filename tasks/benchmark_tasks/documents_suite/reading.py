@@ -157,6 +157,8 @@ def read_documents(
         return read_dataset(path).documents, []
     if not path.is_dir() and not (path.is_file() and path.suffix.casefold() in FORMATS):
         problem = "is not a document that ctxbench reads" if path.exists() else "does not exist"
+        if path.is_file() and (keys := _DATASET_KEYS.get(path.suffix.casefold())):
+            problem += f", as it lacks the key {b' or '.join(keys).decode()}"
         raise CtxbenchError(f"{path} {problem}. Give the path of {_EXPECTED}.")
     documents, others, empty, size = [], [], [], 0
     for file in _listing(path) if path.is_dir() else [path]:

@@ -43,7 +43,7 @@ def _divides(above: Row, below: Row) -> bool:
 
 def _header_rows(rows: Sequence[Row], marked: int) -> int:
     """Where the source marks none, the first row is the header unless it has figures or a form's labels."""
-    labelled = all(row[0].endswith(":") for row in rows[:2])
+    labelled = all(any(cell.endswith(":") or ": " in cell for cell in row) for row in rows[:2])
     if len(rows) < 2 or len(rows[0]) < 2 or not (marked or (_is_labels(rows[0]) and not labelled)):
         return 0
     most = min(_MOST_HEADER_ROWS, len(rows) - 1)

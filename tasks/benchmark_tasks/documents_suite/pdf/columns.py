@@ -30,7 +30,7 @@ def _gutters(lines: Lines) -> list[tuple[float, Lines]]:
             for line in lines
         ]
         for blocked, group in groupby(zip(crossed, lines, strict=True), lambda pair: pair[0]):
-            if not blocked and len(run := [line for _, line in group]) > 2:
+            if not blocked and len(run := [line for _, line in group]) > 1:
                 found.append((x - 0.4 * size, run))
     return sorted(found, key=lambda each: (-len(each[1]), each[0]))
 
@@ -75,8 +75,8 @@ def _drawn_in_turn(lines: Lines, x: float) -> Lines:
     bottom = max(word.base + word.size / 2 for word in left + right)
     kept = [line for line in lines if top <= line[0].base <= bottom]
     count = len(one) + len(other)
-    whole = count > 0.7 * sum(map(len, kept)) and max(len(lines_of(each)) for each in (one, other)) > 2
-    return kept if whole and len(kept) > 2 and (count * 2 > len(words) or len(kept) > 9) else []
+    whole = count > 0.7 * sum(map(len, kept)) and max(len(lines_of(each)) for each in (one, other)) > 1
+    return kept if whole and (count * 2 > len(words) or len(kept) > 9) else []
 
 
 def _side_by_side(one: Words, other: Words) -> bool:
@@ -98,7 +98,8 @@ def _is_prose(lines: Lines, x: float, in_turn: bool) -> bool:
         bases = {round(phrase[0].base) for phrase in left}
         level = sum(round(phrase[0].base) in bases for phrase in right) * 2 > min(len(left), len(right))
         flowing = max(flows) > 0.3 and (narrow > wide * 0.4 or not level or len(right) * 4 < len(left))
-        return flowing or (long and len(lines) > 9)
+        alone = all(len(phrases_of(line)) <= 2 for line in lines)
+        return (flowing and len(lines) > 2) or (long and (alone or len(lines) > 9))
     # Drawn line by line, both sides must flow. In a table they also start afresh together, row after row.
     fresh = [
         {round(phrase[0].base) for phrase, wraps in zip(side, _wraps(side), strict=True) if not wraps}
@@ -114,6 +115,8 @@ def _is_prose(lines: Lines, x: float, in_turn: bool) -> bool:
 
 def _without_strays(lines: Lines) -> Lines:
     """Leaves out a first or last line that stands well apart and is no heading, such as a page number."""
+    if len(lines) < 3:
+        return lines
     size = median(line[0].size for line in lines)
     top, *_ = lines
     start = lines[1][0].base - top[0].base > size * 2.2 and top[0].size <= size and not top[0].table

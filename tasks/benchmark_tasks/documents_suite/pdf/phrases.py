@@ -1,13 +1,14 @@
 """Cuts a line at the gaps that are too wide for spaces."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from benchmark_tasks.documents_suite.pdf.words import Span, Word, Words
 from benchmark_tasks.documents_suite.table import is_figure
 
 CELL_GAP = 0.75
+_WIDEST_SPACE = 2.5
 _MARKER = re.compile(r"[^\w$€£¥#%]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})[.)]|\[.{1,4}\]")
 _CURRENCIES = set("$€£¥")
 
@@ -44,19 +45,31 @@ def without_leaders(line: Words) -> Iterator[Word]:
                 yield word
 
 
+def _is_stretched(line: Words, gaps: Sequence[float], at: int) -> bool:
+    """Whether a wide gap is a space of justified prose, where all are alike but those after a stop."""
+    near = line[max(at - 1, 0) : at + 3]
+    if gaps[at] > _WIDEST_SPACE or sum(word.text.islower() for word in near) * 2 < len(near):
+        return False
+    beside = [gaps[other] for other in (at - 1, at + 1) if 0 <= other < len(gaps)]
+    if line[at].text.endswith(tuple(".,;:!?")) and gaps[at] < min(beside, default=0) * 3:
+        return True
+    return not beside or any(abs(gaps[at] - other) < 0.03 for other in beside)
+
+
 def phrases_of(line: Words) -> list[list[Word]]:
     """A list's marker stays with its item, and a currency sign with its amount."""
     gaps = [gap(*pair) for pair in pairwise(line)]
-    widest = CELL_GAP
-    if gaps and sum(word.text.islower() for word in line) * 2 >= len(line) and min(gaps) < 2.5:
-        widest = min(max(widest, min(gaps) * 2.2), 2.5)  # justified prose stretches all its spaces
+    draws_spaces = sum(word.spaced for word in line) > 1
     phrases = [[line[0]]]
-    for (word, following), between in zip(pairwise(line), gaps, strict=True):
+    for at, (word, following) in enumerate(pairwise(line)):
         # In a font of fixed pitch a space is as wide as a digit.
         pitch = (word.right - word.left) / max(len(word.text), 1) / word.size
-        figures = is_figure(word.text) and is_figure(following.text) and abs(between - pitch) > 0.01
-        cut = between > widest or (figures and between > 0.5 and widest == CELL_GAP)
-        marker = word is line[0] and _MARKER.fullmatch(word.text) and between < 4
+        figures = is_figure(word.text) and is_figure(following.text) and abs(gaps[at] - pitch) > 0.01
+        jumps = draws_spaces and not word.spaced
+        cut = gaps[at] > (0.5 if figures or jumps else CELL_GAP) and (
+            jumps or not _is_stretched(line, gaps, at)
+        )
+        marker = not at and _MARKER.fullmatch(word.text) and gaps[at] < 4
         sign = word.text in _CURRENCIES and len(phrases[-1]) == 1 and is_figure(following.text)
         if cut and not (marker or sign):
             phrases.append([])

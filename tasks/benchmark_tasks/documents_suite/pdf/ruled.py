@@ -72,7 +72,7 @@ def _grids(rules: Sequence[Drawn]) -> list[list[Box]]:
         return []
     closed = [dict(rule) for rule in rules]
     for upright in uprights:
-        if len(met := [flat for flat in flats if _meet(flat, upright)]) > 1:
+        if met := [flat for flat in flats if _meet(flat, upright)]:
             ends = max(flat["x0"] for flat in met), min(flat["x1"] for flat in met)
             closed += [_rule(x, upright["top"], x, upright["bottom"]) for x in ends]
     for flat in flats:
@@ -130,7 +130,17 @@ class _Grid:
                 return False
             if len(lines) > _TALLEST_CELL and not self._starts(cell[1]):
                 return False
-        return True
+        return all(map(self._is_plain, range(len(self.ys) - 1)))
+
+    def _is_plain(self, row: int) -> bool:
+        """Whether the rules tell its rows. Where several rows wrap between two rules, they do not."""
+        cells = [
+            self.lines[cell] for cell in self._band(row) if cell in self.lines and cell[3] - cell[1] == 1
+        ]
+        if starts := self._starts(row):
+            return all(len(lines) <= len(starts) for lines in cells)
+        fresh = sum(not line[0].text[0].islower() for line in cells[0]) if cells else 0
+        return len(self.ys) > 3 or fresh < 3
 
     def _band(self, row: int) -> list[_Cell]:
         return list(dict.fromkeys(filter(None, (self.owners.get((i, row)) for i in range(len(self.xs) - 1)))))

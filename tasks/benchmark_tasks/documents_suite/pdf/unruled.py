@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
-from statistics import median
 
 from benchmark_tasks.documents_suite.pdf.phrases import gap, overlaps, phrases_of, span_of
+from benchmark_tasks.documents_suite.pdf.rows import Cells, rows_of
 from benchmark_tasks.documents_suite.pdf.words import Drawn, Span, Table, Word, Words, text_of
 from benchmark_tasks.documents_suite.table import is_figure
 
@@ -15,8 +15,6 @@ _MOST_LINES_IN_A_CELL = 12
 _NUMBERING = re.compile(r"\d+(?:\.\d+)*\.?|o")
 
 Phrases = Sequence[Words]
-_Cells = dict[int, list[Word]]  # one line's words, by their column
-_Row = list[_Cells]
 
 
 def is_row(phrases: Phrases) -> bool:
@@ -47,16 +45,18 @@ def _extent(lines: Sequence[Phrases], start: int) -> int:
         if opens and step > steps[-1] * 1.4:
             break
         spans = list(map(span_of, fullest))
+        astray = any(not any(overlaps(span_of(phrase), span) for span in spans) for phrase in line)
+        if astray and at > start + 2 and step > max(steps[1:]) * 1.8:
+            break
         crosses = len(line) == 1 and sum(overlaps(span_of(line[0]), span) for span in spans) > 1
         if crosses and len(_dealt(line, spans)) < 2:
             break
+        hangs = (word.text[0].islower() or word.left > fullest[0][-1].right) and step < word.size * 2.2
+        tight = at > start + 1 and step < min(steps) * 0.8
+        drawn_before = word.order < lines[at - 1][-1][-1].order and step < word.size * 2.2
         if len(line) > 1:
             fullest, end = max(line, fullest, key=len), at + 1
-        elif (
-            end == at
-            and (word.text[0].islower() or word.left > fullest[0][-1].right)
-            and step < word.size * 2.2
-        ) or (end == at and step < min(steps) * 0.8 and at > start + 1):
+        elif end == at and (hangs or tight or drawn_before):
             end = at + 1
         steps.append(step)
     return end
@@ -94,9 +94,9 @@ def _nearest(span: Span, columns: Sequence[Span]) -> int:
     )
 
 
-def _dealt(line: Phrases, columns: Sequence[Span]) -> _Cells:
+def _dealt(line: Phrases, columns: Sequence[Span]) -> Cells:
     """A phrase over several columns is cut where it has more than a space between them."""
-    cells: _Cells = {}
+    cells: Cells = {}
     for phrase in line:
         parts = [[phrase[0]]]
         for word, following in pairwise(phrase):
@@ -113,7 +113,7 @@ def _dealt(line: Phrases, columns: Sequence[Span]) -> _Cells:
     return cells
 
 
-def _is_aligned(lines: Sequence[_Cells]) -> bool:
+def _is_aligned(lines: Sequence[Cells]) -> bool:
     """Whether the gaps are columns, and not wide spaces that happen to stand under each other."""
     full = [line for line in lines if len(line) > 1]
     gaps = [gap(line[a][-1], line[b][0]) for line in full for a, b in pairwise(sorted(line))]
@@ -127,36 +127,7 @@ def _is_aligned(lines: Sequence[_Cells]) -> bool:
     return kept * 2 >= len(full) - 1 or min(gaps) > 2
 
 
-def _base(cells: _Cells) -> float:
-    return next(iter(cells.values()))[0].base
-
-
-def _carries_on(row: _Row, cells: _Cells, columns: Sequence[Span], row_step: float) -> bool:
-    """Whether the line holds the rest of cells that wrap."""
-    above = {at: words for line in row for at, words in line.items()}
-    shared = [(above[at], cells[at], columns[at]) for at in cells if at in above]
-    step, size = _base(cells) - _base(row[-1]), next(iter(cells.values()))[0].size
-    if any(is_figure(text_of(one)) and is_figure(text_of(other)) for one, other, _ in shared):
-        return False
-    if step < size * 0.9:  # cells of different heights, centred
-        return True
-    if any(one[-1].bold != other[0].bold for one, other, _ in shared) or step > row_step * 1.1:
-        return False
-    if step < row_step * 0.8:
-        return True
-    wrapped = len(shared) == len(cells) and all(
-        one[-1].right - one[0].left + other[0].right - other[0].left + size > column[1] - column[0]
-        and not is_figure(text_of(other))
-        for one, other, column in shared
-    )
-    lower = all(other[0].text[0].islower() or other[0].text[0] == "(" for _, other, _ in shared)
-    capital = next(iter(row[0].values()))[0].text[0].isupper()
-    if 0 in cells:
-        return wrapped and lower and (capital or len(cells) < len(above))
-    return wrapped and (lower or len(cells) * 2 <= len(above))
-
-
-def _grouped(line: Phrases, below: _Cells, columns: Sequence[Span]) -> dict[int, str]:
+def _grouped(line: Phrases, below: Cells, columns: Sequence[Span]) -> dict[int, str]:
     """Headings that are centred over several columns, in each of those."""
     texts: dict[int, str] = {}
     labels = [text_of(words) for words in below.values()]
@@ -186,20 +157,7 @@ def _table(lines: Sequence[Phrases], rules: Sequence[Drawn]) -> Table | None:
     dealt = [_dealt(line, columns) for line in lines]
     if not _is_aligned(dealt):
         return None
-    most = max(map(len, dealt))
-    steps = [(_base(b) - _base(a), len(b) == most) for a, b in pairwise(dealt)]
-    row_step = median([step for step, full in steps if full] or [step for step, _ in steps])
-    width = columns[0][0], columns[-1][1]
-    ys = [rule["top"] for rule in rules if rule["width"] and overlaps((rule["x0"], rule["x1"]), width)]
-    ruled = [any(_base(a) < y < _base(b) for y in ys) for a, b in pairwise(dealt)]
-    rows: list[_Row] = [[dealt[0]]]
-    above_rule = 0
-    for cells, under_rule in zip(dealt[1:], ruled, strict=True):
-        above_rule = above_rule or (len(rows) if under_rule else 0)
-        if not under_rule and _carries_on(rows[-1], cells, columns, row_step):
-            rows[-1].append(cells)
-        else:
-            rows.append([cells])
+    rows, above_rule = rows_of(dealt, columns, rules)
     texts = [
         ["\n".join(text_of(line[at]) for line in row if at in line) for at in range(len(columns))]
         for row in rows

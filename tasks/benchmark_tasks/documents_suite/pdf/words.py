@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import atan2, cos, degrees, hypot, radians, sin
 from statistics import median
 from typing import Any
@@ -92,8 +92,18 @@ def _resized(letters: Words) -> None:
         letter.size = max(round(usual[size] * 2 if usual[size] > size * 2 else size, 1), 0.1)
 
 
+def _tracked(letters: Words) -> set[Word]:
+    """The letters of spaced-out text that follow another at its even distance."""
+    steps = ((round((b.left - a.right) / a.size * 50), b) for a, b in pairwise(letters))
+    found: set[Word] = set()
+    for step, group in groupby(steps, lambda each: each[0]):
+        if WORD_GAP - 0.02 <= step / 50 < 0.45 and len(run := [letter for _, letter in group]) > 2:
+            found.update(run if step / 50 < 0.22 or any(each.text.isalpha() for each in run) else ())
+    return found
+
+
 def _joined(letters: Words) -> Iterator[Word]:
-    word, last = None, None
+    word, last, tracked = None, None, _tracked(letters)
     for letter in letters:
         if not letter.text.strip():
             if word:
@@ -112,7 +122,7 @@ def _joined(letters: Words) -> Iterator[Word]:
                 continue
             level = letter.size == word.size and abs(letter.base - word.base) < word.size * 0.1
             gap = (letter.left - word.right) / word.size
-            if level and not word.spaced and -0.4 < gap < WORD_GAP:
+            if level and not word.spaced and (-0.4 < gap < WORD_GAP or letter in tracked):
                 word.text, word.right = word.text + letter.text, max(word.right, letter.right)
                 word.bold, last = word.bold and letter.bold, letter
                 continue
