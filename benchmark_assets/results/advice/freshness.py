@@ -18,7 +18,6 @@ from benchmark_partitions.study import Study
 from benchmark_partitions.study_file import read_study_file
 from benchmark_tasks.errors import CtxbenchError
 from benchmark_tasks.files import file_digest, write_text
-from benchmark_tasks.question_sets.layout import read_questions
 from benchmark_tasks.question_sets.suite import QuestionSet
 
 # Of one source. Past this, a file that was only touched counts as changed.
@@ -69,13 +68,17 @@ def _source_files(experiment: Experiment, suite: str) -> dict[str, Path]:
         return {}
     if settings.takes_servers:
         return _files(experiment, settings.data / ".git/logs/HEAD")
-    files = _files(experiment, settings.data)
-    if isinstance(settings, QuestionSet):
-        with suppress(CtxbenchError):
-            for name in {task.store for task in read_questions(settings.data, settings.split)}:
-                with suppress(CtxbenchError):
-                    own = _files(experiment, Path(str(settings.on_file(name).data)))
-                    files |= {f"{name}/{key}": file for key, file in own.items()}
+    return _files(experiment, settings.data)
+
+
+def _asked_files(experiment: Experiment, suite: str) -> dict[str, Path]:
+    """Those of a question set's files that its drawn questions are about."""
+    settings, files = experiment.study.suites[suite], dict[str, Path]()
+    if isinstance(settings, QuestionSet) and not settings.snapshot:
+        for store in experiment.home.suite(suite).manifest().stores:
+            with suppress(CtxbenchError):
+                own = _files(experiment, Path(str(settings.on_file(store.name).data)))
+                files |= {f"{store.name}/{key}": file for key, file in own.items()}
     return files
 
 
@@ -138,7 +141,7 @@ def noting_build(experiment: Experiment, suite: str) -> Iterator[None]:
         "plugins": _plug_ins(experiment, suite),
     }
     yield
-    _write(experiment, suite, _BUILD, **seen)
+    _write(experiment, suite, _BUILD, **seen, asked=_stamps(_asked_files(experiment, suite), {}))
 
 
 def note_run(experiment: Experiment, suite: str, problem: str | None) -> None:
@@ -193,6 +196,8 @@ def why_stale(experiment: Experiment, suite: str) -> list[str]:
             for key, (what, path) in own.items()
             if path and _differ(_files(experiment, path), built[key])
         ]
+        if _differ(_asked_files(experiment, suite), built.get("asked", {})):
+            reasons.append("A file that the questions are about has changed.")
         now = _plug_ins(experiment, suite).items()
         reasons += [
             f"The plug-in `{name}` has changed." for name, sha in now if sha != built["plugins"].get(name)
