@@ -193,6 +193,11 @@ def test_a_header_is_found_and_whatever_was_assumed_is_said(read, text, first, w
     assert re.search(warning, said) if warning else not said
 
 
+def test_the_decimal_setting_leaves_real_numbers_alone(read):
+    [part] = read('[{"a": "1.250", "b": 1.234}]', "t.json", decimal="comma").records
+    assert (part.value("a"), part.value("b")) == ("1250", "1.234")
+
+
 def test_the_header_setting_overrules_the_guess(read):
     assert read("Ann,Leeds\nBo,York\n", header="none").records[0].fields["column_2"] == "Leeds"
     assert read("size,10,20\nS,1,2\n", header=1).records[0].fields["10"] == "1"
@@ -350,6 +355,10 @@ def test_the_longest_of_several_tables_is_read_unless_one_is_named(tmp_path):
         ("t.jsonl", '{"a": 1}\n' + "[" * 300 + "]" * 300, "deeper than the limit"),
         ("t.json", '[{"id": 1, "id": 2}]', "`id` twice"),
         ("t.jsonl", '{"id": 1}\n{"id": ', "line 2.*not valid JSON"),
+        ("t.json", '[{"id": 1},]', "a comma stands before"),
+        ("t.json", "```json\n[]\n```", "Markdown fence"),
+        ("t.json", "// parts\n[]", "a comment"),
+        ("t.json", " ", "is empty"),
         ("t.xlsx", "id,name", "cannot be read as a workbook"),
         ("t.parquet", "id,name", "cannot be read as Parquet"),
         ("t.db", "id,name" * 100, "cannot be read as SQLite"),

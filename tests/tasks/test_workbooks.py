@@ -69,6 +69,11 @@ def test_a_percentage_is_shown_as_one_and_a_rounded_cell_keeps_its_value(path):
     assert (loan.fields, loan.typed) == ({"fee": "1,235", "rate": "6.5%"}, {"fee": "1234.567", "rate": "6.5"})
 
 
+def test_a_number_saved_as_text_may_have_two_readings_and_a_real_one_has_not(path):
+    [part] = capture(save(path, [["name", "price", "stock", "kg"], ["Bolt", "12,5", "1.250", 1.234]])).records
+    assert (part.ambiguous, part.value("kg")) == ({"stock": "1.25 or 1250"}, "1.234")
+
+
 def test_two_header_rows_are_one_header(path):
     rows = [
         ["Name", "Maker", "Flow", None, "Weight"],

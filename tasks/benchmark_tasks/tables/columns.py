@@ -139,11 +139,11 @@ def _habits(table: Table, read: _Read[Value], setting: str, given: str | None, o
         return own
     points = setting == "decimal" and not own and not any("," in cell for cell in read.readings)
     # Formats that hold numbers spell them with a point, and so do those who separate cells with commas.
-    if points and not table.separator:
+    if points and not table.separator and not any(cell in table.texts for cell in read.doubtful()):
         return {"point"}
     if given:
         return {given}
-    return others | {"point"} if points and table.separator == "," else own or others
+    return others | {"point"} if points and table.separator in (",", "") else own or others
 
 
 def _plain(value: object) -> str:

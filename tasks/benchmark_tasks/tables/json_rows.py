@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from benchmark_tasks.errors import CtxbenchError, some
-from benchmark_tasks.tables.table import Table, distinct_labels, label, refuse_oversize
+from benchmark_tasks.tables.table import Table, distinct_labels, label, looks_grouped, refuse_oversize
 
 MAX_DEPTH = 20
 
@@ -39,13 +39,32 @@ def _refuse_deep(value: Any, where: str) -> None:
         raise _too_deep(where)
 
 
+class _Number(str):
+    """A number as it was spelt."""
+
+
 def _number(spelt: str) -> str:
     """With a sign in its exponent, 1e5 is not taken for a code."""
-    return spelt if "e" not in spelt.lower() else repr(float(spelt))
+    return _Number(spelt if "e" not in spelt.lower() else repr(float(spelt)))
+
+
+def _constant(spelt: str) -> str | None:
+    return None if spelt == "NaN" else spelt
+
+
+def _fault(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not error.doc.strip():
+        return "it is empty"
+    if rest.startswith(("```", "//", "/*", "#")):
+        return f"it has a {'Markdown fence' if rest[0] == '`' else 'comment'}. Remove it"
+    if (before.endswith(",") and rest.startswith(("]", "}"))) or "trailing comma" in error.msg:
+        return "a comma stands before the closing bracket. Remove it"
+    return f"{error.msg}, at {rest[:20]!r}. Correct it" if rest.strip() else "it ends too soon"
 
 
 _DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=_number, parse_constant=lambda _: None, object_pairs_hook=_object
+    parse_int=str, parse_float=_number, parse_constant=_constant, object_pairs_hook=_object
 )
 
 
@@ -54,8 +73,7 @@ def parsed_json(text: str, where: str, line: int | None = None) -> Any:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise CtxbenchError(
-            f"{where}, line {line or error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
-            "Check that it is complete."
+            f"{where}, line {line or error.lineno}, column {error.colno}: not valid JSON: {_fault(error)}."
         ) from None
     except ValueError as key:
         place = f"{where}, line {line}" if line else where
@@ -80,18 +98,20 @@ def cell_text(value: Any, where: str, depth: int = 0) -> str:
     return str(value).encode(errors="replace").decode()
 
 
-def _flat(row: dict[str, Any], where: str, prefix: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
+def _flat(
+    row: dict[str, Any], where: str, prefix: str = "", depth: int = 0
+) -> Iterator[tuple[str, str, Any]]:
     for key, value in row.items():
         if isinstance(value, dict) and depth < MAX_DEPTH:
             yield from _flat(value, where, f"{prefix}{key}.", depth + 1)
         else:
-            yield cell_text(prefix + key, where), cell_text(value, where, depth)
+            yield cell_text(prefix + key, where), cell_text(value, where, depth), value
 
 
 def table_of_objects(objects: Iterable[tuple[str, Any]], where: str, title: str) -> Table:
     """`objects` has each row's place, and its values by key."""
     columns: dict[str, str] = {}
-    rows, places = [], []
+    rows, places, texts = [], [], set()
     for place, found in objects:
         if found is not None and not isinstance(found, dict):
             _refuse_deep(found, where)
@@ -99,7 +119,9 @@ def table_of_objects(objects: Iterable[tuple[str, Any]], where: str, title: str)
                 f'{where}, {place}: a row must be an object, such as {{"id": 1}}. Correct it.'
             )
         row: dict[str, str] = {}
-        for key, cell in _flat(found or {}, where):
+        for key, cell, value in _flat(found or {}, where):
+            if looks_grouped(value):
+                texts.add(cell)
             name = _label(key) or "unnamed"
             # `_id` and `id` are two keys.
             if name in row:
@@ -111,7 +133,7 @@ def table_of_objects(objects: Iterable[tuple[str, Any]], where: str, title: str)
             places.append(place)
             refuse_oversize(len(rows), len(columns), where)
     empty = dict.fromkeys(columns, "")
-    return Table(where, title, tuple(columns), [empty | row for row in rows], places)
+    return Table(where, title, tuple(columns), [empty | row for row in rows], places, texts=texts)
 
 
 def _as_rows(value: Any) -> list[Any] | None:

@@ -61,7 +61,9 @@ def table_of_parquet(path: Path, settings: TableSettings) -> Table:
 
     def values(column: Any) -> Any:
         # Widened to a double, a float's 0.1 would be 0.10000000149.
-        return (column.cast(pa.string()) if column.type == pa.float32() else column).to_pylist()
+        return (
+            column.cast(pa.string()).cast(pa.float64()) if column.type == pa.float32() else column
+        ).to_pylist()
 
     def rows(file: Any) -> Iterator[dict[str, Any]]:
         size = 0

@@ -1,6 +1,6 @@
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from benchmark_tasks.errors import CtxbenchError, nearest, some
@@ -29,6 +29,7 @@ class Table:
     `shown` is empty, or has for each row the cells that their author saw in another spelling than `rows` has.
     `ambiguous` has, by column and cell as shown, the two readings of each cell that has two, by habit.
     `totals` are rows that sum up the others. The rows of a file are `ordered`, and a service's are not.
+    In a format that has numbers, `texts` has the cells like `1.250` that were saved as text all the same.
     """
 
     where: str
@@ -42,6 +43,7 @@ class Table:
     ambiguous: Mapping[str, Mapping[str, Mapping[str, str]]] = field(default_factory=dict)
     totals: Sequence[Mapping[str, str]] = ()
     ordered: bool = False
+    texts: Collection[str] = ()
 
     def as_shown(self, at: int) -> Mapping[str, str]:
         """A row as its author saw it."""
@@ -78,6 +80,11 @@ class Table:
 
     def place(self, column: str, cell: str) -> str:
         return f"{self.where}, {self.places[self.cells(column).index(cell)]}, column {column}"
+
+
+def looks_grouped(value: object) -> bool:
+    """Whether a value is a text whose point could part thousands."""
+    return type(value) is str and value[-4:-3] == "." and len(value) < 12
 
 
 def one_line(text: str) -> str:

@@ -18,7 +18,7 @@ from benchmark_tasks.tables.json_rows import cell_text
 from benchmark_tasks.tables.number_formats import formatted
 from benchmark_tasks.tables.settings import TableSettings
 from benchmark_tasks.tables.stored import MAX_UNPACKED_MEGABYTES, chosen, whole
-from benchmark_tasks.tables.table import Table, refuse_oversize
+from benchmark_tasks.tables.table import Table, looks_grouped, refuse_oversize
 
 _BOOK = "xl/workbook.xml"
 
@@ -30,6 +30,7 @@ class _Sheet:
     name: str
     rows: dict[int, list[str]]
     shown: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    texts: set[str] = field(default_factory=set)
     unstored: set[str] = field(default_factory=set)
 
     def get(self, number: int, at: int) -> str:
@@ -110,13 +111,15 @@ def _values(path: Path, rows: str | None) -> tuple[_Sheet, str, dict[str, str], 
         found = book.get_sheet_by_name(name)
         refuse_oversize(found.height - 1, found.width, f"{path}, sheet {name}")
         top, left = found.start or (0, 0)
-        cells = ([""] * left + list(map(_text, row)) for row in found.to_python())
+        values = found.to_python()
+        cells = ([""] * left + list(map(_text, row)) for row in values)
+        texts = {str(value) for row in values for value in row if looks_grouped(value)}
         merged = [
             (first + 1, min(last + 1, top + found.height), at)
             for (first, at), (last, end) in found.merged_cell_ranges or ()
             if at == end
         ]
-        return _Sheet(name, dict(enumerate(cells, top + 1))), title, notes, merged
+        return _Sheet(name, dict(enumerate(cells, top + 1)), texts=texts), title, notes, merged
 
 
 def _read(path: Path, rows: str | None) -> tuple[_Sheet, str, dict[str, str]]:
@@ -155,7 +158,7 @@ def table_of_workbook(path: Path, settings: TableSettings) -> Table:
         ) from None
     where = f"{path}, sheet {sheet.name}"
     table = table_of_grid(sheet.grid(where), settings, where, title, shown=sheet.shown)
-    table = replace(table, provenance=notes).warned(table.provenance.get("warning", ""))
+    table = replace(table, provenance=notes, texts=sheet.texts).warned(table.provenance.get("warning", ""))
     rows = [*table.rows, *table.totals]
     if columns := some(key for key in table.columns if any(row[key] in sheet.unstored for row in rows)):
         return table.warned(
