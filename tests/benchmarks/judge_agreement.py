@@ -24,7 +24,7 @@ def main(given="default"):
         experiment = choose(given, Path(folder))
         experiment.load_keys()
         study = experiment.study
-        with closing(Ledger(Path(folder), study.budget.usd)) as ledger:
+        with closing(Ledger(Path(folder, "ledger"), study.budget.usd)) as ledger:
             gateway = Gateway(ledger, study.every_model, print)
             with closing(Judge(study, gateway, Progress(print))) as judge:
                 calibration = calibrate(judge)

@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, PositiveInt
 
@@ -22,7 +22,7 @@ from benchmark_tasks.task_file import read_task_file
 
 
 class DocumentsSuite(Suite):
-    default_strategies = ("none", "full", "bm25", "lookup", "oracle")
+    default_strategies: ClassVar[tuple[str, ...]] = ("none", "full", "bm25", "lookup", "oracle")
 
     data: StudyPath
     stores: Literal["each", "one"] | None = None

@@ -52,7 +52,8 @@ class QuestionSet(Suite):
         if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts or "\0" in name:
             raise CtxbenchError(f"{name!r} is outside the folder of {self.data.name}. Move it there.")
         shared = {key: getattr(self, key) for key in self.model_fields_set - {"split"}}
-        return self.of_one_file.model_construct(**shared | {"data": self.data.parent / name})
+        shared["data"] = self.data.parent / name
+        return self.of_one_file.model_construct(**shared)
 
     def about(self, question: str) -> tuple[Suite, str]:
         typed = question.casefold().split()
@@ -115,7 +116,7 @@ class QuestionSet(Suite):
                 notes[name] = record.fields
             elif name in stores:
                 stores[name].append(replace(record, id=key, kind=kind))
-        placed = {}
+        placed: dict[str, Task] = {}
         for name, own in asked.items():
             if not stores[name]:
                 why = f"{UNREADABLE}. {notes[name].get('error', f'{name} is not in the snapshot.')}"
@@ -148,7 +149,7 @@ class TableQuestions(QuestionSet, RecordsSuite):
     of_one_file = RecordsSuite
     unit = "row"
     refused = ("scales", "answer_scales", "tasks_per_behaviour", "reworded", "history")
-    default_strategies = ("none", "bm25", "lookup", "rules")
+    default_strategies: ClassVar[tuple[str, ...]] = ("none", "bm25", "lookup", "rules")
 
     def _placed(self, tasks: Sequence[Task], records: Sequence[Record]) -> list[Task]:
         ids = {record.id for record in records}
@@ -162,7 +163,7 @@ class DocumentQuestions(QuestionSet, DocumentsSuite):
     of_one_file = DocumentsSuite
     unit = "passage"
     refused = ("stores", "documents")
-    default_strategies = ("none", "bm25", "lookup")
+    default_strategies: ClassVar[tuple[str, ...]] = ("none", "bm25", "lookup")
 
     def _placed(self, tasks: Sequence[Task], records: Sequence[Record]) -> list[Task]:
         quotes, placed = Quotes(records), []

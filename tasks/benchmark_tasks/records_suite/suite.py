@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
 from random import Random
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -45,7 +45,7 @@ Scales = Annotated[
 
 
 class RecordsSuite(Suite):
-    default_strategies = ("none", "full", "keyword", "lookup", "oracle")
+    default_strategies: ClassVar[tuple[str, ...]] = ("none", "full", "keyword", "lookup", "oracle")
 
     table: TableSettings = TableSettings()
     scales: Scales | None = None
