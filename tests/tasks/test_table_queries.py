@@ -113,6 +113,7 @@ def test_any_untidy_table_gives_answers_that_hold(tmp_path, seed):
         ["1", "2", "3", "4", "5", "6", "7", "DNF"],
         ["yes", "No", ""],
         ["29 Feb 2024", "1 Mar 2023", "5 May 2021", "17 Jun 2020", ""],
+        ["[[a]]", "[[b]]", "[c]"],
         ["1999", "2004", "2011", "2020"],
         ["Gas", "Natural Gas", "gas", "Coal", "O'Hara's", "{x}", "007"],
         ["[Red, Blue]", "[Red]", "[]", "[Dark Red, Green]"],

@@ -21,6 +21,7 @@ LABEL = re.compile(
     r"(?:^|_)(?:id|no|nr|zip|rank\w*|rk|pos|place|placing|seed|pick|round|rd|week|game|stage|lane|grid|heat"
     r"|episode|season|series|track|chart|peak|lat|lon|lng)(?:_|$)|position|itude|(?:code|number|phone)$|[#№]"
 )
+_ITEMS = re.compile(r"\[[^\[\]]*\]")
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d(?:\.0)?")
 _SUMMARY = re.compile(r"(?:grand |sub-?|career )?totals?\b.{0,20}|overall|average|sum", re.I)
 
@@ -58,7 +59,7 @@ class Column:
             return "label" if serial or LABEL.search(self.heading) else "amount"
         if all(map(ISO_DAY.fullmatch, values)):
             return "time"
-        if all(value.startswith("[") and value.endswith("]") for value in values):
+        if all(map(_ITEMS.fullmatch, values)):
             return "items"
         truths = ("yes", "no", "y", "n", "true", "false")
         return "flag" if all(value.casefold() in truths for value in values) else "text"
