@@ -44,7 +44,7 @@ def test_smollm3_has_a_thinking_switch_tool_calls_and_no_date(rig: Rig) -> None:
         switch = json.loads(rig.calls[-1]["sent"])["chat_template_kwargs"]
         assert rig.endpoint._llama
         body = {"messages": request.messages, "tools": request.functions(), "chat_template_kwargs": switch}
-        return str(rig.endpoint._llama._ask("/apply-template", **body)["prompt"])
+        return str(rig.endpoint._llama._ask("/apply-template", tool_choice="required", **body)["prompt"])
 
     look = Tool("look", "Looks.", {"type": "object", "properties": {"at": CHOICE}, "required": ["at"]})
     asked = replace(question(), tools=(look,))
@@ -65,8 +65,8 @@ def test_smollm3_has_a_thinking_switch_tool_calls_and_no_date(rig: Rig) -> None:
 
     rig.open(embedded=file, context_window=1024, thinking="on", max_output=1)
     rig.ask()
-    assert "Mode: /think" in prompt(question())
-    assert prompt(question()).endswith("<|im_start|>assistant\n")
+    assert "Mode: /think" in prompt(asked)
+    assert prompt(asked).endswith("<|im_start|>assistant\n<think>\n")
 
 
 def test_q4_k_m_rounds_less_than_q4_0() -> None:
