@@ -3,8 +3,8 @@
 import gzip
 import json
 
-from benchmark_tasks.conversations_suite.suite import ConversationsSuite
-from benchmark_tasks.suite_folder import SuiteFolder
+from benchmark_tasks.suites.conversations.suite import ConversationsSuite
+from benchmark_tasks.suites.folder import SuiteFolder
 
 
 def session(*texts, marked=()):

@@ -2,7 +2,7 @@
 
 import json
 
-from benchmark_assets.judge.calibration import known_cases
+from benchmark_assets.runner.judge.calibration import known_cases
 
 
 def is_for_the_judge(body):

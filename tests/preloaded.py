@@ -14,7 +14,7 @@ from dagster._core.storage.event_log.sqlite import sqlite_event_log
 from dagster._core.storage.runs.sqlite import sqlite_run_storage
 
 from benchmark_assets.cli.main import app, main
-from benchmark_resources.endpoints.library import litellm
+from benchmark_resources.models.endpoints.library import litellm
 from project import Project
 
 

@@ -15,7 +15,7 @@ from unittest.mock import patch
 import psutil
 import yaml
 
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 from benchmark_assets.results.views import results_of, rows
 
 CHECKOUT = Path(__file__).parents[1]

@@ -5,8 +5,8 @@ from typing import Any
 
 from benchmark_assets.cli.homes import measured
 from benchmark_assets.cli.terminal import printable, show
-from benchmark_assets.experiment import Experiment
-from benchmark_assets.home import Home
+from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.home.folder import Home
 from benchmark_assets.report.advice import Explained
 from benchmark_assets.report.snippet import snippet
 from benchmark_assets.results.advice.advice import Advice, Wishes, advise

@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from benchmark_assets.cli.terminal import printable, say
-from benchmark_assets.library import open_on, suite_at
-from benchmark_tasks.settings import located
-from benchmark_tasks.tokens import count_tokens
+from benchmark_assets.strategies.library import open_on, suite_at
+from benchmark_tasks.data.settings import located
+from benchmark_tasks.data.tokens import count_tokens
 
 
 def show_context(data: Path, question: str, strategy: str, context_budget: int | None) -> None:

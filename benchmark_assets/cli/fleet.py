@@ -6,14 +6,14 @@ from contextlib import suppress
 from benchmark_assets.cli.homes import alone_in
 from benchmark_assets.cli.signals import stop_on_signals
 from benchmark_assets.cli.terminal import say, short
-from benchmark_assets.experiment import Experiment, recall
-from benchmark_assets.fleet.addresses import postgres_address, redis_address
-from benchmark_assets.fleet.serving import serving
-from benchmark_assets.fleet.settings import Fleet, check_extra, check_redis, command_for, named
-from benchmark_assets.home import Home
+from benchmark_assets.home.experiment import Experiment, recall
+from benchmark_assets.home.folder import Home
+from benchmark_assets.pipeline.fleet.addresses import postgres_address, redis_address
+from benchmark_assets.pipeline.fleet.serving import serving
+from benchmark_assets.pipeline.fleet.settings import Fleet, check_extra, check_redis, command_for, named
 from benchmark_partitions.study import Study
 from benchmark_resources.ledger.moving import move_to_postgres
-from benchmark_tasks.errors import CtxbenchError, some
+from benchmark_tasks.data.errors import CtxbenchError, some
 
 
 def _machines(study: Study) -> dict[str, str]:

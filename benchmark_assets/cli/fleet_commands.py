@@ -20,7 +20,7 @@ def fleet_init(
 ) -> None:
     """Write a home's configuration for a fleet, and move its ledger to Postgres."""
     from benchmark_assets.cli.fleet import init
-    from benchmark_assets.experiment import choose
+    from benchmark_assets.home.experiment import choose
 
     init(choose(study, home), postgres, redis)
 

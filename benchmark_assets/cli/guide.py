@@ -4,11 +4,11 @@ from pathlib import Path
 
 from benchmark_assets.cli.homes import measured
 from benchmark_assets.cli.terminal import printable
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 from benchmark_assets.report.guide_page import guide_chart, guide_page
 from benchmark_assets.report.summary import summarise
 from benchmark_assets.results.views import results_of
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 
 
 def print_guide(home: Home, chart: Path | None) -> None:

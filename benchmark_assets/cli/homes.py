@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from filelock import Timeout
 
 from benchmark_assets.cli.terminal import say, short
-from benchmark_assets.experiment import Experiment, recall
-from benchmark_assets.home import Home
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_assets.home.experiment import Experiment, recall
+from benchmark_assets.home.folder import Home
+from benchmark_tasks.data.errors import CtxbenchError
 
 
 def say_study(experiment: Experiment) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence, Set
 from benchmark_assets.cli.homes import alone_in
 from benchmark_assets.cli.scope import read_only
 from benchmark_assets.cli.terminal import say, short, show
-from benchmark_assets.experiment import recall
-from benchmark_assets.home import Home
+from benchmark_assets.home.experiment import recall
+from benchmark_assets.home.folder import Home
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
 from benchmark_assets.pipeline.runs import made_by
@@ -14,7 +14,7 @@ from benchmark_assets.report.table import Table, counted, figure
 from benchmark_assets.results import validity
 from benchmark_assets.results.parquet import Row
 from benchmark_assets.results.views import results_of, rows
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 
 LONGEST_REASON = 1000
 

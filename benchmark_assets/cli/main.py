@@ -21,7 +21,7 @@ from benchmark_assets.cli.options import (
     home_of,
 )
 from benchmark_assets.cli.terminal import say
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 
 FAILED_IN_PART, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -51,7 +51,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Write over ./study.yaml.")] = False,
 ) -> None:
     """Write a commented study.yaml for your data."""
-    from benchmark_assets.cli.init import init
+    from benchmark_assets.cli.init.command import init
 
     init(data, model, base_url, force, tasks, encoding)
 
@@ -75,7 +75,7 @@ def run(
     """Measure what is not yet measured, and write the report."""
     from benchmark_assets.cli.scope import Scope, read_only
     from benchmark_assets.cli.wishes import read_margin
-    from benchmark_assets.experiment import choose
+    from benchmark_assets.home.experiment import choose
 
     experiment, share = choose(study, home, data, tasks), read_margin(margin)
     part = read_only(experiment.study, only or ())
@@ -104,7 +104,7 @@ def plan(
     """List the cells, calls, tokens and worst-case cost of a run. Sends nothing."""
     from benchmark_assets.cli.plan import plan
     from benchmark_assets.cli.scope import Scope, read_only
-    from benchmark_assets.experiment import choose
+    from benchmark_assets.home.experiment import choose
 
     experiment = choose(study, home, data, tasks)
     scope = Scope(experiment, read_only(experiment.study, only or ()), True, limit, retry_failed)
@@ -117,7 +117,7 @@ def refresh(study: Study = None, only: Only = None, home: StudyHome = None) -> N
     """Fetch the study's sources, and keep a snapshot of each that passes its checks."""
     from benchmark_assets.cli.refresh import refresh
     from benchmark_assets.cli.scope import Scope, read_only
-    from benchmark_assets.experiment import choose
+    from benchmark_assets.home.experiment import choose
 
     experiment = choose(study, home)
     if not refresh(
@@ -211,7 +211,7 @@ def invalidate(
 def install(name: Annotated[str, typer.Argument(help="openclaw or typescript")]) -> None:
     """Install an optional harness or parser into your cache folder."""
     from benchmark_assets.harnesses.openclaw.install import install
-    from benchmark_tasks.code_suite import typescript
+    from benchmark_assets.kinds.code import typescript
 
     typer.echo(typescript.install() if name.casefold() == "typescript" else install(name))
 
@@ -233,7 +233,7 @@ def serve(
 ) -> None:
     """Serve a retention suite's episodes by the OpenEnv protocol."""
     from benchmark_assets.cli.serve import serve
-    from benchmark_assets.experiment import choose
+    from benchmark_assets.home.experiment import choose
 
     serve(choose(study, None, data).study, suite, port)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 
 Study = Annotated[
     str | None,

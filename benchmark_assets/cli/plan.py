@@ -9,18 +9,18 @@ from pathlib import Path
 from benchmark_assets.cli.homes import say_study
 from benchmark_assets.cli.scope import Scope
 from benchmark_assets.cli.terminal import say, show
-from benchmark_assets.experiment import Experiment
-from benchmark_assets.home import Home
+from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.home.folder import Home
 from benchmark_assets.report.table import Table, dollars, figure
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.runner.estimate import Estimate, add_calibration, estimate, probe
 from benchmark_assets.runner.rehearsal import ALIKE
 from benchmark_assets.runner.workload import Workload
-from benchmark_resources.chat import Stopped
-from benchmark_resources.gateway import Gateway
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.calls import NANO
-from benchmark_tasks.files import replacing
+from benchmark_resources.models.gateway import Gateway
+from benchmark_tasks.data.chat import Stopped
+from benchmark_tasks.data.files import replacing
 
 
 def _workload(experiment: Experiment, name: str, ledger: Ledger, aside: Home) -> Workload:

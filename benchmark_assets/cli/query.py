@@ -5,11 +5,11 @@ import sys
 import duckdb
 
 from benchmark_assets.cli.terminal import say, short, show
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 from benchmark_assets.report.table import Table
 from benchmark_assets.results.spreadsheet import write_query
 from benchmark_assets.results.views import VIEWS, results_of
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 
 MOST_ROWS = 200
 

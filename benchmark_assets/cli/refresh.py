@@ -3,11 +3,11 @@
 from benchmark_assets.cli.homes import alone_in, say_study
 from benchmark_assets.cli.scope import Scope
 from benchmark_assets.cli.terminal import printable, say
-from benchmark_assets.experiment import Experiment
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.live import Live
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.live import Live
 
 
 def take_snapshot(experiment: Experiment, launcher: Launcher, name: str) -> None:

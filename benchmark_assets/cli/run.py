@@ -10,8 +10,8 @@ from benchmark_assets.cli.refresh import take_snapshot
 from benchmark_assets.cli.scope import Scope
 from benchmark_assets.cli.signals import stop_on_signals
 from benchmark_assets.cli.terminal import LiveProgress, printable, say, short, show
-from benchmark_assets.experiment import Experiment, recall
-from benchmark_assets.fleet.checks import check_fleet
+from benchmark_assets.home.experiment import Experiment, recall
+from benchmark_assets.pipeline.fleet.checks import check_fleet
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
 from benchmark_assets.report.coverage import unit_of
@@ -23,11 +23,11 @@ from benchmark_assets.results.views import results_of, rows
 from benchmark_assets.runner.race import Race
 from benchmark_assets.runner.workload import Workload
 from benchmark_partitions.cells import Cell
-from benchmark_resources.gateway import Gateway
-from benchmark_resources.langfuse_tracer import open_tracer
 from benchmark_resources.ledger import Ledger
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.live import Live
+from benchmark_resources.models.gateway import Gateway
+from benchmark_resources.tracing.langfuse_tracer import open_tracer
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.live import Live
 
 MOST_SIZES = 5
 

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from benchmark_assets.experiment import Experiment
 from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.programs import check_program
+from benchmark_assets.home.experiment import Experiment
 from benchmark_partitions.cells import Cell, cells_of
 from benchmark_partitions.study import Study
-from benchmark_resources.endpoints.prices import tariff_of
-from benchmark_tasks.errors import CtxbenchError, some
-from benchmark_tasks.suite import NA
+from benchmark_resources.models.endpoints.prices import tariff_of
+from benchmark_tasks.data.errors import CtxbenchError, some
+from benchmark_tasks.suites.suite import NA
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Scope:
             elif name != "langgraph":  # which needs nothing, and takes a second to import
                 HARNESSES.load(self.study.harness_kind(name)).check()
         for suite in (suite for suite in self.suites() if self.study.suites[suite].takes_servers):
-            from benchmark_assets.strategies.code.arms import check_arm
+            from benchmark_assets.kinds.code.tools.arms import check_arm
 
             for name in dict.fromkeys(cell.strategy for cell in self.cells(suite)):
                 check_arm(self.experiment.strategy(suite, name))

@@ -4,10 +4,10 @@ import os
 import socket
 
 from benchmark_assets.cli.terminal import say
-from benchmark_assets.retention.session import Session
+from benchmark_assets.kinds.retention.session import Session
+from benchmark_assets.kinds.retention.suite import RetentionSuite
 from benchmark_partitions.study import Study
-from benchmark_tasks.errors import CtxbenchError, some
-from benchmark_tasks.retention_suite.suite import RetentionSuite
+from benchmark_tasks.data.errors import CtxbenchError, some
 
 HOST = "127.0.0.1"
 
@@ -24,7 +24,7 @@ def _suite(study: Study, name: str | None) -> RetentionSuite:
 
 def serve(study: Study, name: str | None, port: int) -> None:
     try:
-        from benchmark_assets.retention.server import application, serve_on
+        from benchmark_assets.kinds.retention.server import application, serve_on
     except ModuleNotFoundError as error:
         raise CtxbenchError(
             f"Serving needs {error.name}. Install the `openenv` extra: pip install -e '.[openenv]'"

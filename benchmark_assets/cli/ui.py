@@ -12,14 +12,14 @@ from contextlib import closing, contextmanager, nullcontext, suppress
 from benchmark_assets.cli.homes import say_study
 from benchmark_assets.cli.signals import stop_on_signals
 from benchmark_assets.cli.terminal import say, short
-from benchmark_assets.experiment import recall
-from benchmark_assets.fleet.serving import serving
-from benchmark_assets.fleet.settings import COORDINATOR, Fleet
-from benchmark_assets.home import VARIABLE, Home
+from benchmark_assets.home.experiment import recall
+from benchmark_assets.home.folder import VARIABLE, Home
+from benchmark_assets.pipeline.fleet.serving import serving
+from benchmark_assets.pipeline.fleet.settings import COORDINATOR, Fleet
 from benchmark_assets.pipeline.instance import MODULE, clear_last_ui, make_instance, open_instance
 from benchmark_resources.ledger.postgres import Postgres
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.live import Live
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.live import Live
 
 HOST = "127.0.0.1"
 SECONDS_TO_STOP = 20
@@ -67,7 +67,7 @@ def coordinator(home: Home, port: int) -> int:
 @contextmanager
 def _coordinating(home: Home) -> Iterator[Callable[[], None]]:
     """A worker for the runs that name no machine, and a watch on all the workers."""
-    from benchmark_assets.pipeline.watch import Watch  # needs the extra
+    from benchmark_assets.pipeline.fleet.watch import Watch  # needs the extra
 
     fleet = Fleet.of(home)
     with (

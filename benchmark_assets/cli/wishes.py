@@ -6,7 +6,7 @@ from math import isfinite
 from benchmark_assets.results.advice.advice import Wishes
 from benchmark_assets.results.advice.costs import Limits
 from benchmark_partitions.devices import megabytes
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 
 MOST_POINTS = 50
 

@@ -1,7 +1,7 @@
 """The harnesses, by name."""
 
 from benchmark_assets.harnesses.protocol import Harness
-from benchmark_tasks.catalog import Catalog
+from benchmark_tasks.data.catalog import Catalog
 
 HARNESSES = Catalog[type[Harness]](
     "harness",

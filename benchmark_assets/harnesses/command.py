@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from benchmark_assets.harnesses.door import Door, Visit, new_token
 from benchmark_assets.harnesses.programs import clean_environment, end, family_cpu_seconds, last_words
 from benchmark_assets.harnesses.protocol import Fitting, Harness, Turn
-from benchmark_resources.chat import Reply, Stopped
+from benchmark_tasks.data.chat import Reply, Stopped
 
 MAX_REPLY_MEGABYTES = 1
 MAX_LOG_MEGABYTES = 64

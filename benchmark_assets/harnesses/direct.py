@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from benchmark_assets.harnesses.protocol import Harness, Turn
-from benchmark_resources.chat import Reply
+from benchmark_tasks.data.chat import Reply
 
 
 class Direct(Harness):

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from benchmark_assets.harnesses.protocol import Turn
 from benchmark_assets.harnesses.wire import Chat, ToolUse, written
-from benchmark_resources.chat import Reply, Stopped, ToolCall
+from benchmark_tasks.data.chat import Reply, Stopped, ToolCall
 
 MAX_CALLS = 100
 MAX_TOOL_USES = 1000

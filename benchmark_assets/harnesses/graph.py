@@ -10,7 +10,7 @@ from langgraph.runtime import Runtime
 
 from benchmark_assets.harnesses.protocol import Fitting, Harness, Turn
 from benchmark_assets.strategies.protocol import Context
-from benchmark_resources.chat import Reply, Request
+from benchmark_tasks.data.chat import Reply, Request
 
 
 class State(TypedDict, total=False):

@@ -12,8 +12,8 @@ from typing import IO
 import psutil
 
 from benchmark_tasks.code_digest import code_digest
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import file_digest
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import file_digest
 
 _HARMLESS = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH")
 

@@ -7,10 +7,10 @@ from string import Template, ascii_uppercase
 from typing import Any
 
 from benchmark_assets.strategies.prompting import object_of
-from benchmark_resources.chat import Request
-from benchmark_tasks.errors import CtxbenchError, nearest, some
-from benchmark_tasks.reading.text import read_text
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.chat import Request
+from benchmark_tasks.data.errors import CtxbenchError, nearest, some
+from benchmark_tasks.data.text import read_text
+from benchmark_tasks.suites.task import Task
 
 BUILT_IN = Path(__file__).with_name("prompts")
 

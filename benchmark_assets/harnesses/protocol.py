@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from benchmark_assets.strategies.protocol import Context
-from benchmark_resources.chat import Reply, Request, ToolCall
+from benchmark_tasks.data.chat import Reply, Request, ToolCall
 
 
 @dataclass(frozen=True)

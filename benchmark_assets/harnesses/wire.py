@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, PositiveInt
 
-from benchmark_resources.chat import Reply, Request, Tool
+from benchmark_tasks.data.chat import Reply, Request, Tool
 
 
 class _Part(BaseModel):

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from benchmark_assets.experiment import Experiment
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.pipeline.stages import group_of, hashes_of, key_of, plainly
 from benchmark_assets.results.audits import AUDITS
 from benchmark_assets.results.audits.suite import audit_suite

@@ -5,16 +5,16 @@ from typing import Any
 
 import dagster as dg
 
-from benchmark_assets.experiment import Experiment
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.pipeline.stages import group_of, hashes_of, key_of, plainly
 from benchmark_assets.results.advice.freshness import noting_build, noting_source
 from benchmark_assets.runner.planned import plan_all
 from benchmark_assets.runner.workload import Workload
 from benchmark_resources.ledger import Ledger
-from benchmark_tasks.errors import some
-from benchmark_tasks.files import digest
-from benchmark_tasks.snapshot import Snapshot
-from benchmark_tasks.suite_folder import check_names
+from benchmark_tasks.data.errors import some
+from benchmark_tasks.data.files import digest
+from benchmark_tasks.data.snapshot import Snapshot
+from benchmark_tasks.suites.folder import check_names
 
 
 def _provenance(snapshot: Snapshot) -> dg.MaterializeResult[Any]:

@@ -2,8 +2,8 @@
 
 import dagster as dg
 
-from benchmark_assets.experiment import recall
-from benchmark_assets.home import Home
+from benchmark_assets.home.experiment import recall
+from benchmark_assets.home.folder import Home
 from benchmark_assets.pipeline.graph import definitions_of
 from benchmark_assets.pipeline.refreshing import refreshing
 

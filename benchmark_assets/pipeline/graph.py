@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 from dagster_duckdb import DuckDBResource
 
-from benchmark_assets.experiment import Experiment
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.pipeline.audits import audit_asset
 from benchmark_assets.pipeline.data import data_assets
 from benchmark_assets.pipeline.measures import measure_assets

@@ -8,11 +8,11 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
-from benchmark_assets.experiment import recall
-from benchmark_assets.fleet.settings import Fleet
-from benchmark_assets.home import Home
+from benchmark_assets.home.experiment import recall
+from benchmark_assets.home.folder import Home
+from benchmark_assets.pipeline.fleet.settings import Fleet
 from benchmark_resources.ledger.postgres import Postgres
-from benchmark_tasks.files import write_text
+from benchmark_tasks.data.files import write_text
 
 MODULE = "benchmark_assets.pipeline.definitions"
 PARTITION = "dagster/partition"

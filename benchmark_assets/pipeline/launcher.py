@@ -9,18 +9,18 @@ from typing import Any, Literal
 
 import dagster as dg
 
-from benchmark_assets.experiment import Experiment
-from benchmark_assets.fleet.settings import Fleet
+from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.pipeline.fleet.placing import lacks_attempts
+from benchmark_assets.pipeline.fleet.settings import Fleet
 from benchmark_assets.pipeline.graph import assets_of, audited, resources_of
 from benchmark_assets.pipeline.instance import BATCH, LAUNCHED_BY, fail_launched_runs
 from benchmark_assets.pipeline.measures import Answering
-from benchmark_assets.pipeline.placing import lacks_attempts
 from benchmark_assets.pipeline.stages import key_of
 from benchmark_assets.runner.workload import Part, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.postgres import Postgres
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 
 Placed = tuple[str, Cell]  # a cell and its suite
 
@@ -105,7 +105,7 @@ class Launcher:
 
     def _in_a_fleet(self, cells: Sequence[Placed], asked: Answering, say: Callable[[str], None]) -> list[str]:
         """Workers only answer. One judge grades for all, here, and a finished cell needs no worker."""
-        from benchmark_assets.pipeline.crew import Crew, Order  # needs the extra
+        from benchmark_assets.pipeline.fleet.dispatch import Crew, Order  # needs the extra
 
         experiment, problems = self._experiment, Counter[str]()
         away = [(suite, cell) for suite, cell in cells if experiment.study.devices[cell.device].machine]

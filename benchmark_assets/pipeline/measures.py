@@ -6,8 +6,8 @@ from typing import Any
 import dagster as dg
 from pydantic import Field
 
-from benchmark_assets.experiment import Experiment
-from benchmark_assets.pipeline.placing import on_its_machine, take_over_rows
+from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.pipeline.fleet.placing import on_its_machine, take_over_rows
 from benchmark_assets.pipeline.stages import group_of, hashes_of, key_of, plainly
 from benchmark_assets.runner.cell import CellRun
 from benchmark_assets.runner.grades import grade_cell
@@ -15,12 +15,12 @@ from benchmark_assets.runner.retrieval import measure_retrieval
 from benchmark_assets.runner.workload import Part, Workload
 from benchmark_partitions.cells import Cell, cells_of
 from benchmark_partitions.partitions import cell_partitions, strategy_partitions
-from benchmark_resources.gateway import Gateway
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.models.gateway import Gateway
 from benchmark_resources.progress import Progress
-from benchmark_resources.tracing import Tracer
-from benchmark_tasks.files import file_digest
-from benchmark_tasks.suite_folder import StoreEntry
+from benchmark_resources.tracing.protocol import Tracer
+from benchmark_tasks.data.files import file_digest
+from benchmark_tasks.suites.folder import StoreEntry
 
 
 class Sample(dg.Config):

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import dagster as dg
 
-from benchmark_assets.experiment import Experiment, recall
+from benchmark_assets.home.experiment import Experiment, recall
 from benchmark_assets.pipeline.instance import UNFINISHED, clear_killed_runs
 from benchmark_assets.pipeline.launcher import Launcher
 from benchmark_assets.pipeline.stages import group_of, key_of, plainly
 from benchmark_partitions.cells import cells_of
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import digest
-from benchmark_tasks.live import Live
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import digest
+from benchmark_tasks.data.live import Live
 
 SECONDS_BETWEEN_LOOKS = 15
 

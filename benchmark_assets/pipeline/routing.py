@@ -11,11 +11,11 @@ from dagster_celery.tags import DAGSTER_CELERY_QUEUE_TAG, DAGSTER_CELERY_TASK_ID
 from kombu.exceptions import KombuError
 from redis import RedisError
 
-from benchmark_assets.experiment import Experiment, recall
-from benchmark_assets.fleet.addresses import with_password
-from benchmark_assets.fleet.checks import worker_of
-from benchmark_assets.fleet.settings import COORDINATOR, Fleet, command_for, named
-from benchmark_assets.home import Home
+from benchmark_assets.home.experiment import Experiment, recall
+from benchmark_assets.home.folder import Home
+from benchmark_assets.pipeline.fleet.addresses import with_password
+from benchmark_assets.pipeline.fleet.checks import worker_of
+from benchmark_assets.pipeline.fleet.settings import COORDINATOR, Fleet, command_for, named
 from benchmark_assets.pipeline.instance import PARTITION, SESSION, VERSION, WORKER
 from benchmark_partitions.cells import cells_of
 from benchmark_resources.ledger.postgres import Postgres

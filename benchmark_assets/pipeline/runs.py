@@ -5,10 +5,10 @@ from datetime import datetime
 
 import dagster as dg
 
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 from benchmark_assets.pipeline.instance import BATCH, PARTITION, open_instance
 from benchmark_assets.results.parquet import Row
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 
 SHORTEST_ID = 6
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import dagster as dg
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import digest
-from benchmark_tasks.suite_folder import Manifest, StoreEntry
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import digest
+from benchmark_tasks.suites.folder import Manifest, StoreEntry
 
 
 def key_of(suite: str, stage: str) -> dg.AssetKey:

@@ -12,7 +12,7 @@ from benchmark_assets.results.advice.verdicts import MOST_TASKS
 from benchmark_assets.results.views import Connection, rows
 from benchmark_assets.strategies.loading import FULL
 from benchmark_partitions.cells import Cell
-from benchmark_tasks.errors import some
+from benchmark_tasks.data.errors import some
 
 _RIVALS = (
     "The pick's accuracy less the rival's, on the same tasks. The intervals hold together 95% of the time. "

@@ -4,7 +4,7 @@ from benchmark_assets.report.table import UNKNOWN, Table, counted, figure
 from benchmark_assets.results.audits import AUDITS
 from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.cells import Cell
-from benchmark_tasks.errors import some
+from benchmark_tasks.data.errors import some
 
 MOST_LISTED = 100
 

@@ -3,9 +3,9 @@
 from benchmark_assets.report.table import Table, at_least, counted, dollars, figure
 from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.study import Study
-from benchmark_tasks.errors import some
-from benchmark_tasks.files import digest
-from benchmark_tasks.suite_folder import Manifest
+from benchmark_tasks.data.errors import some
+from benchmark_tasks.data.files import digest
+from benchmark_tasks.suites.folder import Manifest
 
 MOST_REASONS = 10
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from benchmark_assets.experiment import Experiment
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.report.advice import Explained
 from benchmark_assets.report.table import UNKNOWN, Table
 from benchmark_assets.results.advice.advice import Advice, advise

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from matplotlib.figure import Figure
 
-from benchmark_assets.experiment import Experiment
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.report.answers import Answers, never_fitted
 from benchmark_assets.report.charts import as_svg
 from benchmark_assets.report.groups import Group, place

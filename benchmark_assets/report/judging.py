@@ -1,9 +1,9 @@
 """How far the judge can be trusted, and what it cost."""
 
-from benchmark_assets.judge.calibration import LEAST_AGREEMENT
 from benchmark_assets.report.costs import SPENT, spent
 from benchmark_assets.report.table import Table, counted, figure
 from benchmark_assets.results.views import Connection, rows
+from benchmark_assets.runner.judge.calibration import LEAST_AGREEMENT
 
 MOST_REASONS = 3
 

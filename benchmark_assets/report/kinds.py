@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from benchmark_assets.experiment import Experiment
+from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.kinds.code.report import code_section
+from benchmark_assets.kinds.layers.report import Layers
+from benchmark_assets.kinds.retention.report import Retention
 from benchmark_assets.report.answers import Answers
-from benchmark_assets.report.code import code_section
-from benchmark_assets.report.layers import Layers
-from benchmark_assets.report.retention import Retention
 from benchmark_assets.report.table import Table
 
 

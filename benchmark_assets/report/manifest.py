@@ -4,10 +4,10 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from benchmark_assets.experiment import Experiment
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.report.table import Table
 from benchmark_assets.results.views import Connection, stream
-from benchmark_tasks.files import digest, write_text
+from benchmark_tasks.data.files import digest, write_text
 
 _FIRST_REQUESTS = """
     select a.strategy, a.context_sha256, arg_min(c.request, c.call_id) as request

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 from benchmark_assets.report.table import counted, figure
 from benchmark_assets.results.views import Connection, rows
-from benchmark_assets.strategies.notes.kept import FILE, FOLDER, Kept
-from benchmark_tasks.files import write_text
-from benchmark_tasks.tokens import count_tokens
+from benchmark_assets.strategies.prose.notes.kept import FILE, FOLDER, Kept
+from benchmark_tasks.data.files import write_text
+from benchmark_tasks.data.tokens import count_tokens
 
 _BUILDS = """
     select suite, strategy, preparation_id, min(scale) as scale, arg_min(task_id, position) as task,

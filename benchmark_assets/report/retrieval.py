@@ -4,7 +4,7 @@ from benchmark_assets.report.answers import OVER_BUDGET
 from benchmark_assets.report.groups import Group, Results, place
 from benchmark_assets.report.table import UNKNOWN, Table, counted, figure, out_of, over
 from benchmark_assets.results.views import Connection
-from benchmark_tasks.tokens import ENCODING
+from benchmark_tasks.data.tokens import ENCODING
 
 DELIVERED, UNTOLD = "Answer delivered", "Cannot tell"
 

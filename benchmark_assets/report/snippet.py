@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from benchmark_assets.experiment import Experiment
-from benchmark_assets.library import ONLY_IN_A_STUDY
+from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.strategies.library import ONLY_IN_A_STUDY
 from benchmark_partitions.cells import Cell
-from benchmark_tasks.question_sets.suite import QuestionSet
+from benchmark_tasks.suites.question_sets.suite import QuestionSet
 
 _OWN_DATA = "path/to/your/data"
 _LINES = """\

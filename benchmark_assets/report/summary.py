@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from benchmark_assets.experiment import Experiment
-from benchmark_assets.judge.family import kinship
+from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.kinds.code.report import BRIEF_COSTS, COSTS
+from benchmark_assets.kinds.retention.report import BRIEF, BY_DIFFICULTY
 from benchmark_assets.report.advice import Explained, dropped_table
 from benchmark_assets.report.answers import ALL_TOKENS, OVER_BUDGET, Answers
 from benchmark_assets.report.audits import Audits
 from benchmark_assets.report.baseline import Baseline
 from benchmark_assets.report.break_even import BREAK_EVEN, BreakEven
 from benchmark_assets.report.causes import causes_table
-from benchmark_assets.report.code import BRIEF_COSTS, COSTS
 from benchmark_assets.report.costs import cost_table, time_table, tokens_per_question
 from benchmark_assets.report.coverage import (
     coverage_line,
@@ -28,7 +28,6 @@ from benchmark_assets.report.groups import Group, Results
 from benchmark_assets.report.harnesses import DIFFERENCES, harness_tables
 from benchmark_assets.report.judging import Judging
 from benchmark_assets.report.kinds import PARTICULARS, Particulars
-from benchmark_assets.report.retention import BRIEF, BY_DIFFICULTY
 from benchmark_assets.report.retrieval import (
     DELIVERED,
     UNTOLD,
@@ -41,7 +40,8 @@ from benchmark_assets.report.scores import AGREEMENT
 from benchmark_assets.report.table import Table
 from benchmark_assets.results.advice.advice import Wishes, advise
 from benchmark_assets.results.views import Connection
-from benchmark_tasks.suite_folder import Manifest
+from benchmark_assets.runner.judge.family import kinship
+from benchmark_tasks.suites.folder import Manifest
 
 _BRIEF_RETRIEVAL = ("Tasks", "Tokens", OVER_BUDGET, "Recall", "Precision", DELIVERED, UNTOLD, "Errors")
 _BRIEF_ACCURACY = (

@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock
 from jinja2 import Environment
 
-from benchmark_assets.experiment import Experiment
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.report.comparison import Comparison
 from benchmark_assets.report.guide import guide_table
 from benchmark_assets.report.notes import write_notes
@@ -20,7 +20,7 @@ from benchmark_assets.report.summary import Summary, summarise
 from benchmark_assets.report.transcripts import pages
 from benchmark_assets.results.spreadsheet import write_query
 from benchmark_assets.results.views import Connection
-from benchmark_tasks.files import replacing, write_text
+from benchmark_tasks.data.files import replacing, write_text
 
 _CSV = {
     "attempts": "from attempts",

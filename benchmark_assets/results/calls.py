@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 from benchmark_assets.results.contract import CallRow
 from benchmark_assets.results.parquet import count_rows, write_rows
-from benchmark_resources.endpoints.events import served_by
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.calls import NANO
+from benchmark_resources.models.endpoints.events import served_by
 
 _COLUMNS = [column.name for column in fields(CallRow)]
 

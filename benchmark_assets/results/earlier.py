@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from itertools import chain
 
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 from benchmark_assets.results.contract import AttemptRow, RetrievalRow
 from benchmark_assets.results.parquet import Row, read_columns, read_rows, write_rows
-from benchmark_tasks.files import replacing
+from benchmark_tasks.data.files import replacing
 
 _TABLES = {"grades": (AttemptRow, ("attempt_id", "round")), "retrieval": (RetrievalRow, ("retrieval_id",))}
 

@@ -9,7 +9,7 @@ from typing import Any, get_args, get_type_hints
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmark_tasks.files import replacing
+from benchmark_tasks.data.files import replacing
 
 ROWS_AT_ONCE = 2000
 BYTES_AT_ONCE = 2**23

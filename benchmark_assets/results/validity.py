@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 from benchmark_assets.results.contract import InvalidationRow
 from benchmark_assets.results.parquet import Row, read_rows, write_rows
 from benchmark_resources.ledger.attempts import Standing
-from benchmark_tasks.errors import CtxbenchError, some
+from benchmark_tasks.data.errors import CtxbenchError, some
 
 
 def _numbers(home: Home, ending: str) -> list[int]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import duckdb
 
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 from benchmark_assets.results.contract import (
     AnswerRow,
     AttemptRow,
@@ -23,7 +23,7 @@ from benchmark_assets.results.contract import (
     TaskRow,
 )
 from benchmark_assets.results.parquet import schema_of
-from benchmark_tasks.task import UNREADABLE
+from benchmark_tasks.suites.task import UNREADABLE
 
 Connection = duckdb.DuckDBPyConnection
 

@@ -8,10 +8,10 @@ from fractions import Fraction
 from statistics import median
 
 from benchmark_resources.ledger import Ledger
-from benchmark_tasks.errors import CtxbenchError, some
-from benchmark_tasks.files import digest, write_text
-from benchmark_tasks.suite_folder import SuiteFolder
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.errors import CtxbenchError, some
+from benchmark_tasks.data.files import digest, write_text
+from benchmark_tasks.suites.folder import SuiteFolder
+from benchmark_tasks.suites.task import Task
 
 MARGIN = Fraction(13, 10)
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from typing import Protocol
 
 from benchmark_assets.runner.messages import Call, Done
-from benchmark_resources.chat import Reply, Request, Stage, Stopped
-from benchmark_resources.endpoints.endpoint import Endpoint
-from benchmark_resources.endpoints.timing import Timing
-from benchmark_resources.gateway import Meter
+from benchmark_resources.models.endpoints.endpoint import Endpoint
+from benchmark_resources.models.endpoints.timing import Timing
+from benchmark_resources.models.gateway import Meter
+from benchmark_tasks.data.chat import Reply, Request, Stage, Stopped
 
 
 class Asker(Protocol):

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from benchmark_assets.harnesses.protocol import Account
+from benchmark_assets.kinds.code.tools.delivered import tool_use
 from benchmark_assets.results.contract import AnswerRow, Speed
 from benchmark_assets.runner.asking import Asker, Metered
 from benchmark_assets.runner.cell_process import CellProcess, Died
@@ -18,14 +19,13 @@ from benchmark_assets.runner.readiness import Readiness
 from benchmark_assets.runner.scenarios import Chain, Replay, blocking
 from benchmark_assets.runner.spending import spending
 from benchmark_assets.runner.workload import Attempt, Workload
-from benchmark_assets.strategies.code.delivered import tool_use
 from benchmark_partitions.cells import Cell
-from benchmark_resources.chat import Reply, Stopped
 from benchmark_resources.devices.enclosure import Enclosure
-from benchmark_resources.endpoints.endpoint import Endpoint
-from benchmark_resources.gateway import Gateway, Meter, Owner
-from benchmark_resources.tracing import Tracer
-from benchmark_tasks.files import write_text
+from benchmark_resources.models.endpoints.endpoint import Endpoint
+from benchmark_resources.models.gateway import Gateway, Meter, Owner
+from benchmark_resources.tracing.protocol import Tracer
+from benchmark_tasks.data.chat import Reply, Stopped
+from benchmark_tasks.data.files import write_text
 
 
 def preparation_id(setup: Setup) -> str:

@@ -25,12 +25,12 @@ from benchmark_assets.runner.scenarios import Chain, chains, standings_of
 from benchmark_assets.runner.workload import Part, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.devices.enclosure import Enclosure
-from benchmark_resources.endpoints.endpoint import Endpoint
-from benchmark_resources.gateway import Gateway, Meter, Owner
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.models.endpoints.endpoint import Endpoint
+from benchmark_resources.models.gateway import Gateway, Meter, Owner
 from benchmark_resources.progress import Progress
-from benchmark_resources.tracing import Tracer
-from benchmark_tasks.suite_folder import StoreEntry
+from benchmark_resources.tracing.protocol import Tracer
+from benchmark_tasks.suites.folder import StoreEntry
 
 SMALL_STORE_BYTES = 2**18
 

@@ -14,17 +14,17 @@ from tempfile import gettempdir
 
 from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.protocol import Harness, Turn
+from benchmark_assets.kinds.retention.policies.policy import Policy
 from benchmark_assets.runner.desks import Desks, Steps
 from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
 from benchmark_assets.strategies.acting import Acting, Desk
 from benchmark_assets.strategies.assisted import SelectorModel
 from benchmark_assets.strategies.loading import select
-from benchmark_assets.strategies.policies.policy import Policy
 from benchmark_assets.strategies.protocol import Context
-from benchmark_resources.chat import Reply, Request, Stage, Stopped, ToolCall
-from benchmark_resources.child import Parent
-from benchmark_tasks import tokens
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_resources.sandbox.child import Parent
+from benchmark_tasks.data import tokens
+from benchmark_tasks.data.chat import Reply, Request, Stage, Stopped, ToolCall
+from benchmark_tasks.data.errors import CtxbenchError
 
 
 def _described(error: BaseException) -> str:

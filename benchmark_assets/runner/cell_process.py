@@ -11,10 +11,10 @@ from pathlib import Path
 from benchmark_assets.results.contract import Preparation
 from benchmark_assets.runner.asking import Asker
 from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
-from benchmark_resources.chat import Stopped
-from benchmark_resources.child import Child
 from benchmark_resources.devices.watch import Watch
-from benchmark_tasks.files import write_text
+from benchmark_resources.sandbox.child import Child
+from benchmark_tasks.data.chat import Stopped
+from benchmark_tasks.data.files import write_text
 
 Start = Callable[[str, object, Sequence[int]], Child]
 

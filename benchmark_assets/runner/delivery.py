@@ -8,10 +8,10 @@ from functools import lru_cache
 from benchmark_assets.results.contract import Delivery
 from benchmark_assets.runner.answer_delivery import answer_delivered
 from benchmark_assets.strategies.protocol import Context
-from benchmark_resources.chat import Request
-from benchmark_tasks.record import Record, Store
-from benchmark_tasks.task import Task
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.chat import Request
+from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.data.tokens import count_tokens
+from benchmark_tasks.suites.task import Task
 
 # `full` gives the same long text for every task.
 _tokens_in = lru_cache(maxsize=1)(count_tokens)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmark_assets.runner.messages import Job
 from benchmark_assets.strategies.acting import Bounds, Desk
-from benchmark_resources.chat import Reply, Stopped
+from benchmark_tasks.data.chat import Reply, Stopped
 
 
 class Desks:

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmark_assets.harnesses.openclaw import ADDED_BYTES
-from benchmark_assets.judge.calibration import calibration_requests
-from benchmark_assets.judge.prompt import worst_request
 from benchmark_assets.runner.cell_process import CellProcess
+from benchmark_assets.runner.judge.calibration import calibration_requests
+from benchmark_assets.runner.judge.prompt import worst_request
 from benchmark_assets.runner.loops import allowed_loop, worst_loop
 from benchmark_assets.runner.messages import Done, Job, Setup
 from benchmark_assets.runner.rehearsal import Rehearsal, Rehearsed, of_a_size
@@ -25,14 +25,14 @@ from benchmark_assets.strategies.assisted import filler
 from benchmark_assets.strategies.loading import select
 from benchmark_assets.strategies.protocol import Strategy
 from benchmark_partitions.cells import Cell
-from benchmark_resources.chat import Request, Stopped
-from benchmark_resources.endpoints.endpoint import estimated_tokens, stated_window
-from benchmark_resources.endpoints.prices import most_prompt_tokens, tariff_of
-from benchmark_resources.endpoints.thinking import expected_to_think, longest_reply, thinking_room
-from benchmark_resources.gateway import Gateway, Meter, Owner, room_for_reply
 from benchmark_resources.ledger import Ledger
-from benchmark_tasks.suite import NA
-from benchmark_tasks.suite_folder import StoreEntry
+from benchmark_resources.models.endpoints.endpoint import estimated_tokens, stated_window
+from benchmark_resources.models.endpoints.prices import most_prompt_tokens, tariff_of
+from benchmark_resources.models.endpoints.thinking import expected_to_think, longest_reply, thinking_room
+from benchmark_resources.models.gateway import Gateway, Meter, Owner, room_for_reply
+from benchmark_tasks.data.chat import Request, Stopped
+from benchmark_tasks.suites.folder import StoreEntry
+from benchmark_tasks.suites.suite import NA
 
 
 @dataclass

@@ -8,27 +8,27 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
-from benchmark_assets.judge.grading import judge_answers
-from benchmark_assets.judge.prompt import answer_in
-from benchmark_assets.judge.verdict import Verdict
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.contract import AttemptRow, Judged
 from benchmark_assets.results.earlier import replace_partition
 from benchmark_assets.results.parquet import Row
 from benchmark_assets.runner.answer_delivery import answer_delivered
 from benchmark_assets.runner.delivery import Evidence, needs_nothing
+from benchmark_assets.runner.judge.grading import judge_answers
+from benchmark_assets.runner.judge.prompt import answer_in
+from benchmark_assets.runner.judge.verdict import Verdict
 from benchmark_assets.runner.marks import marks
 from benchmark_assets.runner.planned import plan_answers
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_assets.strategies.protocol import Context
 from benchmark_partitions.cells import Cell
-from benchmark_resources.gateway import Gateway
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.models.gateway import Gateway
 from benchmark_resources.progress import Progress
-from benchmark_resources.tracing import Tracer
-from benchmark_tasks.suite import NA
-from benchmark_tasks.suite_folder import StoreEntry
-from benchmark_tasks.task import Task
+from benchmark_resources.tracing.protocol import Tracer
+from benchmark_tasks.suites.folder import StoreEntry
+from benchmark_tasks.suites.suite import NA
+from benchmark_tasks.suites.task import Task
 
 BATCH = 500
 

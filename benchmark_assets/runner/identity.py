@@ -1,7 +1,7 @@
 """What of a model could change its reply."""
 
 from benchmark_partitions.models import Model
-from benchmark_resources.embedded.weights import fingerprint
+from benchmark_resources.models.embedded.weights import fingerprint
 
 # These settings change what a call costs or how it travels, and never what the model is asked.
 _NO_BEARING = {"price", "timeout", "concurrency", "api_key_env", "process", "stream", "embedded", "file"}

@@ -7,8 +7,8 @@ from typing import Any
 from benchmark_assets.strategies.acting import Bounds
 from benchmark_assets.strategies.assisted import filler
 from benchmark_assets.strategies.protocol import Context
-from benchmark_resources.chat import Request
-from benchmark_resources.endpoints.prices import HIDDEN_TOKENS
+from benchmark_resources.models.endpoints.prices import HIDDEN_TOKENS
+from benchmark_tasks.data.chat import Request
 
 Message = Mapping[str, Any]
 

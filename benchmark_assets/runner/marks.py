@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from benchmark_assets.results.parquet import Row
-from benchmark_tasks.scenario import Effect
-from benchmark_tasks.suite import Suite
-from benchmark_tasks.task import Task
+from benchmark_tasks.suites.scenario import Effect
+from benchmark_tasks.suites.suite import Suite
+from benchmark_tasks.suites.task import Task
 
 # Saving a note is never asked for and never wrong.
 _FREE_TO_CALL = {"remember"}

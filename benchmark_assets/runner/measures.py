@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from benchmark_assets.results.contract import Placement, Speed
-from benchmark_resources.chat import Stopped
 from benchmark_resources.devices.enclosure import OVER_RAM, Enclosure
 from benchmark_resources.devices.hardware import hardware
 from benchmark_resources.devices.watch import Span
-from benchmark_resources.endpoints.endpoint import Endpoint
-from benchmark_resources.endpoints.timing import Phase, Timing
+from benchmark_resources.models.endpoints.endpoint import Endpoint
+from benchmark_resources.models.endpoints.timing import Phase, Timing
+from benchmark_tasks.data.chat import Stopped
 
 # An attempt is warm when the server had at least this share of its first prompt in the cache.
 WARM = 0.5

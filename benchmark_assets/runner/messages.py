@@ -8,10 +8,10 @@ from benchmark_assets.harnesses.prompting import Prompt
 from benchmark_assets.harnesses.protocol import Account, Fitting
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Context, Query
-from benchmark_resources.chat import Reply, Request, Stage, Stopped
-from benchmark_tasks.record import Store
-from benchmark_tasks.scenario import Effect
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.chat import Reply, Request, Stage, Stopped
+from benchmark_tasks.data.record import Store
+from benchmark_tasks.suites.scenario import Effect
+from benchmark_tasks.suites.task import Task
 
 
 @dataclass(frozen=True)

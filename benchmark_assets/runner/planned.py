@@ -7,7 +7,7 @@ from benchmark_assets.results.contract import PlannedRow, TaskRow
 from benchmark_assets.results.parquet import write_rows
 from benchmark_assets.runner.workload import Attempt, Measurement, Workload
 from benchmark_partitions.cells import Cell, cells_of
-from benchmark_tasks.files import write_text
+from benchmark_tasks.data.files import write_text
 
 
 def _write(

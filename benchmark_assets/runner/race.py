@@ -17,8 +17,8 @@ from benchmark_assets.results.views import Connection, results_of
 from benchmark_assets.runner.workload import Workload
 from benchmark_assets.strategies.loading import CEILING, FLOOR
 from benchmark_partitions.cells import Cell
-from benchmark_tasks.files import digest
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.files import digest
+from benchmark_tasks.suites.task import Task
 
 _SCORES = """
     select cell, cluster, count(*) filter (correct), count(*) from stored.valid

@@ -5,11 +5,11 @@ import threading
 from dataclasses import dataclass, field, replace
 
 from benchmark_assets.runner.cell_process import CellProcess
-from benchmark_resources.chat import Stopped
 from benchmark_resources.devices.enclosure import Enclosure
-from benchmark_resources.endpoints.endpoint import Endpoint
-from benchmark_resources.gateway import Gateway
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_resources.models.endpoints.endpoint import Endpoint
+from benchmark_resources.models.gateway import Gateway
+from benchmark_tasks.data.chat import Stopped
+from benchmark_tasks.data.errors import CtxbenchError
 
 
 @dataclass

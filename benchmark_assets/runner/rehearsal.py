@@ -8,8 +8,8 @@ from typing import Any
 
 from benchmark_assets.runner.messages import Call, Done, Limits
 from benchmark_assets.strategies.assisted import filler
-from benchmark_resources.chat import Reply, Request, Stopped
-from benchmark_tasks.suite_folder import StoreEntry, SuiteFolder
+from benchmark_tasks.data.chat import Reply, Request, Stopped
+from benchmark_tasks.suites.folder import StoreEntry, SuiteFolder
 
 ALIKE = 0.95
 

@@ -13,9 +13,9 @@ from benchmark_assets.runner.delivery import Evidence, evidence_only
 from benchmark_assets.runner.messages import Done, Job, unreadable
 from benchmark_assets.runner.planned import plan_retrieval
 from benchmark_assets.runner.workload import Measurement, Workload
-from benchmark_resources.chat import Stopped
 from benchmark_resources.progress import Progress
 from benchmark_resources.secrets import Redactor
+from benchmark_tasks.data.chat import Stopped
 
 
 def choose(process: CellProcess, job: Job, asker: Asker | None = None) -> Done:

@@ -9,10 +9,10 @@ from benchmark_assets.results.validity import with_invalid_as_failed
 from benchmark_assets.runner.messages import Call, Done
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_partitions.cells import Cell
-from benchmark_resources.chat import Reply, Stopped
-from benchmark_resources.gateway import stored_reply
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.attempts import Standing
+from benchmark_resources.models.gateway import stored_reply
+from benchmark_tasks.data.chat import Reply, Stopped
 
 Pending = tuple[Attempt, int]
 

@@ -5,24 +5,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from benchmark_assets.experiment import Experiment
 from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.programs import program_digest
 from benchmark_assets.harnesses.prompting import Prompt, Prompts
-from benchmark_assets.judge.identity import judge_digest
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.runner.allowances import allowances
 from benchmark_assets.runner.identity import model_identity
+from benchmark_assets.runner.judge.identity import judge_digest
 from benchmark_assets.runner.messages import Job, Limits, Setup
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Query
 from benchmark_partitions.cells import Cell
-from benchmark_resources.endpoints.endpoint import LOCAL_WINDOW, stated_window
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.models.endpoints.endpoint import LOCAL_WINDOW, stated_window
 from benchmark_tasks.code_digest import own_digest
-from benchmark_tasks.files import digest
-from benchmark_tasks.suite import SUITE_KINDS
-from benchmark_tasks.suite_folder import StoreEntry, SuiteFolder
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.files import digest
+from benchmark_tasks.suites.folder import StoreEntry, SuiteFolder
+from benchmark_tasks.suites.suite import SUITE_KINDS
+from benchmark_tasks.suites.task import Task
 
 ID_LENGTH = 32
 

@@ -4,61 +4,62 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from benchmark_assets.strategies.protocol import Strategy
-from benchmark_tasks.catalog import Catalog
+from benchmark_tasks.data.catalog import Catalog
 
 _FOR_DATA = {
-    "none": "none:Nothing",
-    "full": "full:Full",
-    "keyword": "keyword:Keyword",
-    "bm25": "bm25:Bm25",
-    "dense": "dense:Dense",
-    "hybrid": "hybrid:Hybrid",
-    "extract": "extract:Extract",
-    "selected": "selected:Selected",
-    "compressed": "compressed:Compressed",
-    "agentic": "agentic:Agentic",
-    "memory_search": "memory_search:MemorySearch",
-    "oracle": "oracle:Oracle",
+    "none": "strategies.baselines.none:Nothing",
+    "full": "strategies.baselines.full:Full",
+    "keyword": "strategies.baselines.keyword:Keyword",
+    "bm25": "strategies.baselines.bm25:Bm25",
+    "dense": "strategies.baselines.dense:Dense",
+    "hybrid": "strategies.baselines.hybrid:Hybrid",
+    "extract": "strategies.baselines.extract:Extract",
+    "selected": "strategies.baselines.selected:Selected",
+    "compressed": "strategies.baselines.compressed:Compressed",
+    "agentic": "strategies.tables.agentic:Agentic",
+    "memory_search": "strategies.baselines.memory_search:MemorySearch",
+    "oracle": "strategies.baselines.oracle:Oracle",
 }
 _BY_KIND = {
-    "records": _FOR_DATA | {"lookup": "lookup:Lookup", "rules": "rules:Rules"},
-    "series": _FOR_DATA | {"rules": "rules:Rules"},
-    "documents": _FOR_DATA | {"lookup": "passages:PassageLookup"},
+    "records": _FOR_DATA
+    | {"lookup": "strategies.tables.lookup:Lookup", "rules": "strategies.tables.rules:Rules"},
+    "series": _FOR_DATA | {"rules": "strategies.tables.rules:Rules"},
+    "documents": _FOR_DATA | {"lookup": "strategies.prose.passages:PassageLookup"},
     "retention": {
-        "random": "policies.baselines:AtRandom",
-        "keep-first": "policies.baselines:KeepFirst",
-        "keep-latest": "policies.baselines:KeepLatest",
-        "keywords": "policies.keywords:Keywords",
-        "embeddings": "policies.embeddings:Embeddings",
-        "model": "policies.model:Model",
-        "model-fallback": "policies.model:ModelWithFallback",
-        "oracle": "policies.baselines:Oracle",
+        "random": "kinds.retention.policies.baselines:AtRandom",
+        "keep-first": "kinds.retention.policies.baselines:KeepFirst",
+        "keep-latest": "kinds.retention.policies.baselines:KeepLatest",
+        "keywords": "kinds.retention.policies.keywords:Keywords",
+        "embeddings": "kinds.retention.policies.embeddings:Embeddings",
+        "model": "kinds.retention.policies.model:Model",
+        "model-fallback": "kinds.retention.policies.model:ModelWithFallback",
+        "oracle": "kinds.retention.policies.baselines:Oracle",
     },
     "conversations": {
         **{name: _FOR_DATA[name] for name in ("none", "full", "bm25", "dense", "hybrid", "oracle")},
-        "recent": "recent:Recent",
-        "compressed": "compressed:CompressedConversations",
-        "lookup": "recall:Recall",
-        "files": "notes:Files",
-        "files-free": "notes:FreeFiles",
+        "recent": "strategies.baselines.recent:Recent",
+        "compressed": "strategies.baselines.compressed:CompressedConversations",
+        "lookup": "strategies.prose.recall:Recall",
+        "files": "strategies.prose.notes:Files",
+        "files-free": "strategies.prose.notes:FreeFiles",
     },
     "code": {
-        "shell": "code.strategies:Shell",
-        "code-tools": "code.strategies:CodeTools",
-        "guided": "code.strategies:Guided",
+        "shell": "kinds.code.tools.strategies:Shell",
+        "code-tools": "kinds.code.tools.strategies:CodeTools",
+        "guided": "kinds.code.tools.strategies:Guided",
     },
     "layers": {
-        "raw-path": "layers.arms:RawPath",
-        "raw-text": "layers.arms:RawText",
-        "runtime-wiped": "layers.arms:Wiped",
-        "runtime-history": "layers.arms:WithHistory",
-        "runtime-memory": "layers.arms:WithMemory",
+        "raw-path": "kinds.layers.arms:RawPath",
+        "raw-text": "kinds.layers.arms:RawText",
+        "runtime-wiped": "kinds.layers.arms:Wiped",
+        "runtime-history": "kinds.layers.arms:WithHistory",
+        "runtime-memory": "kinds.layers.arms:WithMemory",
     },
 }
 
 
 def _catalog(own: Mapping[str, str]) -> Catalog[type[Strategy]]:
-    return Catalog("strategy", {name: f"{__name__}.{path}" for name, path in own.items()})
+    return Catalog("strategy", {name: f"benchmark_assets.{path}" for name, path in own.items()})
 
 
 # A kind that is not listed takes the strategies that work on any records.

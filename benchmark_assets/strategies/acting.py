@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
-from benchmark_resources.chat import Reply, Request, Tool, ToolCall
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.scenario import Effect
+from benchmark_tasks.data.chat import Reply, Request, Tool, ToolCall
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.suites.scenario import Effect
 
 MOST_STEPS = 5
 MOST_RESULT_BYTES = 300

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from benchmark_assets.strategies.protocol import Strategy
-from benchmark_resources.chat import Reply, Request, Stopped
-from benchmark_tasks.replies import spoken
+from benchmark_tasks.data.chat import Reply, Request, Stopped
+from benchmark_tasks.grading.replies import spoken
 
 
 def filler(tokens: int, mark: int = 0) -> str:

@@ -18,9 +18,9 @@ from benchmark_assets.strategies.pieces import Pieces, Piecewise
 from benchmark_assets.strategies.prompting import PROMPTS
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.code_digest import code_digest, module_file, own_digest
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import digest, file_digest
-from benchmark_tasks.record import Store
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import digest, file_digest
+from benchmark_tasks.data.record import Store
 
 FLOOR, FULL, CEILING = "none", "full", "oracle"
 UNBUDGETED = (FULL, CEILING)
@@ -107,7 +107,7 @@ def built_in(kind: str, name: str) -> StrategyCode:
     needs = strategy.needs
     prompts = sorted(PROMPTS.glob("*.txt")) if "model" in needs else []
     sha256 = digest(
-        [path, own_digest(path), own_digest("benchmark_tasks.record"), *map(file_digest, prompts)]
+        [path, own_digest(path), own_digest("benchmark_tasks.data.record"), *map(file_digest, prompts)]
     )
     if issubclass(strategy, Acting):
         sha256 = digest([sha256, own_digest(Acting.__module__)])
@@ -138,7 +138,7 @@ def plug_in(target: str, folder: Path) -> StrategyCode:
             f"Cannot find the plug-in {where or target}. Check its path, or install its package."
         )
     entry, root, within = found
-    sha256 = digest([name, code_digest(entry, root, within), own_digest("benchmark_tasks.record")])
+    sha256 = digest([name, code_digest(entry, root, within), own_digest("benchmark_tasks.data.record")])
     target = f"{entry}:{name}" if where.endswith(".py") else target
     return StrategyCode(target, sha256, str(root) if root == within else None)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from benchmark_assets.strategies.protocol import Strategy
-from benchmark_tasks.files import digest
+from benchmark_tasks.data.files import digest
 
 Part = TypeVar("Part")
 

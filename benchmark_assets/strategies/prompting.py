@@ -6,10 +6,10 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from benchmark_assets.strategies.fitting import clip
 from benchmark_assets.strategies.protocol import Query
-from benchmark_resources.chat import Request, Stopped
-from benchmark_tasks.tokens import count_tokens
+from benchmark_assets.strategies.text.fitting import clip
+from benchmark_tasks.data.chat import Request, Stopped
+from benchmark_tasks.data.tokens import count_tokens
 
 PROMPTS = Path(__file__).with_name("prompts")
 

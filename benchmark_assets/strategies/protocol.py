@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from benchmark_resources.chat import Tool
-from benchmark_tasks.record import Record, Store
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.chat import Tool
+from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.data.tokens import count_tokens
 
 
 def line_tokens(line: str) -> int:

@@ -2,7 +2,7 @@ from dataclasses import astuple, dataclass
 from itertools import product
 
 from benchmark_partitions.study import Study
-from benchmark_tasks.suite import NA
+from benchmark_tasks.suites.suite import NA
 
 
 @dataclass(frozen=True)

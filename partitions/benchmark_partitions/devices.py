@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, PlainSerializer, PositiveInt, model_validator
 
-from benchmark_tasks.errors import nearest
-from benchmark_tasks.settings import Settings
+from benchmark_tasks.data.errors import nearest
+from benchmark_tasks.data.settings import Settings
 
 LEAST_MEGABYTES = 16
 

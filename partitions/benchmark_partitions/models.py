@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, PositiveInt, ValidationInfo, field_validator, model_validator
 
-from benchmark_tasks.settings import Settings, beside_study
+from benchmark_tasks.data.settings import Settings, beside_study
 
 DEFAULT_MODEL = "ibm-granite/granite-4.0-350m"
 USUAL_OUTPUT = 256

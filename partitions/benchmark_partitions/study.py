@@ -20,9 +20,9 @@ from pydantic import (
 
 from benchmark_partitions.devices import Device, ListedPresets
 from benchmark_partitions.models import DEFAULT_MODEL, Model, Usd
-from benchmark_tasks.errors import nearest
-from benchmark_tasks.settings import Distinct, Listed, Settings, StudyPath, beside_study, located
-from benchmark_tasks.suite import NA, SUITE_KINDS, Suite, is_question_set, suite_class
+from benchmark_tasks.data.errors import nearest
+from benchmark_tasks.data.settings import Distinct, Listed, Settings, StudyPath, beside_study, located
+from benchmark_tasks.suites.suite import NA, SUITE_KINDS, Suite, is_question_set, suite_class
 
 EMBEDDED = "(embedded)"  # no short name can clash with it
 

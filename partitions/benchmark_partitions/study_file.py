@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from benchmark_partitions.study import Study
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.reading.text import read_text
-from benchmark_tasks.reading.yaml_tree import Tree, parse_yaml
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.text import read_text
+from benchmark_tasks.data.yaml_tree import Tree, parse_yaml
 
 BUILT_IN = {file.stem: file for file in sorted(Path(__file__).with_name("builtin").glob("*.yaml"))}
 MAX_MEGABYTES = 1

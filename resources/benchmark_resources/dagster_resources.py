@@ -7,11 +7,11 @@ from pathlib import Path
 import dagster as dg
 
 from benchmark_partitions.study import Study
-from benchmark_resources.gateway import Gateway
-from benchmark_resources.langfuse_tracer import open_tracer
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.models.gateway import Gateway
 from benchmark_resources.progress import Progress
-from benchmark_resources.tracing import Tracer
+from benchmark_resources.tracing.langfuse_tracer import open_tracer
+from benchmark_resources.tracing.protocol import Tracer
 
 
 def outside_world(study: Study, ledger_folder: Path) -> Mapping[str, dg.ResourceDefinition]:

@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import write_text
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import write_text
 
 FILE = "ledger.sqlite"
 PLACE = "postgres.json"

@@ -9,7 +9,7 @@ from pathlib import Path
 from dotenv import load_dotenv
 
 from benchmark_partitions.models import Model
-from benchmark_tasks.reading.text import ENCODING, explained
+from benchmark_tasks.data.text import ENCODING, explained
 
 # A shorter value is a placeholder, such as `none`, and hiding it would garble replies.
 SHORTEST_KEY = 8

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmark_tasks.files import digest, file_digest
+from benchmark_tasks.data.files import digest, file_digest
 
 
 def module_file(root: Path, module: str) -> Path | None:

@@ -2,10 +2,10 @@
 
 import random
 
-from benchmark_assets.strategies.fitting import cost
 from benchmark_assets.strategies.protocol import Context
-from benchmark_tasks.record import Record
-from benchmark_tasks.tokens import count_tokens
+from benchmark_assets.strategies.text.fitting import cost
+from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.tokens import count_tokens
 
 # After some of these, a line break makes the text a token shorter.
 ENDINGS = ['$")', "!;", '"};', "|}", ".", "。", "）", " ", "7", ""]  # noqa: RUF001

@@ -10,7 +10,7 @@ from benchmark_assets.results.advice.outcomes import Outcomes
 from benchmark_assets.results.advice.race import looks, losers
 from benchmark_assets.results.advice.verdicts import tasks_to_be_sure, verdict
 from benchmark_assets.results.statistics import difference
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 from simulated import picked, raced, study
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmark_assets.experiment import recall
+from benchmark_assets.home.experiment import recall
 from benchmark_assets.results.advice.advice import Doubt, Wishes, advise
 from benchmark_assets.results.advice.freshness import why_stale
 from benchmark_assets.results.views import results_of

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from benchmark_assets.experiment import choose
+from benchmark_assets.home.experiment import choose
 from benchmark_assets.report.summary import summarise
 from benchmark_assets.report.write import write_report
 from benchmark_assets.results.audits.suite import audit_suite
@@ -12,10 +12,10 @@ from benchmark_assets.runner.grades import grade_cell
 from benchmark_assets.runner.planned import plan_all
 from benchmark_assets.runner.workload import Workload
 from benchmark_partitions.cells import cells_of
-from benchmark_resources.gateway import Gateway
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.models.gateway import Gateway
 from benchmark_resources.progress import Progress
-from benchmark_resources.tracing import Tracer
+from benchmark_resources.tracing.protocol import Tracer
 
 
 def measure(project, report=False, limit=None):

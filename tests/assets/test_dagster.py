@@ -10,7 +10,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from benchmark_assets.experiment import choose
+from benchmark_assets.home.experiment import choose
 from benchmark_assets.pipeline.graph import definitions_of
 from project import BIN, CHECKOUT, environment, served
 

@@ -9,7 +9,7 @@ import pytest
 from typer.main import get_command
 
 from benchmark_assets.cli.main import app
-from benchmark_assets.experiment import choose
+from benchmark_assets.home.experiment import choose
 from benchmark_partitions.cells import cells_of
 from project import CHECKOUT, environment
 

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 import yaml
 
-from benchmark_tasks.settings import located
+from benchmark_tasks.data.settings import located
 from judges import fair, is_for_the_judge
 from project import CHECKOUT, prompt_of, served
 from scripted import ScriptedServer

@@ -6,18 +6,18 @@ from random import Random
 
 import pytest
 import yaml
-from benchmark_assets.starter.documents import documents_suite
+from benchmark_assets.cli.init.documents import documents_suite
 from fpdf import FPDF
 
-from benchmark_assets.drafting import checks, file
-from benchmark_assets.drafting.drafter import WANTED, sampled
-from benchmark_assets.drafting.mix import Kept, mixed
-from benchmark_assets.drafting.prompt import Draft, Excerpt, read
-from benchmark_assets.starter.tasks import TASKS
+from benchmark_assets.cli.drafting import checks, file
+from benchmark_assets.cli.drafting.drafter import WANTED, sampled
+from benchmark_assets.cli.drafting.mix import Kept, mixed
+from benchmark_assets.cli.drafting.prompt import Draft, Excerpt, read
+from benchmark_assets.cli.init.tasks import TASKS
 from benchmark_partitions.models import Model
-from benchmark_tasks.documents_suite.suite import DocumentsSuite
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.task_file import read_task_file
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.suites.documents.suite import DocumentsSuite
+from benchmark_tasks.suites.task_file import read_task_file
 from project import prompt_of, served
 from scripted import Say, ScriptedServer, Tokens
 

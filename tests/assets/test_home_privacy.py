@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmark_assets.home import Home
-from benchmark_tasks.files import write_text
+from benchmark_assets.home.folder import Home
+from benchmark_tasks.data.files import write_text
 
 
 @pytest.fixture(autouse=True)

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from benchmark_assets.cli.init import init
-from benchmark_assets.experiment import choose
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_assets.cli.init.command import init
+from benchmark_assets.home.experiment import choose
+from benchmark_tasks.data.errors import CtxbenchError
 from project import first_record
 from scripted import ScriptedServer
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from assets.lab import measure, table
-from benchmark_assets.judge.calibration import known_cases
+from benchmark_assets.runner.judge.calibration import known_cases
 from judges import case_in, fair, label_of, verdict
 from project import Project, prompt_of, served
 from scripted import Say, ScriptedServer

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from benchmark_assets import library
 from benchmark_assets.api import CtxbenchError, open_strategy
+from benchmark_assets.strategies import library
 from tasks.feeds import TABLES, write_feed
 
 COUNTING = """

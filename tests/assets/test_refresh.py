@@ -9,7 +9,7 @@ import pytest
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
 from assets.test_dagster import ui
-from benchmark_assets.experiment import choose
+from benchmark_assets.home.experiment import choose
 from benchmark_assets.pipeline.graph import definitions_of
 from benchmark_assets.pipeline.instance import LAUNCHED_BY, clear_last_ui, open_instance
 from benchmark_assets.pipeline.refreshing import refreshing

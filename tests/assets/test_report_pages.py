@@ -8,9 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from assets.lab import measure, table
-from benchmark_assets.experiment import choose
+from benchmark_assets.home.experiment import choose
 from benchmark_assets.report import transcripts
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.tokens import count_tokens
 from project import Project, prompt_of, served
 from scripted import Say, ScriptedServer, Tokens
 

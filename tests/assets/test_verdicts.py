@@ -6,14 +6,14 @@ from collections import Counter
 
 import pytest
 
-from benchmark_assets.judge.calibration import known_cases
-from benchmark_assets.judge.family import kinship
-from benchmark_assets.judge.prompt import answer_in, request_for, worst_request
-from benchmark_assets.judge.verdict import read_verdict
+from benchmark_assets.runner.judge.calibration import known_cases
+from benchmark_assets.runner.judge.family import kinship
+from benchmark_assets.runner.judge.prompt import answer_in, request_for, worst_request
+from benchmark_assets.runner.judge.verdict import read_verdict
 from benchmark_partitions.study import Study
-from benchmark_resources.chat import Reply
-from benchmark_resources.endpoints.endpoint import estimated_tokens
-from benchmark_tasks.task import Task
+from benchmark_resources.models.endpoints.endpoint import estimated_tokens
+from benchmark_tasks.data.chat import Reply
+from benchmark_tasks.suites.task import Task
 from judges import case_in
 
 TASK = Task(id="t", cluster="t", type="open", question="Which part failed?", answer=("The seal",))

@@ -12,7 +12,7 @@ from assets.lab import measure, table
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.results.audits import AUDITS
 from benchmark_partitions.study_file import BUILT_IN
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.tokens import count_tokens
 from project import prompt_of, served
 from scripted import Say, ScriptedServer, Tokens
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from benchmark_assets.harnesses.prompting import Prompt
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 from benchmark_assets.results import validity
 from benchmark_assets.results.audits.accounting import accounting, ownerless
 from benchmark_assets.results.audits.delivery import delivery
@@ -24,9 +24,9 @@ from benchmark_assets.results.parquet import write_rows
 from benchmark_assets.results.views import results_of
 from benchmark_partitions.models import Model
 from benchmark_resources.ledger.attempts import Standing
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.record import Record, Store
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.data.tokens import count_tokens
 
 MODEL = Model(litellm="openai/big")
 QUESTION = "When is the pump serviced?"

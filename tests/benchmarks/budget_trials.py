@@ -25,10 +25,10 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmark_partitions.models import USUAL_OUTPUT, Model
-from benchmark_resources.chat import Request, Stopped
-from benchmark_resources.gateway import Gateway, Meter, Owner
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.moving import move_to_postgres
+from benchmark_resources.models.gateway import Gateway, Meter, Owner
+from benchmark_tasks.data.chat import Request, Stopped
 from scripted import Json, Say, ScriptedServer, Tokens, reply_limit
 
 PROCESSES, THREADS, KILLS = 4, 2, 3

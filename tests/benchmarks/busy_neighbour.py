@@ -19,8 +19,8 @@ from unittest.mock import patch
 import httpx
 
 from benchmark_partitions.models import DEFAULT_MODEL, Model
-from benchmark_resources.child import Child
-from benchmark_resources.embedded.weights import gguf_file
+from benchmark_resources.models.embedded.weights import gguf_file
+from benchmark_resources.sandbox.child import Child
 
 CALL = {"prompt": "one two three four " * 16, "n_predict": 17, "ignore_eos": True, "cache_prompt": False}
 
@@ -29,7 +29,7 @@ CALL = {"prompt": "one two three four " * 16, "n_predict": 17, "ignore_eos": Tru
 def server(file, spin):
     settings = {"file": str(file), "name": "m", "window": 512, "key": "k", "threads": 2, "cpu_only": True}
     with patch.dict(os.environ, {"GOMP_SPINCOUNT": spin} if spin.isdigit() else {}):
-        child = Child("benchmark_resources.embedded.server", settings)
+        child = Child("benchmark_resources.models.embedded.server", settings)
     with closing(child):
         yield child.announcement()
 

@@ -22,7 +22,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from whole_command import measure
 
-from benchmark_assets.strategies.code.index import build_index
+from benchmark_assets.kinds.code.tools.index import build_index
 from code_suite.agent import able
 from code_suite.repos import repository, run_git
 from project import BIN, CHECKOUT, Project, environment, served

@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 
 from whole_command import measure
 
-from benchmark_tasks.conversations_suite.export import File
-from benchmark_tasks.conversations_suite.items import items
+from benchmark_tasks.data.readers.chats.export import File
+from benchmark_tasks.data.readers.chats.items import items
 
 
 def _histories(source):

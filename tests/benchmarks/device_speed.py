@@ -29,8 +29,8 @@ from assets.lab import measure
 from benchmark_assets.runner.attempt import Bench
 from benchmark_partitions.models import DEFAULT_MODEL, Model
 from benchmark_resources.devices.watch import Span, Watch
-from benchmark_resources.embedded.engine import VARIABLE
-from benchmark_resources.embedded.weights import gguf_file
+from benchmark_resources.models.embedded.engine import VARIABLE
+from benchmark_resources.models.embedded.weights import gguf_file
 from project import Project
 
 TASK = "id,type,question,answer\na,text,Count from 1 to 500.,none\n"

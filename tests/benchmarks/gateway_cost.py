@@ -15,8 +15,8 @@ import psutil
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmark_partitions.models import Model
-from benchmark_resources.gateway import Gateway, Meter, Owner
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.models.gateway import Gateway, Meter, Owner
 from resources.rig import PRICE, SCHEMA, question
 from scripted import ScriptedServer
 

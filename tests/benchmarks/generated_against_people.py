@@ -13,10 +13,10 @@ from pathlib import Path
 
 import yaml
 
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 from benchmark_assets.results.views import results_of
-from benchmark_tasks.ordering import shuffled
-from benchmark_tasks.question_sets.layout import read_questions
+from benchmark_tasks.suites.ordering import shuffled
+from benchmark_tasks.suites.question_sets.layout import read_questions
 
 TABLES = {"databench": 3, "wtq": 3}
 QUESTIONS = 16

@@ -10,10 +10,10 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.records_suite.suite import RecordsSuite
-from benchmark_tasks.suite_folder import SuiteFolder
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.suites.folder import SuiteFolder
+from benchmark_tasks.suites.records.suite import RecordsSuite
+from benchmark_tasks.suites.task import Task
 
 
 def generated(table: Path) -> tuple[list[Task], list[str]]:

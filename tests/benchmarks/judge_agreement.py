@@ -11,11 +11,11 @@ from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
-from benchmark_assets.experiment import choose
-from benchmark_assets.judge.asking import Judge
-from benchmark_assets.judge.calibration import calibrate
-from benchmark_resources.gateway import Gateway
+from benchmark_assets.home.experiment import choose
+from benchmark_assets.runner.judge.asking import Judge
+from benchmark_assets.runner.judge.calibration import calibrate
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.models.gateway import Gateway
 from benchmark_resources.progress import Progress
 
 

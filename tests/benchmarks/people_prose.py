@@ -14,10 +14,10 @@ from pathlib import Path
 import yaml
 
 from benchmark_assets.runner.answer_delivery import answer_delivered
-from benchmark_tasks.documents_suite.chunking import body
-from benchmark_tasks.documents_suite.suite import DocumentsSuite
-from benchmark_tasks.ordering import shuffled
-from benchmark_tasks.question_sets.layout import read_questions
+from benchmark_tasks.data.readers.documents.chunking import body
+from benchmark_tasks.suites.documents.suite import DocumentsSuite
+from benchmark_tasks.suites.ordering import shuffled
+from benchmark_tasks.suites.question_sets.layout import read_questions
 
 LIMIT = 80
 

@@ -20,10 +20,10 @@ from scipy.special import expit, log_softmax, softmax
 from tokenizers import Tokenizer
 
 from benchmark_partitions.models import Model
-from benchmark_resources.child import Child
 from benchmark_resources.devices.cores import usual_threads
-from benchmark_resources.embedded.convert import _stored
-from benchmark_resources.embedded.weights import _NEEDED, gguf_file
+from benchmark_resources.models.embedded.convert import _stored
+from benchmark_resources.models.embedded.weights import _NEEDED, gguf_file
+from benchmark_resources.sandbox.child import Child
 
 
 def rotated(heads, theta):
@@ -73,7 +73,7 @@ def converted(file, text, tokens):
     settings = {"file": str(file), "name": "m", "window": len(tokens) + 8, "key": "k", "cpu_only": True}
     with (
         closing(
-            Child("benchmark_resources.embedded.server", {**settings, "threads": usual_threads()})
+            Child("benchmark_resources.models.embedded.server", {**settings, "threads": usual_threads()})
         ) as child,
         httpx.Client(base_url=child.announcement(), timeout=600, trust_env=False) as client,
     ):

@@ -15,13 +15,13 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.record import Record
-from benchmark_tasks.sources import obtain
-from benchmark_tasks.sources.capture import Capture
-from benchmark_tasks.tables.records import to_records
-from benchmark_tasks.tables.settings import TableSettings
-from benchmark_tasks.tables.table import Table, one_line
+from benchmark_tasks.data.capture import Capture
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.readers import obtain
+from benchmark_tasks.data.readers.tables.records import to_records
+from benchmark_tasks.data.readers.tables.settings import TableSettings
+from benchmark_tasks.data.readers.tables.table import Table, one_line
+from benchmark_tasks.data.record import Record
 
 
 def read(path: Path, rows: str | None = None) -> Capture:

@@ -13,7 +13,7 @@ from pathlib import Path
 import duckdb
 
 from assets.lab import measure
-from benchmark_assets.experiment import choose
+from benchmark_assets.home.experiment import choose
 from benchmark_assets.report.write import write_report
 from benchmark_assets.results.views import results_of
 from browser import browser_page

@@ -24,19 +24,19 @@ from retrieval_setup import header, row
 from benchmark_assets.api import open_strategy
 from benchmark_assets.results.statistics import difference, rate
 from benchmark_assets.runner.delivery import Evidence
-from benchmark_assets.strategies.dense import Embedder
+from benchmark_assets.strategies.baselines.dense import Embedder
 from benchmark_assets.strategies.loading import built_in, select
+from benchmark_assets.strategies.prose.recall import index
+from benchmark_assets.strategies.prose.transcript import spoken
 from benchmark_assets.strategies.protocol import Query
-from benchmark_assets.strategies.recall import index
-from benchmark_assets.strategies.transcript import spoken
-from benchmark_tasks.conversations_suite.datasets import read_dataset
-from benchmark_tasks.conversations_suite.suite import ConversationsSuite
-from benchmark_tasks.documents_suite.tasks import clustered
-from benchmark_tasks.files import write_by_content
-from benchmark_tasks.record import Record, Store
-from benchmark_tasks.suite_folder import SuiteFolder
-from benchmark_tasks.task import Task
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.files import write_by_content
+from benchmark_tasks.data.readers.chats.datasets import read_dataset
+from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.data.tokens import count_tokens
+from benchmark_tasks.suites.conversations.suite import ConversationsSuite
+from benchmark_tasks.suites.documents.tasks import clustered
+from benchmark_tasks.suites.folder import SuiteFolder
+from benchmark_tasks.suites.task import Task
 
 PARTS = ("tuning", "held-out")
 LOCOMO_TUNING = ("conv-30", "conv-41")  # of the three at hand, all but the one with the lowest SHA-256

@@ -12,11 +12,11 @@ from retrieval_conversations import histories
 from scipy.optimize import minimize
 
 from benchmark_assets.strategies.pieces import Pieces
+from benchmark_assets.strategies.prose.recall.index import Index, build
+from benchmark_assets.strategies.prose.recall.signs import signs
 from benchmark_assets.strategies.protocol import Query
-from benchmark_assets.strategies.recall.index import Index, build
-from benchmark_assets.strategies.recall.signs import signs
-from benchmark_tasks.files import write_by_content
-from benchmark_tasks.record import Store
+from benchmark_tasks.data.files import write_by_content
+from benchmark_tasks.data.record import Store
 
 PENALTY = 0.006  # on the squares of the standardised weights
 

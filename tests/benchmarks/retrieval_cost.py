@@ -19,7 +19,7 @@ from retrieval_setup import build, header, query, row
 
 from benchmark_assets.strategies.loading import built_in
 from benchmark_assets.strategies.protocol import Query
-from benchmark_tasks.record import Store
+from benchmark_tasks.data.record import Store
 
 STRATEGIES = ("none", "full", "keyword", "bm25", "dense", "hybrid", "lookup", "oracle")
 # The libraries alone: they rank ten records, and neither read them nor count their tokens.
@@ -66,7 +66,7 @@ def prepare(name: str, store: Store, folder: Path) -> None:
         return
     import tantivy
 
-    from benchmark_assets.strategies.bm25 import searchable
+    from benchmark_assets.strategies.baselines.bm25 import searchable
 
     schema = tantivy.SchemaBuilder().add_text_field("text", tokenizer_name="en_stem").build()
     writer = tantivy.Index(schema, str(folder)).writer(num_threads=1)
@@ -80,7 +80,7 @@ def _bare_bm25s(folder: Path) -> Ask:
     import bm25s
     import Stemmer
 
-    from benchmark_assets.strategies.bm25 import terms
+    from benchmark_assets.strategies.baselines.bm25 import terms
 
     index, stemmer = bm25s.BM25.load(folder / "bm25", show_progress=False), Stemmer.Stemmer("english")
     return lambda asked: index.retrieve(terms([asked.question], stemmer), k=DEPTH, show_progress=False)

@@ -19,11 +19,11 @@ from benchmark_assets.results.contract import Delivery
 from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.strategies.loading import built_in, select
 from benchmark_assets.strategies.protocol import Query
-from benchmark_tasks.documents_suite.quotes import Quotes
-from benchmark_tasks.documents_suite.suite import DocumentsSuite
-from benchmark_tasks.record import Store
-from benchmark_tasks.suite_folder import SuiteFolder
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.record import Store
+from benchmark_tasks.suites.documents.quotes import Quotes
+from benchmark_tasks.suites.documents.suite import DocumentsSuite
+from benchmark_tasks.suites.folder import SuiteFolder
+from benchmark_tasks.suites.task import Task
 
 Asked = list[tuple[Store, list[Task]]]
 

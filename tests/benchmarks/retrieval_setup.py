@@ -9,11 +9,11 @@ from benchmark_assets.results.contract import Delivery
 from benchmark_assets.runner.delivery import Evidence, evidence_only
 from benchmark_assets.strategies.loading import built_in, select
 from benchmark_assets.strategies.protocol import Context, Query
-from benchmark_tasks.record import Store
-from benchmark_tasks.records_suite.suite import RecordsSuite
-from benchmark_tasks.suite import CONTEXT_BUDGET
-from benchmark_tasks.suite_folder import SuiteFolder
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.record import Store
+from benchmark_tasks.suites.folder import SuiteFolder
+from benchmark_tasks.suites.records.suite import RecordsSuite
+from benchmark_tasks.suites.suite import CONTEXT_BUDGET
+from benchmark_tasks.suites.task import Task
 
 
 @dataclass(frozen=True)

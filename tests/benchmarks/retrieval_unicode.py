@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 
 from retrieval_setup import header, outcomes, row
 
-from benchmark_tasks.files import write_by_content
-from benchmark_tasks.record import Record, Store
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.files import write_by_content
+from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.suites.task import Task
 
 NUMBERED = ("CJK ", "HANGUL SYLLABLE")
 QUESTIONS = ("What is the category of {}?", "I need the ID for {}, please.", "Is {} in the table?")

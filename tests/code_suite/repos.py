@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from benchmark_tasks.code_suite import typescript
-from benchmark_tasks.code_suite.suite import CodeSuite
-from benchmark_tasks.record import Store
-from benchmark_tasks.suite_folder import SuiteFolder
+from benchmark_assets.kinds.code import typescript
+from benchmark_assets.kinds.code.suite import CodeSuite
+from benchmark_tasks.data.record import Store
+from benchmark_tasks.suites.folder import SuiteFolder
 
 needs_typescript = pytest.mark.skipif(
     bool(typescript.lacking()), reason="needs `ctxbench install typescript`"

@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
+from benchmark_assets.kinds.code.marking import score
 from benchmark_assets.report.savings import verdict
-from benchmark_tasks.code_suite.marking import score
-from benchmark_tasks.task import Task
+from benchmark_tasks.suites.task import Task
 
 
 def task(of, *answer):

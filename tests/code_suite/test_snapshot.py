@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from benchmark_tasks.code_suite import capture
-from benchmark_tasks.code_suite.checkout import checkout
-from benchmark_tasks.code_suite.git import printed, unescaped
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_assets.kinds.code import capture
+from benchmark_assets.kinds.code.checkout import checkout
+from benchmark_assets.kinds.code.git import printed, unescaped
+from benchmark_tasks.data.errors import CtxbenchError
 from code_suite.repos import built, repository, run_git, store_of
 
 COMMITS = [{"pkg/a.py": f"def one(): return {n}\n\n\ndef two(): ...\n", "b.txt": "b"} for n in range(4)]

@@ -1,14 +1,14 @@
 import pytest
 import yaml
 
-from benchmark_assets.cli.init import init
-from benchmark_assets.experiment import choose
-from benchmark_assets.report.code_agreement import disagreements
-from benchmark_tasks.code_suite import typescript
-from benchmark_tasks.code_suite.generate import TYPES
-from benchmark_tasks.code_suite.marking import score
-from benchmark_tasks.code_suite.suite import CodeSuite, is_code
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_assets.cli.init.command import init
+from benchmark_assets.home.experiment import choose
+from benchmark_assets.kinds.code import typescript
+from benchmark_assets.kinds.code.agreement import disagreements
+from benchmark_assets.kinds.code.generate import TYPES
+from benchmark_assets.kinds.code.marking import score
+from benchmark_assets.kinds.code.suite import CodeSuite, is_code
+from benchmark_tasks.data.errors import CtxbenchError
 from code_suite.repos import built, needs_typescript, repository, run_git
 
 PYTHON = '''\

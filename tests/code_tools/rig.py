@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 import psutil
 import pytest
 
+from benchmark_assets.kinds.code.tools.arms import arm
 from benchmark_assets.strategies.acting import Desk
-from benchmark_assets.strategies.code.arms import arm
 from benchmark_partitions.study import Study
-from benchmark_resources.chat import ToolCall
+from benchmark_tasks.data.chat import ToolCall
 
 FAKE = [sys.executable, "-S", str(Path(__file__).with_name("fake_server.py"))]
 

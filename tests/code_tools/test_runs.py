@@ -7,9 +7,9 @@ from collections import Counter
 
 import pytest
 
+from benchmark_assets.kinds.code.tools.strategies import Shell
 from benchmark_assets.runner.loops import allowed_loop
-from benchmark_assets.strategies.code.strategies import Shell
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.tokens import count_tokens
 from code_suite.repos import repository
 from code_tools.rig import COMMITS, FAKE, needs_sandbox
 from project import Project, served

@@ -2,10 +2,10 @@ import uuid
 
 import pytest
 
-from benchmark_assets.strategies.code import wire
-from benchmark_assets.strategies.code.results import MARKER
-from benchmark_resources.chat import Stopped
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_assets.kinds.code.tools import wire
+from benchmark_assets.kinds.code.tools.results import MARKER
+from benchmark_tasks.data.chat import Stopped
+from benchmark_tasks.data.errors import CtxbenchError
 from code_suite.repos import run_git
 from code_tools.rig import FAKE, attempt, code_of, needs_sandbox, opened, still_running
 

@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from benchmark_assets.strategies.code.index import Index, build_index
-from benchmark_assets.strategies.code.structural import Structural
-from benchmark_assets.strategies.code.syntax import parse
+from benchmark_assets.kinds.code.tools.index import Index, build_index
+from benchmark_assets.kinds.code.tools.structural import Structural
+from benchmark_assets.kinds.code.tools.syntax import parse
 from code_suite.repos import repository, run_git
 from code_tools.rig import SHOP, attempt, needs_sandbox, opened
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from benchmark_assets.strategies.code.results import MARKER, capped
+from benchmark_assets.kinds.code.tools.results import MARKER, capped
 from code_tools.rig import attempt, needs_sandbox, opened
 
 pytestmark = needs_sandbox

@@ -21,7 +21,7 @@ from typer.testing import CliRunner
 
 from benchmark_assets.cli.main import app
 from benchmark_assets.results.views import VIEWS
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.tokens import count_tokens
 from compatibility.stored import HOMES, contents
 from project import CHECKOUT, Project, prompt_of, served
 from scripted import Say, ScriptedServer, Tokens

@@ -21,18 +21,18 @@ from benchmark_assets.cli import main
 from benchmark_assets.harnesses import HARNESSES, door, programs, prompting
 from benchmark_assets.harnesses.command import Command
 from benchmark_assets.harnesses.protocol import Fitting
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
+from benchmark_assets.kinds.retention import server, session
 from benchmark_assets.results.views import VIEWS, results_of
-from benchmark_assets.retention import server, session
 from benchmark_assets.strategies import STRATEGIES
 from benchmark_partitions.devices import PRESETS
 from benchmark_partitions.study import Study
 from benchmark_partitions.study_file import BUILT_IN
-from benchmark_resources.chat import Stage, Status
-from benchmark_tasks import task_file
-from benchmark_tasks.live import LIVE_SOURCES
-from benchmark_tasks.suite import SUITE_KINDS, Suite
-from benchmark_tasks.task import TaskType
+from benchmark_tasks.data.chat import Stage, Status
+from benchmark_tasks.data.live import LIVE_SOURCES
+from benchmark_tasks.suites import task_file
+from benchmark_tasks.suites.suite import SUITE_KINDS, Suite
+from benchmark_tasks.suites.task import TaskType
 from compatibility.stored import ARCHIVES, unpack
 from harnesses.turns import ANSWER, Played
 from project import CHECKOUT

@@ -8,11 +8,11 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from benchmark_assets.cli.main import app
-from benchmark_assets.experiment import choose, recall
 from benchmark_assets.harnesses import prompting
-from benchmark_assets.home import FORMAT, Home
+from benchmark_assets.home.experiment import choose, recall
+from benchmark_assets.home.folder import FORMAT, Home
 from benchmark_assets.results.audits.suite import audit_suite
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 from compatibility.stored import ARCHIVES, contents, lacking, unpack
 from tasks.feeds import TABLES, write_feed
 

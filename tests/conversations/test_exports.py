@@ -10,12 +10,12 @@ from random import Random
 
 import pytest
 
-from benchmark_assets.library import open_on, suite_at
-from benchmark_tasks.conversations_suite.reading import read_conversations
-from benchmark_tasks.conversations_suite.suite import ConversationsSuite
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.reading.nesting import MAX_DEPTH, Nesting
-from benchmark_tasks.suite import kind_of
+from benchmark_assets.strategies.library import open_on, suite_at
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.nesting import MAX_DEPTH, Nesting
+from benchmark_tasks.data.readers.chats.reading import read_conversations
+from benchmark_tasks.suites.conversations.suite import ConversationsSuite
+from benchmark_tasks.suites.suite import kind_of
 
 EXPORTS = Path(__file__).parent / "exports"
 AT = 1741080600  # 2025-03-04 09:30 UTC

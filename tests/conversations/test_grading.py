@@ -3,14 +3,14 @@ import json
 import pytest
 
 from benchmark_assets.runner.delivery import Evidence
+from benchmark_assets.strategies.baselines.recent import Recent
 from benchmark_assets.strategies.protocol import Context, Query
-from benchmark_assets.strategies.recent import Recent
-from benchmark_tasks.conversations_suite.answers import with_answer
-from benchmark_tasks.conversations_suite.reading import read_conversations
+from benchmark_tasks.data.readers.chats.reading import read_conversations
+from benchmark_tasks.data.record import Store
+from benchmark_tasks.data.tokens import count_tokens
 from benchmark_tasks.grading import is_correct
-from benchmark_tasks.record import Store
-from benchmark_tasks.task import Task
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.suites.conversations.answers import with_answer
+from benchmark_tasks.suites.task import Task
 from chat_files import save
 
 TASK = Task(id="q", type="text", question="What was it?", answer=(), cluster="q")

@@ -4,9 +4,9 @@ from random import Random
 
 import pytest
 
-from benchmark_tasks.conversations_suite.reading import read_conversations
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.suite import kind_of
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.readers.chats.reading import read_conversations
+from benchmark_tasks.suites.suite import kind_of
 from chat_files import built, save
 
 SAID = [

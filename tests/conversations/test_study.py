@@ -5,14 +5,14 @@ import re
 
 import pytest
 import yaml
-from benchmark_assets.starter.conversations import conversations_suite
+from benchmark_assets.cli.init.conversations import conversations_suite
 
 from benchmark_assets.api import CtxbenchError, open_strategy
-from benchmark_assets.experiment import choose
+from benchmark_assets.home.experiment import choose
 from benchmark_partitions.cells import cells_of
 from benchmark_partitions.models import Model
-from benchmark_tasks.settings import located
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.settings import located
+from benchmark_tasks.data.tokens import count_tokens
 from chat_files import built, locomo, longmemeval, save
 from judges import fair, is_for_the_judge
 from project import CHECKOUT, Project, prompt_of, served

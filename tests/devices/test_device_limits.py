@@ -15,7 +15,7 @@ from benchmark_partitions.devices import Device
 from benchmark_resources.devices import cgroup, cores
 from benchmark_resources.devices.enclosure import Enclosure
 from benchmark_resources.devices.named import named_server
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 from project import served
 from scripted import Say
 

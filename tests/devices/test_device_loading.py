@@ -8,7 +8,7 @@ from project import served
 # The first load is made to seem longer than any attempt, so that no real duration is compared.
 COUNTING = """
 from benchmark_assets.api import Context, Strategy
-from benchmark_tasks import tokens
+from benchmark_tasks.data import tokens
 
 class Counting(Strategy):
     def select(self, query):

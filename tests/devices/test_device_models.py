@@ -13,10 +13,10 @@ from packaging.requirements import Requirement
 
 from assets.lab import measure, table
 from benchmark_partitions.models import Model
-from benchmark_resources.embedded.engine import VARIABLE, server_program
-from benchmark_resources.embedded.weights import gguf_file
-from benchmark_resources.endpoints.caller import Caller
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_resources.models.embedded.engine import VARIABLE, server_program
+from benchmark_resources.models.embedded.weights import gguf_file
+from benchmark_resources.models.endpoints.caller import Caller
+from benchmark_tasks.data.errors import CtxbenchError
 from project import CHECKOUT
 from resources.tiny_model import write_model
 

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from benchmark_assets.experiment import choose, recall
+from benchmark_assets.home.experiment import choose, recall
 from benchmark_partitions.cells import cells_of
 from benchmark_partitions.devices import PRESETS, Device, megabytes
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 
 SUITE = "suites: {s: {kind: records, data: 'sample:harborview'}}\n"
 

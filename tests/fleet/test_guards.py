@@ -10,19 +10,19 @@ from urllib.parse import unquote, urlsplit
 import dagster as dg
 import pytest
 
-from benchmark_assets.experiment import choose, recall
-from benchmark_assets.fleet import checks
-from benchmark_assets.fleet.addresses import postgres_address, redis_address, with_password
-from benchmark_assets.fleet.settings import WORKER
-from benchmark_assets.home import Home
+from benchmark_assets.home.experiment import choose, recall
+from benchmark_assets.home.folder import Home
+from benchmark_assets.pipeline.fleet import checks
+from benchmark_assets.pipeline.fleet.addresses import postgres_address, redis_address, with_password
+from benchmark_assets.pipeline.fleet.placing import on_its_machine
+from benchmark_assets.pipeline.fleet.settings import WORKER
 from benchmark_assets.pipeline.instance import LAUNCHED_BY, VERSION
-from benchmark_assets.pipeline.placing import on_its_machine
 from benchmark_assets.runner.planned import plan_all
 from benchmark_assets.runner.workload import Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger import Ledger
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import file_digest
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import file_digest
 from project import Project, environment
 from resources.rig import dead_address
 

@@ -12,7 +12,7 @@ import pytest
 from dagster._core.definitions.reconstruct import ReconstructableRepository
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
-from benchmark_assets.experiment import recall
+from benchmark_assets.home.experiment import recall
 from benchmark_assets.pipeline.graph import definitions_of
 from benchmark_assets.pipeline.instance import MODULE, PARTITION, UNFINISHED, WORKER, open_instance
 from fleet import servers

@@ -8,12 +8,12 @@ import pytest
 
 from assets.lab import measure
 from benchmark_assets.cli.scope import Scope
-from benchmark_assets.experiment import choose
 from benchmark_assets.harnesses.command import Command
 from benchmark_assets.harnesses.protocol import Fitting
+from benchmark_assets.home.experiment import choose
 from benchmark_assets.strategies.protocol import Context
-from benchmark_resources.chat import Stopped
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.chat import Stopped
+from benchmark_tasks.data.errors import CtxbenchError
 from harnesses.turns import ADD, ANSWER, Played
 from project import CHECKOUT, served
 

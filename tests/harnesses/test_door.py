@@ -6,7 +6,7 @@ import pytest
 
 from benchmark_assets.harnesses import door as limits
 from benchmark_assets.harnesses.door import Door
-from benchmark_resources.chat import Reply, Stopped
+from benchmark_tasks.data.chat import Reply, Stopped
 from harnesses.turns import ADD, ANSWER, SCHEMA, Played, calling
 
 HELLO = {"model": "any", "messages": [{"role": "user", "content": "Hello"}]}

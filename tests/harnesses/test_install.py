@@ -3,7 +3,7 @@
 import pytest
 
 from benchmark_assets.harnesses.openclaw import install as openclaw
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 
 UNPACKS = "/bin/mkdir -p node_modules/openclaw; echo $@ > node_modules/openclaw/openclaw.mjs"
 

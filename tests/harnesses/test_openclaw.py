@@ -13,11 +13,11 @@ from benchmark_assets.harnesses.openclaw import ADDED_BYTES
 from benchmark_assets.harnesses.openclaw.harness import OpenClaw
 from benchmark_assets.harnesses.openclaw.settings import Settings
 from benchmark_assets.harnesses.protocol import Fitting
-from benchmark_assets.strategies.memory_search import MemorySearch
+from benchmark_assets.strategies.baselines.memory_search import MemorySearch
 from benchmark_assets.strategies.protocol import Context
-from benchmark_resources.chat import Stopped
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.record import Record, Store
+from benchmark_tasks.data.chat import Stopped
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.record import Record, Store
 from harnesses.turns import ADD, ANSWER, Played, calling
 
 pytestmark = pytest.mark.slow

@@ -6,7 +6,7 @@ import pytest
 
 from assets.lab import measure
 from benchmark_assets.harnesses.openclaw.harness import OpenClaw
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 from project import served
 from scripted import ScriptedServer, reply_limit
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from benchmark_assets.harnesses.protocol import Turn
 from benchmark_assets.strategies.protocol import Context
-from benchmark_resources.chat import Reply, Request, Tool, ToolCall
+from benchmark_tasks.data.chat import Reply, Request, Tool, ToolCall
 
 SCHEMA = {"type": "object", "properties": {"answer": {"type": "number"}}}
 ADD = Tool("add_up", "Adds.", {"type": "object", "properties": {"terms": {"type": "array", "items": {}}}})

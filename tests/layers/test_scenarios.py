@@ -6,9 +6,10 @@ import psutil
 import pytest
 
 from assets.lab import measure
-from benchmark_assets.experiment import choose
 from benchmark_assets.harnesses import HARNESSES
-from benchmark_assets.report.layers import Layers
+from benchmark_assets.home.experiment import choose
+from benchmark_assets.kinds.layers import suite as layers
+from benchmark_assets.kinds.layers.report import Layers
 from benchmark_assets.results.views import results_of
 from benchmark_assets.runner.cell import CellRun
 from benchmark_assets.runner.estimate import estimate
@@ -18,8 +19,7 @@ from benchmark_assets.strategies.acting import MOST_STEPS
 from benchmark_partitions.cells import cells_of
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.attempts import Attempts, Standing
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.layers_suite import suite as layers
+from benchmark_tasks.data.errors import CtxbenchError
 from layers.agent import able, boastful
 from project import served
 from scripted import Say, ScriptedServer

@@ -2,13 +2,13 @@ import json
 
 import pytest
 
+from benchmark_assets.kinds.layers.arms import WithMemory
+from benchmark_assets.kinds.layers.marking import holds, is_done
+from benchmark_assets.kinds.layers.suite import LayersSuite, generate
 from benchmark_assets.strategies.acting import MOST_RESULT_BYTES, Desk
-from benchmark_assets.strategies.layers.arms import WithMemory
 from benchmark_partitions.study import Study
-from benchmark_resources.chat import ToolCall
-from benchmark_tasks.layers_suite.marking import holds, is_done
-from benchmark_tasks.layers_suite.suite import LayersSuite, generate
-from benchmark_tasks.scenario import Effect
+from benchmark_tasks.data.chat import ToolCall
+from benchmark_tasks.suites.scenario import Effect
 
 SUITE = LayersSuite(kind="layers")
 TASKS = {task.id: task for task in generate(1, 0)}

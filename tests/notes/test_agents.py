@@ -7,15 +7,15 @@ import pytest
 
 from benchmark_assets.strategies.acting import Desk
 from benchmark_assets.strategies.loading import built_in
-from benchmark_assets.strategies.notes import Files
-from benchmark_assets.strategies.notes.folder import Folder
-from benchmark_assets.strategies.notes.reader import ROUNDS
-from benchmark_assets.strategies.notes.writer import MOST_STEPS, Writer
 from benchmark_assets.strategies.prompting import prompt
+from benchmark_assets.strategies.prose.notes import Files
+from benchmark_assets.strategies.prose.notes.folder import Folder
+from benchmark_assets.strategies.prose.notes.reader import ROUNDS
+from benchmark_assets.strategies.prose.notes.writer import MOST_STEPS, Writer
 from benchmark_assets.strategies.protocol import Query
-from benchmark_resources.chat import Reply, Request, Stopped, ToolCall
-from benchmark_tasks.record import Record
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.chat import Reply, Request, Stopped, ToolCall
+from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.tokens import count_tokens
 from notes.agents import calls
 from strategies.shop import write_store
 from strategies.stores import Selector, in_turn

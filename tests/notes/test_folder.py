@@ -4,11 +4,11 @@ from contextlib import suppress
 import pytest
 
 from benchmark_assets.strategies.acting import Refused
-from benchmark_assets.strategies.notes import folder as limits
-from benchmark_assets.strategies.notes.folder import Folder
-from benchmark_assets.strategies.notes.kept import Kept
-from benchmark_assets.strategies.notes.writer import Log
-from benchmark_tasks.tokens import count_tokens
+from benchmark_assets.strategies.prose.notes import folder as limits
+from benchmark_assets.strategies.prose.notes.folder import Folder
+from benchmark_assets.strategies.prose.notes.kept import Kept
+from benchmark_assets.strategies.prose.notes.writer import Log
+from benchmark_tasks.data.tokens import count_tokens
 
 OUTSIDE = ["../a.md", "a/../../b.md", "/tmp/a.md", "~/a.md", "C:\\a.md", "a\\..\\b.md", "..", "//a.md"]
 ODD = [

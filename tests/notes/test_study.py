@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from assets.lab import measure, table
-from benchmark_assets.experiment import choose
+from benchmark_assets.home.experiment import choose
 from benchmark_assets.report.break_even import BREAK_EVEN, questions_to_break_even
 from benchmark_assets.report.summary import summarise
 from benchmark_assets.results.views import results_of

@@ -6,7 +6,7 @@ import pytest
 from benchmark_partitions.cells import Cell, cells_of
 from benchmark_partitions.study import Study
 from benchmark_partitions.study_file import read_study_file
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 
 SUITE = "suites:\n  buses: {kind: records, data: feed}\n"
 

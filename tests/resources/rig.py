@@ -11,9 +11,9 @@ from typing import Any
 import pytest
 
 from benchmark_partitions.models import Model
-from benchmark_resources.chat import Reply, Request, Stopped
-from benchmark_resources.gateway import Gateway, Meter, Owner
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.models.gateway import Gateway, Meter, Owner
+from benchmark_tasks.data.chat import Reply, Request, Stopped
 from scripted import Json, Say, ScriptedServer
 
 PRICE = {"input": 1, "cached_input": "0.1", "cache_write": "1.25", "output": 2}

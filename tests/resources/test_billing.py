@@ -8,11 +8,11 @@ from typing import Any
 import pytest
 
 from benchmark_partitions.models import Model, Price
-from benchmark_resources.chat import Reply
-from benchmark_resources.endpoints.library import listed
-from benchmark_resources.endpoints.prices import Tariff, tariff_of
-from benchmark_resources.endpoints.usage import Usage, normalised
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_resources.models.endpoints.library import listed
+from benchmark_resources.models.endpoints.prices import Tariff, tariff_of
+from benchmark_resources.models.endpoints.usage import Usage, normalised
+from benchmark_tasks.data.chat import Reply
+from benchmark_tasks.data.errors import CtxbenchError
 from resources.rig import PRICE, SCHEMA, Rig, every_provider, question, whole_and_streamed
 from scripted import Say, Tokens, reply_limit
 

@@ -14,9 +14,9 @@ from gguf import GGMLQuantizationType as Type
 from gguf.quants import dequantize, quantize
 
 from benchmark_partitions.models import Model
-from benchmark_resources.chat import Request, Tool
-from benchmark_resources.embedded.quantization import matrix_type, quantized
-from benchmark_resources.embedded.weights import fingerprint, gguf_file
+from benchmark_resources.models.embedded.quantization import matrix_type, quantized
+from benchmark_resources.models.embedded.weights import fingerprint, gguf_file
+from benchmark_tasks.data.chat import Request, Tool
 from resources.rig import Rig, dead_address, question
 from resources.tiny_model import hub, write_model
 
@@ -132,8 +132,8 @@ def test_weights_on_disk_are_known_by_their_content(tmp_path: Path) -> None:
 FETCH = """
 import sys
 from benchmark_partitions.models import Model
-from benchmark_resources.embedded.weights import gguf_file
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_resources.models.embedded.weights import gguf_file
+from benchmark_tasks.data.errors import CtxbenchError
 for wanted in sys.argv[1:]:
     name, _, file = wanted.partition(":")
     try:

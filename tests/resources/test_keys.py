@@ -139,7 +139,7 @@ def watch(event, args):
 from scripted import Say, ScriptedServer
 server = ScriptedServer()
 sys.addaudithook(watch)
-from benchmark_resources.langfuse_tracer import open_tracer
+from benchmark_resources.tracing.langfuse_tracer import open_tracer
 from resources.rig import PATHS, Rig
 
 open_tracer(print).close()

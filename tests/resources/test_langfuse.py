@@ -8,8 +8,8 @@ from typing import Any
 
 import pytest
 
-from benchmark_resources.langfuse_tracer import open_tracer
-from benchmark_resources.tracing import Tracer
+from benchmark_resources.tracing.langfuse_tracer import open_tracer
+from benchmark_resources.tracing.protocol import Tracer
 from langfuse_receiver import LangfuseReceiver
 from resources.rig import Rig, dead_address, question
 from scripted import Say, Tokens

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import pytest
 
-from benchmark_resources.chat import Stopped
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.calls import NANO, Reservation
 from benchmark_resources.ledger.database import PAGE
 from benchmark_resources.ledger.moving import move_to_postgres
 from benchmark_resources.ledger.postgres import Place, Postgres
 from benchmark_resources.ledger.sqlite import Sqlite
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.chat import Stopped
+from benchmark_tasks.data.errors import CtxbenchError
 from fleet import servers
 
 CALL = {"owner": "a", "round": 0, "step": 1, "stage": "answer", "model": "m", "request": "{}"}

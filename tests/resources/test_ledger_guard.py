@@ -12,9 +12,9 @@ import pytest
 from typer.testing import CliRunner
 
 from benchmark_assets.cli.main import app
-from benchmark_assets.home import Home
+from benchmark_assets.home.folder import Home
 from benchmark_resources.ledger import Ledger
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 
 CALL = {"owner": "a", "round": 0, "step": 1, "stage": "answer", "model": "m", "request": "x" * 3000}
 CALLS = 12

@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from benchmark_resources.chat import Reply, Stopped
-from benchmark_resources.endpoints.endpoint import estimated_tokens
-from benchmark_resources.gateway import Owner
+from benchmark_resources.models.endpoints.endpoint import estimated_tokens
+from benchmark_resources.models.gateway import Owner
+from benchmark_tasks.data.chat import Reply, Stopped
 from resources.rig import Rig, question
 from scripted import Say, Tokens, reply_limit
 

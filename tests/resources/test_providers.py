@@ -9,12 +9,12 @@ import pytest
 
 from benchmark_assets.runner.identity import model_identity
 from benchmark_partitions.models import Model
-from benchmark_resources.chat import Reply, Request, Tool
-from benchmark_resources.endpoints.cut_offs import MOST_IN_A_ROW
-from benchmark_resources.endpoints.events import served_by
-from benchmark_resources.endpoints.thinking import USUAL_ROOM, expected_to_think
-from benchmark_resources.endpoints.usage import stated_cost
-from benchmark_resources.gateway import Owner
+from benchmark_resources.models.endpoints.cut_offs import MOST_IN_A_ROW
+from benchmark_resources.models.endpoints.events import served_by
+from benchmark_resources.models.endpoints.thinking import USUAL_ROOM, expected_to_think
+from benchmark_resources.models.endpoints.usage import stated_cost
+from benchmark_resources.models.gateway import Owner
+from benchmark_tasks.data.chat import Reply, Request, Tool
 from dialects import SIGNATURE
 from resources.rig import Rig, question, whole_and_streamed
 from scripted import Rates, Say, Tokens, reply_limit

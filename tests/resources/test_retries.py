@@ -8,8 +8,8 @@ from email.utils import format_datetime
 
 import pytest
 
-from benchmark_resources.chat import Reply, Stopped
-from benchmark_resources.endpoints.wire import Wire, one_request
+from benchmark_resources.models.endpoints.wire import Wire, one_request
+from benchmark_tasks.data.chat import Reply, Stopped
 from resources.rig import PATHS, SCHEMA, Rig, dead_address, every_provider, question, whole_and_streamed
 from scripted import Say
 

@@ -1,7 +1,7 @@
 import json
 
-from benchmark_resources.chat import Request, Tool
-from benchmark_resources.gateway import Owner
+from benchmark_resources.models.gateway import Owner
+from benchmark_tasks.data.chat import Request, Tool
 from resources.rig import question, whole_and_streamed
 from scripted import Say, reply_limit
 

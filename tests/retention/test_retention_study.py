@@ -15,10 +15,10 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from benchmark_assets.cli.serve import serve
-from benchmark_assets.experiment import choose
-from benchmark_assets.report.retention import mean_score
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.retention_suite.generate import generate
+from benchmark_assets.home.experiment import choose
+from benchmark_assets.kinds.retention.generate import generate
+from benchmark_assets.kinds.retention.report import mean_score
+from benchmark_tasks.data.errors import CtxbenchError
 from project import CHECKOUT, Project, environment, prompt_of, served
 from scripted import ScriptedServer
 
@@ -211,7 +211,7 @@ def test_serving_says_what_it_lacks(ran, url, monkeypatch):
         serve(study, None, 0)
     with pytest.raises(CtxbenchError, match="another with --port"):
         serve(study, "told", int(url.rpartition(":")[2]))
-    monkeypatch.delitem(sys.modules, "benchmark_assets.retention.server")
+    monkeypatch.delitem(sys.modules, "benchmark_assets.kinds.retention.server")
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     with pytest.raises(CtxbenchError, match="Install the `openenv` extra"):
         serve(study, "told", 0)

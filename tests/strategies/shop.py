@@ -5,8 +5,8 @@ from pathlib import Path
 
 from benchmark_assets.strategies.loading import built_in
 from benchmark_assets.strategies.protocol import Strategy
-from benchmark_tasks.files import write_by_content
-from benchmark_tasks.record import Record, Store
+from benchmark_tasks.data.files import write_by_content
+from benchmark_tasks.data.record import Record, Store
 
 TODAY = "2025-06-15"
 FOUNDED = "2023-01-01"

@@ -6,9 +6,9 @@ from datetime import date, datetime, timedelta
 
 from benchmark_assets.strategies.assisted import SelectorModel
 from benchmark_assets.strategies.loading import built_in
-from benchmark_resources.chat import Reply
-from benchmark_resources.endpoints.endpoint import estimated_tokens
-from benchmark_tasks.record import Record
+from benchmark_resources.models.endpoints.endpoint import estimated_tokens
+from benchmark_tasks.data.chat import Reply
+from benchmark_tasks.data.record import Record
 from strategies.shop import RECORDS, write_store
 
 

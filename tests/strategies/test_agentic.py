@@ -3,12 +3,12 @@ from contextlib import closing
 
 import pytest
 
-from benchmark_assets.strategies.agentic import database, sandbox, tools
-from benchmark_assets.strategies.agentic.tools import ToolError, run_query
 from benchmark_assets.strategies.protocol import Query
-from benchmark_resources.chat import Stopped
-from benchmark_tasks.record import Record
-from benchmark_tasks.tokens import count_tokens
+from benchmark_assets.strategies.tables.agentic import database, sandbox, tools
+from benchmark_assets.strategies.tables.agentic.tools import ToolError, run_query
+from benchmark_tasks.data.chat import Stopped
+from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.tokens import count_tokens
 from strategies.shop import RECORDS, TODAY, write_store
 from strategies.stores import WEATHER, Selector, in_turn
 

@@ -7,9 +7,9 @@ from random import Random
 import pytest
 
 from benchmark_assets.strategies.protocol import Query, Strategy
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.record import Record
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.tokens import count_tokens
 from strategies.shop import FOUNDED, RECORDS, TODAY, opened
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from benchmark_assets.strategies.loading import built_in, select
 from benchmark_assets.strategies.protocol import Query
-from benchmark_tasks.files import write_by_content
-from benchmark_tasks.record import Record, Store
+from benchmark_tasks.data.files import write_by_content
+from benchmark_tasks.data.record import Record, Store
 
 RECORDS = [
     Record(

@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from benchmark_assets.strategies.fitting import clip, pieces, sentences
 from benchmark_assets.strategies.protocol import Query
-from benchmark_resources.chat import Reply, Stopped
-from benchmark_tasks.record import Record
-from benchmark_tasks.tokens import count_tokens
+from benchmark_assets.strategies.text.fitting import clip, pieces, sentences
+from benchmark_tasks.data.chat import Reply, Stopped
+from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.tokens import count_tokens
 from strategies.shop import RECORDS, opened
 from strategies.stores import HUGE, NEWS, PASSAGES, SORTS, WEATHER, Selector, in_turn
 from strategies.test_baselines import open_or_skip

@@ -6,10 +6,10 @@ import pytest
 
 from benchmark_assets.strategies.loading import built_in
 from benchmark_assets.strategies.protocol import Query
-from benchmark_tasks.documents_suite.suite import DocumentsSuite
-from benchmark_tasks.files import write_by_content
-from benchmark_tasks.record import Store
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.files import write_by_content
+from benchmark_tasks.data.record import Store
+from benchmark_tasks.data.tokens import count_tokens
+from benchmark_tasks.suites.documents.suite import DocumentsSuite
 
 MANUALS = Path(__file__).with_name("manuals")
 

@@ -9,12 +9,12 @@ import pytest
 from benchmark_assets.api import open_strategy
 from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.strategies.loading import built_in
+from benchmark_assets.strategies.prose.recall import index
 from benchmark_assets.strategies.protocol import Query
-from benchmark_assets.strategies.recall import index
-from benchmark_tasks.files import write_by_content
-from benchmark_tasks.record import Record, Store
-from benchmark_tasks.task import Task
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.files import write_by_content
+from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.data.tokens import count_tokens
+from benchmark_tasks.suites.task import Task
 
 TALKS = [
     [("user", "My physician is called Okafor."), ("assistant", "Keep the number somewhere safe.")],

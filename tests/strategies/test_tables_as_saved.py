@@ -3,9 +3,9 @@
 import pytest
 
 from benchmark_assets.api import CtxbenchError, open_strategy
-from benchmark_assets.strategies.agentic.tools import computes_with
 from benchmark_assets.strategies.protocol import Query
-from benchmark_tasks.records_suite.suite import RecordsSuite
+from benchmark_assets.strategies.tables.agentic.tools import computes_with
+from benchmark_tasks.suites.records.suite import RecordsSuite
 from strategies.stores import Selector, in_turn
 
 STOCK = "sku\tname\tstock\nA-1\tBolt\t1.250\nA-2\tNut\t12.000\nA-3\tGear\t310\n"

@@ -9,10 +9,10 @@ from typing import Any
 import pytest
 
 import benchmark_tasks
-from benchmark_tasks.record import Record
-from benchmark_tasks.records_suite.suite import RecordsSuite
-from benchmark_tasks.suite_folder import Manifest, SuiteFolder
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.record import Record
+from benchmark_tasks.suites.folder import Manifest, SuiteFolder
+from benchmark_tasks.suites.records.suite import RecordsSuite
+from benchmark_tasks.suites.task import Task
 
 HARBORVIEW = Path(benchmark_tasks.__file__).parent / "samples" / "harborview"
 

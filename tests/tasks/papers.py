@@ -4,8 +4,8 @@ import yaml
 from fpdf import FPDF
 from PIL import Image
 
-from benchmark_tasks.documents_suite.suite import DocumentsSuite
-from benchmark_tasks.suite_folder import SuiteFolder
+from benchmark_tasks.suites.documents.suite import DocumentsSuite
+from benchmark_tasks.suites.folder import SuiteFolder
 
 
 def passages(path, **settings):

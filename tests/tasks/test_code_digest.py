@@ -7,7 +7,7 @@ from benchmark_tasks import code_digest
     ("module", "covered", "left_out"),
     [
         (
-            "benchmark_tasks.conversations_suite.suite",
+            "benchmark_tasks.suites.conversations.suite",
             "grading/values.py",
             "layers_suite/suite.py",
         ),

@@ -7,10 +7,10 @@ from random import Random
 import pytest
 from fpdf import FPDF
 
-from benchmark_tasks.documents_suite.reading import read_documents
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.sources import obtain
-from benchmark_tasks.tables.settings import TableSettings
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.readers import obtain
+from benchmark_tasks.data.readers.documents.reading import read_documents
+from benchmark_tasks.data.readers.tables.settings import TableSettings
 from tasks.papers import Made, passages, write_pdf, written
 
 WIDE = "The machine must stand on a level floor, well away from any wall, and its door must be free to open."

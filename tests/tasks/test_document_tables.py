@@ -5,7 +5,7 @@ from random import Random
 import docx
 import pytest
 
-from benchmark_tasks.documents_suite.quotes import Quotes
+from benchmark_tasks.suites.documents.quotes import Quotes
 from tasks.papers import passages, written
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from benchmark_tasks.documents_suite.quotes import Quotes
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.grading import is_correct
-from benchmark_tasks.task import Task
+from benchmark_tasks.suites.documents.quotes import Quotes
+from benchmark_tasks.suites.task import Task
 from tasks.feeds import shared
 from tasks.papers import Made, passages, written
 

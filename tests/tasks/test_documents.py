@@ -5,13 +5,13 @@ from random import Random
 
 import pytest
 
-from benchmark_tasks.documents_suite import reading
-from benchmark_tasks.documents_suite.chunking import body
-from benchmark_tasks.documents_suite.quotes import Quotes
-from benchmark_tasks.documents_suite.reading import is_documents, read_documents
-from benchmark_tasks.documents_suite.sentences import sentence_spans
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.readers.documents import reading
+from benchmark_tasks.data.readers.documents.chunking import body
+from benchmark_tasks.data.readers.documents.reading import is_documents, read_documents
+from benchmark_tasks.data.readers.documents.sentences import sentence_spans
+from benchmark_tasks.data.tokens import count_tokens
+from benchmark_tasks.suites.documents.quotes import Quotes
 from tasks.feeds import HARBORVIEW
 from tasks.papers import passages, write_pdf, written
 

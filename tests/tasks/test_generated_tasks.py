@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import write_by_content
-from benchmark_tasks.record import Record, Store
-from benchmark_tasks.records_suite.generate import BEHAVIOURS
-from benchmark_tasks.records_suite.verify import disagreements
-from benchmark_tasks.records_suite.words import mentioned, words
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import write_by_content
+from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.suites.records.generate import BEHAVIOURS
+from benchmark_tasks.suites.records.verify import disagreements
+from benchmark_tasks.suites.records.words import mentioned, words
+from benchmark_tasks.suites.task import Task
 from tasks.feeds import Home, build, shared, write_feed
 
 

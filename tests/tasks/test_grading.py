@@ -6,11 +6,11 @@ from random import Random
 
 import pytest
 
-from benchmark_assets.judge.verdict import read_verdict
-from benchmark_resources.chat import Reply
+from benchmark_assets.runner.judge.verdict import read_verdict
+from benchmark_tasks.data.chat import Reply
 from benchmark_tasks.grading import is_correct
-from benchmark_tasks.task import Task, TaskType
-from benchmark_tasks.task_file import read_task_file
+from benchmark_tasks.suites.task import Task, TaskType
+from benchmark_tasks.suites.task_file import read_task_file
 from tasks.feeds import shared
 
 KINDS = ("route", "stop")

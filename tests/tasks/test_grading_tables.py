@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchmark_tasks.grading import is_correct
-from benchmark_tasks.task import Task
+from benchmark_tasks.suites.task import Task
 
 KEYS = [
     "NA",

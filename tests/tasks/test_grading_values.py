@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from benchmark_tasks.grading import is_correct
-from benchmark_tasks.task import Task
+from benchmark_tasks.suites.task import Task
 
 
 def task(kind, *answer, question="Which?", **more):

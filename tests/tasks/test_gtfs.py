@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.sources import gtfs, obtain
-from benchmark_tasks.tables.settings import TableSettings
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.readers import gtfs, obtain
+from benchmark_tasks.data.readers.tables.settings import TableSettings
 from tasks.feeds import TABLES, shared, write_feed
 
 LINES = [

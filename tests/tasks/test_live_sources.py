@@ -13,10 +13,10 @@ import psutil
 import pytest
 from pydantic import TypeAdapter
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.live import Data
-from benchmark_tasks.sources.gtfs import Gtfs
-from benchmark_tasks.tables.settings import TableSettings
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.live import Data
+from benchmark_tasks.data.readers.gtfs import Gtfs
+from benchmark_tasks.data.readers.tables.settings import TableSettings
 from tasks.feeds import write_feed
 from web import Send, Site, item, meteostat, passio, passio_replies, rss, weather
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.records_suite.guard import Guard
-from benchmark_tasks.records_suite.words import words
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.suites.records.guard import Guard
+from benchmark_tasks.suites.records.words import words
 from tasks.feeds import build, shared, write_feed, write_tasks
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmark_tasks.record import Record
-from benchmark_tasks.records_suite.words import words
+from benchmark_tasks.data.record import Record
+from benchmark_tasks.suites.records.words import words
 from tasks.feeds import Home, build, write_feed
 
 SHARES = {"distractor": 0.60, "near_match": 0.20, "older_version": 0.12, "stale_conflict": 0.08}

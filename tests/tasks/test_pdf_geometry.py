@@ -7,8 +7,8 @@ from textwrap import wrap
 import pytest
 from fpdf import FPDF
 
-from benchmark_tasks.documents_suite.reading import read_documents
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.readers.documents.reading import read_documents
 from tasks.feeds import shared
 
 PARTS = ["filter", "gasket", "belt", "bearing", "nozzle", "impeller", "heater", "drawer", "hinge", "valve"]

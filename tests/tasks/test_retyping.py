@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from benchmark_tasks.records_suite.guard import Guard
-from benchmark_tasks.records_suite.retyping import retyped, spelt_out
+from benchmark_tasks.suites.records.guard import Guard
+from benchmark_tasks.suites.records.retyping import retyped, spelt_out
 
 NAMES = ["Art Museum (MOA)", "Dock Street (NB)", "Dock Street (SB)", "Elm & Vine", "Pier 4", "Old Mill Lane"]
 

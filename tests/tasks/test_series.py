@@ -6,12 +6,12 @@ from random import Random
 import pandas as pd
 import pytest
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.series_suite.generate import BEHAVIOURS
-from benchmark_tasks.series_suite.marking import is_right
-from benchmark_tasks.series_suite.suite import SeriesSuite
-from benchmark_tasks.suite_folder import SuiteFolder
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.suites.folder import SuiteFolder
+from benchmark_tasks.suites.series.generate import BEHAVIOURS
+from benchmark_tasks.suites.series.marking import is_right
+from benchmark_tasks.suites.series.suite import SeriesSuite
+from benchmark_tasks.suites.task import Task
 from tasks.feeds import shared
 
 

@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import file_digest
-from benchmark_tasks.records_suite.suite import RecordsSuite
-from benchmark_tasks.snapshot import Bounds
-from benchmark_tasks.suite_folder import SuiteFolder
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import file_digest
+from benchmark_tasks.data.snapshot import Bounds
+from benchmark_tasks.suites.folder import SuiteFolder
+from benchmark_tasks.suites.records.suite import RecordsSuite
 from tasks.feeds import TABLES, build, write_feed
 
 STOPS = TABLES["stops.txt"]

@@ -3,11 +3,11 @@ from contextlib import closing
 
 import pytest
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.record import Record
-from benchmark_tasks.sql import database
-from benchmark_tasks.sql.database import Database, QueryError
-from benchmark_tasks.sql.relations import relations_of
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.sql import database
+from benchmark_tasks.data.sql.database import Database, QueryError
+from benchmark_tasks.data.sql.relations import relations_of
 from tasks.feeds import build
 
 PLANTS = """Plant ID,Plant Name,Fuel,Capacity (MW),Opened,Zip,Active,Parent ID

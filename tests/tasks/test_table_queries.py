@@ -8,8 +8,8 @@ from random import Random
 
 import pytest
 
-from benchmark_tasks.records_suite.queries.generate import BEHAVIOURS
-from benchmark_tasks.records_suite.verify import disagreements
+from benchmark_tasks.suites.records.queries.generate import BEHAVIOURS
+from benchmark_tasks.suites.records.verify import disagreements
 from tasks.example_tables import parts, write_csv
 from tasks.feeds import build
 

@@ -7,13 +7,13 @@ from random import Random
 
 import pytest
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import write_by_content
-from benchmark_tasks.record import Store
-from benchmark_tasks.records_suite.generate import BEHAVIOURS
-from benchmark_tasks.records_suite.phrasing import verbatim
-from benchmark_tasks.records_suite.verify import disagreements
-from benchmark_tasks.task import Ask
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import write_by_content
+from benchmark_tasks.data.record import Store
+from benchmark_tasks.suites.records.generate import BEHAVIOURS
+from benchmark_tasks.suites.records.phrasing import verbatim
+from benchmark_tasks.suites.records.verify import disagreements
+from benchmark_tasks.suites.task import Ask
 from tasks.example_tables import TABLES, write_csv
 from tasks.feeds import HARBORVIEW, build, shared, write_tasks
 

@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.live.web import TRIES, Web
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.live.web import TRIES, Web
 from web import Send, Site
 
 

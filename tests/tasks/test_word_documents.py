@@ -9,8 +9,8 @@ from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import parse_xml
 
-from benchmark_tasks.documents_suite.reading import is_documents, read_documents
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.readers.documents.reading import is_documents, read_documents
 from tasks.papers import passages
 
 SPACES = (

@@ -4,9 +4,9 @@ from random import Random
 import openpyxl
 import pytest
 
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.records_suite.suite import RecordsSuite
-from benchmark_tasks.tables.number_formats import formatted
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.readers.tables.number_formats import formatted
+from benchmark_tasks.suites.records.suite import RecordsSuite
 
 
 @pytest.fixture

@@ -17,8 +17,8 @@ from benchmark_assets.harnesses.openclaw.settings import MEMORY_TOOLS, Settings
 from benchmark_assets.harnesses.programs import family_cpu_seconds
 from benchmark_assets.harnesses.protocol import Account, Fitting, Harness, Turn
 from benchmark_assets.strategies.protocol import Context
-from benchmark_resources.chat import Reply, Request, Stopped, ToolCall
-from benchmark_tasks.files import digest, write_text
+from benchmark_tasks.data.chat import Reply, Request, Stopped, ToolCall
+from benchmark_tasks.data.files import digest, write_text
 
 # What stands in the question where the other harnesses have the context.
 IN_MEMORY = "(See MEMORY.md, above.)"

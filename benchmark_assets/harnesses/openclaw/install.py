@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from platformdirs import user_cache_path
 
 from benchmark_assets.harnesses.programs import clean_environment
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.npm import install_package, run_step
+from benchmark_resources.sandbox.npm import install_package, run_step
+from benchmark_tasks.data.errors import CtxbenchError
 
 VERSION = "2026.9.6"
 NODE = "Node 24 (24.16 or later) or Node 26.1 or later"

@@ -16,7 +16,7 @@ from benchmark_assets.harnesses.door import new_token
 from benchmark_assets.harnesses.openclaw.install import VERSION, launcher
 from benchmark_assets.harnesses.openclaw.settings import Settings
 from benchmark_assets.harnesses.programs import end, last_words
-from benchmark_resources.chat import Stopped
+from benchmark_tasks.data.chat import Stopped
 
 PROTOCOL = 4
 

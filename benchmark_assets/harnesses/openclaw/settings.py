@@ -8,7 +8,7 @@ from typing import Any
 from benchmark_assets.harnesses.openclaw.install import folder
 from benchmark_assets.harnesses.programs import clean_environment
 from benchmark_assets.harnesses.protocol import Fitting
-from benchmark_tasks.files import write_text
+from benchmark_tasks.data.files import write_text
 
 # Both are past anything that the door takes, so that only the gateway says what fits. OpenClaw would cut
 # MEMORY.md to head and tail, and would send a prompt past its window with a reply limit of one token.

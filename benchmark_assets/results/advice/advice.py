@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
-from benchmark_assets.experiment import Experiment
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.results.advice.choice import Choice, choose
 from benchmark_assets.results.advice.costs import QUESTIONS, Cost, Limits, costs_of
 from benchmark_assets.results.advice.freshness import why_stale

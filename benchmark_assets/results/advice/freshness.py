@@ -11,14 +11,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmark_assets.experiment import Experiment
-from benchmark_assets.relocation import relocated
+from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.home.relocation import relocated
 from benchmark_assets.strategies.loading import plug_in
 from benchmark_partitions.study import Study
 from benchmark_partitions.study_file import read_study_file
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import file_digest, write_text
-from benchmark_tasks.question_sets.suite import QuestionSet
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import file_digest, write_text
+from benchmark_tasks.suites.question_sets.suite import QuestionSet
 
 # Of one source. Past this, a file that was only touched counts as changed.
 MOST_HASHED_BYTES = 2**29

@@ -5,8 +5,8 @@ from itertools import accumulate
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown
 from benchmark_assets.results.audits.recorded import Recorded
 from benchmark_assets.results.views import Connection
-from benchmark_tasks.errors import some
-from benchmark_tasks.suite import NA
+from benchmark_tasks.data.errors import some
+from benchmark_tasks.suites.suite import NA
 
 # An attempt that was killed has calls and no row yet, so its ID is known by its form.
 _STRAYS = r"""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from benchmark_assets.results.audits.additions import RUN, Additions, worded, words_of
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown
 from benchmark_assets.results.audits.recorded import Recorded
-from benchmark_tasks.record import Record, Store
+from benchmark_tasks.data.record import Record, Store
 
 FEWEST_WORDS = 3
 

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from benchmark_assets.experiment import Experiment
 from benchmark_assets.harnesses.prompting import Prompt, Prompts
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.results.audits.recorded import Call, Recorded
 from benchmark_assets.results.parquet import Row, read_columns
 from benchmark_assets.results.views import Connection, stream
-from benchmark_tasks.record import Store
-from benchmark_tasks.task import Task
+from benchmark_tasks.data.record import Store
+from benchmark_tasks.suites.task import Task
 
 _OF_ATTEMPTS = """attempt_id, round, finished_at, cell, model, strategy, harness, device, task_id, scale,
     repeat, question, status, reply, tools, history, context_sha256, store_sha256, harness_account,

@@ -10,8 +10,8 @@ from typing import Any
 from benchmark_assets.harnesses.prompting import Prompt
 from benchmark_assets.results.parquet import Row
 from benchmark_partitions.models import Model
-from benchmark_tasks.suite import NA
-from benchmark_tasks.tokens import count_tokens
+from benchmark_tasks.data.tokens import count_tokens
+from benchmark_tasks.suites.suite import NA
 
 Json = Mapping[str, Any]
 

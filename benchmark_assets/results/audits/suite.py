@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from filelock import FileLock
 
-from benchmark_assets.experiment import Experiment
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.results.audits import AUDITS
 from benchmark_assets.results.audits.accounting import accounting, ownerless
 from benchmark_assets.results.audits.conditions import Conditions
@@ -22,7 +22,7 @@ from benchmark_assets.results.contract import AuditRow, ConditionRow, FaultRow
 from benchmark_assets.results.parquet import Row, read_rows, write_rows
 from benchmark_assets.results.views import Connection, results_of, stream
 from benchmark_tasks.code_digest import own_digest
-from benchmark_tasks.files import digest
+from benchmark_tasks.data.files import digest
 
 _NOTHING_TO_SEE = {
     "nothing_extra": "No attempt under `none` reached a model.",

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Set
 
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown
 from benchmark_assets.results.audits.recorded import Recorded
-from benchmark_tasks.errors import some
+from benchmark_tasks.data.errors import some
 
 _REFUSAL = re.compile(r"\b(no (such )?tool|unknown tool|tool \S+ (not found|is not available))\b", re.I)
 _LONGEST_REFUSAL = 500

@@ -7,12 +7,12 @@ from contextlib import ExitStack, closing, suppress
 import psutil
 
 from benchmark_partitions.devices import Device
-from benchmark_resources.chat import Stopped
-from benchmark_resources.child import Child
 from benchmark_resources.devices import cores
 from benchmark_resources.devices.cgroup import Cgroup
 from benchmark_resources.devices.hardware import machine_megabytes
 from benchmark_resources.devices.watch import Pids, Watch
+from benchmark_resources.sandbox.child import Child
+from benchmark_tasks.data.chat import Stopped
 
 NOT_ENFORCED = "not enforced"
 OVER_RAM = "the device's `ram`"

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from benchmark_tasks.errors import CtxbenchError, some
+from benchmark_tasks.data.errors import CtxbenchError, some
 
 
 def _listens(process: psutil.Process, port: int | None) -> bool:

@@ -10,10 +10,10 @@ from decimal import Decimal
 
 from sqlalchemy import Connection, RowMapping, bindparam, func, insert, select, update
 
-from benchmark_resources.chat import Stopped
 from benchmark_resources.ledger.database import Database
 from benchmark_resources.ledger.tables import account, calls
-from benchmark_tasks.errors import CtxbenchError
+from benchmark_tasks.data.chat import Stopped
+from benchmark_tasks.data.errors import CtxbenchError
 
 NANO = 10**9
 

@@ -13,8 +13,8 @@ from sqlalchemy.exc import InterfaceError, OperationalError, ProgrammingError
 from benchmark_resources.ledger.database import Database, open_books
 from benchmark_resources.ledger.tables import account, metadata
 from benchmark_resources.ledger_guard import CURE, PLACE
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import digest, write_text
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import digest, write_text
 
 # The server ends a session that is silent for so long, and frees all that it claimed.
 LEASE_SECONDS = 30

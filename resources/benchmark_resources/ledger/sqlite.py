@@ -12,8 +12,8 @@ from sqlalchemy.exc import DatabaseError, OperationalError
 
 from benchmark_resources.ledger.database import Database, open_books
 from benchmark_resources.ledger_guard import CURE, FILE, check_ledger, note_ledger
-from benchmark_tasks.errors import CtxbenchError
-from benchmark_tasks.files import replacing
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import replacing
 
 
 def _engine(path: Path) -> Engine:

@@ -11,9 +11,7 @@ from benchmark_tasks.grading.ids import are_right_ids
 from benchmark_tasks.grading.lists import is_same_list, items_of, lines_of, named_answers
 from benchmark_tasks.grading.margins import is_qualifier
 from benchmark_tasks.grading.numbers import numbers
-from benchmark_tasks.grading.terms import terms_of
-from benchmark_tasks.grading.values import TRUTHS, Comparison
-from benchmark_tasks.replies import (
+from benchmark_tasks.grading.replies import (
     DECLINE,
     NEGATION,
     affirmed,
@@ -24,7 +22,9 @@ from benchmark_tasks.replies import (
     without_asides,
     without_bullet,
 )
-from benchmark_tasks.task import Task
+from benchmark_tasks.grading.terms import terms_of
+from benchmark_tasks.grading.values import TRUTHS, Comparison
+from benchmark_tasks.suites.task import Task
 
 __all__ = ["is_correct"]
 

@@ -3,8 +3,8 @@
 import re
 from string import ascii_uppercase
 
-from benchmark_tasks.replies import DECLINE, MARKUP, affirmed
-from benchmark_tasks.task import Task
+from benchmark_tasks.grading.replies import DECLINE, MARKUP, affirmed
+from benchmark_tasks.suites.task import Task
 
 _LEADING_TRUTH = re.compile(
     r"\W*(?:(yes|yep|yeah|true|y(?=\W*$))|no|nope|false|n(?=\W*$))\b"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from benchmark_tasks.replies import BULLET, CITATION, DECLINE, MARKUP, affirmed, passages
-from benchmark_tasks.task import Task
+from benchmark_tasks.grading.replies import BULLET, CITATION, DECLINE, MARKUP, affirmed, passages
+from benchmark_tasks.suites.task import Task
 
 _CODE = r"\w+(?:[-.:/]\w+)*"
 

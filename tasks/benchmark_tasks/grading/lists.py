@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from benchmark_tasks.grading.replies import BULLET
 from benchmark_tasks.grading.terms import keys, terms_of
 from benchmark_tasks.grading.values import Comparison
-from benchmark_tasks.replies import BULLET
 
 _WORDS = r"[;\n|\t]|: | [-–—] | (?:and|&) |[、\uff0c]"
 # `1,101` is one number or two, and `Ann Lee` one value or two, so the widest pieces are tried first.

@@ -6,10 +6,10 @@ from decimal import Decimal
 from itertools import pairwise
 
 from benchmark_tasks.grading.numerals import ORDINALS, POWERS, same_number
+from benchmark_tasks.grading.replies import CITATION, affirmed, without_bullet
 from benchmark_tasks.grading.terms import Term, Terms, signed, terms_of
 from benchmark_tasks.grading.units import DIMENSION, unit_named
-from benchmark_tasks.replies import CITATION, affirmed, without_bullet
-from benchmark_tasks.task import Task
+from benchmark_tasks.suites.task import Task
 
 _ID = re.compile(r"\b[^\W\d]\w*:\w+")
 _EQUALS = re.compile(r"(?<![<>!])=(?!<)")

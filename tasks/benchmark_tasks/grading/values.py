@@ -19,8 +19,8 @@ from benchmark_tasks.grading.margins import (
     is_name,
 )
 from benchmark_tasks.grading.numerals import same_number
+from benchmark_tasks.grading.replies import CITATION
 from benchmark_tasks.grading.terms import Term, Terms, keys, normalized, number_of, same_terms, terms_of
-from benchmark_tasks.replies import CITATION
 
 TRUTHS = {"yes": "true", "no": "false", "true": "true", "false": "false"}
 MOST_EXTRA_CHARACTERS = 400

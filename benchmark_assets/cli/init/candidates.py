@@ -1,0 +1,65 @@
+"""The strategies that `init` proposes: all that could win on the data, for the study to race."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+from math import ceil
+from statistics import fmean, median
+
+from benchmark_assets.cli.init.draft import comment, listed, setting
+from benchmark_assets.strategies import STRATEGIES
+from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.tokens import count_tokens
+from benchmark_tasks.suites.suite import CONTEXT_BUDGET, Suite
+
+WINDOW = 4096
+
+# A small model does better with little text, and reads it sooner. Wide rows need more for a few to fit.
+LEAST_BUDGET, RECORDS_IN_BUDGET = 300, 3
+
+_SAMPLE = 200
+_MOST_EMBEDDED = 50_000  # records; a CPU embeds some hundreds a second
+
+_WEAKER = {"keyword": "`bm25` ranks the same words better", "dense": "`hybrid` includes it"}
+_APART = {"memory_search": "it needs the `openclaw` harness"}
+
+# The most tokens of data, in windows, for a strategy that has a model read all of it.
+_READS_ALL = {"full": 0.8, "selected": 0.8, "compressed": 4, "files": 4, "files-free": 4}
+
+
+def _sizes(records: Sequence[Record]) -> list[int]:
+    """The tokens of an even sample."""
+    sample = islice(records, 0, None, len(records) // _SAMPLE + 1)
+    return [count_tokens(record.text) + 1 for record in sample]
+
+
+def _left_out(name: str, records: int, tokens: float, evidence: bool) -> str | None:
+    if name in _READS_ALL and tokens > _READS_ALL[name] * WINDOW:
+        return "a model would have to read all the data"
+    if name == "hybrid" and records > _MOST_EMBEDDED:
+        return "embedding so many records takes long"
+    if name == "oracle" and not evidence:
+        return "no task names its evidence"
+    return (_WEAKER | _APART).get(name)
+
+
+def candidates(suite: Suite, stores: Sequence[Sequence[Record]], evidence: bool) -> list[str]:
+    """The suite's `context_budget` and `strategies`. `stores` are those at which the model answers."""
+    if suite.takes_servers:  # its strategies are sets of tools, which have no budget
+        return [f"strategies: {listed(suite.default_strategies)}"]
+    readable = sorted(filter(None, stores), key=len)
+    typical = readable[len(readable) // 2] if readable else ()
+    sizes = _sizes(typical) or [0]
+    by_reason = defaultdict(list)
+    for name in sorted(STRATEGIES[suite.kind].paths, key=lambda name: name == "oracle"):
+        by_reason[_left_out(name, len(typical), fmean(sizes) * len(typical), evidence)].append(name)
+    budget = suite.context_budget
+    if budget == CONTEXT_BUDGET:  # a kind with a default of its own keeps it
+        budget = min(budget, max(LEAST_BUDGET, ceil(median(sizes) * RECORDS_IN_BUDGET / 100) * 100))
+    return [
+        setting(f"context_budget: {budget}", "the most tokens that a strategy may hand the model"),
+        f"strategies: {listed(by_reason.pop(None))}",
+        *comment(
+            "Left out: " + "; ".join(f"{', '.join(names)} ({why})" for why, names in by_reason.items()) + "."
+        ),
+    ]

@@ -1,0 +1,119 @@
+"""The suite that `init` proposes for a table, a feed, a series or a question set."""
+
+from collections import Counter
+from pathlib import Path
+
+from benchmark_assets.cli.init import table as tables
+from benchmark_assets.cli.init.draft import Draft, indented, quoted, setting
+from benchmark_assets.cli.init.given import Given, rehearse
+from benchmark_tasks.data.capture import Capture
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.readers import obtain
+from benchmark_tasks.data.readers.series import to_readings
+from benchmark_tasks.data.readers.tables.records import capture_of, lay_out
+from benchmark_tasks.data.readers.tables.table import Table, Unsettled
+from benchmark_tasks.data.settings import located
+from benchmark_tasks.suites.records.suite import SCALES, RecordsSuite
+from benchmark_tasks.suites.series.suite import SeriesSuite
+from benchmark_tasks.suites.suite import suite_for
+
+# Room for the look-alikes and earlier versions that the tasks add.
+ADDED = 120
+ANSWERED_AT = 1000
+LAST_READINGS = 1000
+QUESTIONS_DRAWN = 60
+
+
+def _scales(size: int) -> list[int]:
+    """No real record is left out, so data above the usual scales is measured at about its own size."""
+    return [scale for scale in SCALES if scale >= size + ADDED] or [-(-(size + 3 * ADDED) // 1000) * 1000]
+
+
+def _records(given: Given, capture: Capture) -> Draft:
+    draft, suite = given.start_generated("records"), RecordsSuite(kind="records", **given.settings)
+    if not given.tasks:
+        scales = _scales(len(capture.records))
+        answered = next((scale for scale in scales if scale >= ANSWERED_AT), scales[-1])
+        suite = suite.model_copy(update={"scales": tuple(scales), "answer_scales": (answered,)})
+        draft.lines += [
+            setting(f"scales: {scales}", "the data is padded to these sizes, and retrieval measured"),
+            setting(f"answer_scales: [{answered}]", "where the model answers too"),
+            setting("tasks_per_behaviour: 4", "more give narrower intervals, and take longer"),
+        ]
+    kinds = Counter(record.kind for record in capture.records)
+    counts = ", ".join(f"{count:,} of kind {kind}" for kind, count in kinds.items())
+    draft.said.append(f"Read {given.data} as records: {counts}.")
+    try:
+        rehearse(suite, capture, draft)
+    except CtxbenchError as error:
+        draft.open.append(str(error))
+    return draft
+
+
+def _series(given: Given, table: Table, doubts: tables.Doubts) -> Draft | None:
+    settings = doubts.settings()
+    if (time := tables.time_of_readings(table, settings)) is None:
+        return None
+    # The user's questions may be about any reading.
+    last = LAST_READINGS if len(table.rows) > LAST_READINGS and not given.tasks else None
+    draft = given.start_generated("series")
+    draft.lines.append(
+        setting(f"last: {last}" if last else f"# last: {LAST_READINGS}", "only the latest readings")
+    )
+    try:
+        capture = to_readings(table, settings)
+        draft.said += [
+            f"Read {given.data} as a series of {len(capture.records):,} readings, timed by {time}."
+            + (f" The latest {last:,} are used." if last else ""),
+            *(capture.provenance[note] for note in tables.NOTES if note in capture.provenance),
+        ]
+        rehearse(SeriesSuite(kind="series", last=last, **given.settings), capture, draft)
+    except CtxbenchError:
+        return None  # too few readings to ask about, or tasks that suit only records
+    draft.lines += [
+        "table:",
+        *indented([*doubts.lines(), setting(f"time: {quoted(time)}", "when each reading was taken")]),
+    ]
+    return draft
+
+
+def _of_data(given: Given, doubts: tables.Doubts) -> Draft:
+    settings = doubts.settings().model_copy(update={"encoding": given.encoding or "utf-8"})
+    found = obtain(located(given.data, Path()), settings)
+    if isinstance(found, Capture):
+        return _records(given, found)
+    if series := _series(given, found, doubts):
+        return series
+    layout = lay_out(found, settings)
+    draft = _records(given, capture_of(layout))
+    draft.lines += tables.block(layout, doubts)
+    notes = [layout.table.provenance[note] for note in tables.NOTES if note in layout.table.provenance]
+    draft.said[1:1] = [*notes, *tables.assumed(layout)]
+    return draft
+
+
+def suite_draft(given: Given) -> Draft:
+    doubts = tables.Doubts()
+    while True:
+        try:
+            draft = _of_data(given, doubts)
+        except Unsettled as doubt:
+            doubts.add(doubt)
+        else:
+            draft.open[:0] = map(str, doubts.raised.values())
+            return draft
+
+
+def question_set_draft(given: Given) -> Draft:
+    if given.tasks:
+        raise CtxbenchError(f"{given.data} is a question set, and has its own questions. Leave out --tasks.")
+    suite = suite_for(located(given.data, Path()))
+    suite = suite.model_copy(update={"limit": QUESTIONS_DRAWN, "encoding": given.encoding or suite.encoding})
+    draft, capture = given.start(suite.kind), suite.capture()
+    draft.lines += [
+        setting(f"limit: {QUESTIONS_DRAWN}", "a seeded sample; remove it to ask all"),
+        setting("# split: held-out", "or `tuning`, while you work on a strategy"),
+    ]
+    draft.said.append(f"Read {given.data} as a question set on {capture.provenance['files']} file(s).")
+    rehearse(suite, capture, draft)
+    return draft

@@ -1,0 +1,203 @@
+"""A study together with its home, and the ways of getting one."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from benchmark_assets.harnesses import HARNESSES
+from benchmark_assets.harnesses.prompting import Prompts
+from benchmark_assets.home.folder import HOMES, Home
+from benchmark_assets.home.relocation import relocated
+from benchmark_assets.strategies import STRATEGIES
+from benchmark_assets.strategies.loading import FULL, UNBUDGETED, StrategyCode, built_in, plug_in
+from benchmark_partitions.study import Study
+from benchmark_partitions.study_file import BUILT_IN, StudyFile, read_study_file
+from benchmark_resources.secrets import load_keys
+from benchmark_tasks.data.catalog import Catalog
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import write_text
+from benchmark_tasks.data.settings import located
+from benchmark_tasks.suites.suite import is_question_set, kind_of
+
+_QUESTIONS_TO_TRY = 60
+_FOR_OWN_QUESTIONS = ("none", "bm25", "lookup", "rules")  # people's questions seldom give `oracle` evidence
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """`folder` is where the study's `.env` and plug-in modules are. A built-in study has no `file`."""
+
+    name: str
+    study: Study
+    folder: Path
+    home: Home
+    file: Path | None = None
+
+    def strategy(self, suite: str, name: str) -> StrategyCode:
+        if name in self.study.plugins:
+            return plug_in(self.study.plugins[name], self.folder)
+        if self.study.suites[suite].takes_servers:
+            from benchmark_assets.kinds.code.tools.arms import arm
+
+            return arm(self.study, suite, name, self.folder, self.home.path)
+        return built_in(self.study.suites[suite].kind, name)
+
+    def retrieved(self, suite: str) -> tuple[str, ...]:
+        """The strategies that are measured with no model. The others' recall comes with their attempts."""
+        ours = STRATEGIES[self.study.suites[suite].kind]
+        more_than_a_store = {"model", "openclaw", "workspace", "episode"}
+        return tuple(
+            name
+            for name in self.study.strategies_of(suite)
+            if name in self.study.plugins
+            or (name in ours.paths and not more_than_a_store & ours.load(name).needs)
+        )
+
+    def budget_of(self, suite: str, strategy: str) -> int | None:
+        """The most tokens that the strategy may hand over, or None if it has no budget.
+
+        A kind that offers no `full` chooses nothing from a store, and so has none. A plug-in cannot take a
+        built-in's name, and so cannot exempt itself.
+        """
+        settings = self.study.suites[suite]
+        if strategy in UNBUDGETED or FULL not in STRATEGIES[settings.kind].paths:
+            return None
+        return settings.context_budget
+
+    def load_keys(self) -> None:
+        load_keys(self.folder, Path.cwd())
+
+    def remember(self) -> None:
+        """Results of suites that the study no longer names stay in the home, but are no longer current."""
+        stored = {"name": self.name, "folder": str(self.folder), "study": self.study.model_dump(mode="json")}
+        places = {"home": str(self.home.path), "file": self.file and str(self.file)}
+        write_text(self.home.study, json.dumps(stored | places, indent=2))
+        for plan in self.home.results.glob("planned_*/*"):
+            if plan.name not in self.study.suites:
+                shutil.rmtree(plan)
+
+
+def _check_names(file: StudyFile, study: Study) -> None:
+    """The catalogs live in this package, so the study cannot check these names itself."""
+    place: tuple[str | int, ...] = ()
+    try:
+        for name in study.commands:
+            place = ("commands", name)
+            if name in HARNESSES.paths:
+                raise CtxbenchError(f"`{name}` is a built-in harness. Give the command another name.")
+        for at, name in enumerate(study.harnesses):
+            place = ("harnesses", at)
+            if name == "command":
+                raise CtxbenchError(
+                    "Name a command first, as in `commands: {mine: [python, agent.py]}`, then list `mine`."
+                )
+            Catalog[object]("harness", {**HARNESSES.paths, **dict.fromkeys(study.commands, "")}).path(name)
+        for name, target in study.plugins.items():
+            place = ("plugins", name)
+            if any(name.casefold() in catalog.paths for catalog in STRATEGIES.values()):
+                raise CtxbenchError(f"`{name}` is a built-in strategy. Give the plug-in another name.")
+            plug_in(target, file.path.resolve().parent)
+        for name in study.mcp_servers:
+            place = ("mcp_servers", name)
+            taken = [*study.plugins, *(each for catalog in STRATEGIES.values() for each in catalog.paths)]
+            if name.casefold() in map(str.casefold, taken):
+                raise CtxbenchError(f"`{name}` is already a strategy. Give the server another name.")
+        for suite, settings in study.suites.items():
+            plugins = dict.fromkeys(study.added_to(suite), "")
+            known = Catalog[object]("strategy", {**STRATEGIES[settings.kind].paths, **plugins})
+            for at, name in enumerate(study.strategies_of(suite)):
+                place = ("suites", suite, "strategies", at) if settings.strategies else ("strategies", at)
+                if ":" in name or name.endswith(".py"):
+                    raise CtxbenchError(
+                        "Name a plug-in first, as in `plugins: {mine: mine.py:Mine}`, then list `mine`."
+                    )
+                known.path(name)
+                if name == "memory_search" and "openclaw" not in study.harnesses:
+                    raise CtxbenchError("`memory_search` is OpenClaw's own. Add `openclaw` to `harnesses`.")
+                if not settings.harnesses_for(name, study.harnesses):
+                    raise CtxbenchError(f"`{name}` needs an agent runtime. Add `langgraph` to `harnesses`.")
+        place = ("prompts",)
+        for settings in study.suites.values():
+            Prompts(study.prompts, settings.kind)
+    except CtxbenchError as error:
+        raise file.refusal(place, str(error)) from None
+
+
+def _study_path(given: str | None) -> Path:
+    if given is None:
+        return Path("study.yaml") if Path("study.yaml").exists() else BUILT_IN["default"]
+    if Path(given).is_file() or (given not in BUILT_IN and Path(given).exists() and not Path(given).is_dir()):
+        return Path(given)
+    if given not in BUILT_IN:
+        raise CtxbenchError(
+            f"{given} is neither a study file nor a built-in study ({', '.join(BUILT_IN)}). "
+            "Check the path. For data, use --data."
+        )
+    return BUILT_IN[given]
+
+
+def _kind_of(data: Path) -> str:
+    from benchmark_assets.kinds.code.suite import is_code
+
+    return "code" if is_code(data) else kind_of(data)
+
+
+def _try_on(settings: dict[str, Any], name: str, data: Path | None, tasks: Path | None) -> None:
+    """Puts a user's data and tasks in the place of a built-in study's."""
+    if len(settings["suites"]) > 1:
+        raise CtxbenchError(
+            f"`{name}` has several suites, so it takes no --data or --tasks. Leave its name out."
+        )
+    [(key, suite)] = settings["suites"].items()
+    if data:
+        suite["data"] = data if str(data).startswith("sample:") else data.absolute()
+        suite.pop("tasks", None)
+    if data and is_question_set(found := located(data, Path.cwd())):
+        settings.pop("strategies", None)
+        suite = {"kind": (kind := _kind_of(found)), "data": suite["data"], "limit": _QUESTIONS_TO_TRY}
+        settings["suites"] = {kind: suite}
+    elif data and name == "default" and (kind := _kind_of(located(data, Path.cwd()))) != suite["kind"]:
+        del settings["suites"][key], settings["strategies"]
+        suite = settings["suites"][kind] = {"kind": kind, "data": suite["data"]}
+    if tasks:
+        suite["tasks"] = tasks.absolute()
+        for padding in ("scales", "answer_scales"):
+            suite.pop(padding, None)
+        if name == "default" and "strategies" in settings:
+            settings["strategies"] = list(_FOR_OWN_QUESTIONS)
+
+
+def choose(
+    given: str | None, home: Path | None, data: Path | None = None, tasks: Path | None = None
+) -> Experiment:
+    path = _study_path("default" if given is None and (data or tasks) else given)
+    if (data or tasks) and path not in BUILT_IN.values():
+        raise CtxbenchError(
+            "--data and --tasks go with a built-in study. In your own, set `data` and `tasks`."
+        )
+    file = read_study_file(path)
+    if data or tasks:
+        _try_on(file.tree.value, path.stem, data, tasks)
+    study = file.study()
+    _check_names(file, study)
+    own = None if path in BUILT_IN.values() else path.resolve()
+    return Experiment(
+        path.stem, study, own.parent if own else Path.cwd(), Home.at(home or HOMES / path.stem), own
+    )
+
+
+def recall(home: Home) -> Experiment:
+    """The study that the home remembers, else the default one."""
+    if not home.study.exists():
+        return choose("default", home.path)
+    try:
+        stored = json.loads(home.study.read_bytes())
+        stored = relocated(stored, Path(stored.get("home", home.path)), home.path)
+        study, file = Study.model_validate(stored["study"]), stored.get("file")
+        return Experiment(stored["name"], study, Path(stored["folder"]), home, Path(file) if file else None)
+    except (ValidationError, ValueError, LookupError, TypeError, AttributeError):
+        raise CtxbenchError(f"{home.study} is damaged. Run the study again to restore it.") from None

@@ -1,0 +1,141 @@
+"""What each strategy's tools cost on each task, and whether the answers that they bought were right."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from statistics import mean, median
+
+from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.kinds.code.agreement import agreement
+from benchmark_assets.report.manifest import manifest_table
+from benchmark_assets.report.savings import Row, per_correct, tokens, usd, verdict
+from benchmark_assets.report.table import UNKNOWN, Table, at_least, dollars, figure, over
+from benchmark_assets.results.views import Connection, rows
+from benchmark_partitions.cells import Cell
+
+CONTROL = "shell"
+ALL = "all"
+COSTS = "Answers and their cost"
+BRIEF_COSTS = ("Correct", "Mean score", "Median tokens", "USD per correct answer", f"Against {CONTROL}")
+
+_OUR_TOOLS = {"code-tools", "guided"}
+_NO_SANDBOX = (
+    "This study runs commands and servers without a sandbox. They could read the answers, your files and "
+    "the network."
+)
+
+_DELIVERED = {
+    "Cycles": "cycles",
+    "Definition tokens": "tool_definition_tokens",
+    "Result characters": "tool_chars",
+    "Shell lines": "shell_lines",
+    "File lines": "file_lines",
+    "MCP characters": "mcp_chars",
+    "Skill characters": "skill_chars",
+}
+_ATTEMPTS = f"""
+    select cell, task_id, repeat, status, resumable, correct, score, prompt_tokens, completion_tokens,
+        calls_unknown, usd_measured, results_capped, {", ".join(_DELIVERED.values())}
+    from stored.valid r join stored.planned_answers p on r.grade_id = p.id
+    where r.suite = ? order by rank, position"""
+
+_COSTS = (
+    "Tokens are an attempt's prompts and replies over all its cycles, whether it was right or not. Cost per "
+    "correct answer is all that was spent, divided by the correct attempts. Score is F1 where the answer is "
+    f"a set, and only a full score is correct. A saving against {CONTROL} needs as many correct attempts on "
+    "every task, and lower figures both for the correct attempts alone and per correct answer. The smaller "
+    "of the two gains is shown. It describes these attempts, and is no test of significance."
+)
+_DELIVERY = (
+    "Means for an attempt, measured in the last request that the model replied to. Definitions are paid for "
+    "again in every cycle, and so is each result from its cycle on. Capped counts the results that were cut."
+)
+
+
+def _of_known(
+    average: Callable[[Sequence[float]], float], values: Sequence[float | None], digits: int = 0
+) -> str:
+    known = [value for value in values if value is not None]
+    return over(figure(average(known), digits), len(known), len(values)) if known else UNKNOWN
+
+
+def _costs(found: Sequence[Row]) -> dict[str, str]:
+    used, statuses = [*map(tokens, found)], [row["status"] for row in found]
+    partial = any(usd(row) is None for row in found)
+    spent, correct = sum(row["usd_measured"] for row in found), sum(bool(row["correct"]) for row in found)
+    others = sorted(set(statuses) - {"answered", "budget_stop"})
+    return {
+        "Correct": f"{correct:,} of {len(found):,}",
+        "Mean score": _of_known(mean, [row["score"] for row in found], 2),
+        "Median tokens": _of_known(median, used),
+        "Mean tokens": _of_known(mean, used),
+        "Tokens per correct answer": figure(per_correct(found, tokens)),
+        "Mean USD": at_least(dollars(spent / len(found)), partial),
+        "USD per correct answer": at_least(dollars(spent / correct), partial) if correct else UNKNOWN,
+        "Budget stops": figure(statuses.count("budget_stop")),
+        "Other stops": ", ".join(f"{statuses.count(status):,} {status}" for status in others),
+    }
+
+
+def _delivered(found: Sequence[Row]) -> dict[str, str]:
+    means = {
+        title: _of_known(mean, [row[column] for row in found], int(column == "cycles"))
+        for title, column in _DELIVERED.items()
+    }
+    return {**means, "Capped": _of_known(sum, [row["results_capped"] for row in found])}
+
+
+class _Attempts:
+    """Reads the valid attempts. One that was stopped counts as not correct, with what it had spent."""
+
+    def __init__(self, connection: Connection, suite: str) -> None:
+        self._tasks: dict[str, dict[Cell, list[Row]]] = defaultdict(lambda: defaultdict(list))
+        self._whole: dict[Cell, list[Row]] = defaultdict(list)
+        for row in rows(connection, _ATTEMPTS, suite):
+            cell = Cell.from_key(row["cell"])
+            self._tasks[row["task_id"]][cell].append(row)
+            self._whole[cell].append(row)
+        self._several = len({(cell.model, cell.device) for cell in self._whole}) > 1
+
+    def _labels(self, cell: Cell) -> dict[str, str]:
+        setting = {"Model": cell.model, "Device": cell.device} if self._several else {}
+        return {**setting, "Strategy": cell.strategy}
+
+    def _compared(self, cell: Cell, cells: Mapping[Cell, Sequence[Row]]) -> dict[str, str]:
+        control = cells.get(Cell(cell.model, CONTROL, cell.harness, cell.device))
+        said = verdict(cells[cell], control) if control and cell.strategy != CONTROL else ""
+        return {**_costs(cells[cell]), f"Against {CONTROL}": said}
+
+    def tables(self) -> list[Table]:
+        by_task = [
+            ({"Task": task, **self._labels(cell)}, cell, cells)
+            for task, cells in self._tasks.items()
+            for cell in cells
+        ]
+        whole = [(self._labels(cell), cell, self._whole) for cell in self._whole]
+        both = [*(({"Task": ALL, **labels}, cell, cells) for labels, cell, cells in whole), *by_task]
+        return [
+            Table.of(
+                COSTS,
+                ((labels, self._compared(cell, cells)) for labels, cell, cells in whole),
+                _COSTS,
+            ),
+            Table.of(
+                f"{COSTS}, by task",
+                ((labels, self._compared(cell, cells)) for labels, cell, cells in by_task),
+            ),
+            Table.of(
+                "What the tools delivered",
+                ((labels, _delivered(cells[cell])) for labels, cell, cells in both),
+                _DELIVERY,
+            ),
+        ]
+
+
+def code_section(experiment: Experiment, connection: Connection, suite: str) -> tuple[list[Table], list[str]]:
+    """The tables, and what to know before reading them."""
+    study, tables = experiment.study, _Attempts(connection, suite).tables()
+    cautions = [_NO_SANDBOX] if study.run_without_sandbox else []
+    if _OUR_TOOLS.intersection(study.strategies_of(suite)):
+        lines, disagreeing = agreement(experiment.home.suite(suite))
+        cautions, tables = cautions + lines, tables + disagreeing
+    return [*tables, manifest_table(experiment, connection, suite)], cautions

@@ -1,0 +1,132 @@
+"""Each arm adds to the control, and takes nothing from it."""
+
+import shutil
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from benchmark_assets.kinds.code.checkout import checkout
+from benchmark_assets.kinds.code.tools.index import build_index
+from benchmark_assets.kinds.code.tools.program import Program
+from benchmark_assets.kinds.code.tools.results import LOAD_SKILL, MOST_BYTES, capped
+from benchmark_assets.kinds.code.tools.terminal import READ_FILE_TOOL, SHELL_TOOL, read_file, shell
+from benchmark_assets.strategies.acting import Acting, Action, Bounds, Desk, Refused
+from benchmark_assets.strategies.protocol import Context, Query
+from benchmark_resources.sandbox.bubblewrap import Place, View, check_sandbox
+from benchmark_tasks.data.chat import Tool
+from benchmark_tasks.data.record import Store
+
+if TYPE_CHECKING:
+    from benchmark_assets.kinds.code.tools.client import Client
+
+HERE = Path(__file__).parent
+OWN_SERVER_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """`hidden` are the user's own files and folders, in case they lie among the system's."""
+
+    sandboxed: bool = True
+    hidden: tuple[Path, ...] = ()
+
+
+class Shell(Acting):
+    needs = frozenset({"workspace", "sandbox"})
+    # Only for a model whose server reports so few tokens that its allowance never runs out.
+    bounds = Bounds(steps=500, tool_calls=2000, result_bytes=MOST_BYTES, by_allowance=True)
+    guidance = ""
+
+    def __init__(self, confinement: Confinement | None = None) -> None:
+        self.confinement = confinement or Confinement()
+        self._places: dict[Path, Place] = {}
+
+    def prepare(self, store: Store, folder: Path) -> None:
+        checkout(store, folder / "repo")
+
+    def open(self, store: Store, folder: Path) -> None:
+        check_sandbox(self.confinement.sandboxed)
+        self.repository = folder.resolve() / "repo"
+        self.actions = (
+            Action(SHELL_TOOL, lambda desk, command: shell(self._places[desk.workspace], command)),
+            Action(READ_FILE_TOOL, lambda desk, **given: read_file(self.repository, **given)),
+        )
+
+    @contextmanager
+    def attending(self, desk: Desk) -> Iterator[None]:
+        folder, view = desk.workspace / "shell", View(hidden=self.confinement.hidden)
+        self._places[desk.workspace] = Place(self.repository, folder, view, self.confinement.sandboxed)
+        try:
+            yield
+        finally:
+            del self._places[desk.workspace]
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def select_at(self, query: Query, desk: Desk) -> Context:
+        return Context(self.guidance, tools=tuple(each.tool for each in self.actions))
+
+    def cut(self, result: str) -> str:
+        return capped(result)
+
+
+class CodeTools(Shell):
+    """Our server only reads, so one serves all lanes. If it fails, the next attempt starts another."""
+
+    def prepare(self, store: Store, folder: Path) -> None:
+        super().prepare(store, folder)
+        build_index(folder / "repo", folder / "index.sqlite")
+
+    def open(self, store: Store, folder: Path) -> None:
+        super().open(store, folder)
+        self._starting, self._running = threading.Lock(), ExitStack()
+        self._client = self._connect()
+        self.actions += tuple(
+            Action(tool, partial(self._call, tool.name), as_json=True) for tool in self._client.tools()
+        )
+
+    def _connect(self) -> "Client":
+        from benchmark_assets.kinds.code.tools.client import connected  # the SDK takes a second to import
+
+        self.close()
+        index = self.repository.with_name("index.sqlite")
+        words = [sys.executable, "-P", "-m", f"{__package__}.server", str(self.repository), str(index)]
+        program = Program(words, None, Path.cwd(), None, server=True, leashed=True)
+        return self._running.enter_context(connected("code-tools", program, OWN_SERVER_SECONDS))
+
+    def _call(self, tool: str, desk: Desk, arguments: Mapping[str, Any]) -> str:
+        return self._client.call(tool, arguments)
+
+    def close(self) -> None:
+        self._running.close()
+
+    @contextmanager
+    def attending(self, desk: Desk) -> Iterator[None]:
+        with self._starting:
+            if self._client.failed:
+                self._client = self._connect()
+        with super().attending(desk):
+            yield
+
+
+class Guided(CodeTools):
+    def open(self, store: Store, folder: Path) -> None:
+        super().open(store, folder)
+        self.guidance = (HERE / "guidance.txt").read_text("utf-8").strip()
+        self._skills = {
+            file.stem: file.read_text("utf-8").strip() for file in sorted(HERE.glob("skills/*.md"))
+        }
+        name = {"type": "string", "enum": list(self._skills)}
+        schema = {"type": "object", "properties": {"name": name}, "required": ["name"]}
+        self.actions += (
+            Action(Tool(LOAD_SKILL, "Load the instructions for a kind of work.", schema), self._load),
+        )
+
+    def _load(self, desk: Desk, name: str) -> str:
+        if (skill := self._skills.get(name.strip().casefold())) is None:
+            raise Refused(f"The skills are {', '.join(self._skills)}.")
+        return skill

@@ -1,0 +1,130 @@
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from benchmark_assets.kinds.layers import acting, reading, remembering
+from benchmark_assets.kinds.layers.drawing import Draw, Turn
+from benchmark_assets.kinds.layers.marking import holds, is_done
+from benchmark_tasks.data import snapshot as checks
+from benchmark_tasks.data.capture import UNDATED, Capture
+from benchmark_tasks.data.live import Data
+from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.data.snapshot import Check, Snapshot
+from benchmark_tasks.suites.scenario import Ability, Effect, Part
+from benchmark_tasks.suites.suite import Built, Scaled, Suite
+from benchmark_tasks.suites.task import Task
+
+Template = Callable[[Draw], list[Turn]]
+
+CATEGORIES: Mapping[str, Sequence[Template]] = {
+    "reading": reading.TEMPLATES,
+    "tools": acting.TEMPLATES,
+    "memory": remembering.TEMPLATES,
+}
+ARMS: Mapping[str, frozenset[Ability]] = {
+    "raw-path": frozenset(),
+    "raw-text": frozenset({"text"}),
+    "runtime-wiped": frozenset({"text", "tools"}),
+    "runtime-history": frozenset({"text", "tools", "memory"}),
+    "runtime-memory": frozenset({"text", "tools", "memory"}),
+}
+STORE = "templates"
+
+
+def _templates() -> Iterator[tuple[str, Template]]:
+    """The categories take turns, so that a `limit` meets all three."""
+    for row in zip_longest(*CATEGORIES.values()):
+        yield from ((category, each) for category, each in zip(CATEGORIES, row, strict=True) if each)
+
+
+def _scenario(category: str, template: Template, variant: int, seed: int) -> Iterator[Task]:
+    name = f"{template.__name__}-{variant}"
+    for number, turn in enumerate(template(Draw(f"{seed}/{name}")), start=1):
+        yield Task(
+            id=f"{name}.{number}",
+            type="text",
+            question=turn.say,
+            answer=(turn.answer,) if turn.answer else (),
+            traps=tuple(turn.rivals),
+            quotes=tuple(turn.needed),
+            cluster=template.__name__,
+            behaviour=category,
+            store=STORE,
+            scenario=name,
+            part=Part(
+                files=turn.files,
+                served=turn.served,
+                wanted=tuple(turn.wanted),
+                tools=tuple(turn.tools),
+                requires=tuple(turn.requires),
+                scored=bool(turn.answer or turn.wanted),
+            ),
+        )
+
+
+def generate(variants: int, seed: int) -> list[Task]:
+    """More variants add scenarios at the end, and change none."""
+    return [
+        task
+        for variant in range(1, variants + 1)
+        for category, template in _templates()
+        for task in _scenario(category, template, variant, seed)
+    ]
+
+
+class LayersSuite(Suite):
+    default_strategies = tuple(ARMS)
+
+    data: Data = Path(STORE)
+    variants: Annotated[int, Field(gt=0, le=1000)] = 2
+
+    @field_validator("data", "tasks", mode="plain")
+    @classmethod
+    def _generated(cls, given: Any, info: ValidationInfo) -> Path | None:
+        """The defaults come back in the study that a home remembers."""
+        if given not in (None, STORE):
+            raise ValueError("a `layers` suite makes its own data and tasks. Remove this key")
+        return Path(STORE) if info.field_name == "data" else None
+
+    def capture(self) -> Capture:
+        """Only the templates' names. Each task brings its own files, so the store gives nothing away."""
+        names = [(category, template.__name__) for category, template in _templates()]
+        return Capture([Record(name, category, name, UNDATED) for category, name in names], {})
+
+    def checks(self) -> Mapping[str, Check]:
+        return {"unique_ids": checks.unique_ids}
+
+    def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
+        return Built(generate(self.variants, seed), [Scaled(len(records), records, (), STORE)], [])
+
+    def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
+        """What a task needs must come by the means that it is marked as requiring, and by no easier one."""
+        wrong, told = [], dict[str, str]()
+        for task in tasks:
+            part, earlier = task.part, told.get(task.scenario, "")
+            served = "\n".join(part.served.values())
+            given = {"text": "\n".join(part.files.values()), "memory": earlier, "tools": served}
+            source = next((given[each] for each in given if each in part.requires), "")
+            if not all(quote in source and not holds(task.question, quote) for quote in task.quotes):
+                wrong.append(f"{task.id}: what it needs is missing, or is in its own question")
+            told[task.scenario] = "\n".join([earlier, task.question, served])
+        return wrong
+
+    def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
+        return is_done(task, reply, ())
+
+    def grade_acts(self, task: Task, reply: str, effects: Sequence[Effect]) -> bool:
+        return is_done(task, reply, effects)
+
+    def is_beyond(self, task: Task, strategy: str) -> bool:
+        """A plug-in has neither the files, tools nor memory."""
+        return not ARMS.get(strategy, frozenset()).issuperset(task.part.requires)
+
+    def harnesses_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
+        """A raw model is one with no harness around it, so it is measured once."""
+        if strategy not in ARMS:
+            return listed
+        return [name for name in listed if name != "direct"] if "tools" in ARMS[strategy] else ["direct"]

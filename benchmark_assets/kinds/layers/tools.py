@@ -1,0 +1,76 @@
+"""Each tool notes its effect only once it has had it."""
+
+import csv
+import re
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from statistics import mean
+
+from benchmark_assets.kinds.layers.mock_api import METHODS, call_api
+from benchmark_assets.strategies.acting import Action, Desk, Refused
+from benchmark_tasks.data.chat import Tool
+from benchmark_tasks.suites.scenario import Effect
+
+_OPERATIONS: dict[str, Callable[[Sequence[Decimal]], Decimal | int]] = {
+    "sum": sum,
+    "mean": mean,
+    "min": min,
+    "max": max,
+}
+
+
+def calculate(desk: Desk, path: str, column: str, operation: str) -> str:
+    if operation not in _OPERATIONS:
+        raise Refused(f"The operations are {', '.join(_OPERATIONS)}.")
+    table = csv.DictReader(desk.file(path).read_text(encoding="utf-8").splitlines(), restval="")
+    try:
+        if column not in (table.fieldnames or ()):
+            raise Refused(f"The columns are {', '.join(table.fieldnames or ())}.")
+        return f"{round(float(_OPERATIONS[operation]([Decimal(row[column]) for row in table])), 4):.15g}"
+    except (ArithmeticError, ValueError, csv.Error):
+        raise Refused(f"`{column}` is not a column of numbers.") from None
+
+
+def write_file(desk: Desk, path: str, text: str) -> str:
+    file = desk.file(path)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(text.encode())
+    desk.effects.append(Effect("file", name := file.relative_to(desk.workspace.resolve()).as_posix(), text))
+    return f"Wrote {name}."
+
+
+def schedule_job(desk: Desk, time: str, job: str) -> str:
+    if not (clock := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::00)?", time.strip())):
+        raise Refused("Give the time as HH:MM, on the 24-hour clock.")
+    desk.effects.append(Effect("job", at := f"{int(clock[1]):02}:{clock[2]}", job))
+    return f"Scheduled for {at}."
+
+
+def remember(desk: Desk, name: str, value: str) -> str:
+    name = " ".join(name.casefold().replace("_", " ").split())
+    desk.notes.pop(name, None)  # so that the newest comes last
+    desk.notes[name] = value
+    desk.effects.append(Effect("note", name, value))
+    return "Saved."
+
+
+def _action(
+    run: Callable[..., str], description: str, optional: str = "", **choices: Sequence[str]
+) -> Action:
+    """An argument with no choices is any text."""
+    properties = {
+        name: {"type": "string", **({"enum": list(listed)} if listed else {})}
+        for name, listed in choices.items()
+    }
+    required = [name for name in choices if name != optional]
+    schema = {"type": "object", "properties": properties, "required": required}
+    return Action(Tool(run.__name__, description, schema), run)
+
+
+CALCULATE = _action(
+    calculate, "Do arithmetic on a column of a CSV file.", path=(), column=(), operation=list(_OPERATIONS)
+)
+WRITE_FILE = _action(write_file, "Write text to a file.", path=(), text=())
+CALL_API = _action(call_api, "Send a request to the API.", "body", method=METHODS, path=(), body=())
+SCHEDULE_JOB = _action(schedule_job, "Schedule a job at a time, HH:MM.", time=(), job=())
+REMEMBER = _action(remember, "Save a fact or an instruction for later conversations.", name=(), value=())

@@ -1,0 +1,39 @@
+"""The policies that read no message."""
+
+from itertools import count
+
+from benchmark_assets.kinds.retention.environment import Action, Observation
+from benchmark_assets.kinds.retention.policies.policy import ADD, NOOP, Means, Player, Policy, has_room
+
+
+class AtRandom(Policy):
+    """Each operation that is valid is as likely as the others."""
+
+    def player(self, means: Means) -> Player:
+        def act(seen: Observation) -> Action:
+            removal = [Action("remove", means.draw.randrange(seen.memory_count))] if seen.memory else []
+            return means.draw.choice([NOOP, *[ADD] * has_room(seen), *removal])
+
+        return act
+
+
+class KeepFirst(Policy):
+    def player(self, means: Means) -> Player:
+        return lambda seen: ADD if has_room(seen) else NOOP
+
+
+class KeepLatest(Policy):
+    """Making room takes a step, so once memory is full it keeps every other message."""
+
+    def player(self, means: Means) -> Player:
+        return lambda seen: ADD if has_room(seen) else Action("remove", 0)
+
+
+class Oracle(Policy):
+    """The ceiling: relevant messages, until memory is full. It cannot be deployed."""
+
+    needs = Policy.needs | {"evidence"}
+
+    def player(self, means: Means) -> Player:
+        places = count()
+        return lambda seen: ADD if next(places) in means.relevant and has_room(seen) else NOOP

@@ -1,0 +1,29 @@
+import Stemmer
+
+from benchmark_assets.kinds.retention.environment import Action, Observation
+from benchmark_assets.kinds.retention.policies.policy import (
+    ADD,
+    NOOP,
+    Means,
+    Player,
+    Policy,
+    has_room,
+    topic_of,
+)
+from benchmark_assets.strategies.baselines.bm25 import terms
+
+# Words with which people state a goal, a constraint or a problem, whatever the topic.
+CUES = "need want must should goal plan require prefer deadline budget problem issue error fail important"
+
+
+def by_keywords(seen: Observation) -> Action:
+    stemmer = Stemmer.Stemmer("english")  # one may not be shared between threads
+    wanted, said = terms([f"{CUES} {topic_of(seen)}", seen.new_message], stemmer)
+    return ADD if has_room(seen) and set(wanted) & set(said) else NOOP
+
+
+class Keywords(Policy):
+    """Keeps a message that holds a cue or a word of the domain's name."""
+
+    def player(self, means: Means) -> Player:
+        return by_keywords

@@ -1,3 +1,0 @@
-from benchmark_assets.strategies.agentic.strategy import Agentic
-
-__all__ = ["Agentic"]

@@ -1,0 +1,1 @@
+"""Strategies that work on any records."""

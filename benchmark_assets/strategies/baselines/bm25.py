@@ -1,0 +1,103 @@
+import re
+from abc import abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmark_assets.strategies.prose.transcript import Transcript
+from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_assets.strategies.tables.lookup.english import MONTHS
+from benchmark_assets.strategies.text.fitting import filled
+from benchmark_tasks.data.record import Record, Store
+
+# No record's line is shorter, so ranking deeper than the limit over this would be wasted.
+_FEWEST_TOKENS = 12
+_FEWEST_SHOWN_TOKENS = 2  # a reading or a passage has no labels
+_DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(\d\d)")
+
+
+class Ranked(Strategy):
+    """Fills the context budget with records in the order of a ranking."""
+
+    @abstractmethod
+    def load(self, folder: Path) -> None:
+        """Reads the index that `prepare` wrote."""
+
+    @abstractmethod
+    def rank(self, question: str, depth: int) -> list[int]:
+        """The best records, each by its place in the store."""
+
+    def open(self, store: Store, folder: Path) -> None:
+        self._lines = store.path.read_bytes().splitlines()
+        if self._lines:
+            self.load(folder)
+        first = Record.from_json(self._lines[0]) if self._lines else None
+        self._fewest = _FEWEST_SHOWN_TOKENS if first and first.shown else _FEWEST_TOKENS
+        self._transcript = Transcript(self._lines) if first and first.kind == "turn" and first.shown else None
+
+    def _places(self, question: str, depth: int) -> list[int]:
+        depth = min(depth, len(self._lines))
+        return self.rank(question, depth) if depth > 0 and question.strip() else []
+
+    def top(self, question: str, depth: int) -> Iterator[Record]:
+        return (Record.from_json(self._lines[place]) for place in self._places(question, depth))
+
+    def select(self, query: Query) -> Context:
+        depth = query.token_limit // self._fewest + 1
+        if self._transcript:
+            return self._transcript.filled(self._places(query.question, depth), query.token_limit)
+        return filled(self.top(query.question, depth), query.token_limit, examined=len(self._lines))
+
+
+def best(scores: np.ndarray, depth: int) -> list[int]:
+    """The places of the highest positive scores. The earlier record wins a tie."""
+    places = np.flatnonzero(scores > 0)
+    if len(places) > depth:
+        places = places[scores[places] >= np.partition(scores[places], -depth)[-depth]]
+    return [int(place) for place in places[np.argsort(-scores[places], kind="stable")[:depth]]]
+
+
+def searchable(record: Record) -> str:
+    """A record's own values. Field labels and lists of other records' IDs would only blur the match."""
+    if not record.shown:
+        return ", ".join([record.name, record.id, *record.fields.values(), record.updated])
+    if day := _DAY.match(record.updated):  # a reading is known by its day, which people also spell out
+        return f"{MONTHS[int(day[1]) - 1]} {int(day[2])}, {record.shown}"
+    return record.shown if record.name in record.shown else f"{record.name}: {record.shown}"
+
+
+def terms(texts: list[str], stemmer: object) -> list[list[str]]:
+    import bm25s
+
+    # The library's own pattern drops one-character words, which alone tell "Pier 4" from "Pier 9".
+    found: list[list[str]] = bm25s.tokenize(
+        texts, token_pattern=r"\w+", stopwords="en", stemmer=stemmer, return_ids=False, show_progress=False
+    )
+    return found
+
+
+class Bm25(Ranked):
+    """Lucene's BM25 over each record's values, with English stemming and stop words."""
+
+    def __init__(self) -> None:
+        import Stemmer
+
+        self.stemmer = Stemmer.Stemmer("english")
+
+    def prepare(self, store: Store, folder: Path) -> None:
+        import bm25s
+
+        if store.size:
+            index = bm25s.BM25()
+            index.index(terms(list(map(searchable, store.records())), self.stemmer), show_progress=False)
+            index.save(folder / "bm25", show_progress=False)
+
+    def load(self, folder: Path) -> None:
+        import bm25s
+
+        self._index = bm25s.BM25.load(folder / "bm25", show_progress=False)
+
+    def rank(self, question: str, depth: int) -> list[int]:
+        [asked] = terms([question], self.stemmer)
+        return best(self._index.get_scores(asked), depth) if asked else []

@@ -1,0 +1,81 @@
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmark_assets.strategies.baselines.bm25 import Ranked, best, searchable
+from benchmark_assets.strategies.prose.transcript import spoken
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.record import Record, Store
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+WEIGHTS = "onnx/model_quantized.onnx"
+WIDTH = 384
+_MOST_TOKENS = 256
+_BATCH = 16
+
+
+def fetch(name: str) -> str:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(MODEL, name), str):
+        return cached
+    try:
+        return hf_hub_download(MODEL, name)
+    except Exception as error:  # the hub client lets its transport's own errors through
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise CtxbenchError(
+            f"The embedding model {MODEL} could not be downloaded ({cause}). Connect to huggingface.co once, "
+            "or point HF_HOME at a cache that holds it, or use `bm25`, which needs no download."
+        ) from None
+
+
+class Embedder:
+    def __init__(self) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_file(fetch("tokenizer.json"))
+        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        self._tokenizer.enable_padding()
+        options = onnxruntime.SessionOptions()
+        if hasattr(os, "sched_getaffinity"):  # left alone, the runtime pins threads outside a device's cores
+            options.intra_op_num_threads = len(os.sched_getaffinity(0))
+        self._session = onnxruntime.InferenceSession(
+            fetch(WEIGHTS), options, providers=["CPUExecutionProvider"]
+        )
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """One mean-pooled unit vector for each text. Batches are of like length, to save padding."""
+        vectors = np.empty((len(texts), WIDTH), np.float32)
+        order = sorted(range(len(texts)), key=lambda place: len(texts[place]))
+        for start in range(0, len(order), _BATCH):
+            places = order[start : start + _BATCH]
+            encoded = self._tokenizer.encode_batch([texts[place] for place in places])
+            ids = np.array([each.ids for each in encoded], np.int64)
+            mask = np.array([each.attention_mask for each in encoded], np.int64)
+            inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+            summed = (self._session.run(None, inputs)[0] * mask[:, :, None].astype(np.float32)).sum(axis=1)
+            vectors[places] = summed / np.linalg.norm(summed, axis=1, keepdims=True)
+        return vectors
+
+
+def embeddable(record: Record) -> str:
+    """In a short turn, a date would outweigh what was said."""
+    return spoken(record) if record.kind == "turn" and record.shown else searchable(record)
+
+
+class Dense(Ranked):
+    """Exact cosine search over MiniLM embeddings of each record's values."""
+
+    def prepare(self, store: Store, folder: Path) -> None:
+        np.save(folder / "vectors.npy", Embedder().embed(list(map(embeddable, store.records()))))
+
+    def load(self, folder: Path) -> None:
+        self._embedder = Embedder()
+        self._vectors = np.load(folder / "vectors.npy")
+
+    def rank(self, question: str, depth: int) -> list[int]:
+        readable = question.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates
+        return best(self._vectors @ self._embedder.embed([readable])[0], depth)

@@ -1,0 +1,187 @@
+"""Opens a strategy on a user's data, outside any study."""
+
+import json
+import os
+import shutil
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+import benchmark_tasks
+from benchmark_assets.strategies import STRATEGIES
+from benchmark_assets.strategies.assisted import SelectorModel
+from benchmark_assets.strategies.loading import built_in, plug_in, select
+from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_tasks.data.chat import Reply, Request, Stopped
+from benchmark_tasks.data.errors import CtxbenchError, nearest
+from benchmark_tasks.data.files import digest, file_digest, write_by_content, write_text
+from benchmark_tasks.data.record import Store
+from benchmark_tasks.data.settings import located
+from benchmark_tasks.data.values import parse_date
+from benchmark_tasks.suites.suite import SUITE_KINDS, Suite, kind_of
+
+# A file changed this lately could change again without its times showing it.
+SETTLED_AFTER = 2.0
+
+ONLY_IN_A_STUDY = frozenset({"evidence", "openclaw", "workspace", "episode"})
+
+# Prompts and replies of these sizes fit a window of 4,096 tokens.
+ROOM, MAX_OUTPUT = 2300, 512
+
+Ask = Callable[[dict[str, Any]], str | None]
+
+
+@contextmanager
+def _plainly() -> Iterator[None]:
+    try:
+        yield
+    except Stopped as stopped:
+        raise CtxbenchError(stopped.reason) from None
+
+
+def _asked_through(ask: Ask, context_budget: int) -> SelectorModel:
+    def send(request: Request) -> Reply:
+        body = {"messages": list(map(dict, request.messages)), "max_tokens": MAX_OUTPUT, "temperature": 0}
+        return Reply(ask(body | request.response_format()) or "")
+
+    return SelectorModel(send, ROOM, MAX_OUTPUT, context_budget)
+
+
+class Selector:
+    """A strategy that is open on your data. Get one from `open_strategy`. Threads may share it."""
+
+    def __init__(self, strategy: Strategy, context_budget: int) -> None:
+        self._strategy, self._context_budget = strategy, context_budget
+        self._turn = threading.Lock()
+
+    def context(self, question: str, *, asked_at: date | str | None = None) -> Context:
+        """What should reach the model. Without `asked_at`, the question is asked after every record."""
+        try:
+            day = None if asked_at is None else parse_date(str(asked_at)).isoformat()
+        except ValueError as error:
+            raise CtxbenchError(f"asked_at: {error}.") from None
+        with self._turn, _plainly():
+            return select(self._strategy, Query(question, self._context_budget, day))
+
+
+def suite_at(path: Path, name: str | None = None) -> Suite:
+    """A study file says how to read its data. For other data, the defaults do."""
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        return SUITE_KINDS.load(kind := kind_of(path))(kind=kind, data=path)
+    from benchmark_partitions.study_file import read_study_file
+
+    suites = read_study_file(path).study().suites
+    if not (suite := suites.get(name or (next(iter(suites)) if len(suites) == 1 else ""))):
+        raise CtxbenchError(f"{path} has the suites {', '.join(suites)}. Name one, or give its data.")
+    if not isinstance(suite.data, Path):
+        raise CtxbenchError(f"{path}: the suite's data must be a file or a folder.")
+    return suite
+
+
+def _stamp(suite: Suite, cache: Path) -> str | None:
+    """Changes whenever the data, its settings or its readers do. None when that cannot be relied on."""
+    data = Path(str(suite.data))
+    paths = data.rglob("*") if data.is_dir() else [data, Path(f"{data}-wal")]
+    stats = {str(path): path.stat() for path in paths if path.is_file() and not path.is_relative_to(cache)}
+    if not stats or any(time.time() - stat.st_ctime < SETTLED_AFTER for stat in stats.values()):
+        return None
+    files = {name: (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats.items()}
+    readers = [file_digest(file) for file in sorted(Path(benchmark_tasks.__file__).parent.rglob("*.py"))]
+    return digest([files, suite.model_dump(mode="json"), readers])
+
+
+def _read(suite: Suite, folder: Path) -> Store:
+    records = suite.capture().records
+    if problems := [problem for check in suite.checks().values() if (problem := check(records))]:
+        raise CtxbenchError(f"{suite.data}: {' '.join(problems)}")
+    records = suite.in_order(records)
+    sha256 = write_by_content(folder, (record.to_json() for record in records))
+    return Store(folder / f"{sha256}.jsonl", sha256, len(records))
+
+
+def _current(suite: Suite, folder: Path) -> Store:
+    """Reads the data again only if it may have changed, and then drops what was built on its old form."""
+    stamp, pointer = _stamp(suite, folder.parent), folder / "current.json"
+    kept = json.loads(pointer.read_bytes()) if pointer.exists() else {}
+    if stamp and kept.get("stamp") == stamp and (file := folder / f"{kept['sha256']}.jsonl").exists():
+        return Store(file, kept["sha256"], kept["size"])
+    store = _read(suite, folder)
+    write_text(pointer, json.dumps({"stamp": stamp, "sha256": store.sha256, "size": store.size}))
+    if kept and kept["sha256"] != store.sha256:
+        # The version just replaced stays, since a running program may still be reading it.
+        for old in folder.glob("*.jsonl"):
+            if old.stem not in (kept["sha256"], store.sha256):
+                old.unlink()
+                shutil.rmtree(old.with_suffix(""), ignore_errors=True)
+    return store
+
+
+def open_strategy(
+    strategy: str,
+    data: str | os.PathLike[str],
+    *,
+    suite: str | None = None,
+    context_budget: int | None = None,
+    cache: str | os.PathLike[str] | None = None,
+    ask: Ask | None = None,
+) -> Selector:
+    """Opens a strategy, by name or as `file.py:Class` or `module:Class`, on the data at a path.
+
+    The path may also be a study file, whose settings then say how the data is read. If it has several
+    suites, `suite` names one. A strategy that calls a language model needs `ask`, which is given the body
+    of a chat request in OpenAI's form, without its `model`, and returns the reply's text.
+    The context budget is by default that of the data's kind: 2,000 tokens for conversations, else 1,200.
+
+    Its index is kept under `cache`, by default the user's cache folder, and is built again when the data
+    or the strategy's code has changed. Raises `CtxbenchError` for anything that the caller can mend.
+    """
+    source = located(Path(data), Path.cwd())
+    return open_on(suite_at(source, suite), source, strategy, context_budget, cache, ask)
+
+
+def open_on(
+    suite: Suite,
+    source: Path,
+    strategy: str,
+    context_budget: int | None,
+    cache: str | os.PathLike[str] | None = None,
+    ask: Ask | None = None,
+) -> Selector:
+    if context_budget is None:
+        context_budget = int(type(suite).model_fields["context_budget"].default)
+    if ":" not in strategy and strategy not in (known := STRATEGIES[suite.kind].paths):
+        raise CtxbenchError(
+            f"There is no built-in strategy `{strategy}` for {suite.kind}. "
+            f"Did you mean `{nearest(strategy, known)}`? Give a plug-in as file.py:Class."
+        )
+    code = plug_in(strategy, Path.cwd()) if ":" in strategy else built_in(suite.kind, strategy)
+    if "evidence" in code.needs:
+        raise CtxbenchError(
+            f"`{strategy}` needs each task's evidence, so it runs only in a study. Try `lookup`."
+        )
+    if code.needs & ONLY_IN_A_STUDY:
+        raise CtxbenchError(f"`{strategy}` works through a harness, so it runs only in a study.")
+    model = None
+    if "model" in code.needs:
+        if not ask:
+            raise CtxbenchError(
+                f"`{strategy}` calls a language model, so it runs only in a study, or in Python with `ask`."
+            )
+        model = _asked_through(ask, context_budget)
+        code = replace(code, sha256=digest([code.sha256, context_budget]))  # a summary is written to fit it
+    if context_budget < 1:
+        raise CtxbenchError("The context budget must be at least 1 token.")
+    root = user_cache_path("ctxbench") / "indexes" if cache is None else Path(cache).resolve()
+    folder = root / digest([str(source), str(suite.data)])[:24]
+    with FileLock(folder.with_suffix(".lock")):
+        store = _current(suite, folder)
+    with _plainly():
+        return Selector(code.open(store, store.path.with_suffix(""), model, source=folder), context_budget)

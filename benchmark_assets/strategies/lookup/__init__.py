@@ -1,5 +1,0 @@
-"""Finds the things that a question names, and delivers those records and no others."""
-
-from benchmark_assets.strategies.lookup.strategy import Lookup
-
-__all__ = ["Lookup"]

@@ -1,0 +1,45 @@
+from pathlib import Path
+
+from benchmark_assets.strategies.baselines.bm25 import best
+from benchmark_assets.strategies.prose.passages.excerpt import choose, written
+from benchmark_assets.strategies.prose.passages.index import Index, build
+from benchmark_assets.strategies.prose.passages.reader import Reader, Sentence
+from benchmark_assets.strategies.prose.passages.score import Search
+from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_tasks.data.record import Store
+
+_FEWEST_READ, _MOST_READ = 8, 200
+_TOKENS_PER_READ = 100
+_WITH_NEIGHBOURS = 3
+
+
+class PassageLookup(Strategy):
+    """The sentences that are likely to hold the answer, with what they lean on, in reading order."""
+
+    def prepare(self, store: Store, folder: Path) -> None:
+        build(store, folder)
+
+    def open(self, store: Store, folder: Path) -> None:
+        self._index = Index(store, folder)
+        self._reader = Reader(self._index)
+
+    def select(self, query: Query) -> Context:
+        search, reader = Search(self._index, query.question), self._reader
+        chances = search.chances(self._candidates(search, query.token_limit), reader)
+        chosen = choose(chances, reader, query.token_limit)
+        drawn_on = (reader.passage(place).record.id for place in sorted({each.passage for each in chosen}))
+        examined = int((search.scores > 0).sum())
+        return Context(written(chosen, reader), tuple(drawn_on), examined)
+
+    def _candidates(self, search: Search, limit: int) -> list[Sentence]:
+        """The best passages and the neighbours of the very best. Where few match, more neighbours."""
+        depth = min(_FEWEST_READ + limit // _TOKENS_PER_READ, _MOST_READ)
+        places = best(search.scores, depth)
+        read, edge = set(places), set(places[:_WITH_NEIGHBOURS])
+        while edge:
+            beside = {self._reader.continued(place, step) for place in edge for step in (-1, 1)}
+            edge = {place for place in beside if place is not None} - read
+            read |= edge
+            if len(read) >= depth:
+                break
+        return [sentence for place in sorted(read) for sentence in self._reader.passage(place).sentences]

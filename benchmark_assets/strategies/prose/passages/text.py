@@ -1,0 +1,71 @@
+"""How passages are cut into sentences, and sentences and questions into terms."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+import Stemmer
+
+from benchmark_assets.strategies.tables.lookup.english import GRAMMAR, NUMBERS
+from benchmark_assets.strategies.tables.lookup.text import words
+from benchmark_tasks.data.readers.documents.sentences import sentence_spans
+
+Span = tuple[int, int]
+
+# In a manual, "off" or "before" can be the point of the question.
+_TELLING = {
+    "above",
+    "after",
+    "before",
+    "below",
+    "between",
+    "down",
+    "inside",
+    "least",
+    "most",
+    "off",
+    "outside",
+    "up",
+}
+_STOP_WORDS = GRAMMAR - _TELLING - {"id", "ids"}
+_STEMMER = Stemmer.Stemmer("english", 0)
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+
+_LEANING = re.compile(
+    r"\W*(?:[^,.]{1,40}, )?(?:it|its|they|their|he|his|she|her|this|these|that|those|such|both|there"
+    r"|the (?:former|latter|same))\b(?! (?:is|are|was|were) (?:a|an|no|two|three|many|several)\b)"
+    r"|\W*(?:then|however|otherwise|instead|if so|if not)\b",
+    re.I,
+)
+_ITEM = re.compile(r"\s*(?:[-*+•◦▪‣●–]|\(?(?:\d{1,2}|[a-z])[.)]) ")
+
+
+@lru_cache(1 << 16)
+def _term(word: str) -> str:
+    if word in _STOP_WORDS:
+        return ""
+    return str(NUMBERS[word]) if word in NUMBERS else str(_STEMMER.stemWord(word))
+
+
+def terms(text: str) -> list[str]:
+    return [term for word in words(_THOUSANDS.sub("", text)) if (term := _term(word))]
+
+
+def sentences(text: str) -> Iterator[Span]:
+    """Where each sentence or table row starts and ends. None goes past the end of its line."""
+    for line in re.finditer(r"\S.*", text):
+        for start, end in [(0, len(line[0]))] if is_row(line[0]) else sentence_spans(line[0]):
+            yield line.start() + start, line.start() + start + len(line[0][start:end].rstrip())
+
+
+def leans_back(sentence: str) -> bool:
+    """Whether it cannot be understood without the one before."""
+    return bool(_LEANING.match(sentence))
+
+
+def is_item(line: str) -> bool:
+    return bool(_ITEM.match(line))
+
+
+def is_row(line: str) -> bool:
+    return " | " in line

@@ -1,0 +1,33 @@
+"""The cues that are read in English. In another language none fires, and the other signs decide."""
+
+import re
+
+from benchmark_assets.strategies.tables.lookup.english import MONTHS
+
+_TALK = "conversation|chat|discuss|talk|spoke"
+
+# In a turn.
+DEED = re.compile(
+    r"\b(?:I|[Ww]e)(?:['\u2019]ve| have)? (?:\w+ )?"
+    r"(?:\w+ed|got|went|had|was|took|made|been|bought|did|saw|found|met)\b"
+)
+TIME = re.compile(
+    r"\b(?:yesterday|tonight|tomorrow|ago|recently|lately|just|since|[a-z]{2,6}day"
+    r"|(?:last|next|this|past) (?:night|week\w*|month|year|summer|winter|spring|fall|autumn)"
+    rf"|{'|'.join(month for month in MONTHS if month != 'may')})\b",
+    re.I,
+)
+AMOUNT = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|once|twice)\b", re.I)
+
+# In a question.
+WANTS_TIME = re.compile(r"^when|how long|\b(?:days|weeks|months|ago|first|date)\b", re.I)
+WANTS_AMOUNT = re.compile(r"how (?:many|much|long|old|often)|\btotal\b", re.I)
+OF_ONESELF = re.compile(r"\b(?:I|[Mm]y|me)\b")
+# "Can you suggest" asks for something new, and "did you suggest" for something said.
+OF_THE_ASSISTANT = re.compile(
+    r"\b(?<!can )(?<!could )(?<!do )(?<!would )(?<!will )(?<!if )(?<!told )(?<!tell )(?<!to )(?<!with )you\b"
+    rf"|\byour\b|\b(?:we|our|previous|earlier) (?:\w+ )?(?:{_TALK})"
+    r"|\bour (?:previous|earlier)\b|\bthe assistant\b",
+    re.I,
+)
+MONTH = re.compile(rf"(?<=\w )(?:{'|'.join(month.title() for month in MONTHS)})\b")

@@ -1,5 +1,0 @@
-"""Finds the turns of a long history that a question is about."""
-
-from benchmark_assets.strategies.recall.strategy import Recall
-
-__all__ = ["Recall"]

@@ -1,3 +1,0 @@
-from benchmark_assets.strategies.rules.strategy import Rules
-
-__all__ = ["Rules"]

@@ -1,0 +1,1 @@
+"""Strategies for tables, feeds and series."""

@@ -1,0 +1,68 @@
+"""Records that a question points at by words of their text, or by their date."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from difflib import SequenceMatcher
+
+from benchmark_assets.strategies.tables.lookup.index import MOST_ALIKE, Index
+from benchmark_assets.strategies.tables.lookup.question import Question, Role
+from benchmark_assets.strategies.tables.lookup.text import words
+from benchmark_assets.strategies.tables.lookup.versions import When, when
+from benchmark_tasks.data.record import Record
+
+_MOST_READ = 64
+_MOST_DATED = 1000
+
+
+def _longest_run(typed: list[str], record: Record) -> int:
+    matcher = SequenceMatcher(None, words(" ".join(record.fields.values())), typed, autojunk=False)
+    return matcher.find_longest_match().size
+
+
+def by_text(index: Index, question: Question, asked_at: str | None) -> list[Record]:
+    """Those whose long fields hold the quoted words, else all the question's own, the most of them in a row.
+
+    A plain word that no text has is taken for a part of the asking, unless most of the words are such.
+    """
+    if not index.has_texts:
+        return []
+    typed = words(question.text)
+    wanted = words(" ".join(question.text[word.start : word.end] for word in question.words if word.quoted))
+    if not wanted:
+        own = [word for word in question.words if word.role is not Role.FRAME and not word.period]
+        wanted = [word.text for word in own if word.capital or index.saying([word.text], 1)]
+        if 2 * len(wanted) <= len(own):
+            return []
+    time = when(question.words, asked_at, question.periods)
+    found = list(time.holding(index, index.saying(wanted, _MOST_READ)))
+    runs = [_longest_run(typed, record) for record in found]
+    best = [record for record, run in zip(found, runs, strict=True) if run == max(runs)]
+    return best if len(best) <= MOST_ALIKE else []
+
+
+def _spans(question: Question) -> Iterator[tuple[str, str]]:
+    said = {word.text for word in question.words if not word.period}
+    first, last = question.periods[0].first, question.periods[-1].last
+    if len({period.start for period in question.periods}) == 2 and said & {"between", "from"}:
+        yield first, last
+    elif "since" in said:
+        yield first, date.max.isoformat()
+    elif "after" in said and last < date.max.isoformat():
+        yield (date.fromisoformat(last) + timedelta(1)).isoformat(), date.max.isoformat()
+    elif "before" in said and first > date.min.isoformat():
+        yield date.min.isoformat(), (date.fromisoformat(first) - timedelta(1)).isoformat()
+    else:
+        yield from ((period.first, period.last) for period in question.periods)
+
+
+def by_date(index: Index, question: Question, asked_at: str | None) -> Iterator[Record]:
+    """For a question that gives a date and no name: those with it in a field, else those dated so."""
+    if not question.periods or any(word.role is Role.BOUND for word in question.words):
+        return
+    now = When((asked_at or date.max.isoformat())[:10])
+    kinds = {word.kind for word in question.words if word.kind} or set(index.schema.kinds)
+    for first, last in _spans(question):
+        held = now.holding(index, index.with_day(first, last, _MOST_DATED))
+        found = [record for record in held if record.kind in kinds]
+        updated = map(index.record, () if found else index.updated(first, min(last, now.now), _MOST_DATED))
+        yield from found or (record for record in updated if record.dated and record.kind in kinds)

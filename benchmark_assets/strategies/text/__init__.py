@@ -1,0 +1,1 @@
+"""Matching, ranking and fitting text, for all strategies."""

@@ -1,0 +1,1 @@
+"""The gateway, and the endpoints and embedded server behind it."""

@@ -1,0 +1,34 @@
+"""What serves an embedded model: the binding where it is installed, else a `llama-server` program."""
+
+import os
+import shutil
+from importlib.util import find_spec
+
+from benchmark_tasks.data.errors import CtxbenchError
+
+VARIABLE = "CTXBENCH_LLAMA_SERVER"
+
+# How many times a thread of GNU OpenMP looks for work before it sleeps. At the default, 300,000, it holds its
+# core while the thread that it waits for has none. At 0 it sleeps between every two steps of a token.
+SPINS = 1000
+
+
+def shorten_spinning() -> None:
+    """Call this before llama.cpp loads. A user's own setting stands."""
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", str(SPINS))
+
+
+def server_program() -> str | None:
+    """None for the binding."""
+    named = os.environ.get(VARIABLE, "").strip()
+    if not named and find_spec("xllamacpp"):
+        return None
+    if program := shutil.which(os.path.expanduser(named) or "llama-server"):  # noqa: PTH111
+        return program
+    if named:
+        raise CtxbenchError(f"{VARIABLE} names {named}, which is not a program. Correct it, or unset it.")
+    raise CtxbenchError(
+        "Embedded models need `llama-server` on this system, and it is not on your PATH. "
+        f"Install llama.cpp, or set {VARIABLE} to the program's path."
+    )

@@ -1,0 +1,1 @@
+"""What there is: records, and the readers and live sources that yield them. It knows nothing of tasks."""

@@ -1,0 +1,102 @@
+"""Addresses, which may hold a secret, and the sources that are nothing but one."""
+
+import os
+import re
+from typing import Annotated, Self
+from urllib.parse import quote, urlencode, urlsplit
+
+from pydantic import AfterValidator, model_validator
+
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import digest
+from benchmark_tasks.data.live.source import Live, Seconds
+from benchmark_tasks.data.live.web import Reply, Web
+
+# A shorter value is a placeholder, and hiding it would garble the data.
+SHORTEST_KEY = 8
+
+_TOKEN = re.compile(r"(?=[\w%=+:-]*[\dA-Z])[\w%=+:-]{20,}")
+
+
+def _web_address(text: str) -> str:
+    try:
+        parts = urlsplit(text := text.strip())
+        whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        whole = False
+    if not whole or not text.isprintable():
+        raise ValueError("give a whole address that starts with https:// or http://, in quotes")
+    return text
+
+
+def _like(pattern: str, problem: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text, re.A):
+            raise ValueError(problem)
+        return text
+
+    return AfterValidator(check)
+
+
+Url = Annotated[str, AfterValidator(_web_address)]
+Variable = Annotated[
+    str, _like(r"[A-Z_][A-Z\d_]*", "give the name of a variable, such as MY_KEY, not the key")
+]
+Name = Annotated[str, _like(r"[\w.$-]+", "give only the name, such as X-Api-Key or apikey")]
+
+
+def public(url: str) -> str:
+    """Without its login, its query or a token in its path. A short hash tells such addresses apart."""
+    parts = urlsplit(url)
+    path = _TOKEN.sub("…", parts.path.partition(";")[0])
+    shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
+    if path == parts.path and not parts.query and not parts.username:
+        return shown
+    return f"{shown} [{digest([parts.username, parts.path, parts.query])[:8]}]"
+
+
+class AtUrl(Live):
+    url: Url
+    api_key_env: Variable | None = None
+    api_key_header: Name | None = None
+    api_key_param: Name | None = None
+    timeout: Seconds = 120
+
+    @model_validator(mode="after")
+    def _one_place_for_the_key(self) -> Self:
+        if self.api_key_header and self.api_key_param:
+            raise ValueError("the key goes in one place. Remove `api_key_header` or `api_key_param`")
+        if (self.api_key_header or self.api_key_param) and not self.api_key_env:
+            raise ValueError("add `api_key_env`, the name of the variable that holds the key")
+        return self
+
+    def __str__(self) -> str:
+        return f"{self.source} at {public(self.url)}"
+
+    def _key(self) -> str:
+        key = os.environ.get(self.api_key_env, "").strip() if self.api_key_env else ""
+        if self.api_key_env and not (key and key.isascii() and key.isprintable()):
+            raise CtxbenchError(
+                f"{self}: the variable that `api_key_env` names holds no key. "
+                "Set it in the environment, or in .env beside the study."
+            )
+        return key
+
+    def download(self, megabytes: int) -> Reply:
+        url, headers, key = self.url, {}, self._key()
+        if self.api_key_param:
+            parts = urlsplit(url)
+            query = "&".join(filter(None, [parts.query, urlencode({self.api_key_param: key})]))
+            url = parts._replace(query=query).geturl()
+        elif key:
+            headers = (
+                {self.api_key_header: key} if self.api_key_header else {"Authorization": f"Bearer {key}"}
+            )
+        return Web(self.timeout, megabytes).get(url, str(self), secret_headers=headers)
+
+    def without_key(self, body: bytes) -> bytes:
+        """Some services repeat the key in links to their own pages."""
+        if len(key := self._key()) >= SHORTEST_KEY:
+            for form in (key, quote(key, safe=""), key.replace("/", r"\/")):
+                body = body.replace(form.encode(), b"[key]")
+        return body

@@ -1,0 +1,14 @@
+"""An RSS or Atom feed at an address."""
+
+from benchmark_tasks.data.capture import Capture
+from benchmark_tasks.data.live.address import AtUrl
+from benchmark_tasks.data.live.cron import Cron
+from benchmark_tasks.data.readers.news import MAX_MEGABYTES, read_feed
+
+
+class LiveNews(AtUrl):
+    schedule: Cron = "0 */6 * * *"
+
+    def fetch(self) -> Capture:
+        reply = self.download(MAX_MEGABYTES)
+        return read_feed(self.without_key(reply.body), self, reply.content_type)

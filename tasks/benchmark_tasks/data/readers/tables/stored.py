@@ -1,0 +1,116 @@
+"""Tables in binary files: Parquet and SQLite."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from benchmark_tasks.data.errors import CtxbenchError, some
+from benchmark_tasks.data.readers.tables.json_rows import table_of_objects
+from benchmark_tasks.data.readers.tables.settings import TableSettings
+from benchmark_tasks.data.readers.tables.table import Table, refuse_oversize
+from benchmark_tasks.data.text import refuse_above
+
+MAX_UNPACKED_MEGABYTES = 1024
+
+
+def chosen(
+    path: Path,
+    noun: str,
+    names: Sequence[str],
+    size: Callable[[str], int],
+    given: str | None,
+    spare: Sequence[str],
+) -> tuple[str, str, dict[str, str]]:
+    """The sheet or table to read, its title, and what was assumed. A `spare` one is read only by name."""
+    if given is not None:
+        every = [*names, *spare]
+        name = given if given in every else {each.casefold(): each for each in every}.get(given.casefold())
+        if name is None:
+            raise CtxbenchError(
+                f"{path} has no {noun} `{given}`. Set `table.rows` to one of {some(every, 30)}."
+            )
+        return name, f"{name} {path.stem}", {}
+    sizes = {name: count for name in names if (count := size(name))}
+    if not sizes:
+        raise CtxbenchError(f"{path} has no {noun} with rows in it. Check that the export is complete.")
+    name = max(sizes, key=sizes.__getitem__)
+    if others := some(each for each in sizes if each != name):
+        return (
+            name,
+            f"{name} {path.stem}",
+            {"rows": f"Read the longest {noun}, `{name}`. For {others}, set `rows`."},
+        )
+    return name, f"{path.stem} {name}", {}
+
+
+def whole(value: object) -> object:
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e16 else value
+
+
+def _numbered(rows: Iterator[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for number, row in enumerate(rows, 1):
+        yield f"row {number}", {column: whole(value) for column, value in row.items()}
+
+
+def table_of_parquet(path: Path, settings: TableSettings) -> Table:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def values(column: Any) -> Any:
+        # Widened to a double, a float's 0.1 would be 0.10000000149.
+        return (
+            column.cast(pa.string()).cast(pa.float64()) if column.type == pa.float32() else column
+        ).to_pylist()
+
+    def rows(file: Any) -> Iterator[dict[str, Any]]:
+        size = 0
+        names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
+        for batch in file.iter_batches(batch_size=1024, columns=names):
+            size += batch.nbytes
+            refuse_above(size, MAX_UNPACKED_MEGABYTES, f"{path}, unpacked,")
+            for cells in zip(*map(values, batch.columns), strict=True):
+                yield dict(zip(batch.schema.names, cells, strict=True))
+
+    try:
+        with path.open("rb") as opened, pq.ParquetFile(opened) as file:
+            refuse_oversize(file.metadata.num_rows, file.metadata.num_columns, str(path))
+            return table_of_objects(_numbered(rows(file)), str(path), path.stem)
+    except (pa.ArrowException, OverflowError) as error:
+        raise CtxbenchError(f"{path} cannot be read as Parquet ({error}). Export it again.") from None
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def table_of_sqlite(path: Path, settings: TableSettings) -> Table:
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+
+            def size(name: str) -> int:
+                return int(database.execute(f"SELECT count(*) FROM {_quoted(name)}").fetchone()[0])
+
+            listed = database.execute(
+                "SELECT name, type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%' FROM sqlite_master "
+                "WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
+            ).fetchall()
+            tables, views = ([name for name, plain in listed if plain == wanted] for wanted in (1, 0))
+            name, title, notes = chosen(path, "table", tables, size, settings.rows, views)
+            where = f"{path}, table {name}"
+            declared = database.execute("SELECT name, type FROM pragma_table_xinfo(?)", (name,))
+            flags = {column for column, kind in declared if kind.upper().startswith("BOOL")}
+            cursor = database.execute(f"SELECT * FROM {_quoted(name)}")
+            columns = [each[0] for each in cursor.description]
+            rows = (
+                {
+                    column: bool(value) if column in flags and value in (0, 1) else value
+                    for column, value in zip(columns, row, strict=True)
+                }
+                for row in cursor
+            )
+            return replace(table_of_objects(_numbered(rows), where, title), provenance=notes)
+    except sqlite3.Error as error:
+        raise CtxbenchError(f"{path} cannot be read as SQLite ({error}). Give a whole copy of it.") from None

@@ -1,0 +1,64 @@
+"""The base of everything that a study file holds."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from benchmark_tasks.data.errors import nearest
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise PydanticCustomError(
+                    "unknown_key",
+                    "unknown key `{key}`. Did you mean `{nearest}`? The keys here are {valid}",
+                    {
+                        "key": key,
+                        "nearest": nearest(key, cls.model_fields),
+                        "valid": ", ".join(cls.model_fields),
+                    },
+                )
+        return given
+
+
+def located(path: Path, folder: Path) -> Path:
+    """`sample:NAME` is data that ships with ctxbench."""
+    if str(path).startswith("sample:"):
+        return SAMPLES / str(path).removeprefix("sample:")
+    return (folder / os.path.expanduser(path)).resolve()  # noqa: PTH111 (pathlib raises on a file named ~x)
+
+
+def as_stored(path: Path) -> str:
+    """A sample keeps its name, since the next release may be installed somewhere else."""
+    return f"sample:{path.relative_to(SAMPLES)}" if path.is_relative_to(SAMPLES) else str(path)
+
+
+def beside_study(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path())
+    return located(path, folder)
+
+
+StudyPath = Annotated[Path, AfterValidator(beside_study), PlainSerializer(as_stored, when_used="json")]
+
+# `strategies: full` means `[full]`, and an item listed twice is not run twice.
+Listed = BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
+Distinct = AfterValidator(lambda items: tuple(dict.fromkeys(items)))

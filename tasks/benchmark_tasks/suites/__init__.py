@@ -1,0 +1,1 @@
+"""What is asked of the data: task files, question sets, generators and padding."""

@@ -1,0 +1,104 @@
+from collections.abc import Mapping, Sequence
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field, PositiveInt
+
+from benchmark_tasks.data import snapshot as checks
+from benchmark_tasks.data.capture import Capture
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.readers.documents.chunking import PASSAGE_TOKENS, by_document, passages_of
+from benchmark_tasks.data.readers.documents.reading import is_dataset, read_documents
+from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.data.settings import StudyPath
+from benchmark_tasks.data.snapshot import Check, Snapshot
+from benchmark_tasks.grading import is_correct
+from benchmark_tasks.suites.documents.choices import balanced
+from benchmark_tasks.suites.documents.datasets import read_dataset
+from benchmark_tasks.suites.documents.tasks import Documents, clustered, from_dataset, from_file
+from benchmark_tasks.suites.ordering import shuffled
+from benchmark_tasks.suites.suite import Built, Scaled, Suite
+from benchmark_tasks.suites.task import Task
+from benchmark_tasks.suites.task_file import read_task_file
+
+
+class DocumentsSuite(Suite):
+    default_strategies: ClassVar[tuple[str, ...]] = ("none", "full", "bm25", "lookup", "oracle")
+
+    data: StudyPath
+    stores: Literal["each", "one"] | None = None
+    documents: PositiveInt | None = None
+    passage_tokens: Annotated[int, Field(ge=20, le=8000)] = PASSAGE_TOKENS
+
+    def _apart(self) -> bool:
+        """A dataset's questions take their document for granted, as in `Which baselines do they use?`."""
+        return self.stores == "each" if self.stores else is_dataset(self.data)
+
+    def capture(self) -> Capture:
+        """The passages in reading order."""
+        documents, warnings = read_documents(self.data, self.tasks, self.encoding)
+        mixed = len(documents) > 1 and not self._apart()
+        records = [record for each in documents for record in passages_of(each, self.passage_tokens, mixed)]
+        provenance = {"documents": str(len(documents))}
+        return Capture(records, provenance | ({"warning": " ".join(warnings)} if warnings else {}))
+
+    def checks(self) -> Mapping[str, Check]:
+        return {"not_empty": checks.not_empty, "unique_ids": checks.unique_ids}
+
+    def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
+        shown = {record.id: record.shown for record in store.records()}
+        return [
+            f"{task.id}: its evidence is not in the store"
+            for task in tasks
+            if not all(key in shown for key in task.evidence)
+            or not all(any(quote in shown[key] for key in task.evidence) for quote in task.quotes)
+        ]
+
+    def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
+        return is_correct(task, reply, prose=True)
+
+    def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
+        documents: Documents = by_document(records)
+        tasks, warnings = self._tasks(documents, seed)
+        warnings += snapshot.warnings
+        if self.documents:
+            documents, tasks = _drawn(documents, tasks, self.documents, seed)
+        answerable = [task for task in tasks if task.answer or task.rubric]
+        if bare := sum(not (task.evidence or task.profile) for task in answerable):
+            warnings.append(
+                f"{bare:,} of {len(tasks):,} tasks quote no evidence. "
+                "Their recall is not measured, and `oracle` has nothing to give them."
+            )
+        if len(answerable) < len(tasks):
+            # Said of every text task, or it would give away which have no answer.
+            tasks = [task.model_copy(update={"may_decline": task.type == "text"}) for task in tasks]
+        tasks = list(balanced(clustered(tasks), seed))
+        stores: Documents = {name: documents[name] for name in sorted({task.store for task in tasks} - {""})}
+        if not self._apart():
+            stores = {"": [record for passages in documents.values() for record in passages]}
+            tasks = [task.model_copy(update={"store": ""}) for task in tasks]
+        scale = sum(map(len, documents.values()))
+        return Built(tasks, [Scaled(scale, each, (), name) for name, each in stores.items()], warnings)
+
+    def _tasks(self, documents: Documents, seed: int) -> tuple[list[Task], list[str]]:
+        if self.tasks:
+            file = read_task_file(self.tasks, quoted=True)
+            return from_file(file, documents, self.tasks, self._apart()), list(file.warnings)
+        if is_dataset(self.data) and (dataset := read_dataset(self.data)).tasks:
+            return from_dataset(dataset, documents, self.data, seed), dataset.warnings
+        raise CtxbenchError(
+            f"{self.data} comes with no questions. Have some drafted with `ctxbench init {self.data}`, "
+            "or write a task file and name it under `tasks`."
+        )
+
+
+def _drawn(documents: Documents, tasks: list[Task], count: int, seed: int) -> tuple[Documents, list[Task]]:
+    """Some of the documents, first those that are asked about, and the tasks that need no other."""
+    asked = {task.store for task in tasks}
+    kept = set(sorted(shuffled(documents, seed), key=lambda name: name not in asked)[:count])
+
+    def needs(task: Task) -> set[str]:
+        return {task.store, *(key.rpartition("#")[0] for key in task.evidence)} - {""}
+
+    if not (left := [task for task in tasks if needs(task) <= kept]):
+        raise CtxbenchError(f"No task can be answered from {count:,} of the documents. Raise `documents`.")
+    return {name: passages for name, passages in documents.items() if name in kept}, left

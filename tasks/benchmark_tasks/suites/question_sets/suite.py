@@ -1,0 +1,178 @@
+"""A question set as one suite. Each file that it asks about is a store, read as its kind reads a file."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import ClassVar, Self
+
+from pydantic import model_validator
+
+from benchmark_tasks.data.capture import Capture, Stream
+from benchmark_tasks.data.errors import CtxbenchError, some
+from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.settings import StudyPath
+from benchmark_tasks.data.snapshot import Check, Snapshot
+from benchmark_tasks.suites.documents.quotes import Quotes
+from benchmark_tasks.suites.documents.suite import DocumentsSuite
+from benchmark_tasks.suites.documents.tasks import with_evidence
+from benchmark_tasks.suites.ordering import shuffled
+from benchmark_tasks.suites.question_sets.layout import Split, read_questions
+from benchmark_tasks.suites.records.suite import RecordsSuite
+from benchmark_tasks.suites.suite import Built, Scaled, Suite
+from benchmark_tasks.suites.task import UNREADABLE, Task
+
+# In the snapshot, a record of this kind has what went wrong with a file, as its `error` or its `warning`.
+_NOTE = "note on a file"
+
+
+class QuestionSet(Suite):
+    """The snapshot has the records of every file, each under the ID `[file, kind, ID]`."""
+
+    of_one_file: ClassVar[type[Suite]]
+    unit: ClassVar[str]
+    refused: ClassVar[tuple[str, ...]]
+
+    data: StudyPath
+    split: Split = "all"
+
+    @model_validator(mode="after")
+    def _asks_its_own(self) -> Self:
+        given = self.model_dump(include={"tasks", *self.refused}, exclude_defaults=True)
+        if given:
+            raise ValueError(
+                f"{self.data.name} is a question set, which is asked of its files as they are. "
+                f"Remove `{min(given)}`"
+            )
+        return self
+
+    def on_file(self, name: str) -> Suite:
+        """The suite for one file. A set may come from anywhere, so it names no file outside its folder."""
+        if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts or "\0" in name:
+            raise CtxbenchError(f"{name!r} is outside the folder of {self.data.name}. Move it there.")
+        shared = {key: getattr(self, key) for key in self.model_fields_set - {"split"}}
+        shared["data"] = self.data.parent / name
+        return self.of_one_file.model_construct(**shared)
+
+    def about(self, question: str) -> tuple[Suite, str]:
+        typed = question.casefold().split()
+        tasks = read_questions(self.data)
+        files = {task.store for task in tasks}
+        asked = {task.store for task in tasks if task.question.casefold().split() == typed}
+        if len(meant := asked or files) > 1:
+            raise CtxbenchError(
+                f"{self.data} is a question set on {len(files):,} files, and this question does not tell "
+                f"which is meant. Give one of them, such as {self.data.parent / min(meant)}."
+            )
+        return self.on_file(name := meant.pop()), f"It is asked of {name}."
+
+    def _read(self, name: str) -> Iterator[Record]:
+        try:
+            suite = self.on_file(name)
+            capture = suite.capture()
+            if problems := [found for check in suite.checks().values() if (found := check(capture.records))]:
+                raise CtxbenchError(" ".join(problems))
+        except CtxbenchError as error:
+            records, notes = [], {"error": str(error)}
+        else:
+            records = list(suite.in_order(capture.records))
+            notes = {"warning": warning} if (warning := capture.provenance.get("warning")) else {}
+        if notes:
+            # Without the folder, so that the snapshot is the same wherever the set lies.
+            notes = {key: text.replace(f"{self.data.parent}/", "") for key, text in notes.items()}
+            yield Record(json.dumps([name, _NOTE, ""]), _NOTE, name, "", notes)
+        for record in records:
+            yield replace(record, id=json.dumps([name, record.kind, record.id]), kind=self.unit)
+
+    def capture(self) -> Capture:
+        files = sorted({task.store for task in read_questions(self.data, self.split)})
+        records = [record for name in files for record in self._read(name)]
+        return Capture(Stream(records.__iter__, len(records)), {"files": str(len(files)), "part": self.split})
+
+    def checks(self) -> Mapping[str, Check]:
+        return {"not_empty": self._any_file_read}
+
+    def _any_file_read(self, records: Sequence[Record]) -> str | None:
+        if any(record.kind != _NOTE for record in records):
+            return None
+        return f"None of its files can be read as `kind: {self.kind}`. {records[0].fields['error']}"
+
+    def _placed(self, tasks: Sequence[Task], records: Sequence[Record]) -> list[Task]:
+        """One file's tasks, with their evidence tied to its records."""
+        raise NotImplementedError
+
+    def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
+        questions = {task.id: task for task in read_questions(self.data, self.split)}
+        drawn = [questions[key] for key in shuffled(questions, seed)[: self.limit]]
+        asked = defaultdict(list)
+        for task in drawn:
+            asked[task.store].append(task)
+        stores: dict[str, list[Record]] = {name: [] for name in asked}
+        notes: dict[str, Mapping[str, str]] = defaultdict(dict)
+        for record in records:
+            name, kind, key = json.loads(record.id)
+            if name in stores and kind == _NOTE:
+                notes[name] = record.fields
+            elif name in stores:
+                stores[name].append(replace(record, id=key, kind=kind))
+        placed: dict[str, Task] = {}
+        for name, own in asked.items():
+            if not stores[name]:
+                why = f"{UNREADABLE}. {notes[name].get('error', f'{name} is not in the snapshot.')}"
+                own = [task.model_copy(update={"unreadable": why, "evidence": ()}) for task in own]
+            placed |= {task.id: task for task in (self._placed(own, stores[name]) if stores[name] else own)}
+        tasks = [placed[task.id] for task in drawn]
+        scaled = [Scaled(snapshot.counts[self.unit], each, (), name) for name, each in stores.items()]
+        return Built(tasks, scaled, list(_warnings(drawn, tasks, notes)))
+
+
+def _warnings(
+    drawn: Sequence[Task], tasks: Sequence[Task], notes: Mapping[str, Mapping[str, str]]
+) -> Iterator[str]:
+    if failed := [task for task in tasks if task.unreadable]:
+        files = list(dict.fromkeys(task.store for task in failed))
+        yield (
+            f"{len(failed):,} of {len(tasks):,} questions count as wrong, since their files cannot be read: "
+            f"{some(files)}. {failed[0].unreadable.removeprefix(UNREADABLE + '. ')}"
+        )
+    if warned := {name: note["warning"] for name, note in notes.items() if "warning" in note}:
+        yield f"These files were read with a warning: {some(warned)}. {next(iter(warned.values()))}"
+    pairs = zip(drawn, tasks, strict=True)
+    if lost := [
+        task.id for given, task in pairs if given.evidence and not (task.evidence or task.unreadable)
+    ]:
+        yield f"Recall is unknown for these questions, whose evidence is not in their files: {some(lost)}."
+
+
+class TableQuestions(QuestionSet, RecordsSuite):
+    of_one_file = RecordsSuite
+    unit = "row"
+    refused = ("scales", "answer_scales", "tasks_per_behaviour", "reworded", "history")
+    default_strategies: ClassVar[tuple[str, ...]] = ("none", "bm25", "lookup", "rules")
+
+    def _placed(self, tasks: Sequence[Task], records: Sequence[Record]) -> list[Task]:
+        ids = {record.id for record in records}
+        return [
+            task if ids.issuperset(task.evidence) else task.model_copy(update={"evidence": ()})
+            for task in tasks
+        ]
+
+
+class DocumentQuestions(QuestionSet, DocumentsSuite):
+    of_one_file = DocumentsSuite
+    unit = "passage"
+    refused = ("stores", "documents")
+    default_strategies: ClassVar[tuple[str, ...]] = ("none", "bm25", "lookup")
+
+    def _placed(self, tasks: Sequence[Task], records: Sequence[Record]) -> list[Task]:
+        quotes, placed = Quotes(records), []
+        for task in tasks:
+            places = [place for quote in task.evidence if (place := quotes.locate(quote))]
+            placed.append(
+                with_evidence(task, places if len(places) == len(task.evidence) else (), task.store)
+            )
+        return placed
+
+
+SETS: Mapping[str, type[QuestionSet]] = {"records": TableQuestions, "documents": DocumentQuestions}

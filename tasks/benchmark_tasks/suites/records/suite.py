@@ -1,0 +1,247 @@
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import asdict, replace
+from itertools import chain
+from pathlib import Path
+from random import Random
+from typing import Annotated, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from benchmark_tasks.data import snapshot as checks
+from benchmark_tasks.data.capture import Capture
+from benchmark_tasks.data.errors import CtxbenchError, some
+from benchmark_tasks.data.readers import obtain
+from benchmark_tasks.data.readers.tables import headings
+from benchmark_tasks.data.readers.tables.records import to_records
+from benchmark_tasks.data.readers.tables.settings import TableSettings
+from benchmark_tasks.data.record import UNDATED, Record, Store
+from benchmark_tasks.data.settings import Distinct, Listed
+from benchmark_tasks.data.snapshot import Bounds, Check, Snapshot
+from benchmark_tasks.data.sql.database import Database
+from benchmark_tasks.data.sql.relations import relations_of
+from benchmark_tasks.grading import is_correct
+from benchmark_tasks.suites.records import own_tasks
+from benchmark_tasks.suites.records.generate import OVER_TIME
+from benchmark_tasks.suites.records.guard import Guard
+from benchmark_tasks.suites.records.history import History, merge
+from benchmark_tasks.suites.records.mix import UNPADDED, generate
+from benchmark_tasks.suites.records.own_answers import settled
+from benchmark_tasks.suites.records.padding import Padding
+from benchmark_tasks.suites.records.table_padding import TablePadding
+from benchmark_tasks.suites.records.verify import disagreements
+from benchmark_tasks.suites.suite import Built, Scaled, Suite, Version
+from benchmark_tasks.suites.task import Task
+from benchmark_tasks.suites.task_file import read_task_file
+
+SCALES = (250, 1000, 5000)
+MAX_SCALE = 2_000_000
+REAL = {"synthetic": False, "synthetic_kind": None, "derived_from": None, "superseded_by": None}
+
+Scales = Annotated[
+    tuple[Annotated[int, Field(gt=0, le=MAX_SCALE)], ...], Listed, Distinct, Field(min_length=1)
+]
+
+
+class RecordsSuite(Suite):
+    default_strategies: ClassVar[tuple[str, ...]] = ("none", "full", "keyword", "lookup", "oracle")
+
+    table: TableSettings = TableSettings()
+    scales: Scales | None = None
+    answer_scales: Scales | None = None
+    tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = 4
+    reworded: bool = False
+    history: bool = False
+    bounds: Bounds = Bounds()
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if stray := set(self.answer_scales or ()) - set(self._scales()):
+            raise ValueError(f"`answer_scales` has {min(stray)}, which is not in `scales`. Add it there")
+        if self.tasks and self.reworded:
+            raise ValueError("`reworded` applies to generated tasks. Remove it or `tasks`")
+        return self
+
+    def _scales(self) -> Sequence[int]:
+        return sorted(self.scales or (() if self.tasks else SCALES))
+
+    def capture(self) -> Capture:
+        given = {"encoding": self.encoding} if self.table.encoding == TableSettings().encoding else {}
+        found = obtain(self.data, table := self.table.model_copy(update=given))
+        return found if isinstance(found, Capture) else to_records(found, table)
+
+    def checks(self) -> Mapping[str, Check]:
+        return {
+            "not_empty": checks.not_empty,
+            "unique_ids": checks.unique_ids,
+            "references_resolve": checks.references_resolve,
+            "coordinates_in_bounds": self._in_bounds,
+        }
+
+    def _in_bounds(self, records: Sequence[Record]) -> str | None:
+        """A table's `lat` may be a latency, so it is checked only against bounds that were given."""
+        placed = self.bounds != Bounds() or _is_network(History.of(records))
+        return checks.inside(self.bounds)(records) if placed else None
+
+    def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
+        older = iter(earlier if self.history else ())
+        if (first := next(older, None)) is None:
+            return current.records
+        versions = chain([first], older, [current])
+        return merge((version.snapshot.captured_at[:10], version.records) for version in versions)
+
+    def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
+        """A table's rows are in its own order. Those of several versions have none."""
+        places = {record.row for record in records} - {0}
+        if len(places) == len(records):
+            return sorted(records, key=lambda record: record.row)
+        return in_store_order(records, seed=0)
+
+    def answers_at(self, scale: int) -> bool:
+        return self.answer_scales is None or scale in self.answer_scales
+
+    def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
+        return disagreements(store, tasks)
+
+    def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
+        return is_correct(task, reply, snapshot.counts)
+
+    def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
+        rng = Random(f"{seed}:{snapshot.sha256}")
+        guard = Guard(record.name for record in records)
+        merged = self.history or "versions" in snapshot.provenance
+        history = History.of(records)
+        if not (real_past := merged or bool(self.table.time and history.earlier)):
+            history = History.without_past(records)
+        rows = history.current if merged else History.without_past(records).current
+        relations = relations_of(self.in_order(rows), snapshot.provenance)
+        with closing(Database(relations, self._titles())) as database:
+            make = self._own_tasks if self.tasks else self._generated
+            tasks, padding, warnings = make(snapshot, history, database, guard, rng)
+        if real_past and any(task.ask and task.behaviour in OVER_TIME for task in tasks):
+            warnings.append(_whose_past(history))
+        warnings += snapshot.warnings
+        scales = self._scales() if any(not task.store for task in tasks) else ()
+        least = len(records) + len(padding.records)
+        if small := [f"{scale:,}" for scale in scales if scale < least]:
+            warnings.append(
+                f"The real records and those that the tasks need come to {least:,}, "
+                f"so that is the size of the store at scale {some(small)}."
+            )
+        stores = _padded(padding, scales, seed)
+        if not scales or any(task.store for task in tasks):
+            real = self.in_order(records)
+            name = UNPADDED if self._scales() else ""
+            stores = chain([Scaled(len(real), real, _labels(real, padding), name)], stores)
+        return Built(tasks, stores, warnings)
+
+    def _titles(self) -> list[str]:
+        """What a query may call the table, besides its kind."""
+        stem = self.data.stem if isinstance(self.data, Path) else None
+        return [title for title in (stem, self.table.rows) if title]
+
+    def _padding(
+        self,
+        snapshot: Snapshot,
+        history: History,
+        guard: Guard,
+        rng: Random,
+        reserved_ids: Iterable[str] = (),
+    ) -> Padding:
+        """The date of a match or of hiring is one more cell, and does not say since when a row has held."""
+        if _is_network(history):
+            return Padding(history, guard, rng, reserved_ids)
+        column = snapshot.provenance.get("time")
+        stamped = column is None or self.table.time or headings.UPDATED.search(column)
+        dated = bool(stamped) and any(record.updated != UNDATED for record in history.current)
+        return TablePadding(history, guard, rng, dated, reserved_ids)
+
+    def _generated(
+        self, snapshot: Snapshot, history: History, database: Database, guard: Guard, rng: Random
+    ) -> tuple[list[Task], Padding, list[str]]:
+        padding = self._padding(snapshot, history, guard, rng)
+        pairs, warnings = generate(
+            padding, guard, database, snapshot.provenance, self.tasks_per_behaviour, rng
+        )
+        if not pairs:
+            raise CtxbenchError(f"No question about {self.data} would have one answer. Give a task file.")
+        return [task for pair in pairs for task in pair[: 1 + self.reworded]], padding, warnings
+
+    def _own_tasks(
+        self, snapshot: Snapshot, history: History, database: Database, guard: Guard, rng: Random
+    ) -> tuple[list[Task], Padding, list[str]]:
+        assert self.tasks
+        records = history.records
+        file = read_task_file(self.tasks, queries=True)
+        by_id = {record.id: record for record in records}
+        tasks, warnings = settled(file, self.tasks, database)
+        tasks = own_tasks.with_real_ids(tasks, by_id)
+        warnings += [*file.warnings, *own_tasks.check_ids(tasks, by_id, self.tasks)]
+        padding = self._padding(snapshot, history, guard, rng, own_tasks.typed_ids(tasks, records))
+        if not self.scales:
+            return tasks, padding, warnings
+        for at, task in enumerate(tasks):
+            if own_tasks.holds_among_padding(task, by_id, guard):
+                own_tasks.protect(task, by_id, padding, guard)
+            else:
+                tasks[at] = task.model_copy(update={"store": UNPADDED})
+        if max(self.scales) > len(records):
+            padding.found()
+        if apart := [task.id for task in tasks if task.store]:
+            warnings.append(
+                f"{self.tasks}: padding could change the answers of these tasks, so they are asked once, "
+                f"of the data as it is: {some(apart)}. A task is padded if its question names its `evidence`."
+            )
+        return tasks, padding, warnings
+
+
+def _is_network(history: History) -> bool:
+    """Whether every record is there to list records of another kind, as routes and stops are."""
+    kinds = {record.id: record.kind for record in history.records}
+    return (
+        all(
+            record.refs and all(kinds.get(key) != record.kind for key in chain(*record.refs.values()))
+            for record in history.current
+        )
+        and len(set(kinds.values())) > 1
+    )
+
+
+def _whose_past(history: History) -> str:
+    if not history.earlier:
+        return (
+            f"No current record has an earlier version yet, so {' and '.join(OVER_TIME)} use synthetic "
+            "versions. Only a day's last state is kept, so a change counts once it is seen on a later day."
+        )
+    versions = sum(len(state) for states in history.earlier.values() for state in states)
+    return (
+        f"{' and '.join(OVER_TIME)} use real history only. Earlier versions of current records: {versions:,}."
+    )
+
+
+def in_store_order(records: Iterable[Record], seed: int) -> list[Record]:
+    """Order says nothing about a record, and is the same at every scale."""
+    return sorted(
+        records, key=lambda record: hashlib.blake2b(f"{seed}:{record.id}".encode(), digest_size=8).digest()
+    )
+
+
+def _labels(records: Iterable[Record], padding: Padding) -> Iterator[dict[str, object]]:
+    earlier = padding.history.earlier
+    successor = {old.id: key for key, states in earlier.items() for state in states for old in state}
+    for record in records:
+        if label := padding.labels.get(record.id):
+            yield {"id": record.id, "synthetic": True, **asdict(label)}
+        else:
+            yield {"id": record.id, **REAL, "superseded_by": successor.get(record.id)}
+
+
+def _padded(padding: Padding, scales: Sequence[int], seed: int) -> Iterator[Scaled]:
+    for scale in scales:
+        padding.grow(scale)
+        records = in_store_order([*padding.history.records, *padding.records], seed)
+        # A row's place in its file would tell it from padding.
+        if any(record.row for record in records):
+            records = [replace(record, row=place) for place, record in enumerate(records, 1)]
+        yield Scaled(scale, records, _labels(records, padding))

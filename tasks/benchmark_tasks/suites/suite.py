@@ -1,0 +1,185 @@
+"""What every suite kind offers. A kind is its settings in the study file, with these methods."""
+
+import codecs
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+from pydantic import AfterValidator, Field, PositiveInt
+
+from benchmark_tasks.data.capture import Capture
+from benchmark_tasks.data.catalog import Catalog
+from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.live import Data
+from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.data.settings import Distinct, Listed, Settings, StudyPath
+from benchmark_tasks.data.snapshot import Check, Snapshot
+from benchmark_tasks.data.text import codec
+from benchmark_tasks.suites.scenario import Effect
+from benchmark_tasks.suites.task import Task
+
+CONTEXT_BUDGET = 1200
+NA = "na"  # stands in a cell for an axis that it does not use
+
+
+@dataclass(frozen=True)
+class Scaled:
+    """One store's records, and the labels that are kept apart from them.
+
+    The tasks whose `store` is `name` are asked of it. Results are grouped by `scale`.
+    """
+
+    scale: int
+    records: Sequence[Record]
+    labels: Iterable[Mapping[str, object]]
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Version:
+    snapshot: Snapshot
+    records: Sequence[Record]
+
+
+@dataclass(frozen=True)
+class Built:
+    tasks: Sequence[Task]
+    stores: Iterable[Scaled]
+    warnings: Sequence[str]
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        codec(name)
+    except CtxbenchError:
+        raise ValueError(
+            f"`{name}` is no text encoding. Give one such as cp1252, latin-1 or utf-16"
+        ) from None
+    return codecs.lookup(name).name
+
+
+class Suite(Settings, ABC):
+    default_strategies: ClassVar[tuple[str, ...]]
+    streamed: ClassVar[bool] = False  # its checks and `build` get a snapshot as a `Stream`, not as a list
+    scale_unit: ClassVar[str] = ""  # what a scale counts, if not records
+    passing_score: ClassVar[float] = 1
+    takes_plugins: ClassVar[bool] = True
+    takes_servers: ClassVar[bool] = False  # its agent has a shell, and each MCP server is one more strategy
+    default_allowance: ClassVar[int | None] = None  # tokens for an attempt, where the study gives none
+
+    kind: str
+    data: Data
+    snapshot: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{8,64}$")] | None = None
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
+    tasks: StudyPath | None = None
+    strategies: Annotated[tuple[str, ...], Listed, Distinct] | None = None
+    context_budget: PositiveInt = CONTEXT_BUDGET
+    limit: PositiveInt | None = None
+
+    @abstractmethod
+    def capture(self) -> Capture: ...
+
+    @abstractmethod
+    def checks(self) -> Mapping[str, Check]:
+        """What a candidate must pass, by name."""
+
+    @abstractmethod
+    def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built: ...
+
+    def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
+        """A capture's records as a store with no padding holds them."""
+        return records
+
+    def about(self, question: str) -> tuple["Suite", str]:
+        """For one question outside a study: the part of the data that it is asked of, and a line on that."""
+        return self, ""
+
+    def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
+        """The records to build on. `earlier` has the source's older snapshots, oldest first."""
+        return current.records
+
+    def answers_at(self, scale: int) -> bool:
+        """Whether models answer at this scale. Retrieval is measured at all of them."""
+        return True
+
+    @abstractmethod
+    def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
+        """Lists the tasks whose answer this store does not bear out."""
+
+    @abstractmethod
+    def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool: ...
+
+    def score(self, task: Task, reply: str, snapshot: Snapshot) -> float:
+        """From 0 to 1, for a kind that gives part marks. It is correct from `passing_score` on."""
+        return float(self.grade(task, reply, snapshot))
+
+    def grade_acts(self, task: Task, reply: str, effects: Sequence[Effect]) -> bool:
+        """Takes the place of `grade` for the tasks of a scenario."""
+        raise NotImplementedError
+
+    def is_beyond(self, task: Task, strategy: str) -> bool:
+        """Whether the strategy cannot pass the task by design, whatever the model."""
+        return False
+
+    def calls_model(self, strategy: str) -> bool:
+        """If not, the model of the strategy's cells is `NA`."""
+        return True
+
+    def gives_feedback(self) -> bool:
+        """If so, every attempt is given its task's evidence, from which to work out a live score."""
+        return False
+
+    def harnesses_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
+        """Those on which the strategy makes sense."""
+        return [name for name in listed if strategy != "memory_search" or name == "openclaw"]
+
+
+SUITE_KINDS = Catalog[type[Suite]](
+    "suite kind",
+    {
+        "records": "benchmark_tasks.suites.records.suite:RecordsSuite",
+        "series": "benchmark_tasks.suites.series.suite:SeriesSuite",
+        "documents": "benchmark_tasks.suites.documents.suite:DocumentsSuite",
+        "retention": "benchmark_assets.kinds.retention.suite:RetentionSuite",
+        "conversations": "benchmark_tasks.suites.conversations.suite:ConversationsSuite",
+        "layers": "benchmark_assets.kinds.layers.suite:LayersSuite",
+        "code": "benchmark_assets.kinds.code.suite:CodeSuite",
+    },
+)
+
+
+def is_question_set(data: object) -> bool:
+    from benchmark_tasks.suites.question_sets.layout import files_named
+
+    return isinstance(data, Path) and bool(files_named(data))
+
+
+def suite_class(kind: str, question_set: bool) -> type[Suite]:
+    if not question_set:
+        return SUITE_KINDS.load(kind)
+    from benchmark_tasks.suites.question_sets.suite import SETS
+
+    if kind not in SETS:
+        raise ValueError(f"a question set is of the kind {' or '.join(SETS)}")
+    return SETS[kind]
+
+
+def suite_for(data: Path) -> Suite:
+    """The suite, with default settings, for data that comes with no study."""
+    return suite_class(kind := kind_of(data), is_question_set(data))(kind=kind, data=data)
+
+
+def kind_of(data: Path) -> str:
+    """The kind of suite for data that comes with no study."""
+    from benchmark_tasks.data.readers.chats.reading import is_conversations
+    from benchmark_tasks.data.readers.documents.reading import FORMATS, is_documents
+    from benchmark_tasks.suites.question_sets.layout import files_named
+
+    if files := [data.parent / name for name in files_named(data)]:
+        file = next(filter(Path.exists, files), None)
+        return "documents" if (is_documents(file) if file else files[0].suffix in FORMATS) else "records"
+    if is_conversations(data):
+        return "conversations"
+    return "documents" if data.exists() and is_documents(data) else "records"
