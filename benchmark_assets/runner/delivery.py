@@ -1,12 +1,12 @@
 """Measures a context against a task's evidence. It reads the text, and takes no strategy's word."""
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import lru_cache
 
 from benchmark_assets.results.contract import Delivery
 from benchmark_assets.runner.answer_delivery import answer_delivered
+from benchmark_assets.runner.turns import turn_arrived
 from benchmark_assets.strategies.protocol import Context
 from benchmark_tasks.data.chat import Request
 from benchmark_tasks.data.record import Record, Store
@@ -17,32 +17,11 @@ from benchmark_tasks.suites.task import Task
 _tokens_in = lru_cache(maxsize=1)(count_tokens)
 
 
-_DAY = r"(\d{4}-\d\d-\d\d)"
-_WEEKDAY = r"\(?(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\)?"
-_HEADING = re.compile(rf"[#\[( ]*(?:{_WEEKDAY},? )?{_DAY}(?:,? {_WEEKDAY})?(?:,? \d\d:\d\d)?[\]): ]*")
-_UNDATED_TURN = re.compile(rf"(?!{_DAY})[^:]{{1,100}}: .+|\[?(?:…|\.\.\.)\]?|")
-
-
-@lru_cache(maxsize=1)
-def _turns_in(text: str) -> frozenset[str]:
-    """Each line, and each `speaker: text` with the date that heads it. Any other line ends a heading."""
-    found, day = set(), None
-    for line in map(str.strip, text.split("\n")):
-        found.add(line)
-        if heading := _HEADING.fullmatch(line):
-            day = heading[1]
-        elif day and _UNDATED_TURN.fullmatch(line):
-            found.add(f"{day} {line}")
-        else:
-            day = None
-    return frozenset(found)
-
-
-def _whole(record: Record, text: str, claimed: Collection[str]) -> bool:
+def _arrived(record: Record, text: str, claimed: Collection[str], task: Task) -> bool:
     """Its usual line, or, where a strategy claims it and lays it out another way, every one of its values."""
     if record.kind == "turn" and record.shown:
-        # Inside a longer line it could be the start of another turn, so there it must be claimed too.
-        return record.shown in _turns_in(text) or (record.id in claimed and record.shown in text)
+        spelt_out = () if task.type in ("boolean", "choice") else task.answer
+        return turn_arrived(record, text, record.id in claimed, spelt_out)
     if record.shown:
         return record.shown in text
     listed = (key for keys in record.refs.values() for key in keys)
@@ -71,7 +50,7 @@ class Evidence:
         if context is None:
             return Delivery(recall=0.0, recall_all=False) if task.evidence else Delivery()
         claimed = set(context.record_ids)
-        arrived = {key for key in task.evidence if _whole(self._records[key], context.text, claimed)}
+        arrived = {key for key in task.evidence if _arrived(self._records[key], context.text, claimed, task)}
         found = _quoted(task.quotes, context.text) if task.quotes else len(arrived)
         needed = len(task.quotes or task.evidence)
         if task.quotes:

@@ -24,7 +24,11 @@ _BY_KIND = {
     "records": _FOR_DATA
     | {"lookup": "strategies.tables.lookup:Lookup", "rules": "strategies.tables.rules:Rules"},
     "series": _FOR_DATA | {"rules": "strategies.tables.rules:Rules"},
-    "documents": _FOR_DATA | {"lookup": "strategies.prose.passages:PassageLookup"},
+    "documents": _FOR_DATA
+    | {
+        "lookup": "strategies.prose.passages:PassageLookup",
+        "rerank": "strategies.prose.rerank.documents:DocumentRerank",
+    },
     "retention": {
         "random": "kinds.retention.policies.baselines:AtRandom",
         "keep-first": "kinds.retention.policies.baselines:KeepFirst",
@@ -40,6 +44,7 @@ _BY_KIND = {
         "recent": "strategies.baselines.recent:Recent",
         "compressed": "strategies.baselines.compressed:CompressedConversations",
         "lookup": "strategies.prose.recall:Recall",
+        "rerank": "strategies.prose.rerank.conversations:ConversationRerank",
         "files": "strategies.prose.notes:Files",
         "files-free": "strategies.prose.notes:FreeFiles",
     },

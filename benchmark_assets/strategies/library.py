@@ -26,7 +26,7 @@ from benchmark_tasks.data.files import digest, file_digest, write_by_content, wr
 from benchmark_tasks.data.record import Store
 from benchmark_tasks.data.settings import located
 from benchmark_tasks.data.values import parse_date
-from benchmark_tasks.suites.suite import SUITE_KINDS, Suite, kind_of
+from benchmark_tasks.suites.suite import Suite, suite_for
 
 # A file changed this lately could change again without its times showing it.
 SETTLED_AFTER = 2.0
@@ -56,9 +56,13 @@ def _asked_through(ask: Ask, context_budget: int) -> SelectorModel:
 
 
 class Selector:
-    """A strategy that is open on your data. Get one from `open_strategy`. Threads may share it."""
+    """A strategy that is open on your data. Get one from `open_strategy`. Threads may share it.
 
-    def __init__(self, strategy: Strategy, context_budget: int) -> None:
+    `warning` says what looked wrong when the data was read, and is empty if nothing did.
+    """
+
+    def __init__(self, strategy: Strategy, context_budget: int, warning: str = "") -> None:
+        self.warning = warning
         self._strategy, self._context_budget = strategy, context_budget
         self._turn = threading.Lock()
 
@@ -75,7 +79,7 @@ class Selector:
 def suite_at(path: Path, name: str | None = None) -> Suite:
     """A study file says how to read its data. For other data, the defaults do."""
     if path.suffix.lower() not in (".yaml", ".yml"):
-        return SUITE_KINDS.load(kind := kind_of(path))(kind=kind, data=path)
+        return suite_for(path)
     from benchmark_partitions.study_file import read_study_file
 
     suites = read_study_file(path).study().suites
@@ -98,30 +102,32 @@ def _stamp(suite: Suite, cache: Path) -> str | None:
     return digest([files, suite.model_dump(mode="json"), readers])
 
 
-def _read(suite: Suite, folder: Path) -> Store:
-    records = suite.capture().records
+def _read(suite: Suite, folder: Path) -> tuple[Store, str]:
+    captured = suite.capture()
+    records, warning = captured.records, str(captured.provenance.get("warning", ""))
     if problems := [problem for check in suite.checks().values() if (problem := check(records))]:
         raise CtxbenchError(f"{suite.data}: {' '.join(problems)}")
     records = suite.in_order(records)
     sha256 = write_by_content(folder, (record.to_json() for record in records))
-    return Store(folder / f"{sha256}.jsonl", sha256, len(records))
+    return Store(folder / f"{sha256}.jsonl", sha256, len(records)), warning
 
 
-def _current(suite: Suite, folder: Path) -> Store:
+def _current(suite: Suite, folder: Path) -> tuple[Store, str]:
     """Reads the data again only if it may have changed, and then drops what was built on its old form."""
     stamp, pointer = _stamp(suite, folder.parent), folder / "current.json"
     kept = json.loads(pointer.read_bytes()) if pointer.exists() else {}
     if stamp and kept.get("stamp") == stamp and (file := folder / f"{kept['sha256']}.jsonl").exists():
-        return Store(file, kept["sha256"], kept["size"])
-    store = _read(suite, folder)
-    write_text(pointer, json.dumps({"stamp": stamp, "sha256": store.sha256, "size": store.size}))
+        return Store(file, kept["sha256"], kept["size"]), kept.get("warning", "")
+    store, warning = _read(suite, folder)
+    current = {"stamp": stamp, "sha256": store.sha256, "size": store.size, "warning": warning}
+    write_text(pointer, json.dumps(current))
     if kept and kept["sha256"] != store.sha256:
         # The version just replaced stays, since a running program may still be reading it.
         for old in folder.glob("*.jsonl"):
             if old.stem not in (kept["sha256"], store.sha256):
                 old.unlink()
                 shutil.rmtree(old.with_suffix(""), ignore_errors=True)
-    return store
+    return store, warning
 
 
 def open_strategy(
@@ -155,6 +161,10 @@ def open_on(
     cache: str | os.PathLike[str] | None = None,
     ask: Ask | None = None,
 ) -> Selector:
+    if hasattr(suite, "split"):
+        raise CtxbenchError(
+            f"{suite.data} is a set of questions, not data. Give one of the files that it names."
+        )
     if context_budget is None:
         context_budget = int(type(suite).model_fields["context_budget"].default)
     if ":" not in strategy and strategy not in (known := STRATEGIES[suite.kind].paths):
@@ -182,6 +192,7 @@ def open_on(
     root = user_cache_path("ctxbench") / "indexes" if cache is None else Path(cache).resolve()
     folder = root / digest([str(source), str(suite.data)])[:24]
     with FileLock(folder.with_suffix(".lock")):
-        store = _current(suite, folder)
+        store, warning = _current(suite, folder)
     with _plainly():
-        return Selector(code.open(store, store.path.with_suffix(""), model, source=folder), context_budget)
+        opened = code.open(store, store.path.with_suffix(""), model, source=folder)
+    return Selector(opened, context_budget, warning)

@@ -51,19 +51,26 @@ def _alike(one: Draft, other: Draft) -> bool:
     return shared == 1 or (shared >= 0.5 and _phrase(one.answer) == _phrase(other.answer))
 
 
-def fault(draft: Draft, excerpt: Excerpt, kept: Iterable[Draft]) -> str | None:
+def wording_fault(draft: Draft) -> str | None:
+    """A fault that shows without the evidence."""
     asked, answered = set(terms(draft.question)), set(terms(draft.answer))
     if len(draft.question) > _MOST_CHARACTERS or not draft.question.endswith(("?", "\uff1f")):
         return NOT_A_QUESTION
-    if as_quoted(draft.answer, excerpt.sentence) is None:
-        return NOT_QUOTED
     if not answered or len(words(draft.answer)) > _MOST_WORDS:
         return NOT_SHORT
     if answered <= asked:
         return GIVEN_AWAY
     if len(asked) < 2 or _POINTING.search(draft.question) or _PRONOUN_FIRST.match(draft.question):
         return NEEDS_PASSAGE
-    if asked.isdisjoint(terms(f"{excerpt.section} {excerpt.before} {excerpt.sentence}")):
+    return None
+
+
+def fault(draft: Draft, excerpt: Excerpt, kept: Iterable[Draft]) -> str | None:
+    if as_quoted(draft.answer, excerpt.sentence) is None:
+        return NOT_QUOTED
+    if found := wording_fault(draft):
+        return found
+    if set(terms(draft.question)).isdisjoint(terms(f"{excerpt.section} {excerpt.before} {excerpt.sentence}")):
         return OFF_TOPIC
     return REPEATED if any(_alike(draft, other) for other in kept) else None
 

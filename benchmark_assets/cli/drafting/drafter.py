@@ -1,26 +1,32 @@
 """Asks the model about one sentence after another, until enough drafts have passed the checks."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 
-from benchmark_assets.cli.drafting import checks
+from benchmark_assets.cli.drafting import bridging, checks, rewording
 from benchmark_assets.cli.drafting.mix import Kept
+from benchmark_assets.cli.drafting.overlap import PEOPLE, overlap
 from benchmark_assets.cli.drafting.prompt import Excerpt, read, request
 from benchmark_assets.cli.drafting.sample import excerpts
 from benchmark_partitions.models import Model
 from benchmark_resources.models.endpoints.endpoint import Endpoint
 from benchmark_resources.models.gateway import Gateway, Meter, Owner
 from benchmark_resources.progress import Progress
-from benchmark_tasks.data.chat import Reply, Stopped
+from benchmark_tasks.data.chat import Reply, Request, Stopped
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.suites.documents.quotes import Quotes
 
 WANTED, FEWEST, MOST_CALLS = 24, 6, 72
 _SHOWN = 300
+_TWO_PASSAGES = 1 / 3  # the most that are made to need two
+
+Ask = Callable[[Request], Reply | str]  # the reply, or why there is none
 
 _NO_EFFECT_ON_A_REPLY = {"price", "api_key_env", "timeout", "concurrency", "stream"}
 
@@ -40,6 +46,14 @@ class Drafted:
     def __str__(self) -> str:
         faults = "".join(f"\n  {count} dropped: {fault}" for fault, count in self.dropped.most_common())
         return f"Kept {len(self.kept)} of {len(self.kept) + self.dropped.total()} drafts.{faults}"
+
+    def wording(self) -> str:
+        ours = fmean(overlap(each.draft.question, each.seen) for each in self.kept)
+        theirs = " and ".join(f"{share:.0%} in {name}" for name, share in PEOPLE.items())
+        return (
+            f"Questions that need two passages: {sum(each.passages > 1 for each in self.kept)}. On average, "
+            f"{ours:.0%} of a question's words are in its evidence. For people's questions it is {theirs}."
+        )
 
     def example(self) -> str:
         """A reply with the commonest fault, escaped so that it cannot drive the terminal."""
@@ -69,11 +83,15 @@ def sampled(passages: Sequence[Record], seed: int) -> list[Excerpt]:
     return list(islice(excerpts(passages, seed), MOST_CALLS))
 
 
-def _ask(gateway: Gateway, endpoint: Endpoint, excerpt: Excerpt, failed_tries: int) -> Reply:
+def _ask(gateway: Gateway, endpoint: Endpoint, failed_tries: int, asked: Request) -> Reply | str:
     """A call is owned by its own content, so the ledger replays it to whoever drafts the same again."""
-    asked = request(excerpt)
     key = digest([_identity(endpoint.model), vars(asked)])
-    return Meter(gateway, endpoint, Owner(f"draft-{key}", failed_tries)).call("setup", asked)
+    try:
+        return Meter(gateway, endpoint, Owner(f"draft-{key}", failed_tries)).call("setup", asked)
+    except Stopped as stopped:
+        if stopped.resumable:
+            raise
+        return f"the call failed. {gateway.redact(stopped.reason)}"
 
 
 def _judged(reply: Reply, excerpt: Excerpt, kept: Sequence[Kept], quotes: Quotes) -> Kept | str:
@@ -87,35 +105,68 @@ def _judged(reply: Reply, excerpt: Excerpt, kept: Sequence[Kept], quotes: Quotes
     if fault := checks.fault(given, excerpt, (each.draft for each in kept)):
         return fault
     answer, wrong = checks.as_quoted(given.answer, excerpt.sentence), checks.plainly_wrong(given, excerpt)
-    return Kept(given.model_copy(update={"answer": answer, "wrong": wrong}), excerpt.document, evidence)
+    checked = given.model_copy(update={"answer": answer, "wrong": wrong})
+    return Kept(checked, excerpt.document, evidence, excerpt.section)
+
+
+def _first_drafts(
+    drafted: Drafted,
+    sample: Sequence[Excerpt],
+    quotes: Quotes,
+    ask: Ask,
+    redact: Callable[[str], str],
+    advance: Callable[[], object],
+) -> None:
+    for excerpt in sample:
+        if isinstance(reply := ask(request(excerpt)), str):
+            drafted.dropped[reply] += 1
+        elif isinstance(outcome := _judged(reply, excerpt, drafted.kept, quotes), str):
+            drafted.bad_replies.setdefault(outcome, redact(reply.text))
+            drafted.dropped[outcome] += 1
+        else:
+            drafted.kept.append(outcome)
+            advance()
+            if len(drafted.kept) == WANTED:
+                break
+
+
+def _bridge(kept: list[Kept], passages: Sequence[Record], quotes: Quotes, ask: Ask) -> None:
+    for at, each in enumerate(kept):
+        if sum(other.passages > 1 for other in kept) >= len(kept) * _TWO_PASSAGES:
+            break
+        across = bridging.bridge(each, passages)
+        if (
+            across
+            and quotes.locate(across.clue.sentence, across.clue.document)
+            and isinstance(reply := ask(across.request()), Reply)
+        ):
+            kept[at] = bridging.bridged(each, across, reply.text) or each
+
+
+def _reword(kept: list[Kept], ask: Ask, advance: Callable[[], object]) -> None:
+    for at, each in enumerate(kept):
+        if (asked := rewording.request(each)) and isinstance(reply := ask(asked), Reply):
+            kept[at] = rewording.reworded(each, reply.text) or each
+        advance()
 
 
 def draft(
     sample: Sequence[Excerpt],
-    quotes: Quotes,
+    passages: Sequence[Record],
     gateway: Gateway,
     endpoint: Endpoint,
     progress: Progress,
     failed_tries: int,
 ) -> Drafted:
-    drafted = Drafted()
-    with progress.counting("Drafted tasks", min(WANTED, len(sample))) as advance:
-        for excerpt in sample:
-            try:
-                reply = _ask(gateway, endpoint, excerpt, failed_tries)
-                outcome = _judged(reply, excerpt, drafted.kept, quotes)
-                if isinstance(outcome, str):
-                    drafted.bad_replies.setdefault(outcome, gateway.redact(reply.text))
-            except Stopped as stopped:
-                if stopped.resumable:
-                    drafted.stopped = stopped
-                    break
-                outcome = f"the call failed. {gateway.redact(stopped.reason)}"
-            if isinstance(outcome, str):
-                drafted.dropped[outcome] += 1
-                continue
-            drafted.kept.append(outcome)
-            advance()
-            if len(drafted.kept) == WANTED:
-                break
+    """Each kind of call is made for all drafts in turn, so that a local model reads its examples once."""
+    drafted, quotes, ask = Drafted(), Quotes(passages), partial(_ask, gateway, endpoint, failed_tries)
+    try:
+        with progress.counting("Drafted tasks", min(WANTED, len(sample))) as advance:
+            _first_drafts(drafted, sample, quotes, ask, gateway.redact, advance)
+        if len(drafted.kept) >= FEWEST:
+            with progress.counting("Reworded tasks", len(drafted.kept)) as advance:
+                _bridge(drafted.kept, passages, quotes, ask)
+                _reword(drafted.kept, ask, advance)
+    except Stopped as stopped:
+        drafted.stopped = stopped
     return drafted

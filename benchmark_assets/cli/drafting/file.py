@@ -11,7 +11,7 @@ from benchmark_tasks.data.files import digest, write_text
 _HEAD = """\
 # Model-labelled: {model} drafted these questions and answers, and no person has checked them.
 # Each `evidence` is verbatim from its document. Read each task against it, then mend or delete the bad ones.
-# Drafts share words with their evidence, which flatters word search: reword them as your users would ask.
+# A question that copies its evidence's words flatters word search: reword it as your users would ask.
 # Once edited, this file is never written over.
 """
 

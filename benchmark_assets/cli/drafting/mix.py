@@ -12,9 +12,17 @@ Row = dict[str, str | list[str]]
 
 @dataclass(frozen=True)
 class Kept:
+    """`document` is empty where the evidence is in two. `headings` are those above the evidence."""
+
     draft: Draft
     document: str
     evidence: Sequence[str]
+    headings: str = ""
+    passages: int = 1
+
+    @property
+    def seen(self) -> str:
+        return "\n".join([self.headings, *self.evidence])
 
 
 def _balanced(values: int, count: int, random: Random) -> list[int]:
@@ -60,8 +68,9 @@ def mixed(kept: Sequence[Kept], seed: int) -> list[Row]:
             "id": f"q{number:02}",
             **rows[each.draft],
             "evidence": list(each.evidence),
-            "document": each.document,
+            **({"document": each.document} if each.document else {}),
             "behaviour": "model-labelled",
+            "origin": "drafted",
         }
         for number, each in enumerate(kept, 1)
     ]

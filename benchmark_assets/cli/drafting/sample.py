@@ -26,7 +26,8 @@ def _states_something(sentence: str) -> bool:
     )
 
 
-def _of_passage(passage: Record, seed: int) -> Iterator[Excerpt]:
+def statements(passage: Record, seed: int) -> Iterator[Excerpt]:
+    """Its sentences that state something, in a seeded order."""
     text = body(passage)
     if re.search(r"[\x00-\x08\x0e-\x1f]", text):  # a task file may not hold these
         return
@@ -43,7 +44,7 @@ def excerpts(passages: Sequence[Record], seed: int) -> Iterator[Excerpt]:
     for passage in Random(seed).sample(passages, len(passages)):
         documents[passage.fields["document"]].append(passage)
     seen = set()
-    for excerpt in in_turns(in_turns(_of_passage(each, seed) for each in own) for own in documents.values()):
+    for excerpt in in_turns(in_turns(statements(each, seed) for each in own) for own in documents.values()):
         if excerpt.sentence not in seen:
             seen.add(excerpt.sentence)
             yield excerpt

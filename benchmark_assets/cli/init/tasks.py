@@ -21,7 +21,6 @@ from benchmark_resources.models.gateway import Gateway
 from benchmark_resources.secrets import load_keys
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.record import Record
-from benchmark_tasks.suites.documents.quotes import Quotes
 from benchmark_tasks.suites.task_file import TaskFile, read_task_file
 
 TASKS = Path("tasks.yaml")
@@ -50,7 +49,7 @@ def _drafted(passages: Sequence[Record], data: Path, name: str, model: Model) ->
     with closing(Ledger(home.ledger, Budget().usd)) as ledger:
         gateway, before = Gateway(ledger, {name: model}, say), ledger.calls.spent()
         with closing(gateway.endpoint(name, None)) as endpoint:
-            drafted = draft(sample, Quotes(passages), gateway, endpoint, LiveProgress(), tries.failed)
+            drafted = draft(sample, passages, gateway, endpoint, LiveProgress(), tries.failed)
         if len(drafted.kept) < FEWEST and not drafted.stopped:
             tries.give_up()
         export_calls(ledger, home)
@@ -83,6 +82,7 @@ def _write(passages: Sequence[Record], data: Path, name: str, model: Model) -> N
     file.write(TASKS, rows, model.litellm or Path(model.embedded or name).name)
     types = ", ".join(f"{count} {kind}" for kind, count in Counter(str(row["type"]) for row in rows).items())
     say(f"Wrote {TASKS} ({types}). It is model-labelled: read it, and mend or delete what is wrong.")
+    say(drafted.wording())
 
 
 def _keep(check: Callable[[TaskFile], object]) -> None:

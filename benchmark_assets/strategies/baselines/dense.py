@@ -1,6 +1,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -31,20 +32,26 @@ def fetch(name: str) -> str:
         ) from None
 
 
+def session(graph: str) -> Any:
+    """An ONNX model, ready to run on the cores that this process may use."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    if hasattr(os, "sched_getaffinity"):  # left alone, the runtime pins threads outside a device's cores
+        options.intra_op_num_threads = len(os.sched_getaffinity(0))
+    # Threads that spin between runs take CPU time from the language model.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
 class Embedder:
     def __init__(self) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_file(fetch("tokenizer.json"))
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         self._tokenizer.enable_padding()
-        options = onnxruntime.SessionOptions()
-        if hasattr(os, "sched_getaffinity"):  # left alone, the runtime pins threads outside a device's cores
-            options.intra_op_num_threads = len(os.sched_getaffinity(0))
-        self._session = onnxruntime.InferenceSession(
-            fetch(WEIGHTS), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = session(fetch(WEIGHTS))
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """One mean-pooled unit vector for each text. Batches are of like length, to save padding."""

@@ -17,6 +17,10 @@ def spoken(turn: Record) -> str:
     return turn.shown.removeprefix(f"{turn.updated} ")
 
 
+def text_of(turn: Record) -> str:
+    return spoken(turn).removeprefix(f"{turn.name}: ")
+
+
 def is_dated(turn: Record) -> bool:
     return turn.shown.startswith(f"{turn.updated} ")
 
@@ -26,12 +30,13 @@ def _sitting(turn: Record) -> tuple[str, str]:
 
 
 class Transcript:
-    """`lines` are a store's, and a place is an index into them."""
+    """`lines` are a store's, and a place is an index into them. `line` writes a whole turn."""
 
-    def __init__(self, lines: Sequence[bytes]) -> None:
+    def __init__(self, lines: Sequence[bytes], line: Callable[[Record], str] = spoken) -> None:
         self._size = len(lines)
         self.turn: Callable[[int], Record] = lru_cache(4096)(lambda place: Record.from_json(lines[place]))
-        self._cost = lru_cache(4096)(lambda place: cost(spoken(self.turn(place))))
+        self._line = lru_cache(4096)(lambda place: line(self.turn(place)))
+        self.cost: Callable[[int], int] = lru_cache(4096)(lambda place: cost(self._line(place)))
 
     def _lines(self, said: Mapping[int, str]) -> Iterator[str]:
         above = None
@@ -64,9 +69,9 @@ class Transcript:
             first = place if first is None else first
             if room < _FEWEST_TOKENS:
                 break
-            own = cost(excerpts[place]) if place in excerpts else self._cost(place)
+            own = cost(excerpts[place]) if place in excerpts else self.cost(place)
             if own <= room and (more := own + self._framing(place, said, begun)) <= room:
-                said[place] = excerpts.get(place) or spoken(self.turn(place))
+                said[place] = excerpts.get(place) or self._line(place)
                 begun.add(_sitting(self.turn(place)))
                 room -= more
         while count_tokens(text := "\n".join(self._lines(said))) > limit:  # tokens do not quite add up

@@ -6,9 +6,6 @@ from itertools import groupby, pairwise
 from benchmark_assets.strategies.prose.passages.reader import OVERHEAD, Reader, Sentence
 from benchmark_tasks.data.tokens import count_tokens
 
-# A sentence is worth taking if its chance for each token is above this over the square of the budget.
-FLOOR = 10
-
 
 def _lines(sentences: Iterable[Sentence], reader: Reader) -> Iterator[str]:
     above: list[str] = []
@@ -30,14 +27,14 @@ def written(sentences: Iterable[Sentence], reader: Reader) -> str:
     return "\n".join(_lines(sentences, reader))
 
 
-def choose(chances: Mapping[Sentence, float], reader: Reader, limit: int) -> list[Sentence]:
-    """Takes sentences with their support, by chance for each token, until that falls off."""
+def choose(chances: Mapping[Sentence, float], reader: Reader, limit: int, floor: float) -> list[Sentence]:
+    """Takes sentences with their support, by chance for each token, until that falls below `floor`."""
     worth = {sentence: chance / (sentence.tokens + OVERHEAD) for sentence, chance in chances.items()}
     chosen: dict[Sentence, None] = {}
     headings: set[str] = set()
     spent = 0
     for sentence in sorted(worth, key=worth.__getitem__, reverse=True):
-        if chosen and worth[sentence] * limit**2 < FLOOR:
+        if chosen and worth[sentence] < floor:
             break
         new = [each for each in dict.fromkeys((sentence, *reader.support(sentence))) if each not in chosen]
         while new:

@@ -68,9 +68,12 @@ class Index:
         query = "SELECT term FROM terms WHERE term >= ? AND term < ?"
         return [term for (term,) in self._database.execute(query, (start, start + _LAST))]
 
+    def knows(self, term: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM terms WHERE term = ?", (term,)).fetchone())
+
     def readings(self, term: str) -> dict[str, float]:
         """The store's terms that this one may stand for, and how surely. One that it has is no slip."""
-        known = self._database.execute("SELECT 1 FROM terms WHERE term = ?", (term,)).fetchone()
+        known = self.knows(term)
         found = {term: 1.0} if known else {}
         if not term.isalpha() or len(term) < 4:
             return found

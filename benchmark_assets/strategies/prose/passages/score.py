@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from math import log, sqrt
+from math import hypot, log
 
 import numpy as np
 
@@ -35,7 +35,7 @@ _WANTED = [
 ]
 
 
-def _rarity(matches: np.ndarray) -> float:
+def rarity(matches: np.ndarray) -> float:
     """BM25's weight of a term. A few passages say little of what is rare, so ten without it are imagined."""
     holding = max(1, int(np.count_nonzero(matches)))
     return log(1 + (len(matches) + 10 - holding) / (holding + 0.5))
@@ -52,25 +52,30 @@ def _beyond(held: Held, known: Held) -> float:
 
 
 class Search:
-    """One question against one store. `scores` has each passage's BM25, on a scale that suits any store."""
+    """One question against one store. `scores` has each passage's BM25, on a scale that suits any store.
+
+    `by_term` has a row of those scores for each term of the question, and `weights` has what each is worth.
+    """
 
     def __init__(self, index: Index, question: str) -> None:
         self._wanted = next((gives for asks, gives in _WANTED if asks.search(question)), None)
         self._meanings: dict[str, Held] = {}
         self._seen: dict[tuple[str, ...], Held] = {}
-        self.scores, squares = np.zeros(index.size), 0.0
+        by_term, weighed = [], []
         for at, term in enumerate(list(dict.fromkeys(terms(question)))[:MOST_TERMS]):
             readings = index.readings(term)
             loose = index.matches(readings)
             exact = index.matches({term: 1}) if term in readings and len(readings) > 1 else loose
             # A rare term stays rare, though it has common kin.
-            weights = _rarity(exact), _rarity(loose)
-            self.scores += np.maximum(weights[0] * exact, weights[1] * loose)
-            squares += weights[0] ** 2
+            weights = rarity(exact), rarity(loose)
+            by_term.append(np.maximum(weights[0] * exact, weights[1] * loose))
+            weighed.append(weights[0])
             for other, sure in readings.items():
                 self._meanings.setdefault(other, {})[at] = sure * weights[other != term]
-        self._scale = sqrt(squares) or 1
-        self.scores /= self._scale
+        self._scale = hypot(*weighed) or 1
+        self.weights = np.array(weighed) / self._scale
+        self.by_term = np.array(by_term).reshape(len(by_term), index.size) / self._scale
+        self.scores: np.ndarray = self.by_term.sum(axis=0)
 
     def _held(self, found: tuple[str, ...]) -> Held:
         if found not in self._seen:

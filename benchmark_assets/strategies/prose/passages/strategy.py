@@ -11,6 +11,8 @@ from benchmark_tasks.data.record import Store
 _FEWEST_READ, _MOST_READ = 8, 200
 _TOKENS_PER_READ = 100
 _WITH_NEIGHBOURS = 3
+# A sentence is worth taking if its chance for each token is above this over the square of the budget.
+_FLOOR = 10
 
 
 class PassageLookup(Strategy):
@@ -26,7 +28,7 @@ class PassageLookup(Strategy):
     def select(self, query: Query) -> Context:
         search, reader = Search(self._index, query.question), self._reader
         chances = search.chances(self._candidates(search, query.token_limit), reader)
-        chosen = choose(chances, reader, query.token_limit)
+        chosen = choose(chances, reader, query.token_limit, _FLOOR / max(1, query.token_limit) ** 2)
         drawn_on = (reader.passage(place).record.id for place in sorted({each.passage for each in chosen}))
         examined = int((search.scores > 0).sum())
         return Context(written(chosen, reader), tuple(drawn_on), examined)

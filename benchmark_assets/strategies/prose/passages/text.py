@@ -38,6 +38,8 @@ _LEANING = re.compile(
     re.I,
 )
 _ITEM = re.compile(r"\s*(?:[-*+•◦▪‣●–]|\(?(?:\d{1,2}|[a-z])[.)]) ")
+_CAPITALISED = r"[A-ZÀ-ÖØ-ÞΑ-ΩА-Я][\w'’-]*"
+_NAME = re.compile(rf"(?<!\w){_CAPITALISED}(?: {_CAPITALISED})*")
 
 
 @lru_cache(1 << 16)
@@ -56,6 +58,11 @@ def sentences(text: str) -> Iterator[Span]:
     for line in re.finditer(r"\S.*", text):
         for start, end in [(0, len(line[0]))] if is_row(line[0]) else sentence_spans(line[0]):
             yield line.start() + start, line.start() + start + len(line[0][start:end].rstrip())
+
+
+def names(text: str) -> list[str]:
+    """Each run of capitalised words."""
+    return _NAME.findall(text)
 
 
 def leans_back(sentence: str) -> bool:

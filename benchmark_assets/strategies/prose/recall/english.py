@@ -2,7 +2,7 @@
 
 import re
 
-from benchmark_assets.strategies.tables.lookup.english import MONTHS
+from benchmark_assets.strategies.tables.lookup.english import MONTHS, NUMBERS
 
 _TALK = "conversation|chat|discuss|talk|spoke"
 
@@ -18,8 +18,26 @@ TIME = re.compile(
     re.I,
 )
 AMOUNT = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|once|twice)\b", re.I)
+CHANGE = re.compile(
+    r"\b(?:actually|instead|after all|no longer|any ?more|rescheduled|postponed|cancel+ed|changed?|moved"
+    r"|switched|pushed|updated?|correction|(?:make|scratch) that|never ?mind|nvm|i meant|turns out|now|new"
+    r"|quit)\b",
+    re.I,
+)
+# People often type a question with no mark.
+ASKS = re.compile(
+    r"(?:(?:so|and|but|btw|hey|ok|also),? )*(?:wh(?:at|o|en|ere|ich|y)|how"
+    r"|(?:do|did|are|were|have|can|could|will|would) (?:you|u|we)|is (?:it|there)|any(?:one|body))"
+    r"(?:['\u2019]?s)?\b[^.!]*$",
+    re.I,
+)
 
 # In a question.
+LATELY = re.compile(
+    rf"\b(?:the|this) (?:last|past) (?:(\d{{1,3}}|few|{'|'.join(NUMBERS)}) )?"
+    r"(day|week|month|year)s?\b(?! of)",
+    re.I,
+)
 WANTS_TIME = re.compile(r"^when|how long|\b(?:days|weeks|months|ago|first|date)\b", re.I)
 WANTS_AMOUNT = re.compile(r"how (?:many|much|long|old|often)|\btotal\b", re.I)
 OF_ONESELF = re.compile(r"\b(?:I|[Mm]y|me)\b")

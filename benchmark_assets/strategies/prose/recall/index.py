@@ -14,6 +14,7 @@ from benchmark_assets.strategies.pieces import Pieces
 from benchmark_assets.strategies.prose.passages.text import terms
 from benchmark_assets.strategies.prose.recall import english
 from benchmark_assets.strategies.prose.recall.meanings import meanings
+from benchmark_assets.strategies.prose.recall.notes import dates_in
 from benchmark_assets.strategies.prose.transcript import is_dated, spoken
 from benchmark_assets.strategies.text.fitting import cost
 from benchmark_tasks.data.record import Store
@@ -45,7 +46,8 @@ def piece(conversation: Said) -> bytes:
             len(english.DEED.findall(own)),
             bool(english.TIME.search(own)),
             bool(english.AMOUNT.search(own)),
-            any(mark in text[-_ENDING:] for mark in "?\uff1f\u061f"),
+            any(mark in text[-_ENDING:] for mark in "?\uff1f\u061f")
+            or (len(text) <= _ENDING and bool(english.ASKS.match(text))),
         )
         turns.append((counts, traits))
         seen.update(counts)
@@ -67,8 +69,15 @@ def build(store: Store, folder: Path, pieces: Pieces) -> None:
     sparse.save_npz(folder / "counts.npz", matrix.tocsc(), compressed=False)
     speakers = {name: at for at, name in enumerate(dict.fromkeys(turn.name for turn in records))}
     (folder / "names.json").write_text(json.dumps([list(columns), list(speakers)]))
+    told = [
+        (place, span.first.toordinal(), span.last.toordinal())
+        for place, turn in enumerate(records)
+        for each in dates_in(turn)
+        for span in each.meanings
+    ]
     np.savez(
         folder / "turns.npz",
+        told=np.array(told, int).reshape(-1, 3),
         traits=np.array(traits, float).T,
         speaker=[speakers[turn.name] for turn in records],
         day=[date.fromisoformat(turn.updated).toordinal() if is_dated(turn) else 0 for turn in records],
@@ -85,6 +94,7 @@ class Index:
         with np.load(folder / "turns.npz") as turns:
             self.traits: dict[str, np.ndarray] = dict(zip(_TRAITS, turns["traits"], strict=True))
             self.speaker, self.day, self.conversation = turns["speaker"], turns["day"], turns["conversation"]
+            self.told = turns["told"]  # for each date that is told of: its turn, first day and last day
         self.size = len(self.day)
         self.starts = np.flatnonzero(np.diff(self.conversation, prepend=-1))
         self.assistant = np.array([name.casefold() in _ASSISTANTS for name in self.speakers])[self.speaker]

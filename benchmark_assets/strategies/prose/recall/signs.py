@@ -8,11 +8,12 @@ import numpy as np
 from benchmark_assets.strategies.baselines.dense import WIDTH
 from benchmark_assets.strategies.prose.passages.text import terms
 from benchmark_assets.strategies.prose.recall import english
+from benchmark_assets.strategies.prose.recall.dates import resolved
 from benchmark_assets.strategies.prose.recall.index import Index, rarity
 from benchmark_assets.strategies.prose.recall.meanings import meanings, unit
 from benchmark_assets.strategies.protocol import Query
 from benchmark_assets.strategies.tables.lookup.dates import periods
-from benchmark_assets.strategies.tables.lookup.english import MONTHS
+from benchmark_assets.strategies.tables.lookup.english import MONTHS, NUMBERS
 from benchmark_assets.strategies.tables.lookup.text import words
 
 # The log-odds that each sign adds. docs/recall.md says how they were set.
@@ -24,6 +25,7 @@ WEIGHTS = {
 
 _MOST_TERMS, _MOST_CHARACTERS = 64, 4000
 _UNRELATED, _SYNONYM = 0.3, 0.8  # cosines of word vectors
+_DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 365}
 _NEARBY = (-2, -1, 1, 2)
 _DAYS_BEFORE, _DAYS_AFTER = 2, 7  # a thing is told of after it happens, more often than before
 
@@ -68,19 +70,34 @@ def _of_words(index: Index, asked: dict[str, str]) -> dict[str, np.ndarray]:
     }
 
 
+def _asked_about(question: str, today: date) -> list[tuple[date, date]]:
+    """The first and last day of each period that the question speaks of."""
+    spans = []
+    for each in resolved(question, today):
+        spans += [(span.first, span.last) for span in each.meanings]
+        question = question.replace(each.phrase, "~")
+    for count, unit_ in english.LATELY.findall(question.lower()):
+        days = (int(count) if count.isdigit() else NUMBERS.get(count, 3 if count else 1)) * _DAYS_IN[unit_]
+        spans.append((date.fromordinal(max(1, today.toordinal() - days)), today))
+    written = periods(english.LATELY.sub("~", question), today.isoformat())
+    for name in () if spans or written else english.MONTH.findall(question):  # the latest of that name
+        written += periods(f"{name} {today.year - (MONTHS.index(name.lower()) >= today.month)}", None)
+    return spans + [(date.fromisoformat(each.first), date.fromisoformat(each.last)) for each in written]
+
+
 def _timely(index: Index, question: str, asked_at: str | None) -> np.ndarray:
     found = np.zeros(index.size)
     if not index.day.all():
         return found
     today = date.fromisoformat(asked_at) if asked_at else date.fromordinal(index.day.max())
-    spans = [(period.first, period.last) for period in periods(question, today.isoformat())]
-    for name in () if spans else english.MONTH.findall(question):  # the latest month of that name
-        year = today.year - (MONTHS.index(name.lower()) >= today.month)
-        spans += [(period.first, period.last) for period in periods(f"{name} {year}", None)]
-    for span in spans:
-        first, last = (date.fromisoformat(day).toordinal() for day in span)
+    turns, told_first, told_last = index.told.T
+    for span in _asked_about(question, today):
+        first, last = (day.toordinal() for day in span)
         away = (first - index.day).clip(0) / _DAYS_BEFORE + (index.day - last).clip(0) / _DAYS_AFTER
         found = np.maximum(found, np.exp(-away))
+        # "Last year" says little of whether a thing happened on the day asked about.
+        shared = (np.minimum(told_last, last) - np.maximum(told_first, first) + 1).clip(0)
+        np.maximum.at(found, turns, (shared * _DAYS_AFTER / (told_last - told_first + 1)).clip(max=1))
     return found
 
 

@@ -5,8 +5,9 @@ import numpy as np
 from benchmark_assets.strategies.pieces import Piecewise
 from benchmark_assets.strategies.prose.passages.text import terms
 from benchmark_assets.strategies.prose.recall.index import Index, build
+from benchmark_assets.strategies.prose.recall.notes import with_dates
 from benchmark_assets.strategies.prose.recall.signs import log_odds
-from benchmark_assets.strategies.prose.transcript import Transcript, spoken
+from benchmark_assets.strategies.prose.transcript import Transcript, text_of
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_assets.strategies.text.fitting import CUT, clip, sentences
 from benchmark_tasks.data.record import Record, Store
@@ -18,7 +19,7 @@ _TOKENS_PER_CANDIDATE = 8
 
 def _excerpt(turn: Record, question: str, limit: int) -> str:
     """From the sentence that has most of the question's terms."""
-    asked, said = set(terms(question)), sentences(spoken(turn).removeprefix(f"{turn.name}: "))
+    asked, said = set(terms(question)), sentences(text_of(turn))
     start = max(range(len(said)), key=lambda at: len(asked.intersection(terms(said[at]))), default=0)
     return clip(f"{turn.name}:{CUT if start else ''} {''.join(said[start:])}", limit)
 
@@ -32,7 +33,7 @@ class Recall(Piecewise):
 
     def open(self, store: Store, folder: Path) -> None:
         self._index = Index(folder) if store.size else None
-        self._transcript = Transcript(store.path.read_bytes().splitlines())
+        self._transcript = Transcript(store.path.read_bytes().splitlines(), with_dates)
 
     def select(self, query: Query) -> Context:
         if self._index is None or not query.question.strip():

@@ -1,0 +1,44 @@
+"""`rerank` for documents."""
+
+from math import exp
+from pathlib import Path
+
+from benchmark_assets.strategies.fetching import Fetching
+from benchmark_assets.strategies.prose.passages import index
+from benchmark_assets.strategies.prose.passages.excerpt import choose, written
+from benchmark_assets.strategies.prose.passages.reader import Reader
+from benchmark_assets.strategies.prose.rerank import titles
+from benchmark_assets.strategies.prose.rerank.encoder import cross_encoder
+from benchmark_assets.strategies.prose.rerank.signs import chances, length
+from benchmark_assets.strategies.prose.rerank.steps import Steps
+from benchmark_assets.strategies.prose.rerank.weights import model_folder
+from benchmark_assets.strategies.protocol import Context, Query
+from benchmark_tasks.data.record import Store
+
+# A sentence is worth taking if its chance for each token is above this over the budget.
+_FLOOR = 0.24
+
+
+class DocumentRerank(Fetching):
+    """The sentences that are likely to be needed, under their headings and in reading order."""
+
+    fetch = staticmethod(model_folder)
+
+    def prepare(self, store: Store, folder: Path) -> None:
+        index.build(store, folder)
+        titles.build(store, folder)
+
+    def open(self, store: Store, folder: Path) -> None:
+        self._index, self._titles = index.Index(store, folder), titles.Titles(folder)
+        self._reader, self._encoder = Reader(self._index), cross_encoder()
+
+    def steps(self, question: str) -> Steps:
+        return Steps(question, self._index, self._reader, self._titles, self._encoder)
+
+    def select(self, query: Query) -> Context:
+        steps, reader, limit = self.steps(query.question), self._reader, query.token_limit
+        # A long question tends to need several sentences, and is lost if any one is missing.
+        floor = _FLOOR / max(1, limit) * exp(-2 * length(steps))
+        chosen = choose(chances(steps), reader, limit, floor)
+        drawn_on = (reader.passage(place).record.id for place in sorted({each.passage for each in chosen}))
+        return Context(written(chosen, reader), tuple(drawn_on), int((steps.search.scores > 0).sum()))
