@@ -13,7 +13,10 @@ def show_context(data: Path, question: str, strategy: str, context_budget: int |
     suite, part = suite_at(source := located(data, Path.cwd())).about(question)
     if part:
         say(part)
-    chosen = open_on(suite, source, strategy, context_budget).context(question)
+    selector = open_on(suite, source, strategy, context_budget)
+    if selector.warning:
+        say(f"Warning: {selector.warning}")
+    chosen = selector.context(question)
     print(printable(chosen.text) if sys.stdout.isatty() else chosen.text)
     count = len(chosen.record_ids)
     say(f"{strategy}: {count:,} record{'s' * (count != 1)}, {count_tokens(chosen.text):,} tokens.")

@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmark_assets.results.contract import Preparation
 from benchmark_assets.runner.asking import Asker
 from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
+from benchmark_assets.strategies.fetching import fetch_ahead
 from benchmark_resources.devices.watch import Watch
 from benchmark_resources.sandbox.child import Child
 from benchmark_tasks.data.chat import Stopped
@@ -90,6 +91,7 @@ class CellProcess:
         return self._is_alive and not self._moved
 
     def _start(self) -> None:
+        fetch_ahead(self.setup.strategy)
         if not (self._running and self._is_alive):
             self._running = _Running(self.lanes, self._spawn)
         self._moved = False

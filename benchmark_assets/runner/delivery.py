@@ -25,7 +25,13 @@ def _arrived(record: Record, text: str, claimed: Collection[str], task: Task) ->
     if record.shown:
         return record.shown in text
     listed = (key for keys in record.refs.values() for key in keys)
-    values = (record.id, record.name, record.updated, *record.fields.values(), *listed)
+    values = (
+        record.id,
+        record.name,
+        record.updated if record.dated else "",
+        *record.fields.values(),
+        *listed,
+    )
     return record.text in text or (record.id in claimed and all(value in text for value in values))
 
 

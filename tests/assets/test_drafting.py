@@ -9,7 +9,7 @@ import yaml
 from benchmark_assets.cli.init.documents import documents_suite
 from fpdf import FPDF
 
-from benchmark_assets.cli.drafting import checks, file
+from benchmark_assets.cli.drafting import bridging, checks, file, rewording
 from benchmark_assets.cli.drafting.drafter import WANTED, sampled
 from benchmark_assets.cli.drafting.mix import Kept, mixed
 from benchmark_assets.cli.drafting.prompt import Draft, Excerpt, read
@@ -127,11 +127,14 @@ def test_an_interrupted_draft_resumes_and_an_edited_file_is_never_written_over(s
         init(server)
     assert not TASKS.exists()
     init(server)
-    assert f"Kept {WANTED} of {server.calls - 1} drafts." in capsys.readouterr().err
-    assert len(set(map(prompt_of, server.requests))) == server.calls - 1
+    drafts = sum("\nSentence: " in prompt_of(body) for body in server.requests)
+    assert f"Kept {WANTED} of {drafts - 1} drafts." in capsys.readouterr().err
+    assert (
+        len({prompt for prompt in map(prompt_of, server.requests) if "\nSentence: " in prompt}) == drafts - 1
+    )
     calls, drafted = server.calls, TASKS.read_text("utf-8")
     init(server, overwrite=True)
-    assert "Wrote tasks.yaml" in capsys.readouterr().err
+    assert re.search(r"Wrote tasks.yaml.*% of a question's words.*HotpotQA", capsys.readouterr().err, re.S)
     assert (server.calls, TASKS.read_text("utf-8")) == (calls, drafted)
 
     TASKS.write_text(edited := drafted.replace("Which word", "What word", 1), "utf-8")
@@ -140,6 +143,51 @@ def test_an_interrupted_draft_resumes_and_an_edited_file_is_never_written_over(s
     with pytest.raises(CtxbenchError, match=r"left as it is\. Mend it or, to draft anew, move it away"):
         init(server, overwrite=True, data=Path("other.txt"))
     assert (server.calls, TASKS.read_text("utf-8")) == (calls, edited)
+
+
+BRIDGE = Kept(
+    Draft(question="In which town was Ilse Marrow born?", answer="Karsby"),
+    "people.md",
+    ["Ilse Marrow was born in the town of Karsby."],
+)
+
+
+@pytest.mark.parametrize(
+    ("reply", "taken"),
+    [
+        ("Which place is Ilse Marrow from?", True),
+        ("In which town was Ilse Marrow born, then?", False),
+        ("Which place is the engineer from?", False),
+        ("Which part of Norway is Ilse Marrow from?", False),
+        ("When did Ilse Marrow arrive?", False),
+        ("Which place, Karsby, is Ilse Marrow from?", False),
+        (4, False),
+    ],
+)
+def test_a_rewording_must_copy_less_and_ask_the_same(reply, taken):
+    assert "Karsby" not in str(rewording.request(BRIDGE).messages[-1])
+    found = rewording.reworded(BRIDGE, json.dumps({"question": reply}))
+    assert (found and found.draft.question) == (reply if taken else None)
+
+
+def test_a_name_gives_way_to_what_another_passage_says_of_it(tmp_path):
+    clue = "The granite harbour of Vessby was rebuilt by Ilse Marrow."
+    (tmp_path / "people.md").write_text(BRIDGE.evidence[0])
+    (tmp_path / "town.md").write_text(clue)
+    across = bridging.bridge(BRIDGE, DocumentsSuite(kind="documents", data=tmp_path).capture().records)
+
+    def described(text):
+        return bridging.bridged(BRIDGE, across, json.dumps({"description": text}))
+
+    (row,) = mixed([described("The person who rebuilt the harbour of Vessby")], 0)
+    assert row["question"] == "In which town was the person who rebuilt the harbour of Vessby born?"
+    assert (row["evidence"], row["origin"], row.get("document")) == (
+        [clue, *BRIDGE.evidence],
+        "drafted",
+        None,
+    )
+    for poor in ("the harbour of Vessby's Ilse Marrow", "the famous Swedish painter", "the person", ""):
+        assert described(poor) is None
 
 
 def test_too_few_drafts_give_the_reasons_and_suggest_another_model(server, capsys):
@@ -163,14 +211,14 @@ def test_a_mended_server_is_asked_afresh_and_that_try_resumes_too(server):
     server.script = lambda body: Say("Bad key.", status=401) if server.calls == 20 else mended(body)
 
     def mended(body):
-        at = re.search(r"^Sentence: Valve (\d)", prompt_of(body), re.M)[1]
+        at = re.search(r"[Vv]alve (\d)", prompt_of(body).rpartition("Sentence: ")[2])[1]
         return json.dumps({"question": f"What does valve {at} feed?", "answer": f"tank{at}"})
 
     with pytest.raises(CtxbenchError, match="Drafting stopped"):
         init(server, data=data)
     init(server, data=data)
     init(server, data=data, overwrite=True)
-    assert (server.calls, len(yaml.safe_load(TASKS.read_bytes()))) == (25, 8)
+    assert (server.calls, len(yaml.safe_load(TASKS.read_bytes()))) == (25 + 8, 8)
 
 
 def test_drafting_stops_at_the_budget_and_keeps_what_it_has(server, capsys):

@@ -3,7 +3,7 @@
 from benchmark_assets.strategies.prose.passages.text import terms
 
 # The mean for people's questions, as tests/benchmarks/drafted_overlap.py measures it.
-PEOPLE = {"HotpotQA": 0.0, "Natural Questions": 0.0}
+PEOPLE = {"HotpotQA": 0.81, "Natural Questions": 0.61}
 
 
 def overlap(question: str, evidence: str) -> float:
