@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from benchmark_assets.home.folder import Home
 from benchmark_assets.report.table import counted, figure
 from benchmark_assets.results.views import Connection, rows
-from benchmark_assets.strategies.prose.notes.kept import FILE, FOLDER, Kept
+from benchmark_assets.strategies.prose.notes.strategy import FILE, FOLDER, Kept
 from benchmark_tasks.data.files import write_text
 from benchmark_tasks.data.tokens import count_tokens
 

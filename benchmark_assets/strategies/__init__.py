@@ -7,23 +7,26 @@ from benchmark_assets.strategies.protocol import Strategy
 from benchmark_tasks.data.catalog import Catalog
 
 _FOR_DATA = {
-    "none": "strategies.baselines.none:Nothing",
-    "full": "strategies.baselines.full:Full",
-    "keyword": "strategies.baselines.keyword:Keyword",
+    "none": "strategies.baselines.simple:Nothing",
+    "full": "strategies.baselines.simple:Full",
+    "keyword": "strategies.baselines.simple:Keyword",
     "bm25": "strategies.baselines.bm25:Bm25",
     "dense": "strategies.baselines.dense:Dense",
     "hybrid": "strategies.baselines.hybrid:Hybrid",
     "extract": "strategies.baselines.extract:Extract",
     "selected": "strategies.baselines.selected:Selected",
     "compressed": "strategies.baselines.compressed:Compressed",
-    "agentic": "strategies.tables.agentic:Agentic",
-    "memory_search": "strategies.baselines.memory_search:MemorySearch",
-    "oracle": "strategies.baselines.oracle:Oracle",
+    "agentic": "strategies.tables.agentic.strategy:Agentic",
+    "memory_search": "strategies.baselines.simple:MemorySearch",
+    "oracle": "strategies.baselines.simple:Oracle",
 }
 _BY_KIND = {
     "records": _FOR_DATA
-    | {"lookup": "strategies.tables.lookup:Lookup", "rules": "strategies.tables.rules:Rules"},
-    "series": _FOR_DATA | {"rules": "strategies.tables.rules:Rules"},
+    | {
+        "lookup": "strategies.tables.lookup.strategy:Lookup",
+        "rules": "strategies.tables.rules.strategy:Rules",
+    },
+    "series": _FOR_DATA | {"rules": "strategies.tables.rules.strategy:Rules"},
     "documents": _FOR_DATA
     | {
         "lookup": "strategies.prose.passages:PassageLookup",
@@ -41,12 +44,12 @@ _BY_KIND = {
     },
     "conversations": {
         **{name: _FOR_DATA[name] for name in ("none", "full", "bm25", "dense", "hybrid", "oracle")},
-        "recent": "strategies.baselines.recent:Recent",
+        "recent": "strategies.baselines.simple:Recent",
         "compressed": "strategies.baselines.compressed:CompressedConversations",
         "lookup": "strategies.prose.recall:Recall",
         "rerank": "strategies.prose.rerank.conversations:ConversationRerank",
-        "files": "strategies.prose.notes:Files",
-        "files-free": "strategies.prose.notes:FreeFiles",
+        "files": "strategies.prose.notes.strategy:Files",
+        "files-free": "strategies.prose.notes.strategy:FreeFiles",
     },
     "code": {
         "shell": "kinds.code.tools.strategies:Shell",

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchmark_assets.runner.delivery import Evidence
-from benchmark_assets.strategies.baselines.recent import Recent
+from benchmark_assets.strategies.baselines.simple import Recent
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_tasks.data.readers.chats.reading import read_conversations
 from benchmark_tasks.data.record import Store

@@ -13,7 +13,7 @@ from benchmark_assets.harnesses.openclaw import ADDED_BYTES
 from benchmark_assets.harnesses.openclaw.harness import OpenClaw
 from benchmark_assets.harnesses.openclaw.settings import Settings
 from benchmark_assets.harnesses.protocol import Fitting
-from benchmark_assets.strategies.baselines.memory_search import MemorySearch
+from benchmark_assets.strategies.baselines.simple import MemorySearch
 from benchmark_assets.strategies.protocol import Context
 from benchmark_tasks.data.chat import Stopped
 from benchmark_tasks.data.errors import CtxbenchError

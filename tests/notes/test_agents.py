@@ -8,9 +8,9 @@ import pytest
 from benchmark_assets.strategies.acting import Desk
 from benchmark_assets.strategies.loading import built_in
 from benchmark_assets.strategies.prompting import prompt
-from benchmark_assets.strategies.prose.notes import Files
 from benchmark_assets.strategies.prose.notes.folder import Folder
 from benchmark_assets.strategies.prose.notes.reader import ROUNDS
+from benchmark_assets.strategies.prose.notes.strategy import Files
 from benchmark_assets.strategies.prose.notes.writer import MOST_STEPS, Writer
 from benchmark_assets.strategies.protocol import Query
 from benchmark_tasks.data.chat import Reply, Request, Stopped, ToolCall

@@ -6,7 +6,7 @@ import pytest
 from benchmark_assets.strategies.acting import Refused
 from benchmark_assets.strategies.prose.notes import folder as limits
 from benchmark_assets.strategies.prose.notes.folder import Folder
-from benchmark_assets.strategies.prose.notes.kept import Kept
+from benchmark_assets.strategies.prose.notes.strategy import Kept
 from benchmark_assets.strategies.prose.notes.writer import Log
 from benchmark_tasks.data.tokens import count_tokens
 

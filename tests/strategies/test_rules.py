@@ -5,8 +5,8 @@ from statistics import fmean
 import pytest
 
 from benchmark_assets.strategies.protocol import Query
-from benchmark_assets.strategies.tables.rules.moments import spelled_out
 from benchmark_assets.strategies.tables.rules.times import Span, spans
+from benchmark_assets.strategies.text.dates import spelled_out
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.tokens import count_tokens
 from strategies.shop import RECORDS, TODAY, opened

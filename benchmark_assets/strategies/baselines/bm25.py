@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmark_assets.strategies.prose.transcript import Transcript
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
-from benchmark_assets.strategies.tables.lookup.english import MONTHS
+from benchmark_assets.strategies.text.english import MONTHS
 from benchmark_assets.strategies.text.fitting import filled
 from benchmark_tasks.data.record import Record, Store
 

@@ -34,7 +34,7 @@ _LIST = Tool(
 )
 
 
-class Reader(Acting):
+class NoteTools(Acting):
     """The desk's `notes` are the pages that an attempt has been shown."""
 
     # Beside the rounds, two steps may choose a note and one give the answer.

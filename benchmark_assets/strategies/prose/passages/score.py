@@ -9,7 +9,7 @@ import numpy as np
 from benchmark_assets.strategies.prose.passages.index import Index
 from benchmark_assets.strategies.prose.passages.reader import OVERHEAD, Reader, Sentence
 from benchmark_assets.strategies.prose.passages.text import terms
-from benchmark_assets.strategies.tables.lookup.english import MONTHS, NUMBERS
+from benchmark_assets.strategies.text.english import MONTHS, NUMBERS
 
 Held = dict[int, float]  # the weight of the question's terms that a text holds, by their place
 

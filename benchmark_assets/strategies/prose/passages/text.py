@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import Stemmer
 
-from benchmark_assets.strategies.tables.lookup.english import GRAMMAR, NUMBERS
-from benchmark_assets.strategies.tables.lookup.text import words
+from benchmark_assets.strategies.text.english import GRAMMAR, NUMBERS
+from benchmark_assets.strategies.text.words import words
 from benchmark_tasks.data.readers.documents.sentences import sentence_spans
 
 Span = tuple[int, int]

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from benchmark_assets.strategies.tables.lookup.english import NUMBERS
+from benchmark_assets.strategies.text.english import NUMBERS
 
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _DAYS_AWAY = {"yesterday": -1, "yday": -1, "last night": -1, "tomorrow": 1, "tmrw": 1, "tmr": 1}

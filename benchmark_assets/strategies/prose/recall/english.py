@@ -2,7 +2,7 @@
 
 import re
 
-from benchmark_assets.strategies.tables.lookup.english import MONTHS, NUMBERS
+from benchmark_assets.strategies.text.english import MONTHS, NUMBERS
 
 _TALK = "conversation|chat|discuss|talk|spoke"
 

@@ -13,8 +13,8 @@ from benchmark_assets.strategies.prose.recall.index import Index, rarity
 from benchmark_assets.strategies.prose.recall.meanings import meanings, unit
 from benchmark_assets.strategies.protocol import Query
 from benchmark_assets.strategies.tables.lookup.dates import periods
-from benchmark_assets.strategies.tables.lookup.english import MONTHS, NUMBERS
-from benchmark_assets.strategies.tables.lookup.text import words
+from benchmark_assets.strategies.text.english import MONTHS, NUMBERS
+from benchmark_assets.strategies.text.words import words
 
 # The log-odds that each sign adds. docs/recall.md says how they were set.
 WEIGHTS = {

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from benchmark_assets.strategies.prose.passages.text import terms
-from benchmark_assets.strategies.tables.lookup.text import words
+from benchmark_assets.strategies.text.words import words
 from benchmark_tasks.data.readers.documents.document import PATH_MARK
 from benchmark_tasks.data.record import Record, Store
 

@@ -1,3 +1,1 @@
-from benchmark_assets.strategies.tables.agentic.strategy import Agentic
-
-__all__ = ["Agentic"]
+"""`agentic`: a model calls a search tool and a SQL tool."""

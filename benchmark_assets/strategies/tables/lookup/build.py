@@ -14,8 +14,6 @@ from typing import Any
 
 from benchmark_assets.strategies.tables.columns import is_year
 from benchmark_assets.strategies.tables.lookup.dates import ISO_DAY
-from benchmark_assets.strategies.tables.lookup.described import MOST_WORDS
-from benchmark_assets.strategies.tables.lookup.english import IDENTIFYING, MINOR
 from benchmark_assets.strategies.tables.lookup.index import (
     ACRONYM,
     INITIAL,
@@ -25,9 +23,10 @@ from benchmark_assets.strategies.tables.lookup.index import (
     VALUE,
     bitmap,
 )
-from benchmark_assets.strategies.tables.lookup.names import acronym, bulk, name_words
-from benchmark_assets.strategies.tables.lookup.schema import Kind
-from benchmark_assets.strategies.tables.lookup.text import searchable, words
+from benchmark_assets.strategies.tables.lookup.schema import Kind, acronym, bulk, name_words
+from benchmark_assets.strategies.tables.lookup.unnamed import MOST_WORDS
+from benchmark_assets.strategies.text.english import IDENTIFYING, MINOR
+from benchmark_assets.strategies.text.words import searchable, words
 
 _TABLES = """
 PRAGMA journal_mode = OFF;

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from benchmark_assets.strategies.tables.lookup.english import LISTING, MINOR
 from benchmark_assets.strategies.tables.lookup.fit import Fit, is_dragged_in
 from benchmark_assets.strategies.tables.lookup.index import Index
 from benchmark_assets.strategies.tables.lookup.question import Question, Role, Word
 from benchmark_assets.strategies.tables.lookup.search import Mention
+from benchmark_assets.strategies.text.english import LISTING, MINOR
 
 _EACH_MENTION = 0.05
 _ID = re.compile(r"[\w-]+:[^\s,;]*\w")

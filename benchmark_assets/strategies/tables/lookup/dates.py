@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from benchmark_assets.strategies.tables.lookup.english import MONTH_NUMBER, MONTHS, NUMBERS
+from benchmark_assets.strategies.text.english import MONTH_NUMBER, MONTHS, NUMBERS
 
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 

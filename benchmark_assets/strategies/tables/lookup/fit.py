@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from benchmark_assets.strategies.tables.lookup.english import DESIGNATORS, LINKING, LISTING, MINOR
 from benchmark_assets.strategies.tables.lookup.index import ACRONYM, INITIAL
-from benchmark_assets.strategies.tables.lookup.names import Thing, acronym, weight
 from benchmark_assets.strategies.tables.lookup.question import Role, Word
+from benchmark_assets.strategies.tables.lookup.schema import Thing, acronym, weight
 from benchmark_assets.strategies.tables.lookup.spelling import DOUBTFUL
+from benchmark_assets.strategies.text.english import DESIGNATORS, LINKING, LISTING, MINOR
 
 _REORDERED = 0.06
 _KEPT_TOGETHER = 0.006  # moving a block of words costs a little less than shuffling them

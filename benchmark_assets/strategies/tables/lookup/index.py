@@ -11,9 +11,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from benchmark_assets.strategies.tables.lookup.names import Thing
-from benchmark_assets.strategies.tables.lookup.schema import Kind, Schema
-from benchmark_assets.strategies.tables.lookup.text import searchable
+from benchmark_assets.strategies.tables.lookup.schema import Kind, Schema, Thing
+from benchmark_assets.strategies.text.words import searchable
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.record import Record
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Prefix
 
-from benchmark_assets.strategies.tables.lookup.english import GRAMMAR, LISTING
 from benchmark_assets.strategies.tables.lookup.question import Word
 from benchmark_assets.strategies.tables.lookup.schema import Schema
 from benchmark_assets.strategies.tables.lookup.search import Mention
-from benchmark_assets.strategies.tables.lookup.text import singular
+from benchmark_assets.strategies.text.english import GRAMMAR, LISTING
+from benchmark_assets.strategies.text.words import singular
 
 
 def _same_root(typed: str, word: str) -> bool:

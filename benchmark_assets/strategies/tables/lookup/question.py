@@ -8,7 +8,8 @@ from itertools import pairwise, takewhile
 
 from benchmark_assets.strategies.tables.lookup import spelling
 from benchmark_assets.strategies.tables.lookup.dates import Period, periods
-from benchmark_assets.strategies.tables.lookup.english import (
+from benchmark_assets.strategies.tables.lookup.index import ACRONYM, INITIAL, Index
+from benchmark_assets.strategies.text.english import (
     ALIKE,
     CAPITALISED,
     COUNTING,
@@ -21,8 +22,7 @@ from benchmark_assets.strategies.tables.lookup.english import (
     TITLES,
     is_everyday,
 )
-from benchmark_assets.strategies.tables.lookup.index import ACRONYM, INITIAL, Index
-from benchmark_assets.strategies.tables.lookup.text import UNSPACED, WORD, fold, plain, singular
+from benchmark_assets.strategies.text.words import UNSPACED, WORD, fold, plain, singular
 
 _LONGEST = 1200
 _QUOTED = re.compile(r"\"[^\"]+\"|`[^`]+`|(?<!\w)'[^']+'(?!\w)")
@@ -107,13 +107,13 @@ def _tighten(words: list[Word]) -> None:
             word.role = Role.BOUND
 
 
-class Reader:
+class QuestionParser:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._certain = lru_cache(4096)(lambda word: spelling.certain(word, index))
         self._readings = lru_cache(4096)(lambda word: spelling.readings(word, index))
 
-    def read(self, typed: str, asked_at: str | None) -> Question:
+    def parse(self, typed: str, asked_at: str | None) -> Question:
         if len(typed) > _LONGEST:
             typed = f"{typed[: _LONGEST // 2]}\n{typed[-_LONGEST // 2 :]}"
         text = plain(typed)

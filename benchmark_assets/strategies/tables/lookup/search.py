@@ -6,13 +6,13 @@ from itertools import islice
 from operator import and_
 from typing import NamedTuple
 
-from benchmark_assets.strategies.tables.lookup.english import ALIKE, DESIGNATORS, GRAMMAR, LISTING, MINOR
 from benchmark_assets.strategies.tables.lookup.fit import Fit, fit, is_dragged_in, is_flawless
 from benchmark_assets.strategies.tables.lookup.index import KIND, LENGTH, MOST_ALIKE, Index
-from benchmark_assets.strategies.tables.lookup.names import bulk
 from benchmark_assets.strategies.tables.lookup.question import Question, Role, Word
+from benchmark_assets.strategies.tables.lookup.schema import bulk
 from benchmark_assets.strategies.tables.lookup.spelling import TYPO
-from benchmark_assets.strategies.tables.lookup.text import plain, singular
+from benchmark_assets.strategies.text.english import ALIKE, DESIGNATORS, GRAMMAR, LISTING, MINOR
+from benchmark_assets.strategies.text.words import plain, singular
 
 _MOST_WORDS = 24
 _MOST_FRAME_WORDS = 5

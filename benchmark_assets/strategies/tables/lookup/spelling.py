@@ -3,9 +3,9 @@
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, LCSseq, Prefix
 
-from benchmark_assets.strategies.tables.lookup.english import ALIKE, FRAME, NEARLY
 from benchmark_assets.strategies.tables.lookup.index import Index
-from benchmark_assets.strategies.tables.lookup.text import singular
+from benchmark_assets.strategies.text.english import ALIKE, FRAME, NEARLY
+from benchmark_assets.strategies.text.words import singular
 
 LISTED, PLURAL, NEAR, TYPO, SHORTENED, DOUBTFUL = 0.1, 0.15, 0.2, 0.25, 0.3, 0.45
 _MOST_GUESSES = 24

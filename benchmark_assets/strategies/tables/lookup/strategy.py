@@ -6,12 +6,11 @@ from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_assets.strategies.tables.lookup.build import build
 from benchmark_assets.strategies.tables.lookup.choose import choose, typed_ids
 from benchmark_assets.strategies.tables.lookup.dates import ISO_DAY
-from benchmark_assets.strategies.tables.lookup.described import described
 from benchmark_assets.strategies.tables.lookup.index import MOST_ALIKE, Index
 from benchmark_assets.strategies.tables.lookup.links import Links
-from benchmark_assets.strategies.tables.lookup.question import Question, Reader
+from benchmark_assets.strategies.tables.lookup.question import Question, QuestionParser
 from benchmark_assets.strategies.tables.lookup.search import Mention, Search
-from benchmark_assets.strategies.tables.lookup.unnamed import by_date, by_text
+from benchmark_assets.strategies.tables.lookup.unnamed import by_date, by_text, described
 from benchmark_assets.strategies.tables.lookup.versions import When, when
 from benchmark_tasks.data.record import Record, Store
 
@@ -27,10 +26,10 @@ class Lookup(Strategy):
 
     def open(self, store: Store, folder: Path) -> None:
         self._index = Index(store.path, folder / _FILE)
-        self._reader = Reader(self._index)
+        self._parser = QuestionParser(self._index)
 
     def select(self, query: Query) -> Context:
-        question = self._reader.read(query.question, query.asked_at)
+        question = self._parser.parse(query.question, query.asked_at)
         search = Search(self._index, question)
         mentions = choose(chain(typed_ids(question, self._index), search.mentions()), question)
         mentions = search.with_siblings(mentions)

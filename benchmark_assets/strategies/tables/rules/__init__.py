@@ -1,3 +1,1 @@
-from benchmark_assets.strategies.tables.rules.strategy import Rules
-
-__all__ = ["Rules"]
+"""`rules`: filters rows and works out figures, with no model."""

@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 
 from benchmark_assets.strategies.protocol import Query
-from benchmark_assets.strategies.tables.lookup.english import FRAME, GRAMMAR, NUMBERS
 from benchmark_assets.strategies.tables.rules import english
-from benchmark_assets.strategies.tables.rules.moments import MONTH, spelled_out
 from benchmark_assets.strategies.tables.rules.table import (
     ID,
     KIND,
@@ -21,6 +19,8 @@ from benchmark_assets.strategies.tables.rules.table import (
     stem,
 )
 from benchmark_assets.strategies.tables.rules.times import Span, spans
+from benchmark_assets.strategies.text.dates import MONTH, spelled_out
+from benchmark_assets.strategies.text.english import FRAME, GRAMMAR, NUMBERS
 
 _MOST_CHARACTERS = 2_000
 _NUMBER = (

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from benchmark_assets.strategies.tables.rules.english import EXCEPT
-from benchmark_assets.strategies.tables.rules.moments import COUNT, UNIT, Moment, count_of, moments, moved
+from benchmark_assets.strategies.text.dates import COUNT, UNIT, Moment, count_of, moments, moved
 
 _TO = re.compile(r"\s*(?:to|through|thru|until|till|up to|[-–—]|\.\.)\s*(?:the |and including )*")
 _AND = re.compile(r"\s*and\s+(?:the )?")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from benchmark_assets.strategies.tables.lookup.english import MONTH_NUMBER, MONTHS, NUMBERS
+from benchmark_assets.strategies.text.english import MONTH_NUMBER, MONTHS, NUMBERS
 
 _COUNTS = {**NUMBERS, "thirty": 30, "sixty": 60, "ninety": 90}
 MONTH = rf"(?:{'|'.join([*MONTHS, 'sept', *MONTH_NUMBER])})\b"
