@@ -9,7 +9,7 @@ from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.home.folder import Home
 from benchmark_assets.report.advice import Explained
 from benchmark_assets.report.snippet import snippet
-from benchmark_assets.results.advice.advice import Advice, Wishes, advise
+from benchmark_assets.results.advice.advice import Advice, Criteria, advise
 from benchmark_assets.results.advice.choice import Rival
 from benchmark_assets.results.advice.outcomes import Outcomes
 from benchmark_assets.results.views import results_of
@@ -100,10 +100,10 @@ def _tell(experiment: Experiment, advice: Advice) -> None:
     )
 
 
-def give_advice(home: Home, wishes: Wishes, as_json: bool) -> None:
+def give_advice(home: Home, criteria: Criteria, as_json: bool) -> None:
     experiment = measured(home)
     with results_of(home) as connection:
-        advice = [advise(experiment, connection, suite, wishes) for suite in experiment.study.suites]
+        advice = [advise(experiment, connection, suite, criteria) for suite in experiment.study.suites]
     if as_json:
         print(json.dumps([_as_json(experiment, each) for each in advice], indent=2))
         return

@@ -73,8 +73,8 @@ def run(
     home: StudyHome = None,
 ) -> None:
     """Measure what is not yet measured, and write the report."""
+    from benchmark_assets.cli.criteria import read_margin
     from benchmark_assets.cli.scope import Scope, read_only
-    from benchmark_assets.cli.wishes import read_margin
     from benchmark_assets.home.experiment import choose
 
     experiment, share = choose(study, home, data, tasks), read_margin(margin)
@@ -161,9 +161,9 @@ def advise(
 ) -> None:
     """Recommend the cheapest cell that is about as accurate as the best, and say how sure that is."""
     from benchmark_assets.cli.advise import give_advice
-    from benchmark_assets.cli.wishes import read_wishes
+    from benchmark_assets.cli.criteria import read_criteria
 
-    give_advice(home_of(home), read_wishes(ram, latency, usd, margin, questions), json)
+    give_advice(home_of(home), read_criteria(ram, latency, usd, margin, questions), json)
 
 
 @app.command()

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from benchmark_assets.harnesses.door import Door, Visit, new_token
 from benchmark_assets.harnesses.programs import clean_environment, end, family_cpu_seconds, last_words
-from benchmark_assets.harnesses.protocol import Fitting, Harness, Turn
+from benchmark_assets.harnesses.protocol import Harness, HarnessConfig, Turn
+from benchmark_assets.harnesses.proxy import Proxy, Session, new_token
 from benchmark_tasks.data.chat import Reply, Stopped
 
 MAX_REPLY_MEGABYTES = 1
@@ -22,26 +22,26 @@ class Command(Harness):
 
     starts_programs = True
 
-    def __init__(self, fitting: Fitting) -> None:
-        super().__init__(fitting)
-        self.door = Door(fitting.model)
+    def __init__(self, config: HarnessConfig) -> None:
+        super().__init__(config)
+        self.proxy = Proxy(config.model)
 
     def clocks(self) -> tuple[float, float]:
         return time.perf_counter(), family_cpu_seconds()
 
-    def _output(self, task: Path, environment: dict[str, str], visit: Visit) -> str:
-        command = self.fitting.command
+    def _output(self, task: Path, environment: dict[str, str], session: Session) -> str:
+        command = self.config.command
         with task.open("rb") as given, TemporaryFile() as out, TemporaryFile() as log:
             try:
                 program = subprocess.Popen(
-                    command, stdin=given, stdout=out, stderr=log, cwd=visit.turn.workspace, env=environment
+                    command, stdin=given, stdout=out, stderr=log, cwd=session.turn.workspace, env=environment
                 )
             except OSError as error:
                 problem = f"Cannot start {command[0]}: {error.strerror}. Check it in `commands`."
                 raise Stopped("error", problem, resumable=True) from None
             limits = {"output": (out, MAX_REPLY_MEGABYTES), "error": (log, MAX_LOG_MEGABYTES)}
             try:
-                while program.returncode is None and not visit.failure:
+                while program.returncode is None and not session.failure:
                     with suppress(subprocess.TimeoutExpired):
                         program.wait(0.02)
                     for name, (file, most) in limits.items():
@@ -56,13 +56,13 @@ class Command(Harness):
     def run(self, turn: Turn) -> Reply:
         with turn.timed("choose"):
             context = turn.choose()
-        with TemporaryDirectory(dir=self.fitting.folder, ignore_cleanup_errors=True) as folder:
+        with TemporaryDirectory(dir=self.config.folder, ignore_cleanup_errors=True) as folder:
             with turn.timed("load"):
                 home, request, token = Path(folder), turn.prompt(context), new_token()
                 turn.workspace.mkdir(parents=True, exist_ok=True)
                 (turn.workspace / "context.txt").write_bytes(context.text.encode())
                 task = {
-                    "model": self.fitting.model,
+                    "model": self.config.model,
                     "messages": request.messages,
                     "schema": request.schema,
                     "tools": [{"type": "function", "function": vars(tool)} for tool in context.tools],
@@ -70,7 +70,7 @@ class Command(Harness):
                     "history": turn.history,
                 }
                 (home / "task.json").write_text(json.dumps(task))
-                door = {"OPENAI_BASE_URL": self.door.url, "OPENAI_API_KEY": token}
-            with turn.timed("answer"), self.door.admit(token, turn, request.schema) as visit:
-                text = self._output(home / "task.json", clean_environment(home) | door, visit)
-        return Reply(text, bool(visit.replies) and visit.replies[-1].cut_off)
+                proxy = {"OPENAI_BASE_URL": self.proxy.url, "OPENAI_API_KEY": token}
+            with turn.timed("answer"), self.proxy.admit(token, turn, request.schema) as session:
+                text = self._output(home / "task.json", clean_environment(home) | proxy, session)
+        return Reply(text, bool(session.replies) and session.replies[-1].cut_off)

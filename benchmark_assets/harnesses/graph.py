@@ -8,7 +8,7 @@ import langsmith
 from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
 
-from benchmark_assets.harnesses.protocol import Fitting, Harness, Turn
+from benchmark_assets.harnesses.protocol import Harness, HarnessConfig, Turn
 from benchmark_assets.strategies.protocol import Context
 from benchmark_tasks.data.chat import Reply, Request
 
@@ -71,8 +71,8 @@ class LangGraph(Harness):
     It has no checkpointer. A thread keeps one conversation, and drops it when a turn has another history.
     """
 
-    def __init__(self, fitting: Fitting) -> None:
-        super().__init__(fitting)
+    def __init__(self, config: HarnessConfig) -> None:
+        super().__init__(config)
         langsmith.configure(enabled=False)  # or a stray variable would send every prompt to LangSmith
         graph = StateGraph(State, context_schema=Scope).add_sequence([choose, load, answer])
         graph.add_node(tools).add_node(log).add_edge("tools", "answer")

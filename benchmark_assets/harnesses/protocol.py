@@ -13,7 +13,7 @@ from benchmark_tasks.data.chat import Reply, Request, ToolCall
 
 
 @dataclass(frozen=True)
-class Fitting:
+class HarnessConfig:
     """What a harness is told once, as it starts. `folder` is its own, and is removed when the cell ends.
 
     `prepared` holds the files that the strategy wrote for the store.
@@ -75,8 +75,8 @@ class Harness(ABC):
     side_by_side: ClassVar[bool] = True
     starts_programs: ClassVar[bool] = False
 
-    def __init__(self, fitting: Fitting) -> None:
-        self.fitting = fitting
+    def __init__(self, config: HarnessConfig) -> None:
+        self.config = config
 
     @classmethod  # noqa: B027
     def check(cls) -> None:

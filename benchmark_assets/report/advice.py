@@ -73,7 +73,7 @@ class Explained:
     def __init__(self, advice: Advice) -> None:
         self.advice, self.choice = advice, advice.choice
         self._outcomes = advice.choice.outcomes if advice.choice else advice.outcomes
-        self._margin = f"{advice.wishes.margin * 100:g} point{'s' * (advice.wishes.margin != 0.01)}"
+        self._margin = f"{advice.criteria.margin * 100:g} point{'s' * (advice.criteria.margin != 0.01)}"
 
     @cached_property
     def _told_apart_by(self) -> list[bool]:
@@ -123,17 +123,17 @@ class Explained:
             cell: found.value
             for cell in advice.left_out
             if cell not in advice.over_budget
-            if cell in advice.costs and advice.wishes.limits.missed_by(advice.costs[cell])
-            if (found := outcomes.paired(cell, choice.best)) and found.value > advice.wishes.margin
+            if cell in advice.costs and advice.criteria.limits.missed_by(advice.costs[cell])
+            if (found := outcomes.paired(cell, choice.best)) and found.value > advice.criteria.margin
         }
         if leads:
             cell = max(leads, key=leads.__getitem__)
-            names = advice.wishes.limits.missed_by(advice.costs[cell])
+            names = advice.criteria.limits.missed_by(advice.costs[cell])
             misses = " and ".join(f"--{name} with {self._missed(name, cell)}" for name in names)
             yield f"{self.name(cell)} did better, at {self._accuracy(cell)}, but misses {misses}."
 
     def _no_pick(self) -> Iterator[str]:
-        advice, limits = self.advice, self.advice.wishes.limits
+        advice, limits = self.advice, self.advice.criteria.limits
         if advice.binding:
             yield "No cell meets the limits."
         for name, cell in advice.binding.items():

@@ -8,7 +8,7 @@ from benchmark_assets.report.groups import Group, place
 from benchmark_assets.report.table import Table, counted, figure
 from benchmark_assets.results.views import rows
 from benchmark_partitions.cells import Cell
-from benchmark_resources.devices.enclosure import NOT_ENFORCED
+from benchmark_resources.devices.limiter import NOT_ENFORCED
 from benchmark_tasks.data.errors import some
 
 FITS = "What fits where"

@@ -42,7 +42,7 @@ def _by_device(experiment: Experiment, connection: Connection, overall: Advice) 
     devices = dict.fromkeys(Cell.from_key(key).device for key in overall.outcomes.cells)
     if len(devices) == 1:
         return dict.fromkeys(devices, overall)
-    return {name: advise(experiment, connection, overall.suite, overall.wishes, name) for name in devices}
+    return {name: advise(experiment, connection, overall.suite, overall.criteria, name) for name in devices}
 
 
 def guide_table(experiment: Experiment, connection: Connection, advice: Sequence[Advice]) -> Table:

@@ -19,7 +19,7 @@ _BUILDS = """
 
 
 @dataclass(frozen=True)
-class Shelf:
+class NotesPage:
     """`page` and `folder` are links from the report's own folder."""
 
     suite: str
@@ -46,23 +46,25 @@ def _about(kept: Kept) -> str:
     )
 
 
-def write_notes(home: Home, connection: Connection, page: Callable[[Shelf, Kept], str]) -> list[Shelf]:
-    shelves = []
+def write_notes(
+    home: Home, connection: Connection, page: Callable[[NotesPage, Kept], str]
+) -> list[NotesPage]:
+    notes_pages = []
     # What a limited device prepared is in a folder of that device's own.
     files = (*home.indexes.glob(f"*/{FILE}"), *home.indexes.glob(f"*/*/{FILE}"))
     indexes = {file.parent.name: file.parent for file in files}
     for build in rows(connection, _BUILDS):
         if index := indexes.get(build["preparation_id"].removeprefix("prepare-")):
             kept, more = Kept.load(index), f" and {build['tasks'] - 1:,} more" * (build["tasks"] > 1)
-            shelf = Shelf(
+            notes = NotesPage(
                 build["suite"],
                 f"{build['strategy']} at scale {figure(build['scale'])}, for {build['task']}{more}",
                 f"notes/{index.name}.html",
                 f"{os.path.relpath(index / FOLDER, home.report)}/",
                 _about(kept),
             )
-            write_text(home.report / shelf.page, page(shelf, kept))
-            shelves.append(shelf)
-    for stale in set(home.report.glob("notes/*.html")) - {home.report / shelf.page for shelf in shelves}:
+            write_text(home.report / notes.page, page(notes, kept))
+            notes_pages.append(notes)
+    for stale in set(home.report.glob("notes/*.html")) - {home.report / notes.page for notes in notes_pages}:
         stale.unlink()
-    return shelves
+    return notes_pages

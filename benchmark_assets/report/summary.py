@@ -38,7 +38,7 @@ from benchmark_assets.report.retrieval import (
 )
 from benchmark_assets.report.scores import AGREEMENT
 from benchmark_assets.report.table import Table
-from benchmark_assets.results.advice.advice import Wishes, advise
+from benchmark_assets.results.advice.advice import Criteria, advise
 from benchmark_assets.results.views import Connection
 from benchmark_assets.runner.judge.family import kinship
 from benchmark_tasks.suites.folder import Manifest
@@ -179,7 +179,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         general = [answers.by_type(), answers.by_behaviour(), baseline.on_the_rest(), baseline.preferences()]
         own = Particulars(accuracy, general)
     built, devices, audits = BreakEven(answers), Devices(answers), Audits(connection, name)
-    advice = Explained(advise(experiment, connection, name, Wishes()))
+    advice = Explained(advise(experiment, connection, name, Criteria()))
     handed_over = retrieval_table(retrieval, groups)
     parts = {
         Part.TRADE: [

@@ -82,10 +82,10 @@ def write_report(experiment: Experiment, connection: Connection) -> Summary:
             ),
             "guide": guide_table(experiment, connection, advice),
         }
-        shared["shelves"] = write_notes(
+        shared["notes_pages"] = write_notes(
             experiment.home,
             connection,
-            lambda shelf, kept: templates.get_template("notes.html").render(shared, shelf=shelf, kept=kept),
+            lambda notes, kept: templates.get_template("notes.html").render(shared, notes=notes, kept=kept),
         )
         for name, sql in _CSV.items():
             with replacing(folder / f"{name}.csv") as draft, draft.open("w", encoding="utf-8") as file:

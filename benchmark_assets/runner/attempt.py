@@ -20,7 +20,7 @@ from benchmark_assets.runner.scenarios import Chain, Replay, blocking
 from benchmark_assets.runner.spending import spending
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_partitions.cells import Cell
-from benchmark_resources.devices.enclosure import Enclosure
+from benchmark_resources.devices.limiter import Limiter
 from benchmark_resources.models.endpoints.endpoint import Endpoint
 from benchmark_resources.models.gateway import Gateway, Meter, Owner
 from benchmark_resources.tracing.protocol import Tracer
@@ -63,7 +63,7 @@ class Bench:
     selector: Endpoint
     tracer: Tracer
     process: CellProcess
-    enclosure: Enclosure
+    limiter: Limiter
     readiness: Readiness
     evidence: Evidence
 
@@ -92,7 +92,7 @@ class Bench:
             row = rows[attempt.id]
             job, replay = attempt.job(row["round"], at > 0), Replay(row, ledger)
             ending = self.readiness.obstacle(job.follows) or self._play(job, lane, replay).result
-            ending = self.enclosure.overrun() or ending
+            ending = self.limiter.overrun() or ending
             if isinstance(ending, Stopped) and (blocked := blocking(vars(ending))):
                 return blocked
         return None
@@ -122,9 +122,9 @@ class Bench:
         meter = Meter(self.gateway, self.endpoint, owner, attempt.allowance, trace)
         asker = Metered(meter, self.selector)
         blocked = blocked or unreadable(task) or self.readiness.obstacle(job.follows)
-        with self.enclosure.watch.span() as span:
+        with self.limiter.watch.span() as span:
             done = Done(blocked) if blocked else self._play(job, lane, asker)
-        if not blocked and (overrun := self.enclosure.overrun()):
+        if not blocked and (overrun := self.limiter.overrun()):
             done = replace(done, result=overrun)
         assert done.result
         ending, replied = _ending(done.result), isinstance(done.result, Reply)
@@ -139,7 +139,7 @@ class Bench:
             **vars(spending(meter.calls)),
             **({} if never_chose else vars(delivery)),
             **vars(self.process.preparation),
-            **vars(placement(self.enclosure, self.endpoint, self.selector, ending)),
+            **vars(placement(self.limiter, self.endpoint, self.selector, ending)),
             **vars(speed(asker.timings, span, self.endpoint.load_seconds, alone) if replied else Speed()),
             question=task.question,
             evidence=list(task.evidence),

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmark_assets.harnesses import HARNESSES
-from benchmark_assets.harnesses.protocol import Fitting, Harness
+from benchmark_assets.harnesses.protocol import Harness, HarnessConfig
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.contract import AnswerRow
 from benchmark_assets.results.parquet import write_rows
@@ -24,7 +24,7 @@ from benchmark_assets.runner.readiness import Readiness
 from benchmark_assets.runner.scenarios import Chain, chains, standings_of
 from benchmark_assets.runner.workload import Part, Workload
 from benchmark_partitions.cells import Cell
-from benchmark_resources.devices.enclosure import Enclosure
+from benchmark_resources.devices.limiter import Limiter
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.models.endpoints.endpoint import Endpoint
 from benchmark_resources.models.gateway import Gateway, Meter, Owner
@@ -56,7 +56,7 @@ class CellRun:
         lacking: Iterable[Chain],
         endpoint: Endpoint,
         selector: Endpoint,
-        enclosure: Enclosure,
+        limiter: Limiter,
         lanes: int,
         add: Callable[[AnswerRow], None],
     ) -> list[Chain]:
@@ -65,7 +65,7 @@ class CellRun:
         scratch, model = TemporaryDirectory(prefix="ctxbench-", ignore_cleanup_errors=True), endpoint.model
         lanes = lanes if self._harness.side_by_side else 1
         command = work.study.commands.get(cell.harness, ())
-        fitting = Fitting(
+        harness_config = HarnessConfig(
             cell.model,
             endpoint.window,
             model.max_output,
@@ -86,7 +86,7 @@ class CellRun:
         with scratch, ExitStack() as opened:
             process = None
             for store, on_store in groupby(lacking, _store_of):
-                setup = replace(work.setup(cell.strategy, store, cell), fitting=fitting)
+                setup = replace(work.setup(cell.strategy, store, cell), harness_config=harness_config)
                 # Calls that prepared are replayed, so a failed summary is asked anew only in a later round.
                 first = next(on_store)
                 owner = Owner(preparation_id(setup), first.lacking[0][1], work.name)
@@ -94,11 +94,9 @@ class CellRun:
                 if process:
                     process.move_to(setup, preparer)
                 else:
-                    process = CellProcess(
-                        setup, lanes, work.study.strategy_timeout, preparer, enclosure.start
-                    )
+                    process = CellProcess(setup, lanes, work.study.strategy_timeout, preparer, limiter.start)
                     opened.callback(process.close)
-                ready = Readiness(self.gateway, enclosure, process, endpoint, selector)
+                ready = Readiness(self.gateway, limiter, process, endpoint, selector)
                 evidence = Evidence(work.folder.store(store), work.tasks_of(store))
                 bench = Bench(
                     work,
@@ -108,7 +106,7 @@ class CellRun:
                     selector,
                     self.tracer,
                     process,
-                    enclosure,
+                    limiter,
                     ready,
                     evidence,
                 )
@@ -141,12 +139,12 @@ class CellRun:
         endpoint = selector = self.gateway.endpoint(cell.model, window)
         if work.calls_selector(cell.strategy) and (name := work.study.role("selector")) != cell.model:
             selector = self.gateway.endpoint(name, window)
-        enclosure = Enclosure(device, lambda: [*endpoint.named_pids, *selector.named_pids])
-        endpoint.enclosure = selector.enclosure = enclosure
+        limiter = Limiter(device, lambda: [*endpoint.named_pids, *selector.named_pids])
+        endpoint.limiter = selector.limiter = limiter
         # Of attempts side by side, nobody could tell which one went over.
         lanes = 1 if device.ram else min(endpoint.model.concurrency, selector.model.concurrency)
         with (
-            closing(enclosure),
+            closing(limiter),
             closing(endpoint),
             closing(selector),
             progress.counting(f"{work.name}/answers {cell.key}", total) as advance,
@@ -158,9 +156,9 @@ class CellRun:
                 advance()
 
             for _, attempts in groupby(lacking, self._process_for):
-                if cut_short := self._on_stores(attempts, endpoint, selector, enclosure, lanes, add):
+                if cut_short := self._on_stores(attempts, endpoint, selector, limiter, lanes, add):
                     # Alone, so that only the culprit fails.
-                    self._on_stores(cut_short, endpoint, selector, enclosure, 1, add)
+                    self._on_stores(cut_short, endpoint, selector, limiter, 1, add)
         return statuses
 
     def finish(self, limit: Part, retry_failed: bool, progress: Progress) -> Counter[str]:

@@ -80,8 +80,8 @@ class Worker:
         model = SelectorModel(self._ask_selector, **vars(setup.selector)) if setup.selector else None
         self._strategy = setup.strategy.open(setup.store, setup.indexes, model, self.preparation.running)
         self._harness: Harness | None = None
-        if setup.harness and setup.fitting:
-            self._harness = HARNESSES.load(setup.harness)(replace(setup.fitting, prepared=setup.index))
+        if setup.harness and setup.harness_config:
+            self._harness = HARNESSES.load(setup.harness)(replace(setup.harness_config, prepared=setup.index))
 
     def _ask_selector(self, request: Request) -> Reply:
         if not hasattr(self._lane, "runner"):
@@ -156,7 +156,7 @@ class Worker:
         )
 
     def desks(self) -> Desks:
-        folder = self._harness.fitting.folder if self._harness else Path(gettempdir())
+        folder = self._harness.config.folder if self._harness else Path(gettempdir())
         return Desks(folder, isinstance(self._strategy, Acting))
 
     def handle(self, job: Job, desks: Desks, runner: Connection) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from benchmark_assets.results.contract import Placement, Speed
-from benchmark_resources.devices.enclosure import OVER_RAM, Enclosure
 from benchmark_resources.devices.hardware import hardware
+from benchmark_resources.devices.limiter import OVER_RAM, Limiter
 from benchmark_resources.devices.watch import Span
 from benchmark_resources.models.endpoints.endpoint import Endpoint
 from benchmark_resources.models.endpoints.timing import Phase, Timing
@@ -17,9 +17,9 @@ WARM = 0.5
 _SERVERS = ("remote", "named", "embedded")
 
 
-def placement(enclosure: Enclosure, endpoint: Endpoint, selector: Endpoint, ending: Stopped) -> Placement:
-    device, window = enclosure.device, endpoint.window if endpoint.kind else None
-    how = {**enclosure.how, **({"context_window": "gateway"} if window else {})}
+def placement(limiter: Limiter, endpoint: Endpoint, selector: Endpoint, ending: Stopped) -> Placement:
+    device, window = limiter.device, endpoint.window if endpoint.kind else None
+    how = {**limiter.how, **({"context_window": "gateway"} if window else {})}
     exceeded = "ram" if OVER_RAM in ending.reason else "context_window"
     return Placement(
         machine=device.machine,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmark_assets.harnesses.prompting import Prompt
-from benchmark_assets.harnesses.protocol import Account, Fitting
+from benchmark_assets.harnesses.protocol import Account, HarnessConfig
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_tasks.data.chat import Reply, Request, Stage, Stopped
@@ -30,7 +30,7 @@ class Setup:
     indexes: Path
     harness: str | None = None
     selector: Limits | None = None
-    fitting: Fitting | None = None
+    harness_config: HarnessConfig | None = None
 
     @property
     def index(self) -> Path:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from benchmark_assets.results.advice.advice import Doubt, Wishes, advise
+from benchmark_assets.results.advice.advice import Criteria, Doubt, advise
 from benchmark_assets.results.advice.costs import costs_of
 from benchmark_assets.results.advice.outcomes import ENOUGH_BROUGHT
 from benchmark_assets.results.advice.race import Floats, looks, losers
@@ -151,7 +151,7 @@ class Race:
     def _in_the_way(self, reached: Mapping[str, int], rounds: int) -> list[str]:
         """The dropped cells that alone keep the pick from being sure, if they have tasks left."""
         with results_of(self.work.home) as connection:
-            advice = advise(self.work.experiment, connection, self.work.name, Wishes(margin=self.margin))
+            advice = advise(self.work.experiment, connection, self.work.name, Criteria(margin=self.margin))
         if not advice.choice or set(advice.doubts(advice.choice)) - {Doubt.STALE} != {Doubt.OPEN_RIVAL}:
             return []
         cells = [rival.cell for rival in advice.choice.open_rivals]

@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass, field, replace
 
 from benchmark_assets.runner.cell_process import CellProcess
-from benchmark_resources.devices.enclosure import Enclosure
+from benchmark_resources.devices.limiter import Limiter
 from benchmark_resources.models.endpoints.endpoint import Endpoint
 from benchmark_resources.models.gateway import Gateway
 from benchmark_tasks.data.chat import Stopped
@@ -17,7 +17,7 @@ class Readiness:
     """What goes over the device's memory before any question is asked is not tried again on this store."""
 
     gateway: Gateway
-    enclosure: Enclosure
+    limiter: Limiter
     process: CellProcess
     endpoint: Endpoint
     selector: Endpoint
@@ -25,23 +25,21 @@ class Readiness:
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def _overrun(self, during: str) -> Stopped | None:
-        self.enclosure.watch.sample()
-        found = self.enclosure.overrun()
+        self.limiter.watch.sample()
+        found = self.limiter.overrun()
         return found and replace(found, reason=f"While {during}: {found.reason}")
 
     def _weigh(self) -> Stopped | None:
-        weights, ram = self.endpoint.weights_megabytes, self.enclosure.device.ram
+        weights, ram = self.endpoint.weights_megabytes, self.limiter.device.ram
         if ram and weights > ram:
-            return Stopped(
-                "does_not_fit", self.enclosure.too_much(f"the weights alone are {weights:,.0f} MB")
-            )
+            return Stopped("does_not_fit", self.limiter.too_much(f"the weights alone are {weights:,.0f} MB"))
         return None
 
     def _open(self) -> Stopped | None:
         """Preparing has the device to itself. So whether it fits is the same for all that share its index."""
         index = self.process.setup.index
-        if (preparing := not index.exists()) and self.enclosure.device.ram:
-            self.enclosure.clear()
+        if (preparing := not index.exists()) and self.limiter.device.ram:
+            self.limiter.clear()
         broken = self.process.start()
         overrun = self._overrun("preparing" if preparing else "opening the strategy")
         if preparing and overrun:
@@ -68,12 +66,12 @@ class Readiness:
         with self._lock:
             if found := self._refusal or self._stopped():
                 return found
-            if overrun := self.enclosure.overrun():
+            if overrun := self.limiter.overrun():
                 if follows:
                     return replace(overrun, reason=f"Earlier in its scenario: {overrun.reason}")
-                self.enclosure.clear()
+                self.limiter.clear()
             if not self.process.is_up or self.endpoint.is_down:
                 self._refusal = self._weigh() or (None if self.process.is_up else self._open())
                 self._refusal = self._refusal or (self._load() if self.endpoint.is_down else None)
-                self.enclosure.watch.forget_load()
+                self.limiter.watch.forget_load()
             return self._refusal or self._stopped()

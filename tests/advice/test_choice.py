@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmark_assets.cli.wishes import read_margin, read_wishes
+from benchmark_assets.cli.criteria import read_criteria, read_margin
 from benchmark_assets.results.advice.choice import choose
 from benchmark_assets.results.advice.costs import Cost, Limits, cheapest
 from benchmark_assets.results.advice.outcomes import Outcomes
@@ -139,10 +139,10 @@ def test_the_limit_that_binds_is_the_one_whose_lifting_lets_a_cell_in():
 def test_limits_are_read_as_people_type_them():
     assert {read_margin(text) for text in ("5", "0.05", "5%", "5 points")} == {0.05}
     assert read_margin("0.5%") == 0.005
-    assert read_wishes("1.5 gb", "500 MS", 0, "5", 1).limits == Limits(1536, 0.5, 0)
+    assert read_criteria("1.5 gb", "500 MS", 0, "5", 1).limits == Limits(1536, 0.5, 0)
     for given in [("512", None, None, "5"), (None, "2 days", None, "5"), (None, None, np.nan, "5")]:
         with pytest.raises(CtxbenchError, match=r"^--"):
-            read_wishes(*given, 1)
+            read_criteria(*given, 1)
     for text in ("-1", "80", "nan", ""):
         with pytest.raises(CtxbenchError, match="--margin"):
             read_margin(text)

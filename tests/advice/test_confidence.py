@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from benchmark_assets.home.experiment import recall
-from benchmark_assets.results.advice.advice import Doubt, Wishes, advise
+from benchmark_assets.results.advice.advice import Criteria, Doubt, advise
 from benchmark_assets.results.advice.freshness import why_stale
 from benchmark_assets.results.views import results_of
 from project import Project, prompt_of, served
@@ -66,7 +66,7 @@ def advice_of(project, sql=None, strategies=None):
     with results_of(project.home()) as connection:
         if sql:
             connection.execute(sql)
-        return advise(experiment, connection, "records", Wishes())
+        return advise(experiment, connection, "records", Criteria())
 
 
 def test_every_output_gives_one_pick_and_one_confidence(ran):

@@ -18,9 +18,9 @@ from typer.testing import CliRunner
 
 from benchmark_assets import api
 from benchmark_assets.cli import main
-from benchmark_assets.harnesses import HARNESSES, door, programs, prompting
+from benchmark_assets.harnesses import HARNESSES, programs, prompting, proxy
 from benchmark_assets.harnesses.command import Command
-from benchmark_assets.harnesses.protocol import Fitting
+from benchmark_assets.harnesses.protocol import HarnessConfig
 from benchmark_assets.home.folder import Home
 from benchmark_assets.kinds.retention import server, session
 from benchmark_assets.results.views import VIEWS, results_of
@@ -158,12 +158,12 @@ def advice(folder):
 
 
 def command_harness(folder):
-    harness = Command(Fitting("m", None, 256, 0, 1, folder, (sys.executable, "-S", "-c", AGENT)))
+    harness = Command(HarnessConfig("m", None, 256, 0, 1, folder, (sys.executable, "-S", "-c", AGENT)))
     seen = json.loads(harness.run(Played(folder / "workspace", [ANSWER]).turn).text)
     # Which of the user's own are set depends on the machine, and macOS adds one.
     seen["variable"] = {name for name in (*seen["variable"], *programs._HARMLESS) if name[0] != "_"}
     yield from (f"command harness {what} {name}" for what, names in seen.items() for name in sorted(names))
-    yield from (f"command harness POST {route}" for route in door._ROUTES)
+    yield from (f"command harness POST {route}" for route in proxy._ROUTES)
 
 
 def openenv(folder):

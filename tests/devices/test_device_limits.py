@@ -13,7 +13,7 @@ import pytest
 from assets.lab import measure, table
 from benchmark_partitions.devices import Device
 from benchmark_resources.devices import cgroup, cores
-from benchmark_resources.devices.enclosure import Enclosure
+from benchmark_resources.devices.limiter import Limiter
 from benchmark_resources.devices.named import named_server
 from benchmark_tasks.data.errors import CtxbenchError
 from project import served
@@ -63,8 +63,8 @@ def hungry(project, model, strategies, questions=QUESTIONS, **settings):
 
 
 def may_make_a_cgroup():
-    with closing(Enclosure(Device(ram="100MB"))) as enclosure:
-        return "cgroup" in enclosure.how["ram"]
+    with closing(Limiter(Device(ram="100MB"))) as limiter:
+        return "cgroup" in limiter.how["ram"]
 
 
 @pytest.mark.parametrize("way", ["the best", "watchdog"])
@@ -134,8 +134,8 @@ def test_a_cell_that_is_stopped_after_a_reply_raises_no_alarm_and_ends_its_scena
 
 def test_where_there_is_no_affinity_the_row_says_so(monkeypatch):
     monkeypatch.delattr(os, "sched_setaffinity")
-    with closing(Enclosure(Device(cores=1))) as enclosure:
-        assert enclosure.how["cores"].startswith("not enforced") and enclosure.threads == 1
+    with closing(Limiter(Device(cores=1))) as limiter:
+        assert limiter.how["cores"].startswith("not enforced") and limiter.threads == 1
     assert not cores.can_pin()
 
 

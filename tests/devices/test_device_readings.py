@@ -14,9 +14,9 @@ from benchmark_resources.devices.energy import VARIABLE, Energy
 from benchmark_resources.devices.load import Load
 from benchmark_resources.devices.processes import Memory, family
 from benchmark_resources.devices.watch import Span, Watch
+from benchmark_resources.models.endpoints.http_client import Exchange
 from benchmark_resources.models.endpoints.timing import Phase, Timing, timing_of
 from benchmark_resources.models.endpoints.usage import Usage
-from benchmark_resources.models.endpoints.wire import Exchange
 
 ZONES = {
     "intel-rapl:0": "package-0",

@@ -9,7 +9,7 @@ import pytest
 from assets.lab import measure
 from benchmark_assets.cli.scope import Scope
 from benchmark_assets.harnesses.command import Command
-from benchmark_assets.harnesses.protocol import Fitting
+from benchmark_assets.harnesses.protocol import HarnessConfig
 from benchmark_assets.home.experiment import choose
 from benchmark_assets.strategies.protocol import Context
 from benchmark_tasks.data.chat import Stopped
@@ -28,7 +28,7 @@ def post(route, **body):
 
 
 def run(folder, code, replies=(ANSWER,), **more):
-    harness = Command(Fitting("small", None, 256, 0, 1, folder, (sys.executable, "-c", PRELUDE + code)))
+    harness = Command(HarnessConfig("small", None, 256, 0, 1, folder, (sys.executable, "-c", PRELUDE + code)))
     return harness.run(Played(folder / "workspace", replies, **more).turn)
 
 

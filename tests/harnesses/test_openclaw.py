@@ -12,7 +12,7 @@ import pytest
 from benchmark_assets.harnesses.openclaw import ADDED_BYTES
 from benchmark_assets.harnesses.openclaw.harness import OpenClaw
 from benchmark_assets.harnesses.openclaw.settings import Settings
-from benchmark_assets.harnesses.protocol import Fitting
+from benchmark_assets.harnesses.protocol import HarnessConfig
 from benchmark_assets.strategies.baselines.simple import MemorySearch
 from benchmark_assets.strategies.protocol import Context
 from benchmark_tasks.data.chat import Stopped
@@ -57,7 +57,7 @@ def claw(folder):
     with (
         patch.object(Settings, "environment", lambda *given: own(*given) | watch),
         patch.dict(os.environ, users),
-        closing(OpenClaw(Fitting("small", 4096, 256, 0.0, 1, folder, prepared=folder))) as claw,
+        closing(OpenClaw(HarnessConfig("small", 4096, 256, 0.0, 1, folder, prepared=folder))) as claw,
     ):
         yield claw
 
@@ -133,7 +133,7 @@ def test_a_stop_ends_the_turn(play):
 def test_it_keeps_to_itself(play, claw, folder):
     play(ANSWER)
     places = filter(None, map(json.loads, (folder / "watch.cjs.log").read_text().splitlines()))
-    assert set(map(tuple, places)) == {("127.0.0.1", claw.door.server_port)}
+    assert set(map(tuple, places)) == {("127.0.0.1", claw.proxy.server_port)}
     processes = [each for each in psutil.Process().children(True) if str(folder) in each.cwd()]
     listening = {
         end.laddr.ip for each in processes for end in each.net_connections() if end.status == "LISTEN"

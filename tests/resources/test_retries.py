@@ -8,7 +8,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from benchmark_resources.models.endpoints.wire import Wire, one_request
+from benchmark_resources.models.endpoints.http_client import RecordingClient, one_request
 from benchmark_tasks.data.chat import Reply, Stopped
 from resources.rig import PATHS, SCHEMA, Rig, dead_address, every_provider, question, whole_and_streamed
 from scripted import Say
@@ -29,7 +29,7 @@ def test_six_tries_are_made_and_no_layer_adds_one(rig: Rig, provider: str, strea
 
 
 def test_the_wire_lets_out_one_request_for_each_reservation(rig: Rig) -> None:
-    with Wire(trust_env=False) as wire:
+    with RecordingClient(trust_env=False) as wire:
         with pytest.raises(RuntimeError, match="not reserved"):
             wire.get(rig.server.url)
         with one_request(5, {}):

@@ -12,7 +12,7 @@ from benchmark_tasks import code_digest
             "layers_suite/suite.py",
         ),
         ("benchmark_tasks.grading", "grading/units.py", "records_suite/suite.py"),
-        ("benchmark_assets.harnesses.openclaw.harness", "harnesses/door.py", "benchmark_resources/chat.py"),
+        ("benchmark_assets.harnesses.openclaw.harness", "harnesses/proxy.py", "benchmark_resources/chat.py"),
     ],
 )
 def test_a_digest_covers_what_a_module_imports_from_its_own_part(monkeypatch, module, covered, left_out):

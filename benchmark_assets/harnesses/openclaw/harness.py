@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 
-from benchmark_assets.harnesses.door import Door, new_token
 from benchmark_assets.harnesses.openclaw.install import launcher
 from benchmark_assets.harnesses.openclaw.runtime import Json, Runtime
 from benchmark_assets.harnesses.openclaw.settings import MEMORY_TOOLS, Settings
 from benchmark_assets.harnesses.programs import family_cpu_seconds
-from benchmark_assets.harnesses.protocol import Account, Fitting, Harness, Turn
+from benchmark_assets.harnesses.protocol import Account, Harness, HarnessConfig, Turn
+from benchmark_assets.harnesses.proxy import Proxy, new_token
 from benchmark_assets.strategies.protocol import Context
 from benchmark_tasks.data.chat import Reply, Request, Stopped, ToolCall
 from benchmark_tasks.data.files import digest, write_text
@@ -64,12 +64,12 @@ class OpenClaw(Harness):
     side_by_side = False
     starts_programs = True
 
-    def __init__(self, fitting: Fitting) -> None:
-        super().__init__(fitting)
+    def __init__(self, config: HarnessConfig) -> None:
+        super().__init__(config)
         self.check()
-        self.door = Door(fitting.model)
-        root = Path(mkdtemp(dir=fitting.folder))  # new, or a cell process that died would leave it locks
-        self._settings = Settings(fitting, root, self.door.url, new_token())
+        self.proxy = Proxy(config.model)
+        root = Path(mkdtemp(dir=config.folder))  # new, or a cell process that died would leave it locks
+        self._settings = Settings(config, root, self.proxy.url, new_token())
         self._settings.workspace.mkdir()
         self._runtime: Runtime | None = None
         self._starting = (0.0, 0.0)
@@ -93,7 +93,7 @@ class OpenClaw(Harness):
                 return Reply("Ready.")
             return Reply("", tool_calls=(ToolCall(uuid.uuid4().hex, "memory_search", '{"query": "ready"}'),))
 
-        with self.door.admit(self._settings.token, replace(turn, ask=ask), None):
+        with self.proxy.admit(self._settings.token, replace(turn, ask=ask), None):
             runtime.turn(f"start-{uuid.uuid4().hex}", "", "Ready?")
 
     def _ready(self, turn: Turn, context: Context) -> Runtime:
@@ -113,7 +113,7 @@ class OpenClaw(Harness):
         try:
             self.close()
             write_text(settings.workspace / "MEMORY.md", "")
-            if settings.searches and (prepared := self.fitting.prepared) and (prepared / "memory").is_dir():
+            if settings.searches and (prepared := self.config.prepared) and (prepared / "memory").is_dir():
                 shutil.copytree(prepared / "memory", settings.workspace / "memory", dirs_exist_ok=True)
             self._runtime = Runtime(settings)
             self._warm_up(self._runtime, turn)
@@ -149,7 +149,7 @@ class OpenClaw(Harness):
         system = "\n\n".join(each["content"] for each in request.messages if each["role"] == "system")
 
         def ask(asked: Request) -> Reply:
-            if visit.replies and (visit.replies[-1].cut_off or not visit.replies[-1].tool_calls):
+            if session.replies and (session.replies[-1].cut_off or not session.replies[-1].tool_calls):
                 raise _Retry
             if self._settings.searches and _search_failed(asked):
                 raise Stopped("error", "OpenClaw's memory search was unavailable. Use --retry-failed.")
@@ -159,12 +159,12 @@ class OpenClaw(Harness):
         with (
             suppress(_Retry),
             self._files_of(turn),
-            self.door.admit(self._settings.token, replace(turn, ask=ask), request.schema) as visit,
+            self.proxy.admit(self._settings.token, replace(turn, ask=ask), request.schema) as session,
         ):
             meta = runtime.turn(digest(turn.history)[:16], system, request.messages[-1]["content"])["meta"]
             _enter(turn.account, meta)
         error = meta.get("error", {})
-        last = visit.replies[-1] if visit.replies else None
+        last = session.replies[-1] if session.replies else None
         # A malformed tool call ends the turn too, but that is the model's failure, and is graded as one.
         if last and (last.cut_off or not last.tool_calls or error.get("kind") == "incomplete_turn"):
             return last

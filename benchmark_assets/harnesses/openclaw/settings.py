@@ -7,10 +7,10 @@ from typing import Any
 
 from benchmark_assets.harnesses.openclaw.install import folder
 from benchmark_assets.harnesses.programs import clean_environment
-from benchmark_assets.harnesses.protocol import Fitting
+from benchmark_assets.harnesses.protocol import HarnessConfig
 from benchmark_tasks.data.files import write_text
 
-# Both are past anything that the door takes, so that only the gateway says what fits. OpenClaw would cut
+# Both are past anything that the proxy takes, so that only the gateway says what fits. OpenClaw would cut
 # MEMORY.md to head and tail, and would send a prompt past its window with a reply limit of one token.
 MEMORY_CHARS = 100_000_000
 WINDOW = 100_000_000
@@ -53,9 +53,9 @@ export default {
 class Settings:
     """`tools` names the strategy's tools that a turn may offer, and `granted` OpenClaw's own."""
 
-    fitting: Fitting
+    config: HarnessConfig
     root: Path
-    door: str
+    proxy: str
     token: str
     tools: frozenset[str] = frozenset()
     granted: frozenset[str] = frozenset()
@@ -74,15 +74,15 @@ class Settings:
 
     def _models(self) -> dict[str, Any]:
         model = {
-            "id": self.fitting.model,
-            "name": self.fitting.model,
+            "id": self.config.model,
+            "name": self.config.model,
             "contextWindow": WINDOW,
-            "maxTokens": self.fitting.max_output,
+            "maxTokens": self.config.max_output,
             "compat": {"supportsUsageInStreaming": True},
         }
         provider = {
             "api": "openai-completions",
-            "baseUrl": self.door,
+            "baseUrl": self.proxy,
             "apiKey": "${CTXBENCH_DOOR_TOKEN}",
             "timeoutSeconds": PATIENCE,
             "models": [model],
@@ -90,10 +90,10 @@ class Settings:
         return {"mode": "replace", "catalogRefresh": {"enabled": False}, "providers": {"ctxbench": provider}}
 
     def _agent(self) -> dict[str, Any]:
-        sampling = {"temperature": self.fitting.temperature, "maxTokens": self.fitting.max_output}
+        sampling = {"temperature": self.config.temperature, "maxTokens": self.config.max_output}
         return {
             "workspace": str(self.workspace),
-            "model": {"primary": f"ctxbench/{self.fitting.model}", "fallbacks": []},
+            "model": {"primary": f"ctxbench/{self.config.model}", "fallbacks": []},
             "params": {name: value for name, value in sampling.items() if value is not None},
             "bootstrapMaxChars": MEMORY_CHARS,
             "bootstrapTotalMaxChars": MEMORY_CHARS,
@@ -180,7 +180,7 @@ class Settings:
             "OPENCLAW_SKIP_CHANNELS": "1",
             "NODE_COMPILE_CACHE": str(folder() / "compiled"),
             "NO_COLOR": "1",
-            "CTXBENCH_DOOR": self.door,
+            "CTXBENCH_DOOR": self.proxy,
             "CTXBENCH_DOOR_TOKEN": self.token,
             "CTXBENCH_TOOLS": str(self.offered),
             "CTXBENCH_TOOL_NAMES": json.dumps(sorted(self.tools)),

@@ -42,7 +42,7 @@ class Doubt(StrEnum):
 
 
 @dataclass(frozen=True)
-class Wishes:
+class Criteria:
     limits: Limits = field(default_factory=Limits)
     margin: float = MARGIN
     questions: int = QUESTIONS
@@ -59,7 +59,7 @@ class Advice:
     """
 
     suite: str
-    wishes: Wishes
+    criteria: Criteria
     outcomes: Outcomes
     costs: Mapping[str, Cost]
     choice: Choice | None
@@ -135,13 +135,13 @@ def contenders(experiment: Experiment, suite: str) -> list[str]:
 
 
 def advise(
-    experiment: Experiment, connection: Connection, suite: str, wishes: Wishes, device: str | None = None
+    experiment: Experiment, connection: Connection, suite: str, criteria: Criteria, device: str | None = None
 ) -> Advice:
     every_cell = [cell.key for cell in cells_of(experiment.study, suite) if device in (None, cell.device)]
     cells = [cell for cell in contenders(experiment, suite) if cell in every_cell]
     outcomes = Outcomes.read(connection, suite, every_cell)
     states = {row["cell"]: row for row in rows(connection, _STATES, suite)}
-    costs = costs_of(connection, suite, wishes.questions)
+    costs = costs_of(connection, suite, criteria.questions)
     dropped = {row["cell"] for row in rows(connection, "from dropped where suite = ?", suite)}
 
     invalid = {cell for cell in cells if cell in states and states[cell]["invalid"]}
@@ -149,7 +149,7 @@ def advise(
     unmeasured = tuple(cell for cell in cells if cell not in ended | invalid)
     over = tuple(cell for cell in cells if cell in states and states[cell]["over_budget"])
     priced = {cell: costs[cell] for cell in cells if cell in costs and cell not in over}
-    missed = {cell: names for cell, cost in priced.items() if (names := wishes.limits.missed_by(cost))}
+    missed = {cell: names for cell, cost in priced.items() if (names := criteria.limits.missed_by(cost))}
     fitting = sorted((cell for cell in priced if cell not in missed), key=lambda cell: priced[cell].rank)
     # A limit may rule out every cell that finished the race, and then one that was dropped has to do.
     barred = invalid | (dropped if set(fitting) - invalid - dropped else set())
@@ -164,10 +164,11 @@ def advise(
         **dict.fromkeys(unmeasured, "it is not measured"),
     }
     compared, floors = {cell: priced[cell] for cell in fitting}, set(filter(_is_floor, fitting))
-    choice = choose(outcomes, compared, wishes.margin, barred, floors)
+    choice = choose(outcomes, compared, criteria.margin, barred, floors)
     names = sorted(set(outcomes.behaviour.tolist())) if choice else []
     apart = {
-        name: choose(outcomes.of(name), compared, wishes.margin, barred, floors, len(names)) for name in names
+        name: choose(outcomes.of(name), compared, criteria.margin, barred, floors, len(names))
+        for name in names
     }
     stale = why_stale(experiment, suite)
     if waiting := sum(states[cell]["waiting"] for cell in cells if cell in states):
@@ -177,12 +178,12 @@ def advise(
     valid = {cell: cost for cell, cost in priced.items() if cell not in invalid}
     return Advice(
         suite=suite,
-        wishes=wishes,
+        criteria=criteria,
         outcomes=outcomes,
         costs=costs,
         choice=choice,
         left_out={cell: left_out[cell] for cell in cells if cell in left_out},
-        binding=wishes.limits.binding(valid) if valid.keys() <= missed.keys() else {},
+        binding=criteria.limits.binding(valid) if valid.keys() <= missed.keys() else {},
         unmeasured=unmeasured,
         doubted=any(states[cell]["doubted"] for cell in fitting),
         remote=bool(choice and states[choice.pick]["remote"]),

@@ -77,7 +77,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class _Field:
+class _Contest:
     outcomes: Outcomes
     costs: Mapping[str, Cost]
     margin: float
@@ -128,18 +128,18 @@ def choose(
     outcomes = outcomes.deciding([cell for cell in cells if cell not in barred])
     if not (able := [cell for cell in cells if cell not in barred and outcomes.tasks(cell)]):
         return None
-    field = _Field(outcomes, costs, margin, floors, choices * len(cells))
-    near, best = field.near_the_best(able)
-    pick, decided_by = field.cheapest_of(near)
+    contest = _Contest(outcomes, costs, margin, floors, choices * len(cells))
+    near, best = contest.near_the_best(able)
+    pick, decided_by = contest.cheapest_of(near)
     others = [cell for cell in cells if cell != pick]
     rivals, unpaired = [], []
     for cell in others:
-        each = outcomes.paired(pick, cell, field.family)
+        each = outcomes.paired(pick, cell, contest.family)
         strict = outcomes.paired(pick, cell, choices * max(len(cells), comb(len(cells), 2)))
         if each and strict:
             rivals.append(Rival(cell, each, strict, margin))
         else:
             unpaired.append(cell)
     rest = [cell for cell in able if cell != pick] or [cell for cell in others if outcomes.tasks(cell)]
-    runner_up = field.cheapest_of(field.near_the_best(rest)[0])[0] if rest else None
+    runner_up = contest.cheapest_of(contest.near_the_best(rest)[0])[0] if rest else None
     return Choice(outcomes, pick, best, near, decided_by, runner_up, rivals, unpaired)

@@ -8,6 +8,7 @@ from filelock import FileLock
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.results.audits import AUDITS
 from benchmark_assets.results.audits.accounting import accounting, ownerless
+from benchmark_assets.results.audits.attempt_log import AttemptLog
 from benchmark_assets.results.audits.conditions import Conditions
 from benchmark_assets.results.audits.delivery import delivery, read_whole
 from benchmark_assets.results.audits.distinct import Distinct
@@ -16,7 +17,6 @@ from benchmark_assets.results.audits.identity import answered_as_asked, identity
 from benchmark_assets.results.audits.isolation import EVERYTHING_SAID, Isolation
 from benchmark_assets.results.audits.nothing_extra import NothingExtra
 from benchmark_assets.results.audits.parity import Parity
-from benchmark_assets.results.audits.reading import Reader
 from benchmark_assets.results.audits.tools import tools
 from benchmark_assets.results.contract import AuditRow, ConditionRow, FaultRow
 from benchmark_assets.results.parquet import Row, read_rows, write_rows
@@ -46,9 +46,9 @@ class _Audit:
         if finding and (before := self.found[audit].setdefault(key, finding)) is not finding:
             self.found[audit][key] = worst([before, finding]) or finding
 
-    def _of_shared_calls(self, reader: Reader) -> Mapping[str, dict[str, Finding | None]]:
+    def _of_shared_calls(self, log: AttemptLog) -> Mapping[str, dict[str, Finding | None]]:
         found: dict[str, dict[str, Finding | None]] = defaultdict(dict)
-        for call in reader.shared_calls():
+        for call in log.shared_calls():
             model, kept = self._experiment.study.every_model.get(call.row["model"]), found[call.row["owner"]]
             kept["delivery"] = worst([kept.get("delivery"), read_whole(call)])
             kept["identity"] = worst([kept.get("identity"), answered_as_asked(call, model)])
@@ -56,15 +56,15 @@ class _Audit:
 
     def run(self) -> None:
         study, suite, connection = self._experiment.study, self._suite, self._connection
-        reader = Reader(self._experiment, connection, suite)
+        log = AttemptLog(self._experiment, connection, suite)
         shared = {history for [history] in connection.execute(_SHARED, [suite]).fetchall()}
-        extra, isolation = NothingExtra(reader.stores), Isolation(shared, reader.context)
+        extra, isolation = NothingExtra(log.stores), Isolation(shared, log.context)
         distinct, parity = Distinct(), Parity(self._experiment.retrieved(suite))
-        inherited, selector = self._of_shared_calls(reader), study.every_model[study.role("selector")]
+        inherited, selector = self._of_shared_calls(log), study.every_model[study.role("selector")]
         granted: dict[str, set[str]] = defaultdict(set)
-        for cell in reader.cells():
+        for cell in log.cells():
             conditions = Conditions()
-            for attempt in reader.attempts(cell):
+            for attempt in log.attempts(cell):
                 row, key = attempt.row, len(self.attempts)
                 self.attempts.append((row["attempt_id"], row["round"], row["finished_at"]))
                 self._keep("delivery", key, delivery(attempt))

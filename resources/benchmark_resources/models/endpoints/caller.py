@@ -11,13 +11,13 @@ from typing import Any
 from benchmark_partitions.models import Model
 from benchmark_resources.models.endpoints.events import ended, interrupted, refusal, served_model
 from benchmark_resources.models.endpoints.failures import Failure, failure_of
+from benchmark_resources.models.endpoints.http_client import Exchange, RecordingClient, one_request
 from benchmark_resources.models.endpoints.library import completion, introduce, litellm
 from benchmark_resources.models.endpoints.outcome import Outcome
 from benchmark_resources.models.endpoints.target import OLLAMA, Target
 from benchmark_resources.models.endpoints.thinking import template_switch, thoughts
 from benchmark_resources.models.endpoints.timing import timing_of
 from benchmark_resources.models.endpoints.usage import normalised, raw_usage, stated_cost
-from benchmark_resources.models.endpoints.wire import Exchange, Wire, one_request
 from benchmark_resources.secrets import Redactor
 from benchmark_tasks.data.chat import Reply, Request, ToolCall
 
@@ -30,8 +30,8 @@ _WRONG_ROUTE = Failure(
 
 
 @cache
-def _lasting_wire() -> Wire:
-    return Wire()
+def _lasting_client() -> RecordingClient:
+    return RecordingClient()
 
 
 class Caller:
@@ -39,7 +39,7 @@ class Caller:
         self, model: Model, target: Target, window: int | None, redact: Redactor, is_llama: bool
     ) -> None:
         self._model, self._target, self._redact = model, target, redact
-        self._wire = Wire(trust_env=not target.on_loopback)
+        self._client = RecordingClient(trust_env=not target.on_loopback)
         self._additions: dict[str, object] = {}
         if target.provider == OLLAMA:
             self._additions |= {"truncate": False, "shift": False}
@@ -60,9 +60,9 @@ class Caller:
             "num_retries": 0,
         }
         if target.provider == "azure":  # it goes through OpenAI's SDK, which keeps its client for good
-            library.client_session = _lasting_wire()
+            library.client_session = _lasting_client()
         else:
-            settings["client"] = library.HTTPHandler(client=self._wire)
+            settings["client"] = library.HTTPHandler(client=self._client)
         if target.provider == OLLAMA:
             settings["num_ctx"] = window
             if not model.params.keys() & {"repeat_penalty", "frequency_penalty"}:
@@ -157,4 +157,4 @@ class Caller:
         )
 
     def close(self) -> None:
-        self._wire.close()
+        self._client.close()

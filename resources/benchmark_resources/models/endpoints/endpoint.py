@@ -13,7 +13,7 @@ import psutil
 
 from benchmark_partitions.models import Model
 from benchmark_resources.devices.cores import usual_threads
-from benchmark_resources.devices.enclosure import Enclosure
+from benchmark_resources.devices.limiter import Limiter
 from benchmark_resources.devices.named import named_server
 from benchmark_resources.devices.processes import cpu_seconds, family
 from benchmark_resources.models.embedded.engine import server_program
@@ -60,7 +60,7 @@ def stated_window(model: Model, device_window: int | None) -> int | None:
 
 
 class Endpoint:
-    """Nothing is started or contacted until `connect`. An embedded server starts in the `enclosure`, if any.
+    """Nothing is started or contacted until `connect`. An embedded server starts in the `limiter`, if any.
 
     `load_seconds` is what that took, with llama.cpp's warm-up. `structured`, `temperature` and `thinks` start
     from the study, and follow what the model's replies show.
@@ -74,7 +74,7 @@ class Endpoint:
         self.thinks = expected_to_think(model)
         self.cut_offs = CutOffs(model)
         self.server: Child | None = None
-        self.enclosure: Enclosure | None = None
+        self.limiter: Limiter | None = None
         self.load_seconds: float | None = None
         kinds = {"embedded": model.embedded, "named": model.process, "remote": model.litellm}
         self.kind = next((kind for kind, given in kinds.items() if given), None)  # a cell may have no model
@@ -124,19 +124,19 @@ class Endpoint:
 
     def _serve(self) -> Target:
         name, key = Path(self.model.embedded or "").name, secrets.token_hex(16)
-        enclosure, started = self.enclosure, time.perf_counter()
+        limiter, started = self.limiter, time.perf_counter()
         settings = {
             "program": self._program,
             "file": str(self._weights),
             "name": name,
             "window": self.window,
             "key": key,
-            "threads": enclosure.threads if enclosure else usual_threads(),
+            "threads": limiter.threads if limiter else usual_threads(),
             # A GPU would escape the limits.
-            "cpu_only": bool(enclosure and (enclosure.device.cores or enclosure.device.ram)),
+            "cpu_only": bool(limiter and (limiter.device.cores or limiter.device.ram)),
         }
         module = f"benchmark_resources.models.embedded.{'program' if self._program else 'server'}"
-        child = enclosure.start(module, settings) if enclosure else Child(module, settings)
+        child = limiter.start(module, settings) if limiter else Child(module, settings)
         self.server = self._opened.enter_context(closing(child))
         address = child.announcement()
         self.load_seconds = time.perf_counter() - started
@@ -152,7 +152,7 @@ class Endpoint:
         """Raises `Stopped` if the cell has gone over its memory, so that the call is not tried again."""
         if self._closed:
             raise RuntimeError("The cell has ended.")
-        if self.enclosure and (overrun := self.enclosure.overrun()):
+        if self.limiter and (overrun := self.limiter.overrun()):
             raise overrun
 
     def connect(self) -> Caller:

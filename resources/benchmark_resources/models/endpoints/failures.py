@@ -10,7 +10,7 @@ from typing import Literal
 
 import httpx
 
-from benchmark_resources.models.endpoints.wire import Exchange
+from benchmark_resources.models.endpoints.http_client import Exchange
 
 LONGEST_WAIT = 900
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import httpx
 
+from benchmark_resources.models.endpoints.http_client import certificates
 from benchmark_resources.models.endpoints.target import Target
-from benchmark_resources.models.endpoints.wire import certificates
 from benchmark_tasks.data.chat import Request
 
 _NOT_LLAMA = (httpx.HTTPError, ValueError, LookupError, TypeError)

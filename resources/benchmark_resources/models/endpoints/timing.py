@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from benchmark_resources.models.endpoints.http_client import Exchange
 from benchmark_resources.models.endpoints.usage import Usage
-from benchmark_resources.models.endpoints.wire import Exchange
 
 _SOME_TEXT = re.compile(rb'"(content|text|reasoning(_content)?|thinking|partial_json|arguments)": ?"[^"]')
 

@@ -25,7 +25,7 @@ _OF_CALLS = (
 )
 
 
-class Reader:
+class AttemptLog:
     def __init__(self, experiment: Experiment, connection: Connection, suite: str) -> None:
         self._study, self._home = experiment.study, experiment.home
         self._connection, self._suite, self._folder = connection, suite, experiment.home.suite(suite)

@@ -21,7 +21,7 @@ OVER_RAM = "the device's `ram`"
 HEADROOM = 1.1
 
 
-class Enclosure:
+class Limiter:
     """The watchdog decides what fits, alike on every machine. A cgroup stops a runaway between two samples.
 
     `how` says how each limit is enforced. `theirs` are measured too, but never limited or signalled.

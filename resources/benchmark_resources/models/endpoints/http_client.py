@@ -82,7 +82,7 @@ def certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-class Wire(httpx.Client):
+class RecordingClient(httpx.Client):
     def __init__(self, trust_env: bool = True) -> None:
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=64)
         super().__init__(limits=limits, trust_env=trust_env, verify=certificates())

@@ -3,7 +3,7 @@
 import re
 from math import isfinite
 
-from benchmark_assets.results.advice.advice import Wishes
+from benchmark_assets.results.advice.advice import Criteria
 from benchmark_assets.results.advice.costs import Limits
 from benchmark_partitions.devices import megabytes
 from benchmark_tasks.data.errors import CtxbenchError
@@ -29,9 +29,9 @@ def _seconds(text: str) -> float:
     return float(found[1]) * _SECONDS[found[2]]
 
 
-def read_wishes(
+def read_criteria(
     ram: str | None, latency: str | None, usd: float | None, margin: str, questions: int
-) -> Wishes:
+) -> Criteria:
     try:
         memory = None if ram is None else megabytes(ram)
     except ValueError as error:
@@ -39,4 +39,4 @@ def read_wishes(
     if usd is not None and not isfinite(usd):
         raise CtxbenchError(f"--usd {usd}: give an amount, such as 0.001.")
     limits = Limits(memory, None if latency is None else _seconds(latency), usd)
-    return Wishes(limits, read_margin(margin), questions)
+    return Criteria(limits, read_margin(margin), questions)

@@ -11,8 +11,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from benchmark_assets.harnesses.chat_format import Chat, ToolUse, written
 from benchmark_assets.harnesses.protocol import Turn
-from benchmark_assets.harnesses.wire import Chat, ToolUse, written
 from benchmark_tasks.data.chat import Reply, Stopped, ToolCall
 
 MAX_CALLS = 100
@@ -36,8 +36,8 @@ def new_token() -> str:
 
 
 @dataclass
-class Visit:
-    """One turn's use of the door. Its lock lets one call through at a time."""
+class Session:
+    """One turn's use of the proxy. Its lock lets one call through at a time."""
 
     turn: Turn
     schema: Mapping[str, Any] | None
@@ -65,13 +65,13 @@ class Visit:
         return 200, JSON, json.dumps({"result": self.turn.use(ToolCall(use.id, use.name, arguments))})
 
 
-_ROUTES = {"/v1/chat/completions": Visit.chat, "/v1/tools": Visit.tool}
+_ROUTES = {"/v1/chat/completions": Session.chat, "/v1/tools": Session.tool}
 
 
 class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
     timeout = 60
-    server: "Door"
+    server: "Proxy"
 
     def log_message(self, format: str, *args: object) -> None:
         pass
@@ -89,28 +89,28 @@ class _Handler(BaseHTTPRequestHandler):
         return None
 
     def _response(self) -> Response:
-        visit = self.server.visit_of(self.headers.get("Authorization", "").removeprefix("Bearer "))
+        session = self.server.session_of(self.headers.get("Authorization", "").removeprefix("Bearer "))
         length = self.headers.get("Content-Length", "")
         body = self._body(int(length)) if length.isdecimal() and len(length) < 20 else b""
-        if visit is None:
+        if session is None:
             return _refusal(401, "The key is wrong, or its turn is over. Use OPENAI_API_KEY.")
         route = _ROUTES.get(self.path.partition("?")[0])
         if route is None or self.command != "POST":
             return _refusal(404, f"Only POST to {' and '.join(_ROUTES)} is served.")
         if not length:
             return _refusal(411, "Send a Content-Length.")
-        with visit.lock:
-            if visit.over or visit.failure:
+        with session.lock:
+            if session.over or session.failure:
                 return _ENDED
             try:
                 if body is None:
                     raise Stopped("does_not_fit", f"The request is larger than {MAX_MEGABYTES} MB.")
-                return route(visit, body)
+                return route(session, body)
             except ValidationError as invalid:
                 first = invalid.errors()[0]
                 return _refusal(400, f"{'.'.join(map(str, first['loc'])) or 'The body'}: {first['msg']}.")
             except Exception as failure:  # raised again on the turn's own thread
-                visit.failure = failure
+                session.failure = failure
                 return _ENDED
 
     def do_POST(self) -> None:
@@ -124,43 +124,43 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_POST
 
 
-class Door(ThreadingHTTPServer):
+class Proxy(ThreadingHTTPServer):
     request_queue_size = 128
 
     def __init__(self, model: str) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url, self._model = f"http://127.0.0.1:{self.server_port}/v1", model
-        self._visits: dict[str, Visit] = {}
+        self._sessions: dict[str, Session] = {}
         self._refused = 0
         self._books = threading.Lock()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def visit_of(self, token: str) -> Visit | None:
+    def session_of(self, token: str) -> Session | None:
         with self._books:
-            visit = self._visits.get(token)
-            self._refused += visit is None
-            return visit
+            session = self._sessions.get(token)
+            self._refused += session is None
+            return session
 
     @contextmanager
-    def admit(self, token: str, turn: Turn, schema: Mapping[str, Any] | None) -> Iterator[Visit]:
+    def admit(self, token: str, turn: Turn, schema: Mapping[str, Any] | None) -> Iterator[Session]:
         """What stopped a call stops the turn too, whatever the program made of it.
 
         A refused call belongs to no turn, so it is counted by the next one to end.
         """
         with self._books:
-            visit = self._visits[token] = Visit(turn, schema, self._model)
+            session = self._sessions[token] = Session(turn, schema, self._model)
         try:
-            yield visit
+            yield session
         finally:
             with self._books:
-                del self._visits[token]
+                del self._sessions[token]
                 turn.account.refused_calls += self._refused
                 self._refused = 0
             # A call that is under way must be off the lane before the turn's result is on it.
-            with visit.lock:
-                visit.over = True
-            if visit.failure:
-                raise visit.failure
+            with session.lock:
+                session.over = True
+            if session.failure:
+                raise session.failure
 
     def close(self) -> None:
         self.shutdown()
