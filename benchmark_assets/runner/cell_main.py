@@ -15,9 +15,9 @@ from tempfile import gettempdir
 from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.protocol import Harness, Turn
 from benchmark_assets.kinds.retention.policies.policy import Policy
-from benchmark_assets.runner.desks import Desks, Steps
 from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
-from benchmark_assets.strategies.acting import Acting, Desk
+from benchmark_assets.runner.workspaces import Steps, Workspaces
+from benchmark_assets.strategies.acting import Acting, Workspace
 from benchmark_assets.strategies.assisted import SelectorModel
 from benchmark_assets.strategies.loading import select
 from benchmark_assets.strategies.protocol import Context
@@ -92,7 +92,7 @@ class Worker:
         finally:
             self._selecting.acquire()
 
-    def _do(self, job: Job, desk: Desk, runner: Connection) -> Done:
+    def _do(self, job: Job, workspace: Workspace, runner: Connection) -> Done:
         chosen: list[Context] = []
         loads: list[tuple[float, float]] = []
         harness, steps = self._harness, Steps(self._bounds)
@@ -102,7 +102,7 @@ class Worker:
             self._lane.runner = runner  # here, since a harness may choose on a thread of its own
             with self._selecting:
                 loaded = len(tokens.loads)
-                chosen.append(select(self._strategy, job.query, desk))
+                chosen.append(select(self._strategy, job.query, workspace))
                 loads.extend(tokens.loads[loaded:])
             return chosen[-1]
 
@@ -119,17 +119,17 @@ class Worker:
                 return _call(runner, "answer", request)
             # An outside program keeps its own account, so it must see every call.
             if acting and harness and not harness.starts_programs:
-                return acting.step(request, desk, send, prompt)
+                return acting.step(request, workspace, send, prompt)
             return send(request)
 
         def use(call: ToolCall) -> str:
-            return acting.use(call, desk) if acting else f"There is no tool `{call.name}`."
+            return acting.use(call, workspace) if acting else f"There is no tool `{call.name}`."
 
-        turn, watch = Turn(choose, prompt, ask, use, job.history, desk.workspace), Stopwatch()
+        turn, watch = Turn(choose, prompt, ask, use, job.history, workspace.folder), Stopwatch()
         result: Reply | Stopped | None = None
         try:
             with (
-                acting.attending(desk) if acting and harness and job.prompt else nullcontext(),
+                acting.attending(workspace) if acting and harness and job.prompt else nullcontext(),
                 watch.running(harness.clocks if harness and harness.starts_programs else _clocks),
             ):
                 if isinstance(self._strategy, Policy) and job.prompt:
@@ -150,19 +150,19 @@ class Worker:
                 turn.seconds["choose"] = max(turn.seconds["choose"] - seconds, 0)
         context = chosen[-1] if chosen else None
         if context and acting:
-            context = acting.gathered(context, desk)
+            context = acting.gathered(context, workspace)
         return Done(
-            result, context, watch.seconds, watch.cpu_seconds, turn.seconds, turn.account, desk.effects
+            result, context, watch.seconds, watch.cpu_seconds, turn.seconds, turn.account, workspace.effects
         )
 
-    def desks(self) -> Desks:
+    def workspaces(self) -> Workspaces:
         folder = self._harness.config.folder if self._harness else Path(gettempdir())
-        return Desks(folder, isinstance(self._strategy, Acting))
+        return Workspaces(folder, isinstance(self._strategy, Acting))
 
-    def handle(self, job: Job, desks: Desks, runner: Connection) -> None:
-        done = self._do(job, desks.of(job), runner)
+    def handle(self, job: Job, workspaces: Workspaces, runner: Connection) -> None:
+        done = self._do(job, workspaces.of(job), runner)
         if not self._harness:
-            desks.clear()  # nobody else would
+            workspaces.clear()  # nobody else would
         runner.send(done)
 
 
@@ -181,11 +181,11 @@ def _open(setup: Setup, runner: Connection, current: list[Worker]) -> bool:
 
 def _serve(runner: Connection, current: list[Worker]) -> None:
     """One lane. Setups come on the first, between jobs, and replace the worker that all lanes share."""
-    desks = None
+    workspaces = None
     while True:
         if isinstance(message := runner.recv(), Job):
-            desks = desks or current[0].desks()
-            current[0].handle(message, desks, runner)
+            workspaces = workspaces or current[0].workspaces()
+            current[0].handle(message, workspaces, runner)
             continue
         current.clear()  # before the next one opens
         if not _open(message, runner, current):

@@ -39,7 +39,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class Job:
-    """With no prompt, only the context is wanted. One that `follows` has the desk of its lane's last job."""
+    """With no prompt, only the context is wanted. One that `follows` keeps its lane's last workspace."""
 
     query: Query
     prompt: Prompt | None = None

@@ -35,16 +35,16 @@ class Refused(Exception):
 
 
 @dataclass
-class Desk:
+class Workspace:
     """All that lasts as long as a strategy's memory. `served` and `effects` are the present attempt's."""
 
-    workspace: Path
+    folder: Path
     notes: dict[str, str] = field(default_factory=dict)
     served: Mapping[str, str] = field(default_factory=dict)
     effects: list[Effect] = field(default_factory=list)
 
     def file(self, path: str) -> Path:
-        root = self.workspace.resolve()
+        root = self.folder.resolve()
         if root not in (file := (root / path).resolve()).parents:
             raise Refused("Give the path of a file inside the workspace, such as notes.txt.")
         return file
@@ -52,9 +52,9 @@ class Desk:
 
 @dataclass(frozen=True)
 class Action:
-    """A tool and its code, which is called with the desk and each argument as text.
+    """A tool and its code, which is called with the workspace and each argument as text.
 
-    With `as_json`, it gets the desk and the arguments as one object, and checks them itself.
+    With `as_json`, it gets the workspace and the arguments as one object, and checks them itself.
     """
 
     tool: Tool
@@ -88,7 +88,7 @@ def _arguments(tool: Tool, given: Mapping[str, Any]) -> dict[str, str]:
 
 
 class Acting(Strategy):
-    """`lifetime` is how long its desk lasts. With `keeps_history`, the conversation lasts as long."""
+    """`lifetime` is how long its workspace lasts. With `keeps_history`, the conversation lasts as long."""
 
     needs = frozenset({"workspace"})
     lifetime: ClassVar[Literal["attempt", "scenario"]] = "attempt"
@@ -100,36 +100,36 @@ class Acting(Strategy):
         raise CtxbenchError("This strategy needs a task's workspace, so it runs only in a study.")
 
     @abstractmethod
-    def select_at(self, query: Query, desk: Desk) -> Context: ...
+    def select_at(self, query: Query, workspace: Workspace) -> Context: ...
 
-    def attending(self, desk: Desk) -> AbstractContextManager[object]:
+    def attending(self, workspace: Workspace) -> AbstractContextManager[object]:
         """Holds what the tools need for one turn. The turn's time does not include setting it up."""
         return nullcontext()
 
     def step(
         self,
         request: Request,
-        desk: Desk,
+        workspace: Workspace,
         send: Callable[[Request], Reply],
         prompt: Callable[[Context], Request],
     ) -> Reply:
         """One step of a loop that we run. Each `send` counts as a step, and `prompt` is the answer prompt."""
         return send(request)
 
-    def gathered(self, context: Context, desk: Desk) -> Context:
+    def gathered(self, context: Context, workspace: Workspace) -> Context:
         """The context to record once the turn has ended."""
         return context
 
-    def use(self, call: ToolCall, desk: Desk) -> str:
+    def use(self, call: ToolCall, workspace: Workspace) -> str:
         """A result names no port and no folder, or a resumed attempt would not match its stored calls."""
         try:
             if not (action := next((each for each in self.actions if each.tool.name == call.name), None)):
                 raise Refused(f"There is no tool `{call.name}`.")
             given = _object(call.arguments)
             if action.as_json:
-                result = action.run(desk, given)
+                result = action.run(workspace, given)
             else:
-                result = action.run(desk, **_arguments(action.tool, given))
+                result = action.run(workspace, **_arguments(action.tool, given))
         except Refused as refusal:
             result = f"Error: {refusal}"
         except OSError as error:

@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from benchmark_assets.strategies import STRATEGIES
-from benchmark_assets.strategies.acting import Acting, Bounds, Desk
+from benchmark_assets.strategies.acting import Acting, Bounds, Workspace
 from benchmark_assets.strategies.assisted import Assisted, SelectorModel
 from benchmark_assets.strategies.pieces import Pieces, Piecewise
 from benchmark_assets.strategies.prompting import PROMPTS
@@ -143,10 +143,12 @@ def plug_in(target: str, folder: Path) -> StrategyCode:
     return StrategyCode(target, sha256, str(root) if root == within else None)
 
 
-def select(strategy: Strategy, query: Query, desk: Desk | None = None) -> Context:
+def select(strategy: Strategy, query: Query, workspace: Workspace | None = None) -> Context:
     """Checks what a strategy gives back, and copies it into plain values."""
     given = (
-        strategy.select_at(query, desk) if desk and isinstance(strategy, Acting) else strategy.select(query)
+        strategy.select_at(query, workspace)
+        if workspace and isinstance(strategy, Acting)
+        else strategy.select(query)
     )
     if not (isinstance(given, Context) and isinstance(given.text, str)) or isinstance(given.record_ids, str):
         raise CtxbenchError(

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from benchmark_assets.kinds.code.tools.arms import arm
-from benchmark_assets.strategies.acting import Desk
+from benchmark_assets.strategies.acting import Workspace
 from benchmark_partitions.study import Study
 from benchmark_tasks.data.chat import ToolCall
 
@@ -55,8 +55,8 @@ def opened(site, name, **settings):
 
 @contextmanager
 def attempt(strategy):
-    with TemporaryDirectory() as folder, strategy.attending(desk := Desk(Path(folder))):
-        yield lambda tool, **given: strategy.use(ToolCall("1", tool, json.dumps(given)), desk)
+    with TemporaryDirectory() as folder, strategy.attending(workspace := Workspace(Path(folder))):
+        yield lambda tool, **given: strategy.use(ToolCall("1", tool, json.dumps(given)), workspace)
 
 
 def still_running(mark):

@@ -5,7 +5,7 @@ import pytest
 from benchmark_assets.kinds.layers.arms import WithMemory
 from benchmark_assets.kinds.layers.marking import holds, is_done
 from benchmark_assets.kinds.layers.suite import LayersSuite, generate
-from benchmark_assets.strategies.acting import MOST_RESULT_BYTES, Desk
+from benchmark_assets.strategies.acting import MOST_RESULT_BYTES, Workspace
 from benchmark_partitions.study import Study
 from benchmark_tasks.data.chat import ToolCall
 from benchmark_tasks.suites.scenario import Effect
@@ -76,44 +76,44 @@ def test_the_suite_takes_no_data_and_survives_being_remembered():
 
 
 @pytest.fixture
-def desk(tmp_path):
+def workspace(tmp_path):
     (tmp_path / "work").mkdir()
-    return Desk(tmp_path / "work", served={"POST /orders": "é" * 1000})
+    return Workspace(tmp_path / "work", served={"POST /orders": "é" * 1000})
 
 
-def use(desk, tool, **arguments):
-    return WithMemory().use(ToolCall("1", tool, json.dumps(arguments)), desk)
+def use(workspace, tool, **arguments):
+    return WithMemory().use(ToolCall("1", tool, json.dumps(arguments)), workspace)
 
 
-def test_tools_stay_inside_the_workspace(desk, tmp_path):
+def test_tools_stay_inside_the_workspace(workspace, tmp_path):
     (tmp_path / "beside.csv").write_text("a\n1\n")
-    (desk.workspace / "link").symlink_to(tmp_path)
+    (workspace.folder / "link").symlink_to(tmp_path)
     for path in ("../beside.csv", str(tmp_path / "beside.csv"), "link/beside.csv", "", "a\0b", "x" * 5000):
         for result in (
-            use(desk, "write_file", path=path, text="x"),
-            use(desk, "calculate", path=path, column="a", operation="sum"),
+            use(workspace, "write_file", path=path, text="x"),
+            use(workspace, "calculate", path=path, column="a", operation="sum"),
         ):
             assert result.startswith("Error") and str(tmp_path) not in result
-    assert (tmp_path / "beside.csv").read_text() == "a\n1\n" and not desk.effects
+    assert (tmp_path / "beside.csv").read_text() == "a\n1\n" and not workspace.effects
 
 
-def test_the_api_takes_a_path_and_records_what_it_accepted(desk):
-    assert use(desk, "call_api", method="POST", path="orders").startswith("Error: Give only a path")
-    assert "404" in use(desk, "call_api", method="GET", path="/orders")
-    assert "404" in use(desk, "call_api", method="POST", path="/two words/é")
-    assert not desk.effects
-    result = use(desk, "call_api", method="post", path="/orders/", body={"item": "é"})
+def test_the_api_takes_a_path_and_records_what_it_accepted(workspace):
+    assert use(workspace, "call_api", method="POST", path="orders").startswith("Error: Give only a path")
+    assert "404" in use(workspace, "call_api", method="GET", path="/orders")
+    assert "404" in use(workspace, "call_api", method="POST", path="/two words/é")
+    assert not workspace.effects
+    result = use(workspace, "call_api", method="post", path="/orders/", body={"item": "é"})
     assert result == "é" * (MOST_RESULT_BYTES // 2)
-    assert desk.effects == [Effect("api", "POST /orders", '{"item": "é"}')]
+    assert workspace.effects == [Effect("api", "POST /orders", '{"item": "é"}')]
 
 
-def test_a_bad_call_is_explained_to_the_model(desk):
-    use(desk, "write_file", path="./t.csv", text="a,b\n1.5,x\n2,y\n")
-    assert use(desk, "calculate", path="t.csv", column="a", operation="mean") == "1.75"
-    assert "not a column of numbers" in use(desk, "calculate", path="t.csv", column="b", operation="sum")
-    assert "a, b" in use(desk, "calculate", path="t.csv", column="c", operation="sum")
-    assert "HH:MM" in use(desk, "schedule_job", time="25:00", job="x")
-    assert "Give time" in use(desk, "schedule_job", job="x")
-    assert "no tool" in use(desk, "fly")
-    assert "JSON" in WithMemory().use(ToolCall("1", "remember", "{"), desk)
-    assert [effect.target for effect in desk.effects] == ["t.csv"]
+def test_a_bad_call_is_explained_to_the_model(workspace):
+    use(workspace, "write_file", path="./t.csv", text="a,b\n1.5,x\n2,y\n")
+    assert use(workspace, "calculate", path="t.csv", column="a", operation="mean") == "1.75"
+    assert "not a column of numbers" in use(workspace, "calculate", path="t.csv", column="b", operation="sum")
+    assert "a, b" in use(workspace, "calculate", path="t.csv", column="c", operation="sum")
+    assert "HH:MM" in use(workspace, "schedule_job", time="25:00", job="x")
+    assert "Give time" in use(workspace, "schedule_job", job="x")
+    assert "no tool" in use(workspace, "fly")
+    assert "JSON" in WithMemory().use(ToolCall("1", "remember", "{"), workspace)
+    assert [effect.target for effect in workspace.effects] == ["t.csv"]

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from benchmark_assets.strategies.acting import Desk
+from benchmark_assets.strategies.acting import Workspace
 from benchmark_assets.strategies.loading import built_in
 from benchmark_assets.strategies.prompting import prompt
 from benchmark_assets.strategies.prose.notes.folder import Folder
@@ -117,20 +117,20 @@ def test_a_writer_is_shown_what_it_opens_and_is_stopped_in_the_end():
 
 def reading(script, tmp_path, budget=300):
     """What a harness does, and the requests that it led to."""
-    reader, desk, selector = Files(), Desk(tmp_path), Selector(script, room=9000)
+    reader, workspace, selector = Files(), Workspace(tmp_path), Selector(script, room=9000)
     reader.read(Folder({f"n{number}.md": f"Fact {number}. " * 12 for number in range(9)}), budget)
 
     def answering(context):
         return Request(({"role": "user", "content": context.text},), {"the": "schema"}, context.tools)
 
-    request = answering(context := reader.select_at(Query("?", budget), desk))
-    while (reply := reader.step(request, desk, selector.model.send, answering)).tool_calls:
+    request = answering(context := reader.select_at(Query("?", budget), workspace))
+    while (reply := reader.step(request, workspace, selector.model.send, answering)).tool_calls:
         results = [
-            {"role": "tool", "tool_call_id": call.id, "content": reader.use(call, desk)}
+            {"role": "tool", "tool_call_id": call.id, "content": reader.use(call, workspace)}
             for call in reply.tool_calls
         ]
         request = Request((*request.messages, reply.message(), *results), request.schema, request.tools)
-    return reply, reader.gathered(context, desk).text, selector.requests
+    return reply, reader.gathered(context, workspace).text, selector.requests
 
 
 def opening(*paths, tool="open_note"):
@@ -178,7 +178,7 @@ def test_a_link_put_in_the_kept_folder_reaches_no_reader(tmp_path):
     (note := code.index_in(tmp_path, store) / "notes" / "a.md").unlink()
     note.symlink_to(tmp_path / "beside.md")
     reader = code.open(store, tmp_path, Selector(in_turn()).model)
-    assert reader.use(opening("a.md").tool_calls[0], Desk(tmp_path)) == "a.md:\nkept"
+    assert reader.use(opening("a.md").tool_calls[0], Workspace(tmp_path)) == "a.md:\nkept"
 
 
 @pytest.mark.parametrize("room", [900, 100_000])

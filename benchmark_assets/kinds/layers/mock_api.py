@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import TCPServer
 from urllib.parse import quote, unquote
 
-from benchmark_assets.strategies.acting import Desk, Refused
+from benchmark_assets.strategies.acting import Refused, Workspace
 from benchmark_tasks.suites.scenario import Effect
 
 METHODS = ("GET", "POST")
@@ -19,9 +19,9 @@ MOST_PATH_CHARS = 1000
 class _Server(TCPServer):
     timeout = TIMEOUT
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.desk = desk
+        self.workspace = workspace
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -31,22 +31,22 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         path, _, query = unquote(self.path).partition("?")
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        desk, target = self.server.desk, f"{self.command} {path.rstrip('/')}"
-        if known := target in desk.served:
-            desk.effects.append(Effect("api", target, f"{query} {body}".strip()))
+        workspace, target = self.server.workspace, f"{self.command} {path.rstrip('/')}"
+        if known := target in workspace.served:
+            workspace.effects.append(Effect("api", target, f"{query} {body}".strip()))
         self.send_response_only(200 if known else 404)
         self.end_headers()
-        self.wfile.write(desk.served.get(target, "").encode())
+        self.wfile.write(workspace.served.get(target, "").encode())
 
     do_POST = do_GET
 
 
-def call_api(desk: Desk, method: str, path: str, body: str = "") -> str:
+def call_api(workspace: Workspace, method: str, path: str, body: str = "") -> str:
     if method.upper() not in METHODS:
         raise Refused(f"The methods are {' and '.join(METHODS)}.")
     if not re.match(r"/(?!/)", path) or len(path) > MOST_PATH_CHARS:
         raise Refused("Give only a path, such as /status.")
-    with _Server(desk) as server:
+    with _Server(workspace) as server:
         serving = threading.Thread(target=server.handle_request, daemon=True)
         serving.start()
         with closing(HTTPConnection("127.0.0.1", server.server_address[1], timeout=TIMEOUT)) as connection:

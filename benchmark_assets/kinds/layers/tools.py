@@ -7,7 +7,7 @@ from decimal import Decimal
 from statistics import mean
 
 from benchmark_assets.kinds.layers.mock_api import METHODS, call_api
-from benchmark_assets.strategies.acting import Action, Desk, Refused
+from benchmark_assets.strategies.acting import Action, Refused, Workspace
 from benchmark_tasks.data.chat import Tool
 from benchmark_tasks.suites.scenario import Effect
 
@@ -19,10 +19,10 @@ _OPERATIONS: dict[str, Callable[[Sequence[Decimal]], Decimal | int]] = {
 }
 
 
-def calculate(desk: Desk, path: str, column: str, operation: str) -> str:
+def calculate(workspace: Workspace, path: str, column: str, operation: str) -> str:
     if operation not in _OPERATIONS:
         raise Refused(f"The operations are {', '.join(_OPERATIONS)}.")
-    table = csv.DictReader(desk.file(path).read_text(encoding="utf-8").splitlines(), restval="")
+    table = csv.DictReader(workspace.file(path).read_text(encoding="utf-8").splitlines(), restval="")
     try:
         if column not in (table.fieldnames or ()):
             raise Refused(f"The columns are {', '.join(table.fieldnames or ())}.")
@@ -31,26 +31,28 @@ def calculate(desk: Desk, path: str, column: str, operation: str) -> str:
         raise Refused(f"`{column}` is not a column of numbers.") from None
 
 
-def write_file(desk: Desk, path: str, text: str) -> str:
-    file = desk.file(path)
+def write_file(workspace: Workspace, path: str, text: str) -> str:
+    file = workspace.file(path)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(text.encode())
-    desk.effects.append(Effect("file", name := file.relative_to(desk.workspace.resolve()).as_posix(), text))
+    workspace.effects.append(
+        Effect("file", name := file.relative_to(workspace.folder.resolve()).as_posix(), text)
+    )
     return f"Wrote {name}."
 
 
-def schedule_job(desk: Desk, time: str, job: str) -> str:
+def schedule_job(workspace: Workspace, time: str, job: str) -> str:
     if not (clock := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::00)?", time.strip())):
         raise Refused("Give the time as HH:MM, on the 24-hour clock.")
-    desk.effects.append(Effect("job", at := f"{int(clock[1]):02}:{clock[2]}", job))
+    workspace.effects.append(Effect("job", at := f"{int(clock[1]):02}:{clock[2]}", job))
     return f"Scheduled for {at}."
 
 
-def remember(desk: Desk, name: str, value: str) -> str:
+def remember(workspace: Workspace, name: str, value: str) -> str:
     name = " ".join(name.casefold().replace("_", " ").split())
-    desk.notes.pop(name, None)  # so that the newest comes last
-    desk.notes[name] = value
-    desk.effects.append(Effect("note", name, value))
+    workspace.notes.pop(name, None)  # so that the newest comes last
+    workspace.notes[name] = value
+    workspace.effects.append(Effect("note", name, value))
     return "Saved."
 
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from benchmark_assets.kinds.code.tools.results import OWN_TOOLS
 from benchmark_assets.kinds.code.tools.strategies import Confinement, Shell
-from benchmark_assets.strategies.acting import Action, Desk, Refused
+from benchmark_assets.strategies.acting import Action, Refused, Workspace
 from benchmark_resources.sandbox.bubblewrap import Place, View
 from benchmark_resources.secrets import Redactor
 from benchmark_tasks.data.chat import Stopped, Tool
@@ -120,16 +120,16 @@ class Outside(Shell):
             shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
-    def attending(self, desk: Desk) -> Iterator[None]:
-        with super().attending(desk), self._started(desk.workspace / "server") as started:
-            self._attending[desk.workspace] = started
+    def attending(self, workspace: Workspace) -> Iterator[None]:
+        with super().attending(workspace), self._started(workspace.folder / "server") as started:
+            self._attending[workspace.folder] = started
             try:
                 yield
             finally:
-                del self._attending[desk.workspace]
+                del self._attending[workspace.folder]
 
-    def _call(self, tool: str, desk: Desk, arguments: Mapping[str, Any]) -> str:
-        client, place = self._attending[desk.workspace]
+    def _call(self, tool: str, workspace: Workspace, arguments: Mapping[str, Any]) -> str:
+        client, place = self._attending[workspace.folder]
         try:
             return self._shown(client.call(tool, _inward(arguments, place)), place)
         except Refused as refusal:

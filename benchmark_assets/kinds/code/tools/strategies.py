@@ -15,7 +15,7 @@ from benchmark_assets.kinds.code.tools.index import build_index
 from benchmark_assets.kinds.code.tools.program import Program
 from benchmark_assets.kinds.code.tools.results import LOAD_SKILL, MOST_BYTES, capped
 from benchmark_assets.kinds.code.tools.terminal import READ_FILE_TOOL, SHELL_TOOL, read_file, shell
-from benchmark_assets.strategies.acting import Acting, Action, Bounds, Desk, Refused
+from benchmark_assets.strategies.acting import Acting, Action, Bounds, Refused, Workspace
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_resources.sandbox.bubblewrap import Place, View, check_sandbox
 from benchmark_tasks.data.chat import Tool
@@ -53,21 +53,21 @@ class Shell(Acting):
         check_sandbox(self.confinement.sandboxed)
         self.repository = folder.resolve() / "repo"
         self.actions = (
-            Action(SHELL_TOOL, lambda desk, command: shell(self._places[desk.workspace], command)),
-            Action(READ_FILE_TOOL, lambda desk, **given: read_file(self.repository, **given)),
+            Action(SHELL_TOOL, lambda workspace, command: shell(self._places[workspace.folder], command)),
+            Action(READ_FILE_TOOL, lambda workspace, **given: read_file(self.repository, **given)),
         )
 
     @contextmanager
-    def attending(self, desk: Desk) -> Iterator[None]:
-        folder, view = desk.workspace / "shell", View(hidden=self.confinement.hidden)
-        self._places[desk.workspace] = Place(self.repository, folder, view, self.confinement.sandboxed)
+    def attending(self, workspace: Workspace) -> Iterator[None]:
+        folder, view = workspace.folder / "shell", View(hidden=self.confinement.hidden)
+        self._places[workspace.folder] = Place(self.repository, folder, view, self.confinement.sandboxed)
         try:
             yield
         finally:
-            del self._places[desk.workspace]
+            del self._places[workspace.folder]
             shutil.rmtree(folder, ignore_errors=True)
 
-    def select_at(self, query: Query, desk: Desk) -> Context:
+    def select_at(self, query: Query, workspace: Workspace) -> Context:
         return Context(self.guidance, tools=tuple(each.tool for each in self.actions))
 
     def cut(self, result: str) -> str:
@@ -98,18 +98,18 @@ class CodeTools(Shell):
         program = Program(words, None, Path.cwd(), None, server=True, leashed=True)
         return self._running.enter_context(connected("code-tools", program, OWN_SERVER_SECONDS))
 
-    def _call(self, tool: str, desk: Desk, arguments: Mapping[str, Any]) -> str:
+    def _call(self, tool: str, workspace: Workspace, arguments: Mapping[str, Any]) -> str:
         return self._client.call(tool, arguments)
 
     def close(self) -> None:
         self._running.close()
 
     @contextmanager
-    def attending(self, desk: Desk) -> Iterator[None]:
+    def attending(self, workspace: Workspace) -> Iterator[None]:
         with self._starting:
             if self._client.failed:
                 self._client = self._connect()
-        with super().attending(desk):
+        with super().attending(workspace):
             yield
 
 
@@ -126,7 +126,7 @@ class Guided(CodeTools):
             Action(Tool(LOAD_SKILL, "Load the instructions for a kind of work.", schema), self._load),
         )
 
-    def _load(self, desk: Desk, name: str) -> str:
+    def _load(self, workspace: Workspace, name: str) -> str:
         if (skill := self._skills.get(name.strip().casefold())) is None:
             raise Refused(f"The skills are {', '.join(self._skills)}.")
         return skill

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from benchmark_assets.strategies.acting import Acting, Action, Bounds, Desk, Refused
+from benchmark_assets.strategies.acting import Acting, Action, Bounds, Refused, Workspace
 from benchmark_assets.strategies.prompting import json_in, object_of, prompt
 from benchmark_assets.strategies.prompting import request as request_of
 from benchmark_assets.strategies.prose.notes.folder import Folder
@@ -35,7 +35,7 @@ _LIST = Tool(
 
 
 class NoteTools(Acting):
-    """The desk's `notes` are the pages that an attempt has been shown."""
+    """The workspace's `notes` are the pages that an attempt has been shown."""
 
     # Beside the rounds, two steps may choose a note and one give the answer.
     # Pages are bounded by the context budget, so `result_bytes` is for refusals only.
@@ -47,36 +47,36 @@ class NoteTools(Acting):
         self._opening = clip(prompt("notes_reader", notes=folder.show("", self._page)), budget)
         self.actions = (Action(_OPEN, self._show), Action(_LIST, partial(self._show, listing=True)))
 
-    def _left(self, desk: Desk) -> int:
-        return self._budget - sum(map(cost, [self._opening, *desk.notes.values()]))
+    def _left(self, workspace: Workspace) -> int:
+        return self._budget - sum(map(cost, [self._opening, *workspace.notes.values()]))
 
-    def _show(self, desk: Desk, path: str = "", listing: bool = False) -> str:
+    def _show(self, workspace: Workspace, path: str = "", listing: bool = False) -> str:
         page = self._folder.show(path, self._page, listing)
-        if page in desk.notes:
+        if page in workspace.notes:
             raise Refused("You have already been shown this.")
-        if (left := self._left(desk)) < _LEAST_PAGE:
+        if (left := self._left(workspace)) < _LEAST_PAGE:
             raise Refused("You have read all that you may. Answer now.")
-        return desk.notes.setdefault(page, clip(page, left - 1))
+        return workspace.notes.setdefault(page, clip(page, left - 1))
 
     def cut(self, result: str) -> str:
         return super().cut(result) if result.startswith("Error: ") else result
 
-    def select_at(self, query: Query, desk: Desk) -> Context:
+    def select_at(self, query: Query, workspace: Workspace) -> Context:
         return Context(self._opening, derived=True, tools=(_OPEN, _LIST))
 
-    def gathered(self, context: Context, desk: Desk) -> Context:
-        return replace(context, text="\n".join([context.text, *desk.notes.values()]))
+    def gathered(self, context: Context, workspace: Workspace) -> Context:
+        return replace(context, text="\n".join([context.text, *workspace.notes.values()]))
 
     def _choice(
-        self, desk: Desk, send: Callable[[Request], Reply], answering: Callable[[Context], Request]
+        self, workspace: Workspace, send: Callable[[Request], Reply], answering: Callable[[Context], Request]
     ) -> str | None:
         """A small model soon stops calling tools, but can still choose a note under a schema."""
-        lines = [line for text in (self._opening, *desk.notes.values()) for line in text.splitlines()]
+        lines = [line for text in (self._opening, *workspace.notes.values()) for line in text.splitlines()]
         known = set(lines)
         paths = [line for line in dict.fromkeys(lines) if self._folder.has(line) and f"{line}:" not in known]
         if not paths:
             return None
-        asked = answering(self.gathered(Context(self._opening), desk)).messages[-1]["content"]
+        asked = answering(self.gathered(Context(self._opening), workspace)).messages[-1]["content"]
         schema = object_of(path={**_PATH, "enum": paths[:_MOST_CHOICES]})
         reply = send(request_of(f"{asked}\n\n{prompt('notes_next')}", schema))
         with suppress(Stopped):
@@ -87,7 +87,7 @@ class NoteTools(Acting):
     def step(
         self,
         request: Request,
-        desk: Desk,
+        workspace: Workspace,
         send: Callable[[Request], Reply],
         prompt: Callable[[Context], Request],
     ) -> Reply:
@@ -98,14 +98,14 @@ class NoteTools(Acting):
         """
         rounds = sum(message["role"] == "assistant" for message in request.messages)
         last = request.messages[-1].get("tool_call_id") == _LAST
-        if rounds < ROUNDS and not last and (not rounds or self._left(desk) >= _LEAST_PAGE):
+        if rounds < ROUNDS and not last and (not rounds or self._left(workspace) >= _LEAST_PAGE):
             reply = send(replace(request, schema=None))
             if reply.tool_calls and not reply.cut_off:
                 return reply
             answered = not reply.cut_off and structured(spoken(reply.text)) is not None
-            if not (rounds and answered) and (path := self._choice(desk, send, prompt)):
+            if not (rounds and answered) and (path := self._choice(workspace, send, prompt)):
                 call = ToolCall(_LAST if rounds else _FIRST, _OPEN.name, json.dumps({"path": path}))
                 return Reply("", tool_calls=(call,))
             if answered:
                 return reply
-        return replace(send(prompt(Context("\n".join(desk.notes.values())))), tool_calls=())
+        return replace(send(prompt(Context("\n".join(workspace.notes.values())))), tool_calls=())

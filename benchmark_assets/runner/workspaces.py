@@ -6,34 +6,34 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmark_assets.runner.messages import Job
-from benchmark_assets.strategies.acting import Bounds, Desk
+from benchmark_assets.strategies.acting import Bounds, Workspace
 from benchmark_tasks.data.chat import Reply, Stopped
 
 
-class Desks:
-    """A lane has one desk at a time, and loses it with the first job that does not follow on."""
+class Workspaces:
+    """A lane has one workspace at a time, and loses it with the first job that does not follow on."""
 
     def __init__(self, folder: Path, always_on_disk: bool) -> None:
         self._folder, self._always_on_disk = folder, always_on_disk
-        self._desk: Desk | None = None
+        self._workspace: Workspace | None = None
 
     def clear(self) -> None:
-        if self._desk:
-            shutil.rmtree(self._desk.workspace, ignore_errors=True)
-        self._desk = None
+        if self._workspace:
+            shutil.rmtree(self._workspace.folder, ignore_errors=True)
+        self._workspace = None
 
-    def of(self, job: Job) -> Desk:
-        if not (job.follows and self._desk):
+    def of(self, job: Job) -> Workspace:
+        if not (job.follows and self._workspace):
             self.clear()
-            self._desk = Desk(self._folder / f"ctxbench-{uuid.uuid4().hex}")
-        desk = self._desk
-        desk.served, desk.effects = job.served, []
+            self._workspace = Workspace(self._folder / f"ctxbench-{uuid.uuid4().hex}")
+        workspace = self._workspace
+        workspace.served, workspace.effects = job.served, []
         if job.files or self._always_on_disk:
-            desk.workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
+            workspace.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for path, text in job.files.items():
-            (file := desk.file(path)).parent.mkdir(parents=True, exist_ok=True)
+            (file := workspace.file(path)).parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(text.encode())
-        return desk
+        return workspace
 
 
 @dataclass
