@@ -1,6 +1,9 @@
 """The columns of every result, for every harness and suite. None always means unknown or not applicable."""
 
 from dataclasses import dataclass, field
+from typing import Any, get_type_hints
+
+from benchmark_tasks.suites.kinds import parts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,15 +130,6 @@ class AnswerRow(Speed, Placement, Preparation, Spending, Delivery):
     scenario: str | None = None
     steps: int | None = None
     tools_called: list[str] = field(default_factory=list)
-    effects: str | None = None
-    cycles: int | None = None
-    tool_definition_tokens: int | None = None
-    tool_chars: int | None = None
-    shell_lines: int | None = None
-    file_lines: int | None = None
-    mcp_chars: int | None = None
-    skill_chars: int | None = None
-    results_capped: int | None = None
     trace_id: str | None
     finished_at: str
     snapshot_sha256: str
@@ -170,8 +164,6 @@ class AttemptRow(Judged, AnswerRow):
     correct: bool | None
     valid: bool
     fault: str | None
-    impossible: bool | None = None
-    right_tools: bool | None = None
     over_budget: bool | None = None
 
 
@@ -321,3 +313,15 @@ class ConditionRow:
     least_limit: int | None
     most_limit: int | None
     overruled: list[str]
+
+
+def columns_of(contract: type) -> dict[str, Any]:
+    """A row's columns and their types. An attempt has those of every suite kind too, in a fixed place."""
+    follows = {"tools_called": "columns:MEASURED", "fault": "columns:GRADED"}
+    columns: dict[str, Any] = {}
+    for name, hint in get_type_hints(contract).items():
+        columns[name] = hint
+        if issubclass(contract, AnswerRow) and name in follows:
+            for own in parts(follows[name], dict[str, type]()):
+                columns |= own
+    return columns

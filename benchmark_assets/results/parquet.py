@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, get_args, get_type_hints
+from typing import Any, get_args
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from benchmark_assets.results.contract import columns_of
 from benchmark_tasks.data.files import replacing
 
 ROWS_AT_ONCE = 2000
@@ -46,7 +47,7 @@ def schema_of(contract: type) -> pa.Schema:
             else hint
         )
 
-    hints = get_type_hints(contract)
+    hints = columns_of(contract)
     names = dict.fromkeys([*(name for name in _FIRST if name in hints), *hints])
     return pa.schema([(name, _TYPES[plain(hints[name])]) for name in names])
 

@@ -23,13 +23,15 @@ from benchmark_assets.results.contract import (
     TaskRow,
 )
 from benchmark_assets.results.parquet import schema_of
+from benchmark_tasks.suites.kinds import parts
 from benchmark_tasks.suites.task import UNREADABLE
 
 Connection = duckdb.DuckDBPyConnection
 
+_OF_KINDS = {name: sql for own in parts("columns:VIEWS", dict[str, str]()) for name, sql in own.items()}
 VIEWS = (
     *("attempts", "retrieval", "tasks", "calls", "history", "retrieval_history"),
-    *("coverage", "calibration", "audits", "steps", "dropped"),
+    *("coverage", "calibration", "audits", *_OF_KINDS, "dropped"),
 )
 SETTINGS = {"autoinstall_known_extensions": False}
 
@@ -79,15 +81,6 @@ _DEFINITIONS = """
         group by all;
     create view attempts as
         from stored.current left join stored.without_context using (suite, model, task_id);
-    create view steps as
-        select * exclude (expected), list_contains(expected, task_id || ':' || step) as relevant from (
-            select attempt_id, suite, task_id, behaviour as difficulty, repeat, model, strategy, device,
-                valid, expected, unnest(from_json(if(harness = 'na', reply, null), '[{
-                    "step": "integer", "message": "text", "operation": "text", "remove_index": "integer",
-                    "invalid": "text", "fallback": "boolean", "memory": ["integer"], "reward": "double"
-                }]'), max_depth := 2)
-            from stored.current where harness = 'na'
-        );
     create view calibration as from stored.calibration;
     create view retrieval as
         from stored.retrieval where retrieval_id in (select id from stored.planned_retrieval);
@@ -145,7 +138,8 @@ def attach(connection: Connection, home: Home) -> None:
             source += f" union all by name from {files}"
         kind = "table" if sum(sizes) <= HELD_BYTES else "view"
         connection.execute(f"create {kind} stored.{name} as {source}")
-    connection.execute(_DEFINITIONS + _HISTORY)
+    own = (f"create view {name} as {sql};" for name, sql in _OF_KINDS.items())
+    connection.execute("".join([_DEFINITIONS, _HISTORY, *own]))
 
 
 @contextmanager

@@ -2,17 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
 
 from benchmark_assets.harnesses.protocol import Account
-from benchmark_assets.kinds.code.tools.delivered import tool_use
 from benchmark_assets.results.contract import AnswerRow, Speed
+from benchmark_assets.results.parquet import Row
 from benchmark_assets.runner.asking import Asker, Metered
 from benchmark_assets.runner.cell_process import CellProcess, Died
-from benchmark_assets.runner.delivery import Evidence, as_sent
+from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.runner.measures import placement, speed
 from benchmark_assets.runner.messages import Done, Job, Setup, unreadable
 from benchmark_assets.runner.readiness import Readiness
@@ -26,6 +25,7 @@ from benchmark_resources.models.gateway import Gateway, Meter, Owner
 from benchmark_resources.tracing.protocol import Tracer
 from benchmark_tasks.data.chat import Reply, Stopped
 from benchmark_tasks.data.files import write_text
+from benchmark_tasks.suites.suite import Played
 
 
 def preparation_id(setup: Setup) -> str:
@@ -40,16 +40,6 @@ def _ending(result: Reply | Stopped) -> Stopped:
             "truncated", "The reply reached its limit: `max_output`, or what the token allowance left."
         )
     return Stopped("answered", "")
-
-
-def _acts(scenario: str, replies: Sequence[Reply], done: Done) -> dict[str, Any]:
-    """The calls are read from the replies, since a harness may turn one down before it reaches the tool."""
-    return {
-        "scenario": scenario,
-        "steps": len(replies),
-        "tools_called": [call.name for reply in replies for call in reply.tool_calls],
-        "effects": None if done.effects is None else json.dumps(list(map(vars, done.effects))),
-    }
 
 
 @dataclass(frozen=True)
@@ -97,15 +87,13 @@ class Bench:
                 return blocked
         return None
 
-    def run(self, chain: Chain, lane: int) -> Iterator[AnswerRow]:
+    def run(self, chain: Chain, lane: int) -> Iterator[Row]:
         blocked = self._restore(chain, lane)
         for at, (attempt, round) in enumerate(chain.lacking, start=len(chain.finished)):
             yield (row := self._attempt(attempt, round, attempt.job(round, at > 0), lane, blocked))
-            blocked = blocked or blocking(vars(row))
+            blocked = blocked or blocking(row)
 
-    def _attempt(
-        self, attempt: Attempt, round: int, job: Job, lane: int, blocked: Stopped | None
-    ) -> AnswerRow:
+    def _attempt(self, attempt: Attempt, round: int, job: Job, lane: int, blocked: Stopped | None) -> Row:
         task, cell, work = attempt.task, self.cell, self.work
         about = {
             "attempt_id": attempt.id,
@@ -133,8 +121,8 @@ class Bench:
         seconds, cpu_seconds = asker.times(done) if replied else (None, None)
         context, alone = done.context, self.process.lanes == 1  # lanes share one process
         never_chose = done.context is None and ending.resumable
-        delivery = as_sent(task, self.evidence.delivery(task, context), asker.answered)
-        row = AnswerRow(
+        delivery = self.evidence.delivery(task, context)
+        general = AnswerRow(
             **about,
             **vars(spending(meter.calls)),
             **({} if never_chose else vars(delivery)),
@@ -157,13 +145,15 @@ class Bench:
             context_sha256=self._keep(context.text) if context else None,
             tools=[*(tool.name for tool in context.tools), *context.granted] if context else [],
             history=job.history,
-            **(_acts(task.scenario, asker.replies, done) if task.scenario else {})
-            | tool_use(self.process.setup.strategy.needs, meter.calls),
+            scenario=task.scenario or None,
+            steps=len(asker.replies) if task.scenario else None,
             harness_account=json.dumps(vars(done.account or Account())),
             trace_id=trace.id,
             finished_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
             snapshot_sha256=work.manifest.snapshot.sha256,
             store_sha256=attempt.store.sha256,
         )
-        trace.end(vars(row))
+        effects = None if done.effects is None else [*map(vars, done.effects)]
+        played = Played(meter.calls, asker.replies, asker.answered, effects)
+        trace.end(row := {**vars(general), **work.suite.measure(task, played)})
         return row

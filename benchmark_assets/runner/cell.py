@@ -13,7 +13,7 @@ from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.protocol import Harness, HarnessConfig
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.contract import AnswerRow
-from benchmark_assets.results.parquet import write_rows
+from benchmark_assets.results.parquet import Row, write_rows
 from benchmark_assets.runner.asking import Metered
 from benchmark_assets.runner.attempt import Bench, preparation_id
 from benchmark_assets.runner.cell_process import CellProcess, Died
@@ -58,7 +58,7 @@ class CellRun:
         selector: Endpoint,
         limiter: Limiter,
         lanes: int,
-        add: Callable[[AnswerRow], None],
+        add: Callable[[Row], None],
     ) -> list[Chain]:
         """In one process. Returns what is left of the chains that were side by side when it died."""
         work, cell, cut_short = self.work, self.cell, []
@@ -75,7 +75,7 @@ class CellRun:
             command,
         )
 
-        def run(bench: Bench, left: Chain, lane: int) -> Iterator[AnswerRow | Chain]:
+        def run(bench: Bench, left: Chain, lane: int) -> Iterator[Row | Chain]:
             try:
                 for row in bench.run(left, lane):
                     left = Chain([*left.finished, left.lacking[0][0]], left.lacking[1:])
@@ -114,7 +114,7 @@ class CellRun:
                     chain([first], on_store),  # noqa: B031
                     lanes,
                     partial(run, bench),
-                    lambda end: add(end) if isinstance(end, AnswerRow) else cut_short.append(end),
+                    lambda end: cut_short.append(end) if isinstance(end, Chain) else add(end),
                 )
         return cut_short
 
@@ -150,9 +150,9 @@ class CellRun:
             progress.counting(f"{work.name}/answers {cell.key}", total) as advance,
         ):
 
-            def add(row: AnswerRow) -> None:
-                self.gateway.ledger.attempts.add(vars(row))
-                statuses[row.status] += 1
+            def add(row: Row) -> None:
+                self.gateway.ledger.attempts.add(row)
+                statuses[row["status"]] += 1
                 advance()
 
             for _, attempts in groupby(lacking, self._process_for):

@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import gettempdir
 
 from benchmark_assets.harnesses import HARNESSES
+from benchmark_assets.harnesses.playing import Playing
 from benchmark_assets.harnesses.protocol import Harness, Turn
-from benchmark_assets.kinds.retention.policies.policy import Policy
 from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
 from benchmark_assets.runner.workspaces import Steps, Workspaces
 from benchmark_assets.strategies.acting import Acting, Workspace
@@ -132,7 +132,7 @@ class Worker:
                 acting.attending(workspace) if acting and harness and job.prompt else nullcontext(),
                 watch.running(harness.clocks if harness and harness.starts_programs else _clocks),
             ):
-                if isinstance(self._strategy, Policy) and job.prompt:
+                if isinstance(self._strategy, Playing) and job.prompt:
                     memory, result = self._strategy.play(job.query, job.prompt, ask)
                     chosen.append(memory)
                 elif harness and job.prompt:

@@ -8,7 +8,6 @@ from benchmark_assets.results.contract import Delivery
 from benchmark_assets.runner.answer_delivery import answer_delivered
 from benchmark_assets.runner.turns import turn_arrived
 from benchmark_assets.strategies.protocol import Context
-from benchmark_tasks.data.chat import Request
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.tokens import count_tokens
 from benchmark_tasks.suites.task import Task
@@ -73,17 +72,6 @@ class Evidence:
             recall_all=found == needed if needed else None,
             precision=len(arrived) / selected if selected and known else None,
         )
-
-
-def as_sent(task: Task, delivery: Delivery, request: Request | None) -> Delivery:
-    """In a scenario, what is needed may also come by the history or a tool, so the whole request counts."""
-    if not (task.scenario and task.quotes):
-        return delivery
-    if request is None:
-        return replace(delivery, recall=None, recall_all=None)
-    text = "\n".join(message["content"] for message in request.messages)
-    found = _quoted(map(str.casefold, task.quotes), text.casefold())
-    return replace(delivery, recall=found / len(task.quotes), recall_all=found == len(task.quotes))
 
 
 def needs_nothing(task: Task) -> bool:

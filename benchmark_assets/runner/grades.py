@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import fields
 from functools import cache
 from itertools import islice
 
@@ -17,7 +17,6 @@ from benchmark_assets.runner.delivery import Evidence, needs_nothing
 from benchmark_assets.runner.judge.grading import judge_answers
 from benchmark_assets.runner.judge.prompt import answer_in
 from benchmark_assets.runner.judge.verdict import Verdict
-from benchmark_assets.runner.marks import marks
 from benchmark_assets.runner.planned import plan_answers
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_assets.strategies.protocol import Context
@@ -32,6 +31,7 @@ from benchmark_tasks.suites.task import Task
 
 BATCH = 500
 
+_GENERAL = {column.name for column in fields(AttemptRow)}
 _GAP = "\0context\0"
 
 
@@ -78,18 +78,19 @@ def _of_context(work: Workload, task: Task, row: Row) -> Row:
     return found
 
 
-def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, Judged] | None) -> AttemptRow:
+def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, Judged] | None) -> Row:
     task = attempt.task
+    marks: Row = {"score": 0.0, "correct": False}
     if ruling:
         correct = ruling[0].correct
-        score = None if correct is None else float(correct)
-        row = {**row, **vars(ruling[1]), "reason": ruling[0].reason if correct is None else row["reason"]}
-    else:
-        by_rule = row["status"] == "answered" and task.type != "open" and not task.scenario
-        score = work.suite.score(task, row["reply"], work.manifest.snapshot) if by_rule else 0.0
-        correct = score >= work.suite.passing_score
-    graded = AttemptRow(
-        **{**row, **_of_context(work, task, row)},
+        marks = {"score": None if correct is None else float(correct), "correct": correct, **vars(ruling[1])}
+        row = {**row, "reason": ruling[0].reason if correct is None else row["reason"]}
+    elif task.type != "open":
+        marks = work.suite.mark(task, row, work.manifest.snapshot)
+    blamed = row["reply"] is not None and marks["correct"] is False
+    row = {**row, **_of_context(work, task, row), "fault": fault(task, row) if blamed else None, **marks}
+    general = AttemptRow(
+        **{name: value for name, value in row.items() if name in _GENERAL},
         grade_id=attempt.grade_id,
         cluster=task.cluster,
         behaviour=task.behaviour,
@@ -99,12 +100,9 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
         expected=list(task.answer),
         rubric=task.rubric or None,
         chance=chance(task),
-        score=score,
-        correct=correct,
         valid=True,
-        fault=fault(task, row) if row["reply"] is not None and correct is False else None,
     )
-    return replace(graded, **marks(work.suite, task, row)) if task.scenario else graded
+    return {**row, **vars(general)}
 
 
 def _stored(attempts: Iterator[Attempt], ledger: Ledger) -> Iterator[tuple[Attempt, Row]]:
@@ -146,11 +144,11 @@ def grade_cell(
             if (row["evidence"], row.get("quotes", [])) != (list(task.evidence), list(task.quotes)):
                 row = _against_new_evidence(attempt, row, evidence(attempt.store), ledger)
             graded = _graded(work, attempt, row, rulings.get(attempt.id))
-            counts.update({"attempts": 1, "correct": int(graded.correct is True), graded.status: 1})
-            if graded.correct is None and not task.scenario:
+            counts.update({"attempts": 1, "correct": int(graded["correct"] is True), graded["status"]: 1})
+            if graded["correct"] is None and not task.scenario:
                 counts["unscored"] += 1
-            tracer.score(vars(graded))
-            yield vars(graded)
+            tracer.score(graded)
+            yield graded
 
     plan_answers(work, cell)
     judged = any(task.type == "open" for task in work.tasks)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from benchmark_assets.harnesses.prompting import Prompt
 from benchmark_assets.harnesses.protocol import Account, HarnessConfig
+from benchmark_assets.strategies.acting import Effect
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_tasks.data.chat import Reply, Request, Stage, Stopped
 from benchmark_tasks.data.record import Store
-from benchmark_tasks.suites.scenario import Effect
 from benchmark_tasks.suites.task import Task
 
 

@@ -11,7 +11,6 @@ from typing import Any, ClassVar, Literal
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.data.chat import Reply, Request, Tool, ToolCall
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.suites.scenario import Effect
 
 MOST_STEPS = 5
 MOST_RESULT_BYTES = 300
@@ -32,6 +31,15 @@ class Bounds:
 
 class Refused(Exception):
     """A tool's answer to a call that it cannot carry out. The model is told, and may try again."""
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What a tool really did. `target` is a file's path, a request's method and path, or a job's time."""
+
+    kind: str
+    target: str
+    content: str
 
 
 @dataclass

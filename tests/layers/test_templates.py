@@ -5,10 +5,9 @@ import pytest
 from benchmark_assets.kinds.layers.arms import WithMemory
 from benchmark_assets.kinds.layers.marking import holds, is_done
 from benchmark_assets.kinds.layers.suite import LayersSuite, generate
-from benchmark_assets.strategies.acting import MOST_RESULT_BYTES, Workspace
+from benchmark_assets.strategies.acting import MOST_RESULT_BYTES, Effect, Workspace
 from benchmark_partitions.study import Study
 from benchmark_tasks.data.chat import ToolCall
-from benchmark_tasks.suites.scenario import Effect
 
 SUITE = LayersSuite(kind="layers")
 TASKS = {task.id: task for task in generate(1, 0)}

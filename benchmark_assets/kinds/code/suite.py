@@ -3,7 +3,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -13,13 +13,14 @@ from benchmark_assets.kinds.code.generate import TYPES, Generator
 from benchmark_assets.kinds.code.own_tasks import own_tasks
 from benchmark_assets.kinds.code.repository import Repository, language_of, opened
 from benchmark_assets.kinds.code.stored import SUBMODULE, Pins
+from benchmark_assets.kinds.code.tools.delivered import tool_use
 from benchmark_assets.kinds.code.verify import disagreements
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.settings import StudyPath
 from benchmark_tasks.data.snapshot import Check, Snapshot
-from benchmark_tasks.suites.suite import Built, Scaled, Suite
+from benchmark_tasks.suites.suite import Built, Played, Scaled, Suite
 from benchmark_tasks.suites.task import Task
 
 _LABELS = re.compile(r"(.*/)?suites/[^/]+/labels/[0-9a-f]{64}\.jsonl")
@@ -103,6 +104,9 @@ class CodeSuite(Suite):
 
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         return disagreements(store, tasks)
+
+    def measure(self, task: Task, played: Played) -> Mapping[str, Any]:
+        return tool_use(played.calls)
 
     def score(self, task: Task, reply: str, snapshot: Snapshot) -> float:
         return marking.score(task, reply)

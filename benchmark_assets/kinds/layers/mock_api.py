@@ -8,8 +8,7 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import TCPServer
 from urllib.parse import quote, unquote
 
-from benchmark_assets.strategies.acting import Refused, Workspace
-from benchmark_tasks.suites.scenario import Effect
+from benchmark_assets.strategies.acting import Effect, Refused, Workspace
 
 METHODS = ("GET", "POST")
 TIMEOUT = 30

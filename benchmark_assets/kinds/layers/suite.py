@@ -7,14 +7,14 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from benchmark_assets.kinds.layers import acting, reading, remembering
 from benchmark_assets.kinds.layers.drawing import Draw, Turn
-from benchmark_assets.kinds.layers.marking import holds, is_done
+from benchmark_assets.kinds.layers.marking import holds, is_done, marks, measures
 from benchmark_tasks.data import snapshot as checks
 from benchmark_tasks.data.capture import UNDATED, Capture
 from benchmark_tasks.data.live import Data
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.snapshot import Check, Snapshot
-from benchmark_tasks.suites.scenario import Ability, Effect, Part
-from benchmark_tasks.suites.suite import Built, Scaled, Suite
+from benchmark_tasks.suites.scenario import Ability, Part
+from benchmark_tasks.suites.suite import Built, Played, Scaled, Suite
 from benchmark_tasks.suites.task import Task
 
 Template = Callable[[Draw], list[Turn]]
@@ -116,12 +116,11 @@ class LayersSuite(Suite):
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
         return is_done(task, reply, ())
 
-    def grade_acts(self, task: Task, reply: str, effects: Sequence[Effect]) -> bool:
-        return is_done(task, reply, effects)
+    def measure(self, task: Task, played: Played) -> Mapping[str, Any]:
+        return measures(task, played)
 
-    def is_beyond(self, task: Task, strategy: str) -> bool:
-        """A plug-in has neither the files, tools nor memory."""
-        return not ARMS.get(strategy, frozenset()).issuperset(task.part.requires)
+    def mark(self, task: Task, row: Mapping[str, Any], snapshot: Snapshot) -> Mapping[str, Any]:
+        return marks(task, row, ARMS.get(row["strategy"], frozenset()))  # a plug-in has no ability
 
     def harnesses_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
         """A raw model is one with no harness around it, so it is measured once."""

@@ -7,9 +7,8 @@ from decimal import Decimal
 from statistics import mean
 
 from benchmark_assets.kinds.layers.mock_api import METHODS, call_api
-from benchmark_assets.strategies.acting import Action, Refused, Workspace
+from benchmark_assets.strategies.acting import Action, Effect, Refused, Workspace
 from benchmark_tasks.data.chat import Tool
-from benchmark_tasks.suites.scenario import Effect
 
 _OPERATIONS: dict[str, Callable[[Sequence[Decimal]], Decimal | int]] = {
     "sum": sum,

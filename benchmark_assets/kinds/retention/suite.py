@@ -52,7 +52,6 @@ class RetentionSuite(Suite):
         *MODEL_POLICIES,
         "oracle",
     )
-    passing_score = SUCCESS
     takes_plugins = False
 
     data: Path = GENERATED
@@ -125,6 +124,10 @@ class RetentionSuite(Suite):
 
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
         return self.score(task, reply, snapshot) >= SUCCESS
+
+    def mark(self, task: Task, row: Mapping[str, Any], snapshot: Snapshot) -> Mapping[str, Any]:
+        marks = super().mark(task, row, snapshot)
+        return {**marks, "correct": marks["score"] >= SUCCESS}
 
     def calls_model(self, strategy: str) -> bool:
         return strategy in MODEL_POLICIES

@@ -1,22 +1,12 @@
 """Tasks that act. A scenario is a run of tasks that share a workspace, and what an attempt does is graded."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel
 
 EffectKind = Literal["file", "api", "job", "note"]
 Ability = Literal["text", "tools", "memory"]
-
-
-@dataclass(frozen=True)
-class Effect:
-    """What a tool really did. `target` is a file's path, a request's method and path, or a job's time."""
-
-    kind: EffectKind
-    target: str
-    content: str
 
 
 class Wanted(BaseModel, frozen=True):

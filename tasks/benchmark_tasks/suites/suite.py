@@ -5,19 +5,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar, cast
 
 from pydantic import AfterValidator, Field, PositiveInt
 
 from benchmark_tasks.data.capture import Capture
-from benchmark_tasks.data.catalog import Catalog
+from benchmark_tasks.data.chat import Reply, Request
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.live import Data
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.settings import Distinct, Listed, Settings, StudyPath
 from benchmark_tasks.data.snapshot import Check, Snapshot
 from benchmark_tasks.data.text import codec
-from benchmark_tasks.suites.scenario import Effect
+from benchmark_tasks.suites.kinds import SUITE_KINDS as SUITE_KINDS
 from benchmark_tasks.suites.task import Task
 
 CONTEXT_BUDGET = 1200
@@ -44,6 +44,19 @@ class Version:
 
 
 @dataclass(frozen=True)
+class Played:
+    """What happened in an attempt. `calls` are the ledger's rows, and `request` is the last one answered.
+
+    `effects` are what its tools did, and None if it never reached its workspace.
+    """
+
+    calls: Sequence[Mapping[Any, Any]]
+    replies: Sequence[Reply]
+    request: Request | None
+    effects: Sequence[Mapping[str, str]] | None
+
+
+@dataclass(frozen=True)
 class Built:
     tasks: Sequence[Task]
     stores: Iterable[Scaled]
@@ -64,7 +77,6 @@ class Suite(Settings, ABC):
     default_strategies: ClassVar[tuple[str, ...]]
     streamed: ClassVar[bool] = False  # its checks and `build` get a snapshot as a `Stream`, not as a list
     scale_unit: ClassVar[str] = ""  # what a scale counts, if not records
-    passing_score: ClassVar[float] = 1
     takes_plugins: ClassVar[bool] = True
     takes_servers: ClassVar[bool] = False  # its agent has a shell, and each MCP server is one more strategy
     default_allowance: ClassVar[int | None] = None  # tokens for an attempt, where the study gives none
@@ -112,16 +124,17 @@ class Suite(Settings, ABC):
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool: ...
 
     def score(self, task: Task, reply: str, snapshot: Snapshot) -> float:
-        """From 0 to 1, for a kind that gives part marks. It is correct from `passing_score` on."""
+        """From 0 to 1, for a kind that gives part marks."""
         return float(self.grade(task, reply, snapshot))
 
-    def grade_acts(self, task: Task, reply: str, effects: Sequence[Effect]) -> bool:
-        """Takes the place of `grade` for the tasks of a scenario."""
-        raise NotImplementedError
+    def measure(self, task: Task, played: Played) -> Mapping[str, Any]:
+        """Columns to record with an attempt: the kind's own, and any general ones that it knows better."""
+        return {}
 
-    def is_beyond(self, task: Task, strategy: str) -> bool:
-        """Whether the strategy cannot pass the task by design, whatever the model."""
-        return False
+    def mark(self, task: Task, row: Mapping[str, Any], snapshot: Snapshot) -> Mapping[str, Any]:
+        """Grades a recorded attempt from its row alone: `score`, `correct`, and any other columns."""
+        score = self.score(task, row["reply"], snapshot) if row["status"] == "answered" else 0.0
+        return {"score": score, "correct": score >= 1}
 
     def calls_model(self, strategy: str) -> bool:
         """If not, the model of the strategy's cells is `NA`."""
@@ -136,20 +149,6 @@ class Suite(Settings, ABC):
         return [name for name in listed if strategy != "memory_search" or name == "openclaw"]
 
 
-SUITE_KINDS = Catalog[type[Suite]](
-    "suite kind",
-    {
-        "records": "benchmark_tasks.suites.records.suite:RecordsSuite",
-        "series": "benchmark_tasks.suites.series.suite:SeriesSuite",
-        "documents": "benchmark_tasks.suites.documents.suite:DocumentsSuite",
-        "retention": "benchmark_assets.kinds.retention.suite:RetentionSuite",
-        "conversations": "benchmark_tasks.suites.conversations.suite:ConversationsSuite",
-        "layers": "benchmark_assets.kinds.layers.suite:LayersSuite",
-        "code": "benchmark_assets.kinds.code.suite:CodeSuite",
-    },
-)
-
-
 def is_question_set(data: object) -> bool:
     from benchmark_tasks.suites.question_sets.layout import files_named
 
@@ -158,7 +157,7 @@ def is_question_set(data: object) -> bool:
 
 def suite_class(kind: str, question_set: bool) -> type[Suite]:
     if not question_set:
-        return SUITE_KINDS.load(kind)
+        return cast(type[Suite], SUITE_KINDS.load(kind))
     from benchmark_tasks.suites.question_sets.suite import SETS
 
     if kind not in SETS:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from benchmark_assets.kinds.code.tools.results import LOAD_SKILL, MARKER, OWN_TOOLS, READ_FILE, SHELL
@@ -20,10 +20,10 @@ def _results(messages: Sequence[Mapping[str, Any]]) -> dict[str, list[str]]:
     return results
 
 
-def tool_use(needs: Set[str], calls: Sequence[Mapping[Any, Any]]) -> dict[str, Any]:
+def tool_use(calls: Sequence[Mapping[Any, Any]]) -> dict[str, Any]:
     """The columns of an attempt in a repository. A result that no request carried is not counted."""
     replied = [call for call in calls if call["state"] == "replied" and call["stage"] == "answer"]
-    if "sandbox" not in needs or not replied:
+    if not (replied and json.loads(replied[0]["request"]).get("tools")):  # a plug-in gives the model none
         return {}
     last = json.loads(replied[-1]["request"])
     tools, results = tuple(Tool(**each) for each in last.get("tools", ())), _results(last["messages"])

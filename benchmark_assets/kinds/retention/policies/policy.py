@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+from benchmark_assets.harnesses.playing import Playing
 from benchmark_assets.harnesses.prompting import Prompt
 from benchmark_assets.kinds.retention.environment import Action, Environment, Observation
 from benchmark_assets.kinds.retention.episode import episodes_in, place_of
 from benchmark_assets.kinds.retention.log import Step, written
-from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_tasks.data.chat import Reply, Request
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.record import Store
@@ -47,7 +48,7 @@ def topic_of(seen: Observation) -> str:
     return seen.domain.replace("_", " ")
 
 
-class Policy(Strategy):
+class Policy(Playing):
     needs = frozenset({"episode"})
 
     @abstractmethod

@@ -1,0 +1,4 @@
+"""The columns that only this kind fills."""
+
+MEASURED = {"effects": str}
+GRADED = {"impossible": bool, "right_tools": bool}

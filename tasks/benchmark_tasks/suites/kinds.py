@@ -1,0 +1,47 @@
+"""The suite kinds. Each is one folder, whose optional parts are found by name and imported when needed."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, TypeVar
+
+from benchmark_tasks.data.catalog import Catalog
+
+SUITE_KINDS = Catalog[Any](
+    "suite kind",
+    {
+        "records": "benchmark_tasks.suites.records.suite:RecordsSuite",
+        "series": "benchmark_tasks.suites.series.suite:SeriesSuite",
+        "documents": "benchmark_tasks.suites.documents.suite:DocumentsSuite",
+        "retention": "benchmark_assets.kinds.retention.suite:RetentionSuite",
+        "conversations": "benchmark_tasks.suites.conversations.suite:ConversationsSuite",
+        "layers": "benchmark_assets.kinds.layers.suite:LayersSuite",
+        "code": "benchmark_assets.kinds.code.suite:CodeSuite",
+    },
+)
+
+Part = TypeVar("Part")
+
+
+def _package(kind: str) -> str:
+    return SUITE_KINDS.path(kind).partition(":")[0].rpartition(".")[0]
+
+
+def folder_of(kind: str) -> Path:
+    top, *inner = _package(kind).split(".")
+    spec = find_spec(top)  # which imports nothing, as it would for an inner package
+    assert spec and spec.origin
+    return Path(spec.origin).parent.joinpath(*inner)
+
+
+def part_of(kind: str, name: str, default: Part) -> Part:
+    """The `module:attribute` of the kind's folder, or the default if it has none."""
+    module, _, attribute = name.partition(":")
+    if not (folder_of(kind) / f"{module}.py").exists():
+        return default
+    return getattr(import_module(f"{_package(kind)}.{module}"), attribute, default)
+
+
+def parts(name: str, default: Part) -> list[Part]:
+    """That part of every kind."""
+    return [part_of(kind, name, default) for kind in SUITE_KINDS.paths]
