@@ -5,12 +5,15 @@ import os
 import subprocess
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from benchmark_assets.harnesses.programs import clean_environment, end, family_cpu_seconds, last_words
+from benchmark_assets.harnesses.programs import clean_environment, family_cpu_seconds
 from benchmark_assets.harnesses.protocol import Harness, HarnessConfig, Turn
 from benchmark_assets.harnesses.proxy import Proxy, Session, new_token
+from benchmark_resources.sandbox.child import last_words
+from benchmark_resources.sandbox.program import end
 from benchmark_tasks.data.chat import Reply, Stopped
 
 MAX_REPLY_MEGABYTES = 1
@@ -65,7 +68,7 @@ class Command(Harness):
                     "model": self.config.model,
                     "messages": request.messages,
                     "schema": request.schema,
-                    "tools": [{"type": "function", "function": vars(tool)} for tool in context.tools],
+                    "tools": replace(request, tools=context.tools).functions(),
                     "workspace": str(turn.workspace),
                     "history": turn.history,
                 }

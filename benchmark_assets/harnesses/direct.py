@@ -1,3 +1,5 @@
+"""The harness that adds nothing to a model call."""
+
 from dataclasses import replace
 
 from benchmark_assets.harnesses.protocol import Harness, Turn
@@ -18,8 +20,4 @@ class Direct(Harness):
             if not (context.tools and reply.tool_calls) or reply.cut_off:
                 return reply
             with turn.timed("tools"):
-                results = [
-                    {"role": "tool", "tool_call_id": call.id, "content": turn.use(call)}
-                    for call in reply.tool_calls
-                ]
-            request = replace(request, messages=(*request.messages, reply.message(), *results))
+                request = replace(request, messages=(*request.messages, *turn.run_tools(reply)))

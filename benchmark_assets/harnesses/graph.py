@@ -46,11 +46,8 @@ def answer(state: State, runtime: Runtime[Scope]) -> State:
 
 
 def tools(state: State, runtime: Runtime[Scope]) -> State:
-    scope, reply = runtime.context, state["reply"]
-    with scope.turn.timed("tools"):
-        scope.said.append(reply.message())
-        for call in reply.tool_calls:
-            scope.said.append({"role": "tool", "tool_call_id": call.id, "content": scope.turn.use(call)})
+    with runtime.context.turn.timed("tools"):
+        runtime.context.said.extend(runtime.context.turn.run_tools(state["reply"]))
         return {}
 
 

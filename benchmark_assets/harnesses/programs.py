@@ -2,15 +2,10 @@
 
 import os
 import shutil
-import signal
-import subprocess
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import IO
 
-import psutil
-
+from benchmark_resources.devices.processes import cpu_seconds, family
 from benchmark_tasks.code_digest import code_digest
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import file_digest
@@ -26,30 +21,8 @@ def clean_environment(home: Path) -> dict[str, str]:
 
 
 def family_cpu_seconds() -> float:
-    """Of this process and its descendants, running or ended."""
-    total, own = 0.0, psutil.Process()
-    for process in (own, *own.children(recursive=True)):
-        with suppress(psutil.Error):
-            total += sum(process.cpu_times()[:4])
-    return total
-
-
-def end(program: subprocess.Popen[bytes]) -> None:
-    """Programs stay in the cell's process group, so that they end with it. So this cannot signal a group."""
-    if program.poll() is None:
-        with suppress(psutil.Error):
-            for process in psutil.Process(program.pid).children(recursive=True):
-                with suppress(psutil.Error):
-                    process.kill()
-        program.kill()
-    program.wait()
-
-
-def last_words(code: int, log: IO[bytes], lines: int = 1) -> str:
-    size = os.fstat(log.fileno()).st_size
-    tail = os.pread(log.fileno(), 1000, max(0, size - 1000)).decode(errors="replace")
-    ending = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-    return "; ".join([str(ending), *tail.strip().splitlines()[-lines:]])
+    """The CPU time of this process and its descendants, running or ended."""
+    return cpu_seconds(family([os.getpid()]))
 
 
 def check_program(name: str, command: Sequence[str]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from benchmark_assets.strategies.protocol import Context
 from benchmark_tasks.data.chat import Reply, Request, ToolCall
@@ -59,6 +59,12 @@ class Turn:
     workspace: Path
     account: Account = field(default_factory=Account)
     seconds: dict[str, float] = field(default_factory=dict)
+
+    def run_tools(self, reply: Reply) -> Iterator[dict[str, Any]]:
+        """Runs a reply's tool calls. Yields the next request's messages: the reply, then each result."""
+        yield reply.message()
+        for call in reply.tool_calls:
+            yield {"role": "tool", "tool_call_id": call.id, "content": self.use(call)}
 
     @contextmanager
     def timed(self, step: str) -> Iterator[None]:

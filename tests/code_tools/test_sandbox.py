@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmark_assets.kinds.code.tools import program, terminal
+from benchmark_assets.kinds.code.tools import terminal
 from benchmark_resources.sandbox import bubblewrap as sandbox
+from benchmark_resources.sandbox import program
 from benchmark_resources.sandbox.bubblewrap import check_sandbox
 from benchmark_tasks.data.errors import CtxbenchError
 from code_tools.rig import attempt, code_of, needs_sandbox, opened, still_running

@@ -14,8 +14,9 @@ from websockets.sync.client import ClientConnection, connect
 
 from benchmark_assets.harnesses.openclaw.install import VERSION, launcher
 from benchmark_assets.harnesses.openclaw.settings import Settings
-from benchmark_assets.harnesses.programs import end, last_words
 from benchmark_assets.harnesses.proxy import new_token
+from benchmark_resources.sandbox.child import last_words
+from benchmark_resources.sandbox.program import end
 from benchmark_tasks.data.chat import Stopped
 
 PROTOCOL = 4

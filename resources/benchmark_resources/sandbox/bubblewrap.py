@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmark_assets.kinds.code.tools import program
-from benchmark_assets.kinds.code.tools.program import Program
+from benchmark_resources.sandbox import program
+from benchmark_resources.sandbox.program import Program
 from benchmark_tasks.data.errors import CtxbenchError
 
 ROOT = "/repo"

@@ -9,7 +9,15 @@ import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any
+
+
+def last_words(code: int, log: IO[bytes], lines: int = 1) -> str:
+    """How a process ended, with the last lines of its log."""
+    size = os.fstat(log.fileno()).st_size
+    tail = os.pread(log.fileno(), 1000, max(0, size - 1000)).decode(errors="replace")
+    ending = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+    return "; ".join([str(ending), *tail.strip().splitlines()[-lines:]])
 
 
 class Child:
@@ -51,11 +59,7 @@ class Child:
     def last_words(self, lines: int = 1) -> str:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(2)
-        code = self._process.returncode or 0
-        size = os.fstat(self._log.fileno()).st_size
-        tail = os.pread(self._log.fileno(), 1000, max(0, size - 1000)).decode(errors="replace")
-        ending = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-        return "; ".join([str(ending), *tail.strip().splitlines()[-lines:]])
+        return last_words(self._process.returncode or 0, self._log, lines)
 
     def kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):

@@ -10,9 +10,9 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import ClientSession, MCPError, types
 from pydantic import ValidationError
 
-from benchmark_assets.kinds.code.tools.program import Program
 from benchmark_assets.kinds.code.tools.wire import Wire
 from benchmark_assets.strategies.acting import Refused
+from benchmark_resources.sandbox.program import Program
 from benchmark_tasks.data.chat import Stopped, Tool
 
 MOST_TOOLS = 1000

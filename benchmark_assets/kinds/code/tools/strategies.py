@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 from benchmark_assets.kinds.code.checkout import checkout
 from benchmark_assets.kinds.code.tools.index import build_index
-from benchmark_assets.kinds.code.tools.program import Program
 from benchmark_assets.kinds.code.tools.results import LOAD_SKILL, MOST_BYTES, capped
 from benchmark_assets.kinds.code.tools.terminal import READ_FILE_TOOL, SHELL_TOOL, read_file, shell
 from benchmark_assets.strategies.acting import Acting, Action, Bounds, Refused, Workspace
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_resources.sandbox.bubblewrap import Place, View, check_sandbox
+from benchmark_resources.sandbox.program import Program
 from benchmark_tasks.data.chat import Tool
 from benchmark_tasks.data.record import Store
 

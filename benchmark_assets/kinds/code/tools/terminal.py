@@ -7,10 +7,10 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from benchmark_assets.kinds.code.tools.program import Program
 from benchmark_assets.kinds.code.tools.results import MARKER, MOST_BYTES, MOST_CHARS, READ_FILE, SHELL
 from benchmark_assets.strategies.acting import Refused
 from benchmark_resources.sandbox.bubblewrap import ROOT, Place
+from benchmark_resources.sandbox.program import Program
 from benchmark_tasks.data.chat import Tool
 
 MOST_SECONDS = 30

@@ -10,7 +10,7 @@ from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStre
 from mcp import ClientSession, types
 from mcp.shared.message import SessionMessage
 
-from benchmark_assets.kinds.code.tools.program import Program
+from benchmark_resources.sandbox.program import Program
 
 # What a server may write, on each of its two pipes, from one request to the next.
 MOST_BYTES = 16_000_000

@@ -8,8 +8,6 @@ from pathlib import Path
 
 import psutil
 
-from benchmark_assets.harnesses.programs import end
-
 MOST_MEMORY = 4 * 2**30
 MOST_PROCESSES = 256
 MOST_SCRATCH = 2**30
@@ -17,6 +15,23 @@ MOST_SCRATCH_FILES = 50_000
 
 # The program's group ends when the pipe does, so also when we are killed. Bubblewrap sees to that itself.
 _ON_A_LEASH = '(read -r -u {0}; kill -9 0) >/dev/null 2>&1 </dev/null & exec "$@" {0}<&-'
+
+
+def _family(pid: int) -> list[psutil.Process]:
+    """A process's descendants, and then itself."""
+    with suppress(psutil.Error):
+        return [*(first := psutil.Process(pid)).children(recursive=True), first]
+    return []
+
+
+def end(program: subprocess.Popen[bytes]) -> None:
+    """Kills a program and its descendants one by one, since it may share the cell's process group."""
+    if program.poll() is None:
+        for process in _family(program.pid):
+            with suppress(psutil.Error):
+                process.kill()
+        program.kill()
+    program.wait()
 
 
 def _overflows(folder: Path) -> bool:
@@ -62,9 +77,7 @@ class Program:
 
     def excess(self) -> str | None:
         """The limit that it has passed. The kernel's limit on processes does not bind root, so we count."""
-        family, memory = [], 0
-        with suppress(psutil.Error):
-            family = [first := psutil.Process(self.process.pid), *first.children(recursive=True)]
+        family, memory = _family(self.process.pid), 0
         if len(family) > MOST_PROCESSES:
             return f"{MOST_PROCESSES} processes"
         for each in family:
