@@ -211,9 +211,10 @@ def invalidate(
 def install(name: Annotated[str, typer.Argument(help="openclaw or typescript")]) -> None:
     """Install an optional harness or parser into your cache folder."""
     from benchmark_assets.harnesses.openclaw.install import install
-    from benchmark_assets.kinds.code import typescript
+    from benchmark_tasks.suites.kinds import parts
 
-    typer.echo(typescript.install() if name.casefold() == "typescript" else install(name))
+    own = {key: run for each in parts("commands:INSTALLS").values() for key, run in each.items()}
+    typer.echo(own[name.casefold()]() if name.casefold() in own else install(name))
 
 
 @app.command()

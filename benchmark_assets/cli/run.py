@@ -14,7 +14,6 @@ from benchmark_assets.home.experiment import Experiment, recall
 from benchmark_assets.pipeline.fleet.checks import check_fleet
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
-from benchmark_assets.report.coverage import unit_of
 from benchmark_assets.report.summary import summarise
 from benchmark_assets.report.write import write_report
 from benchmark_assets.results.advice.freshness import UNFINISHED, note_run
@@ -123,7 +122,7 @@ def _measure(
         stores = "stores of " + ", ".join(f"{size:,}" for size in sizes)
         if len(sizes) > MOST_SIZES:
             stores = f"{len(sizes):,} stores of {min(sizes):,} to {max(sizes):,}"
-        unit = unit_of(experiment.study.suites[name].kind)
+        unit = experiment.study.suites[name].record_unit
         real = "real " * (unit == "records")  # as opposed to their padding
         say(f"{name}/store: {manifest.snapshot.size:,} {real}{unit}, in {stores}.")
         for warning in manifest.warnings:

@@ -11,6 +11,7 @@ from benchmark_partitions.cells import Cell, cells_of
 from benchmark_partitions.study import Study
 from benchmark_resources.models.endpoints.prices import tariff_of
 from benchmark_tasks.data.errors import CtxbenchError, some
+from benchmark_tasks.suites.kinds import part_of
 from benchmark_tasks.suites.suite import NA
 
 
@@ -35,11 +36,10 @@ class Scope:
                 check_program(name, self.study.commands[name])
             elif name != "langgraph":  # which needs nothing, and takes a second to import
                 HARNESSES.load(self.study.harness_kind(name)).check()
-        for suite in (suite for suite in self.suites() if self.study.suites[suite].takes_servers):
-            from benchmark_assets.kinds.code.tools.arms import check_arm
-
-            for name in dict.fromkeys(cell.strategy for cell in self.cells(suite)):
-                check_arm(self.experiment.strategy(suite, name))
+        for suite in self.suites():
+            if check := part_of(self.study.suites[suite].kind, "configure:check"):
+                for name in dict.fromkeys(cell.strategy for cell in self.cells(suite)):
+                    check(self.experiment.strategy(suite, name))
 
     @property
     def study(self) -> Study:

@@ -10,6 +10,7 @@ from benchmark_assets.strategies.prompting import object_of
 from benchmark_tasks.data.chat import Request
 from benchmark_tasks.data.errors import CtxbenchError, nearest, some
 from benchmark_tasks.data.text import read_text
+from benchmark_tasks.suites.kinds import SUITE_KINDS, folder_of
 from benchmark_tasks.suites.task import Task
 
 BUILT_IN = Path(__file__).with_name("prompts")
@@ -41,16 +42,17 @@ class Prompt:
 
 
 class Prompts:
-    """A file in the folder of the suite's kind replaces the general one. One in `own` beats both.
+    """A file in the kind's `prompts` folder replaces the general one. One in `own` beats both.
 
     `kept` has the `texts` of an earlier day, for attempts that were made with them.
     """
 
     def __init__(
-        self, own: Path | None = None, kind: str = "records", kept: Mapping[str, str] | None = None
+        self, own: Path | None = None, kind: str = "", kept: Mapping[str, str] | None = None
     ) -> None:
-        self._with_tools = kind == "code"
-        files = {file.name: file for folder in (BUILT_IN, BUILT_IN / kind) for file in folder.glob("*.txt")}
+        self._structured = not kind or SUITE_KINDS.load(kind).structured
+        folders = [BUILT_IN, folder_of(kind) / "prompts"] if kind else [BUILT_IN]
+        files = {file.name: file for folder in folders for file in folder.glob("*.txt")}
         if own and not own.is_dir():
             raise CtxbenchError(
                 f"{own} is not a folder. Give one that holds any of {some(sorted(files), len(files))}."
@@ -82,6 +84,5 @@ class Prompts:
             "\n\n".join(filter(None, [system, profile])),
             self.texts["question"],
             {"question": question, "format": form, "empty": self.texts["empty"]},
-            # A model that is held to a schema cannot call a tool.
-            None if task.scenario or self._with_tools else object_of(answer=answer),
+            object_of(answer=answer) if self._structured else None,
         )

@@ -4,7 +4,7 @@ import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pydantic import ValidationError
 
@@ -13,7 +13,8 @@ from benchmark_assets.harnesses.prompting import Prompts
 from benchmark_assets.home.folder import HOMES, Home
 from benchmark_assets.home.relocation import relocated
 from benchmark_assets.strategies import STRATEGIES
-from benchmark_assets.strategies.loading import FULL, UNBUDGETED, StrategyCode, built_in, plug_in
+from benchmark_assets.strategies.loading import FULL, UNBUDGETED, StrategyCode, code_of, plug_in
+from benchmark_assets.strategies.protocol import Strategy
 from benchmark_partitions.study import Study
 from benchmark_partitions.study_file import BUILT_IN, StudyFile, read_study_file
 from benchmark_resources.secrets import load_keys
@@ -21,10 +22,16 @@ from benchmark_tasks.data.catalog import Catalog
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import write_text
 from benchmark_tasks.data.settings import located
+from benchmark_tasks.suites.kinds import SUITE_KINDS, claimant, part_of
 from benchmark_tasks.suites.suite import is_question_set, kind_of
 
 _QUESTIONS_TO_TRY = 60
 _FOR_OWN_QUESTIONS = ("none", "bm25", "lookup", "rules")  # people's questions seldom give `oracle` evidence
+
+
+def strategies_for(kind: str) -> Catalog[type[Strategy]]:
+    """The kind's own, else the library's."""
+    return Catalog("strategy", part_of(kind, "catalog:STRATEGIES", STRATEGIES[kind].paths))
 
 
 @dataclass(frozen=True)
@@ -40,15 +47,14 @@ class Experiment:
     def strategy(self, suite: str, name: str) -> StrategyCode:
         if name in self.study.plugins:
             return plug_in(self.study.plugins[name], self.folder)
-        if self.study.suites[suite].takes_servers:
-            from benchmark_assets.kinds.code.tools.arms import arm
-
-            return arm(self.study, suite, name, self.folder, self.home.path)
-        return built_in(self.study.suites[suite].kind, name)
+        kind = self.study.suites[suite].kind
+        if configure := part_of(kind, "configure:strategy"):
+            return cast(StrategyCode, configure(self.study, suite, name, self.folder, self.home.path))
+        return code_of(strategies_for(kind).path(name))
 
     def retrieved(self, suite: str) -> tuple[str, ...]:
         """The strategies that are measured with no model. The others' recall comes with their attempts."""
-        ours = STRATEGIES[self.study.suites[suite].kind]
+        ours = strategies_for(self.study.suites[suite].kind)
         more_than_a_store = {"model", "openclaw", "workspace", "episode"}
         return tuple(
             name
@@ -64,7 +70,7 @@ class Experiment:
         built-in's name, and so cannot exempt itself.
         """
         settings = self.study.suites[suite]
-        if strategy in UNBUDGETED or FULL not in STRATEGIES[settings.kind].paths:
+        if strategy in UNBUDGETED or FULL not in strategies_for(settings.kind).paths:
             return None
         return settings.context_budget
 
@@ -84,6 +90,7 @@ class Experiment:
 def _check_names(file: StudyFile, study: Study) -> None:
     """The catalogs live in this package, so the study cannot check these names itself."""
     place: tuple[str | int, ...] = ()
+    ours = {name for kind in SUITE_KINDS.paths for name in strategies_for(kind).paths}
     try:
         for name in study.commands:
             place = ("commands", name)
@@ -98,17 +105,16 @@ def _check_names(file: StudyFile, study: Study) -> None:
             Catalog[object]("harness", {**HARNESSES.paths, **dict.fromkeys(study.commands, "")}).path(name)
         for name, target in study.plugins.items():
             place = ("plugins", name)
-            if any(name.casefold() in catalog.paths for catalog in STRATEGIES.values()):
+            if name.casefold() in ours:
                 raise CtxbenchError(f"`{name}` is a built-in strategy. Give the plug-in another name.")
             plug_in(target, file.path.resolve().parent)
         for name in study.mcp_servers:
             place = ("mcp_servers", name)
-            taken = [*study.plugins, *(each for catalog in STRATEGIES.values() for each in catalog.paths)]
-            if name.casefold() in map(str.casefold, taken):
+            if name.casefold() in {*ours, *map(str.casefold, study.plugins)}:
                 raise CtxbenchError(f"`{name}` is already a strategy. Give the server another name.")
         for suite, settings in study.suites.items():
             plugins = dict.fromkeys(study.added_to(suite), "")
-            known = Catalog[object]("strategy", {**STRATEGIES[settings.kind].paths, **plugins})
+            known = Catalog[object]("strategy", {**strategies_for(settings.kind).paths, **plugins})
             for at, name in enumerate(study.strategies_of(suite)):
                 place = ("suites", suite, "strategies", at) if settings.strategies else ("strategies", at)
                 if ":" in name or name.endswith(".py"):
@@ -141,9 +147,7 @@ def _study_path(given: str | None) -> Path:
 
 
 def _kind_of(data: Path) -> str:
-    from benchmark_assets.kinds.code.suite import is_code
-
-    return "code" if is_code(data) else kind_of(data)
+    return claimant(data) or kind_of(data)
 
 
 def _try_on(settings: dict[str, Any], name: str, data: Path | None, tasks: Path | None) -> None:

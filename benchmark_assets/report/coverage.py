@@ -6,24 +6,12 @@ from benchmark_partitions.study import Study
 from benchmark_tasks.data.errors import some
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.suites.folder import Manifest
+from benchmark_tasks.suites.suite import RECORDS
 
 MOST_REASONS = 10
 
-_UNITS = {
-    "documents": "passages",
-    "series": "readings",
-    "conversations": "turns",
-    "retention": "messages",
-    "layers": "templates",
-    "code": "git entries",
-}
 _STAGES = {"retrieval": "retrieval measurements", "answers": "attempts", "verdicts": "verdicts"}
 _IN_ORDER = f"list_position({list(_STAGES)}, stage)"
-
-
-def unit_of(kind: str) -> str:
-    """What the records of a kind of suite are."""
-    return _UNITS.get(kind, "records")
 
 
 def coverage_line(connection: Connection) -> str:
@@ -117,7 +105,7 @@ def provenance_table(manifest: Manifest, unit: str) -> Table:
         ("Source", snapshot.source),
         *((name.replace("_", " ").capitalize(), value) for name, value in snapshot.provenance.items()),
         ("Captured", snapshot.captured_at),
-        ("Real records", kinds) if unit == "records" else (unit.capitalize(), f"{snapshot.size:,}"),
+        ("Real records", kinds) if unit == RECORDS else (unit.capitalize(), f"{snapshot.size:,}"),
         ("Snapshot", snapshot.sha256),
         ("Seed", str(manifest.seed)),
         *_stores(manifest, unit),

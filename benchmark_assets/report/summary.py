@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.kinds.code.report import BRIEF_COSTS, COSTS
-from benchmark_assets.kinds.retention.report import BRIEF, BY_DIFFICULTY
 from benchmark_assets.report.advice import Explained, dropped_table
 from benchmark_assets.report.answers import ALL_TOKENS, OVER_BUDGET, Answers
 from benchmark_assets.report.audits import Audits
@@ -20,14 +18,12 @@ from benchmark_assets.report.coverage import (
     problems,
     provenance_table,
     spending_line,
-    unit_of,
 )
 from benchmark_assets.report.device_costs import preparation_table, speed_table
 from benchmark_assets.report.devices import FITS, Devices
 from benchmark_assets.report.groups import Group, Results
 from benchmark_assets.report.harnesses import DIFFERENCES, harness_tables
 from benchmark_assets.report.judging import Judging
-from benchmark_assets.report.kinds import PARTICULARS, Particulars
 from benchmark_assets.report.retrieval import (
     DELIVERED,
     UNTOLD,
@@ -37,18 +33,19 @@ from benchmark_assets.report.retrieval import (
     retrieval_table,
 )
 from benchmark_assets.report.scores import AGREEMENT
+from benchmark_assets.report.section import Section
 from benchmark_assets.report.table import Table
 from benchmark_assets.results.advice.advice import Criteria, advise
 from benchmark_assets.results.views import Connection
 from benchmark_assets.runner.judge.family import kinship
 from benchmark_tasks.suites.folder import Manifest
+from benchmark_tasks.suites.kinds import part_of
 
 _BRIEF_RETRIEVAL = ("Tasks", "Tokens", OVER_BUDGET, "Recall", "Precision", DELIVERED, UNTOLD, "Errors")
 _BRIEF_ACCURACY = (
     "Attempts",
     "Unscored",
     "Accuracy (95%)",
-    *BRIEF,
     AGREEMENT,
     "Context tokens",
     OVER_BUDGET,
@@ -92,6 +89,7 @@ class SuiteSummary:
     answers: Answers
     retrieval_groups: Sequence[Group]
     accuracy: Table
+    own_brief: Mapping[str, Sequence[str]]
     retrieval: Table
     parts: Mapping[Part, Sequence[Table]]
 
@@ -107,23 +105,18 @@ class SuiteSummary:
     def brief(self) -> list[Table]:
         """What a terminal has room for."""
         title = ", ".join(filter(None, [f"Accuracy in {self.name}", self.answers.shared]))
-        tables = (
-            self.retrieval.only(_BRIEF_RETRIEVAL, f"Retrieval in {self.name}"),
-            self.accuracy.only(_BRIEF_ACCURACY, title),
-            *(table.only(table.header, FITS) for table in self.tables if table.title == FITS),
-            *(
-                table.only(table.header, f"{BREAK_EVEN} in {self.name}")
-                for table in self.tables
-                if table.title == BREAK_EVEN
-            ),
-            *(table.only(BRIEF_COSTS, table.title) for table in self.tables if table.title == COSTS),
-            *(table.only(BRIEF, table.title) for table in self.tables if table.title == BY_DIFFICULTY),
-            *(
-                table.only(("Pairs", "Difference (95%)"), f"Harnesses in {self.name}, paired")
-                for table in self.tables
-                if table.title == DIFFERENCES
-            ),
-        )
+        own = dict(self.own_brief)
+        accuracy = self.accuracy.only([*_BRIEF_ACCURACY, *own.pop(self.accuracy.title, ())], title)
+        # By a table's title: its columns, or None for all, and its title here.
+        shown: dict[str, tuple[Sequence[str] | None, str]] = {
+            FITS: (None, FITS),
+            BREAK_EVEN: (None, f"{BREAK_EVEN} in {self.name}"),
+            **{name: (columns, name) for name, columns in own.items()},
+            DIFFERENCES: (("Pairs", "Difference (95%)"), f"Harnesses in {self.name}, paired"),
+        }
+        tables = [self.retrieval.only(_BRIEF_RETRIEVAL, f"Retrieval in {self.name}"), accuracy]
+        for name, (columns, here) in shown.items():
+            tables += [each.only(columns or each.header, here) for each in self.tables if each.title == name]
         return [table for table in tables if table.rows]
 
 
@@ -162,22 +155,22 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     warnings = list(manifest.warnings)
     if snapshot and snapshot.sha256 != manifest.snapshot.sha256:
         warnings.append(f"There is a newer snapshot, of {snapshot.source}. These results are from before it.")
-    kind = experiment.study.suites[name].kind
-    unit = unit_of(kind)
+    suite = experiment.study.suites[name]
+    unit = suite.record_unit
     apart = all(store.name and store.scale == manifest.stores[0].scale for store in manifest.stores)
-    scale_unit = None if apart else experiment.study.suites[name].scale_unit or unit
+    scale_unit = None if apart else suite.scale_unit or unit
     padded = {store.scale for store in manifest.stores if not store.name}
     unpadded = next((store.scale for store in manifest.stores if padded and store.scale not in padded), None)
     answers = Answers(replace(Results.attempts(connection, name, scale_unit), unpadded=unpadded))
     retrieval = replace(Results.retrieval(connection, name, scale_unit), unpadded=unpadded)
     groups, judging = retrieval_groups(retrieval), Judging(connection, name)
-    baseline = Baseline(answers, "document" if kind == "documents" else "data")
+    baseline = Baseline(answers, suite.context_noun)
     accuracy = answers.accuracy(tokens_per_question(answers))
-    if kind in PARTICULARS:
-        own = PARTICULARS[kind](experiment, answers, accuracy)
+    if section := part_of(suite.kind, "report:section"):
+        own: Section = section(experiment, answers, accuracy)
     else:
         general = [answers.by_type(), answers.by_behaviour(), baseline.on_the_rest(), baseline.preferences()]
-        own = Particulars(accuracy, general)
+        own = Section(accuracy, general)
     built, devices, audits = BreakEven(answers), Devices(answers), Audits(connection, name)
     advice = Explained(advise(experiment, connection, name, Criteria()))
     handed_over = retrieval_table(retrieval, groups)
@@ -188,7 +181,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
             *(handed_over, evidence_by_behaviour(retrieval, groups)),
         ],
         Part.COST: [
-            *(cost_table(answers), *(built.tables() if built.any_built or kind == "conversations" else ())),
+            *(cost_table(answers), *(built.tables() if built.any_built or suite.weighs_building else ())),
             *(time_table(answers), speed_table(answers), preparation_table(answers), judging.cost()),
         ],
         Part.CAUSES: [causes_table(answers), baseline.flagged()],
@@ -196,7 +189,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         Part.COVERAGE: [coverage_table(connection, name)],
         Part.PROVENANCE: [provenance_table(manifest, unit), devices.limits()],
     }
-    budget = experiment.study.suites[name].context_budget
+    budget = suite.context_budget
     findings = [*overruns(connection, name, budget), *own.findings, *judging.cautions(), *devices.cautions()]
     return SuiteSummary(
         name=name,
@@ -211,6 +204,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         answers=answers,
         retrieval_groups=[group for group in groups if group["scale"] != unpadded],
         accuracy=own.accuracy,
+        own_brief=own.brief,
         retrieval=handed_over,
         parts={part: [table for table in tables if table.rows] for part, tables in parts.items()},
     )

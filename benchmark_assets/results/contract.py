@@ -322,6 +322,6 @@ def columns_of(contract: type) -> dict[str, Any]:
     for name, hint in get_type_hints(contract).items():
         columns[name] = hint
         if issubclass(contract, AnswerRow) and name in follows:
-            for own in parts(follows[name], dict[str, type]()):
+            for own in parts(follows[name]).values():
                 columns |= own
     return columns

@@ -28,7 +28,7 @@ from benchmark_tasks.suites.task import UNREADABLE
 
 Connection = duckdb.DuckDBPyConnection
 
-_OF_KINDS = {name: sql for own in parts("columns:VIEWS", dict[str, str]()) for name, sql in own.items()}
+_OF_KINDS = {name: sql for own in parts("columns:VIEWS").values() for name, sql in own.items()}
 VIEWS = (
     *("attempts", "retrieval", "tasks", "calls", "history", "retrieval_history"),
     *("coverage", "calibration", "audits", *_OF_KINDS, "dropped"),

@@ -114,7 +114,7 @@ class Workload:
         return Setup(code, self.folder.store(store), indexes, harness, limits)
 
     def _query(self, task: Task, strategy: str) -> Query:
-        told = "evidence" in self.strategy(strategy).needs or self.suite.gives_feedback()
+        told = "evidence" in self.strategy(strategy).needs
         evidence = task.evidence if told else ()
         return Query(task.question, self.suite.context_budget, task.asked_at, evidence)
 

@@ -1,4 +1,4 @@
-"""The strategies, by suite kind and name."""
+"""The library's strategies, by kind of data and name."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -32,16 +32,6 @@ _BY_KIND = {
         "lookup": "strategies.prose.passages:PassageLookup",
         "rerank": "strategies.prose.rerank.documents:DocumentRerank",
     },
-    "retention": {
-        "random": "kinds.retention.policies.baselines:AtRandom",
-        "keep-first": "kinds.retention.policies.baselines:KeepFirst",
-        "keep-latest": "kinds.retention.policies.baselines:KeepLatest",
-        "keywords": "kinds.retention.policies.keywords:Keywords",
-        "embeddings": "kinds.retention.policies.embeddings:Embeddings",
-        "model": "kinds.retention.policies.model:Model",
-        "model-fallback": "kinds.retention.policies.model:ModelWithFallback",
-        "oracle": "kinds.retention.policies.baselines:Oracle",
-    },
     "conversations": {
         **{name: _FOR_DATA[name] for name in ("none", "full", "bm25", "dense", "hybrid", "oracle")},
         "recent": "strategies.baselines.simple:Recent",
@@ -50,18 +40,6 @@ _BY_KIND = {
         "rerank": "strategies.prose.rerank.conversations:ConversationRerank",
         "files": "strategies.prose.notes.strategy:Files",
         "files-free": "strategies.prose.notes.strategy:FreeFiles",
-    },
-    "code": {
-        "shell": "kinds.code.tools.strategies:Shell",
-        "code-tools": "kinds.code.tools.strategies:CodeTools",
-        "guided": "kinds.code.tools.strategies:Guided",
-    },
-    "layers": {
-        "raw-path": "kinds.layers.arms:RawPath",
-        "raw-text": "kinds.layers.arms:RawText",
-        "runtime-wiped": "kinds.layers.arms:Wiped",
-        "runtime-history": "kinds.layers.arms:WithHistory",
-        "runtime-memory": "kinds.layers.arms:WithMemory",
     },
 }
 

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import pkgutil
 import shutil
 import sys
 from collections.abc import Callable
@@ -102,8 +103,12 @@ class StrategyCode:
 
 
 def built_in(kind: str, name: str) -> StrategyCode:
-    path = STRATEGIES[kind].path(name)
-    strategy = STRATEGIES[kind].load(name)
+    return code_of(STRATEGIES[kind].path(name))
+
+
+def code_of(path: str) -> StrategyCode:
+    """One of our own strategies, by its path in a catalog."""
+    strategy: type[Strategy] = pkgutil.resolve_name(path)
     needs = strategy.needs
     prompts = sorted(PROMPTS.glob("*.txt")) if "model" in needs else []
     sha256 = digest(

@@ -1,3 +1,5 @@
+"""A cell is one model, strategy, harness and device."""
+
 from dataclasses import astuple, dataclass
 from itertools import product
 
@@ -27,7 +29,7 @@ def cells_of(study: Study, suite: str) -> list[Cell]:
     return [
         Cell(model, strategy, harness, device)
         for model, strategy in product((NA, *study.answering()), study.strategies_of(suite))
-        if settings.calls_model(strategy) == (model != NA)
+        if model in settings.models_for(strategy, study.answering())
         for harness in settings.harnesses_for(strategy, study.harnesses)
         for device in study.devices
         if device in study.runs_on.get(model, study.devices)

@@ -22,7 +22,8 @@ from benchmark_partitions.devices import Device, ListedPresets
 from benchmark_partitions.models import DEFAULT_MODEL, Model, Usd
 from benchmark_tasks.data.errors import nearest
 from benchmark_tasks.data.settings import Distinct, Listed, Settings, StudyPath, beside_study, located
-from benchmark_tasks.suites.suite import NA, SUITE_KINDS, Suite, is_question_set, suite_class
+from benchmark_tasks.suites.kinds import SUITE_KINDS
+from benchmark_tasks.suites.suite import NA, Suite, is_question_set, suite_class
 
 EMBEDDED = "(embedded)"  # no short name can clash with it
 
@@ -51,7 +52,9 @@ def _of_its_kind(given: Any, info: ValidationInfo) -> Any:
     folder, data = (info.context or {}).get("folder"), given.get("data")
     found = folder and isinstance(data, str | Path) and is_question_set(located(Path(data), folder))
     question_set = bool(found) or "split" in given
-    return suite_class(kind or "records", question_set).model_validate(settings, context=info.context)
+    return suite_class(kind or next(iter(SUITE_KINDS.paths)), question_set).model_validate(
+        settings, context=info.context
+    )
 
 
 def _plug_in(target: str, info: ValidationInfo) -> str:
@@ -206,8 +209,8 @@ class Study(Settings):
 
     def added_to(self, suite: str) -> tuple[str, ...]:
         """The study's own strategies that the suite can take."""
-        settings = self.suites[suite]
-        return (*self.plugins,) * settings.takes_plugins + (*self.mcp_servers,) * settings.takes_servers
+        brought = {"plugins": self.plugins, "mcp_servers": self.mcp_servers}
+        return tuple(name for key in self.suites[suite].takes for name in brought.get(key, ()))
 
     def strategies_of(self, suite: str) -> tuple[str, ...]:
         settings = self.suites[suite]

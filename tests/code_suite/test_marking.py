@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from benchmark_assets.kinds.code.marking import score
-from benchmark_assets.report.savings import verdict
+from benchmark_assets.kinds.code.savings import verdict
 from benchmark_tasks.suites.task import Task
 
 

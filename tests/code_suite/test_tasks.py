@@ -7,7 +7,8 @@ from benchmark_assets.kinds.code import typescript
 from benchmark_assets.kinds.code.agreement import disagreements
 from benchmark_assets.kinds.code.generate import TYPES
 from benchmark_assets.kinds.code.marking import score
-from benchmark_assets.kinds.code.suite import CodeSuite, is_code
+from benchmark_assets.kinds.code.proposal import recognises
+from benchmark_assets.kinds.code.suite import CodeSuite
 from benchmark_tasks.data.errors import CtxbenchError
 from code_suite.repos import built, needs_typescript, repository, run_git
 
@@ -143,7 +144,7 @@ def test_own_tasks_take_turns_and_their_paths_are_graded_as_paths(tmp_path):
 
 def test_init_pins_a_base_and_leaves_a_repository_of_documents_alone(tmp_path, monkeypatch):
     repo = repository(tmp_path / "My Repo", {"README.md": "# Hello"})
-    assert not is_code(repo)
+    assert not recognises(repo)
     repository(repo, {"m.py": PYTHON})
     monkeypatch.chdir(tmp_path)
     init(repo, None, None, force=False)

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import psutil
 import pytest
 
-from benchmark_assets.kinds.code.tools.arms import arm
+from benchmark_assets.kinds.code import configure
 from benchmark_assets.strategies.acting import Workspace
 from benchmark_partitions.study import Study
 from benchmark_tasks.data.chat import ToolCall
@@ -45,7 +45,7 @@ COMMITS = (
 def code_of(folder, name, **settings):
     given = {"suites": {"repo": {"kind": "code", "data": "checkout"}}, **settings}
     study = Study.model_validate(given, context={"folder": folder})
-    return arm(study, "repo", name, folder, folder / "home")
+    return configure.strategy(study, "repo", name, folder, folder / "home")
 
 
 def opened(site, name, **settings):

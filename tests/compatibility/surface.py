@@ -21,10 +21,10 @@ from benchmark_assets.cli import main
 from benchmark_assets.harnesses import HARNESSES, programs, prompting, proxy
 from benchmark_assets.harnesses.command import Command
 from benchmark_assets.harnesses.protocol import HarnessConfig
+from benchmark_assets.home.experiment import strategies_for
 from benchmark_assets.home.folder import Home
 from benchmark_assets.kinds.retention import server, session
 from benchmark_assets.results.views import VIEWS, results_of
-from benchmark_assets.strategies import STRATEGIES
 from benchmark_partitions.devices import PRESETS
 from benchmark_partitions.study import Study
 from benchmark_partitions.study_file import BUILT_IN
@@ -118,7 +118,7 @@ def study_file(folder):
     for kind in SUITE_KINDS.paths:
         yield f"study suites.NAME.kind: {kind}"
         yield from keys(SUITE_KINDS.load(kind), f"study suite of {kind}: ", but=Suite.model_fields)
-        yield from (f"strategy for {kind}: {name}" for name in STRATEGIES[kind].paths)
+        yield from (f"strategy for {kind}: {name}" for name in strategies_for(kind).paths)
     for source in LIVE_SOURCES.paths:
         yield from keys(LIVE_SOURCES.load(source), f"study data from {source}: ")
     yield from (f"harness {name}" for name in HARNESSES.paths if name != "command")

@@ -7,7 +7,8 @@ from math import ceil
 from statistics import fmean, median
 
 from benchmark_assets.cli.init.draft import comment, listed, setting
-from benchmark_assets.strategies import STRATEGIES
+from benchmark_assets.home.experiment import strategies_for
+from benchmark_assets.strategies.loading import FULL
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.tokens import count_tokens
 from benchmark_tasks.suites.suite import CONTEXT_BUDGET, Suite
@@ -45,13 +46,13 @@ def _left_out(name: str, records: int, tokens: float, evidence: bool) -> str | N
 
 def candidates(suite: Suite, stores: Sequence[Sequence[Record]], evidence: bool) -> list[str]:
     """The suite's `context_budget` and `strategies`. `stores` are those at which the model answers."""
-    if suite.takes_servers:  # its strategies are sets of tools, which have no budget
+    if FULL not in (offered := strategies_for(suite.kind).paths):  # it chooses nothing, so has no budget
         return [f"strategies: {listed(suite.default_strategies)}"]
     readable = sorted(filter(None, stores), key=len)
     typical = readable[len(readable) // 2] if readable else ()
     sizes = _sizes(typical) or [0]
     by_reason = defaultdict(list)
-    for name in sorted(STRATEGIES[suite.kind].paths, key=lambda name: name == "oracle"):
+    for name in sorted(offered, key=lambda name: name == "oracle"):
         by_reason[_left_out(name, len(typical), fmean(sizes) * len(typical), evidence)].append(name)
     budget = suite.context_budget
     if budget == CONTEXT_BUDGET:  # a kind with a default of its own keeps it

@@ -7,16 +7,16 @@ from benchmark_assets.cli.init.candidates import WINDOW
 from benchmark_assets.cli.init.draft import Draft, aligned, comment, indented, quoted, setting, short_name
 from benchmark_assets.cli.init.given import Given
 from benchmark_assets.cli.init.model import model_draft
-from benchmark_assets.cli.init.repository import repository_draft
+from benchmark_assets.cli.init.proposed import proposed_draft
 from benchmark_assets.cli.init.suites import question_set_draft, suite_draft
 from benchmark_assets.cli.terminal import say
-from benchmark_assets.kinds.code.suite import is_code
 from benchmark_partitions.models import Model
 from benchmark_partitions.study import Budget
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import write_text
 from benchmark_tasks.data.settings import located
 from benchmark_tasks.data.text import codec
+from benchmark_tasks.suites.kinds import claimant
 from benchmark_tasks.suites.suite import is_question_set, kind_of
 from benchmark_tasks.suites.task_rows import rows_of
 
@@ -41,8 +41,8 @@ def _study(suite: Draft, model: Draft) -> str:
 
 def _suite(given: Given, answerer: str, model: Model, force: bool) -> Draft:
     path = located(given.data, Path())
-    if is_code(path):
-        return repository_draft(given)
+    if claimed := claimant(path):
+        return proposed_draft(claimed, given)
     if is_question_set(path):
         return question_set_draft(replace(given, name=short_name(path.parent.name, "questions")))
     if (kind := kind_of(path)) == "records":

@@ -6,8 +6,10 @@ from statistics import mean, median
 
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.kinds.code.agreement import agreement
-from benchmark_assets.report.manifest import manifest_table
-from benchmark_assets.report.savings import Row, per_correct, tokens, usd, verdict
+from benchmark_assets.kinds.code.manifest import manifest_table
+from benchmark_assets.kinds.code.savings import Row, per_correct, tokens, usd, verdict
+from benchmark_assets.report.answers import Answers
+from benchmark_assets.report.section import Section
 from benchmark_assets.report.table import UNKNOWN, Table, at_least, dollars, figure, over
 from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.cells import Cell
@@ -131,11 +133,12 @@ class _Attempts:
         ]
 
 
-def code_section(experiment: Experiment, connection: Connection, suite: str) -> tuple[list[Table], list[str]]:
-    """The tables, and what to know before reading them."""
+def section(experiment: Experiment, answers: Answers, accuracy: Table) -> Section:
+    connection, suite = answers.results.connection, answers.results.suite
     study, tables = experiment.study, _Attempts(connection, suite).tables()
     cautions = [_NO_SANDBOX] if study.run_without_sandbox else []
     if _OUR_TOOLS.intersection(study.strategies_of(suite)):
         lines, disagreeing = agreement(experiment.home.suite(suite))
         cautions, tables = cautions + lines, tables + disagreeing
-    return [*tables, manifest_table(experiment, connection, suite)], cautions
+    tables = [answers.by_behaviour(), *tables, manifest_table(experiment, connection, suite)]
+    return Section(accuracy, tables, cautions, {COSTS: BRIEF_COSTS})

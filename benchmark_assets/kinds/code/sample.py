@@ -59,7 +59,7 @@ def _module(templates: Environment, language: str, thing: str, grown: int) -> st
 
 def write_sample(folder: Path) -> None:
     """Two commits. The second adds, modifies, renames and deletes files."""
-    loader = PackageLoader("benchmark_tasks", "samples/code-templates")
+    loader = PackageLoader("benchmark_assets.kinds.code")
     templates = Environment(
         loader=loader, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )

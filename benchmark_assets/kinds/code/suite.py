@@ -1,3 +1,5 @@
+"""Questions about a git repository, which an agent answers with tools."""
+
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,10 +10,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from benchmark_assets.kinds.code import marking, sample, typescript
-from benchmark_assets.kinds.code.capture import committed, read_repository, uncommitted
+from benchmark_assets.kinds.code.capture import read_repository, uncommitted
+from benchmark_assets.kinds.code.catalog import STRATEGIES
 from benchmark_assets.kinds.code.generate import TYPES, Generator
 from benchmark_assets.kinds.code.own_tasks import own_tasks
-from benchmark_assets.kinds.code.repository import Repository, language_of, opened
+from benchmark_assets.kinds.code.repository import Repository, opened
 from benchmark_assets.kinds.code.stored import SUBMODULE, Pins
 from benchmark_assets.kinds.code.tools.delivered import tool_use
 from benchmark_assets.kinds.code.verify import disagreements
@@ -24,11 +27,6 @@ from benchmark_tasks.suites.suite import Built, Played, Scaled, Suite
 from benchmark_tasks.suites.task import Task
 
 _LABELS = re.compile(r"(.*/)?suites/[^/]+/labels/[0-9a-f]{64}\.jsonl")
-
-
-def is_code(data: Path) -> bool:
-    """For data that comes with no study. A repository may hold only documents or tables."""
-    return data == sample.PATH or any(map(language_of, committed(data)))
 
 
 def has_files(records: Sequence[Record]) -> str | None:
@@ -45,8 +43,10 @@ def holds_no_answers(records: Sequence[Record]) -> str | None:
 
 
 class CodeSuite(Suite):
-    default_strategies = ("shell", "code-tools", "guided")
-    takes_servers = True
+    default_strategies = tuple(STRATEGIES)
+    takes = ("tasks", "plugins", "mcp_servers")
+    structured = False
+    record_unit = "git entries"
     scale_unit = "files"
     default_allowance = 200_000
 
@@ -60,6 +60,9 @@ class CodeSuite(Suite):
         with TemporaryDirectory() as folder:
             sample.write_sample(Path(folder))
             return read_repository(Path(folder), self.base)
+
+    def watched(self, data: Path) -> Path:
+        return data / ".git/logs/HEAD"  # only what is committed is read
 
     def checks(self) -> Mapping[str, Check]:
         return {"has_files": has_files, "holds_no_answers": holds_no_answers}

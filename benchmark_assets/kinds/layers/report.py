@@ -4,7 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.kinds.layers.suite import ARMS, CATEGORIES
+from benchmark_assets.report.answers import Answers
+from benchmark_assets.report.section import Section
 from benchmark_assets.report.table import UNKNOWN, Table, counted, figure
 from benchmark_assets.results.statistics import Difference, Rate, difference, mean_and_error, rate
 from benchmark_assets.results.views import Connection, rows
@@ -198,3 +201,8 @@ class Layers:
 
     def findings(self) -> list[str]:
         return [self._finding(*each) for each in self._settings]
+
+
+def section(experiment: Experiment, answers: Answers, accuracy: Table) -> Section:
+    layers = Layers(answers.results.connection, answers.results.suite)
+    return Section(accuracy, layers.tables(), layers.findings())

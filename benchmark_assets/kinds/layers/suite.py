@@ -1,3 +1,5 @@
+"""Scenarios that show what each layer around a model adds: the text, tools and memory."""
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -77,6 +79,9 @@ def generate(variants: int, seed: int) -> list[Task]:
 
 class LayersSuite(Suite):
     default_strategies = tuple(ARMS)
+    takes = ("plugins",)
+    structured = False
+    record_unit = "templates"
 
     data: Data = Path(STORE)
     variants: Annotated[int, Field(gt=0, le=1000)] = 2

@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.kinds.retention.generate import LEVELS
 from benchmark_assets.kinds.retention.scoring import SUCCESS
+from benchmark_assets.kinds.retention.suite import RetentionSuite
 from benchmark_assets.report.answers import ALL_TOKENS, Answers
 from benchmark_assets.report.groups import Group, place
+from benchmark_assets.report.section import Section
 from benchmark_assets.report.table import Table, figure, out_of
 from benchmark_assets.results.statistics import mean_and_error, rate
 from benchmark_assets.results.views import rows
@@ -61,9 +64,6 @@ class Retention:
         for episode in rows(results.connection, _EPISODES.format(source=results.source), results.suite):
             self._episodes[place(episode)].append(episode)
 
-    def findings(self) -> list[str]:
-        return [_FEEDBACK] * self._feedback
-
     def overall(self, accuracy: Table) -> Table:
         """Takes the place of the accuracy table, and keeps those of its columns that apply."""
         figures: dict[tuple[Any, ...], Mapping[str, str]] = {}
@@ -87,3 +87,12 @@ class Retention:
             if (episodes := [e for e in self._episodes[place(group)] if e["behaviour"] == difficulty])
         )
         return Table.of(BY_DIFFICULTY, listed)
+
+
+def section(experiment: Experiment, answers: Answers, accuracy: Table) -> Section:
+    suite = experiment.study.suites[answers.results.suite]
+    assert isinstance(suite, RetentionSuite)
+    games = Retention(answers, suite.feedback)
+    overall = games.overall(accuracy)
+    brief = dict.fromkeys([overall.title, BY_DIFFICULTY], BRIEF)
+    return Section(overall, [games.by_difficulty()], [_FEEDBACK] * suite.feedback, brief)

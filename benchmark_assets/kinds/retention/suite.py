@@ -1,9 +1,12 @@
+"""Episodes in which a policy chooses what to keep in a small memory."""
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from benchmark_assets.kinds.retention.catalog import STRATEGIES
 from benchmark_assets.kinds.retention.episode import Labelled, place_of, records_of
 from benchmark_assets.kinds.retention.generate import generate
 from benchmark_assets.kinds.retention.log import kept_in
@@ -47,12 +50,9 @@ def _messages(episodes: Sequence[Labelled], **rules: str) -> list[Record]:
 class RetentionSuite(Suite):
     """`episodes` is the number to generate at each difficulty."""
 
-    default_strategies = (
-        *("random", "keep-first", "keep-latest", "keywords", "embeddings"),
-        *MODEL_POLICIES,
-        "oracle",
-    )
-    takes_plugins = False
+    default_strategies = tuple(STRATEGIES)
+    takes = ()
+    record_unit = "messages"
 
     data: Path = GENERATED
     capacity: Annotated[int, Field(gt=0, le=100)] = 8
@@ -129,11 +129,8 @@ class RetentionSuite(Suite):
         marks = super().mark(task, row, snapshot)
         return {**marks, "correct": marks["score"] >= SUCCESS}
 
-    def calls_model(self, strategy: str) -> bool:
-        return strategy in MODEL_POLICIES
-
-    def gives_feedback(self) -> bool:
-        return self.feedback
+    def models_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
+        return listed if strategy in MODEL_POLICIES else [NA]
 
     def harnesses_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
         return [NA]

@@ -12,7 +12,6 @@ from benchmark_assets.results.advice.freshness import why_stale
 from benchmark_assets.results.advice.outcomes import ENOUGH_BROUGHT, Outcomes
 from benchmark_assets.results.advice.verdicts import MARGIN
 from benchmark_assets.results.views import Connection, rows
-from benchmark_assets.strategies import STRATEGIES
 from benchmark_assets.strategies.loading import CEILING, FLOOR, FULL
 from benchmark_partitions.cells import Cell, cells_of
 
@@ -195,5 +194,5 @@ def advise(
         over_budget=over,
         unbudgeted=None if whole is None else (whole, settings.context_budget),
         origins_known=not any(state["of_unknown_origin"] for state in states.values()),
-        takes_tasks=FULL in STRATEGIES[settings.kind].paths or settings.takes_servers,
+        takes_tasks="tasks" in settings.takes,
     )

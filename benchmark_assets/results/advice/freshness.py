@@ -62,13 +62,11 @@ def _files(experiment: Experiment, path: Path | None) -> dict[str, Path]:
 
 
 def _source_files(experiment: Experiment, suite: str) -> dict[str, Path]:
-    """Empty for a live source and a pinned one. Of a repository, only what is committed is read."""
+    """Empty for a live source and a pinned one."""
     settings = experiment.study.suites[suite]
     if settings.snapshot or not isinstance(settings.data, Path):
         return {}
-    if settings.takes_servers:
-        return _files(experiment, settings.data / ".git/logs/HEAD")
-    return _files(experiment, settings.data)
+    return _files(experiment, settings.watched(settings.data))
 
 
 def _asked_files(experiment: Experiment, suite: str) -> dict[str, Path]:

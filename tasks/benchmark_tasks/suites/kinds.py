@@ -3,7 +3,7 @@
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from benchmark_tasks.data.catalog import Catalog
 
@@ -20,8 +20,6 @@ SUITE_KINDS = Catalog[Any](
     },
 )
 
-Part = TypeVar("Part")
-
 
 def _package(kind: str) -> str:
     return SUITE_KINDS.path(kind).partition(":")[0].rpartition(".")[0]
@@ -34,7 +32,7 @@ def folder_of(kind: str) -> Path:
     return Path(spec.origin).parent.joinpath(*inner)
 
 
-def part_of(kind: str, name: str, default: Part) -> Part:
+def part_of(kind: str, name: str, default: Any = None) -> Any:
     """The `module:attribute` of the kind's folder, or the default if it has none."""
     module, _, attribute = name.partition(":")
     if not (folder_of(kind) / f"{module}.py").exists():
@@ -42,6 +40,12 @@ def part_of(kind: str, name: str, default: Part) -> Part:
     return getattr(import_module(f"{_package(kind)}.{module}"), attribute, default)
 
 
-def parts(name: str, default: Part) -> list[Part]:
-    """That part of every kind."""
-    return [part_of(kind, name, default) for kind in SUITE_KINDS.paths]
+def parts(name: str) -> dict[str, Any]:
+    """That part, by kind, of the kinds that have it."""
+    return {kind: part for kind in SUITE_KINDS.paths if (part := part_of(kind, name))}
+
+
+def claimant(data: Path) -> str | None:
+    """The kind that recognises this data as its own. Other data is for the library's readers."""
+    claims = parts("proposal:recognises")
+    return next((kind for kind, recognises in claims.items() if recognises(data)), None)

@@ -21,6 +21,7 @@ from benchmark_tasks.suites.kinds import SUITE_KINDS as SUITE_KINDS
 from benchmark_tasks.suites.task import Task
 
 CONTEXT_BUDGET = 1200
+RECORDS = "records"
 NA = "na"  # stands in a cell for an axis that it does not use
 
 
@@ -76,9 +77,12 @@ def _known_encoding(name: str) -> str:
 class Suite(Settings, ABC):
     default_strategies: ClassVar[tuple[str, ...]]
     streamed: ClassVar[bool] = False  # its checks and `build` get a snapshot as a `Stream`, not as a list
-    scale_unit: ClassVar[str] = ""  # what a scale counts, if not records
-    takes_plugins: ClassVar[bool] = True
-    takes_servers: ClassVar[bool] = False  # its agent has a shell, and each MCP server is one more strategy
+    record_unit: ClassVar[str] = RECORDS  # what the report calls the records
+    scale_unit: ClassVar[str] = ""  # what a scale counts, if not those
+    context_noun: ClassVar[str] = "data"  # as in "answered without the data"
+    weighs_building: ClassVar[bool] = False  # the report sets it against asking, even if no model builds
+    takes: ClassVar[tuple[str, ...]] = ("tasks", "plugins")  # what a user may bring, by its key in the study
+    structured: ClassVar[bool] = True  # replies are held to a schema, which keeps a model from calling tools
     default_allowance: ClassVar[int | None] = None  # tokens for an attempt, where the study gives none
 
     kind: str
@@ -136,13 +140,13 @@ class Suite(Settings, ABC):
         score = self.score(task, row["reply"], snapshot) if row["status"] == "answered" else 0.0
         return {"score": score, "correct": score >= 1}
 
-    def calls_model(self, strategy: str) -> bool:
-        """If not, the model of the strategy's cells is `NA`."""
-        return True
+    def watched(self, data: Path) -> Path:
+        """The file or folder that changes whenever a capture would."""
+        return data
 
-    def gives_feedback(self) -> bool:
-        """If so, every attempt is given its task's evidence, from which to work out a live score."""
-        return False
+    def models_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
+        """Those that the strategy is measured with: `NA` alone, if it calls none."""
+        return listed
 
     def harnesses_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
         """Those on which the strategy makes sense."""

@@ -32,6 +32,8 @@ class ConversationsSuite(Suite):
     """A scale is the length of a history in tokens."""
 
     default_strategies = ("none", "full", "recent", "bm25", "lookup", "oracle")
+    record_unit = "turns"
+    weighs_building = True
     streamed: ClassVar[bool] = True
     scale_unit: ClassVar[str] = "history tokens"
 

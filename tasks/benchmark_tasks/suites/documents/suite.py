@@ -23,6 +23,8 @@ from benchmark_tasks.suites.task_file import read_task_file
 
 class DocumentsSuite(Suite):
     default_strategies: ClassVar[tuple[str, ...]] = ("none", "full", "bm25", "lookup", "oracle")
+    record_unit = "passages"
+    context_noun = "document"
 
     data: StudyPath
     stores: Literal["each", "one"] | None = None

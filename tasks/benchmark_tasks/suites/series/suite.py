@@ -52,6 +52,7 @@ def _without(period: Period, withheld: set[str]) -> Period:
 
 class SeriesSuite(Suite):
     default_strategies = ("none", "full", "rules", "extract", "oracle")
+    record_unit = "readings"
 
     table: TableSettings = TableSettings()
     last: PositiveInt | None = None

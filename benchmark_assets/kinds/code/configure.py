@@ -1,15 +1,16 @@
 """Makes a `code` suite's strategy from the study: its settings, and the hash of all that shapes it."""
 
+import pkgutil
 import shutil
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from benchmark_assets.harnesses.programs import check_program, program_digest
+from benchmark_assets.kinds.code.catalog import STRATEGIES
 from benchmark_assets.kinds.code.tools.installed import installation, too_wide, versions
 from benchmark_assets.kinds.code.tools.outside import Outside, Server
 from benchmark_assets.kinds.code.tools.strategies import HERE, CodeTools, Confinement, Shell
-from benchmark_assets.strategies import STRATEGIES
 from benchmark_assets.strategies.acting import Acting
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_partitions.study import Study
@@ -59,12 +60,12 @@ def _server(study: Study, name: str, data: object, private: tuple[Path, ...]) ->
     return Server(name, command, view, given.tools, guidance, given.keys, given.timeout), identity
 
 
-def arm(study: Study, suite: str, name: str, folder: Path, home: Path) -> StrategyCode:
+def strategy(study: Study, suite: str, name: str, folder: Path, home: Path) -> StrategyCode:
     data, private = study.suites[suite].data, _private(study, folder, home)
     hidden = (*private, folder, *([data] if isinstance(data, Path) else []))
     arguments: tuple[object, ...] = (Confinement(not study.run_without_sandbox, hidden),)
     identity: list[object] = []
-    kind = Outside if name in study.mcp_servers else STRATEGIES["code"].load(name)
+    kind = Outside if name in study.mcp_servers else pkgutil.resolve_name(STRATEGIES[name])
     if kind is Outside:
         server, identity = _server(study, name, data, private)
         arguments += (server,)
@@ -79,7 +80,7 @@ def arm(study: Study, suite: str, name: str, folder: Path, home: Path) -> Strate
     )
 
 
-def check_arm(code: StrategyCode) -> None:
+def check(code: StrategyCode) -> None:
     """Says what is missing before any work is done."""
     for given in code.arguments:
         if isinstance(given, Confinement):

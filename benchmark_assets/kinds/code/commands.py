@@ -1,0 +1,5 @@
+"""What this kind adds to `ctxbench install`."""
+
+from benchmark_assets.kinds.code import typescript
+
+INSTALLS = {"typescript": typescript.install}
