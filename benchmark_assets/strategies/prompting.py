@@ -8,6 +8,7 @@ from typing import Any
 
 from benchmark_assets.strategies.protocol import Query
 from benchmark_assets.strategies.text.fitting import clip
+from benchmark_assets.strategies.text.words import encodable
 from benchmark_tasks.data.chat import Request, Stopped
 from benchmark_tasks.data.tokens import count_tokens
 
@@ -40,7 +41,7 @@ def object_of(**properties: object) -> dict[str, Any]:
 
 
 def asked(query: Query, limit: int) -> str:
-    question = clip(query.question.encode(errors="replace").decode().strip(), limit)
+    question = clip(encodable(query.question).strip(), limit)
     return f"{question} (Asked on {query.asked_at}.)" if query.asked_at else question
 
 

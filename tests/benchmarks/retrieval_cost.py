@@ -78,12 +78,11 @@ def prepare(name: str, store: Store, folder: Path) -> None:
 
 def _bare_bm25s(folder: Path) -> Ask:
     import bm25s
-    import Stemmer
 
-    from benchmark_assets.strategies.baselines.bm25 import terms
+    from benchmark_assets.strategies.text.ranking import lucene_terms
 
-    index, stemmer = bm25s.BM25.load(folder / "bm25", show_progress=False), Stemmer.Stemmer("english")
-    return lambda asked: index.retrieve(terms([asked.question], stemmer), k=DEPTH, show_progress=False)
+    index = bm25s.BM25.load(folder / "bm25", show_progress=False)
+    return lambda asked: index.retrieve(lucene_terms([asked.question]), k=DEPTH, show_progress=False)
 
 
 def _bare_tantivy(folder: Path) -> Ask:

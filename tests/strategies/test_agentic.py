@@ -4,10 +4,11 @@ from contextlib import closing
 import pytest
 
 from benchmark_assets.strategies.protocol import Query
-from benchmark_assets.strategies.tables.agentic import database, sandbox, tools
-from benchmark_assets.strategies.tables.agentic.tools import ToolError, run_query
+from benchmark_assets.strategies.tables.agentic import database
+from benchmark_assets.strategies.tables.agentic.tools import run_query
 from benchmark_tasks.data.chat import Stopped
 from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.sql import sandbox
 from benchmark_tasks.data.tokens import count_tokens
 from strategies.shop import RECORDS, TODAY, write_store
 from strategies.stores import WEATHER, Selector, in_turn
@@ -91,7 +92,7 @@ def test_a_query_can_only_read_the_store(sql, shop):
     with closing(sqlite3.connect(shop.with_name("other.db"))) as other:
         other.execute("CREATE TABLE private (x)")
     before = {file: file.read_bytes() for file in shop.parent.iterdir()}
-    with pytest.raises(ToolError):
+    with pytest.raises(sandbox.Refusal):
         run_query(shop, sql.format(folder=shop.parent), TODAY)
     assert {file: file.read_bytes() for file in shop.parent.iterdir()} == before
 
@@ -111,13 +112,13 @@ def test_a_query_can_only_read_the_store(sql, shop):
 )
 def test_a_runaway_query_is_stopped(sql, cause, shop, monkeypatch):
     monkeypatch.setattr(sandbox, "MOST_STEPS", 100_000)
-    with pytest.raises(ToolError, match=cause):
+    with pytest.raises(sandbox.Refusal, match=cause):
         run_query(shop, sql, TODAY)
 
 
 def test_a_slow_query_is_ended_and_a_large_value_is_cut(shop, monkeypatch):
     result = run_query(shop, "SELECT printf('%900000d', 1) AS x FROM part, part AS again LIMIT 60", TODAY)
     assert result.total == 60 and sum(len(line) for _, line in result.lines) < 210_000
-    monkeypatch.setattr(tools, "MOST_SECONDS", 0.2)
-    with pytest.raises(ToolError, match="too long"):
+    monkeypatch.setattr(sandbox, "MOST_SECONDS", 0.2)
+    with pytest.raises(sandbox.Refusal, match="too long"):
         run_query(shop, f"{ENDLESS} SELECT count(*) FROM n", TODAY)

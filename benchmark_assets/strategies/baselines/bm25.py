@@ -3,12 +3,11 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 from benchmark_assets.strategies.prose.transcript import Transcript
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_assets.strategies.text.english import MONTHS
 from benchmark_assets.strategies.text.fitting import filled
+from benchmark_assets.strategies.text.ranking import best, lucene_terms
 from benchmark_tasks.data.record import Record, Store
 
 # No record's line is shorter, so ranking deeper than the limit over this would be wasted.
@@ -50,14 +49,6 @@ class Ranked(Strategy):
         return filled(self.top(query.question, depth), query.token_limit, examined=len(self._lines))
 
 
-def best(scores: np.ndarray, depth: int) -> list[int]:
-    """The places of the highest positive scores. The earlier record wins a tie."""
-    places = np.flatnonzero(scores > 0)
-    if len(places) > depth:
-        places = places[scores[places] >= np.partition(scores[places], -depth)[-depth]]
-    return [int(place) for place in places[np.argsort(-scores[places], kind="stable")[:depth]]]
-
-
 def searchable(record: Record) -> str:
     """A record's own values. Field labels and lists of other records' IDs would only blur the match."""
     if not record.shown:
@@ -67,30 +58,15 @@ def searchable(record: Record) -> str:
     return record.shown if record.name in record.shown else f"{record.name}: {record.shown}"
 
 
-def terms(texts: list[str], stemmer: object) -> list[list[str]]:
-    import bm25s
-
-    # The library's own pattern drops one-character words, which alone tell "Pier 4" from "Pier 9".
-    found: list[list[str]] = bm25s.tokenize(
-        texts, token_pattern=r"\w+", stopwords="en", stemmer=stemmer, return_ids=False, show_progress=False
-    )
-    return found
-
-
 class Bm25(Ranked):
     """Lucene's BM25 over each record's values, with English stemming and stop words."""
-
-    def __init__(self) -> None:
-        import Stemmer
-
-        self.stemmer = Stemmer.Stemmer("english")
 
     def prepare(self, store: Store, folder: Path) -> None:
         import bm25s
 
         if store.size:
             index = bm25s.BM25()
-            index.index(terms(list(map(searchable, store.records())), self.stemmer), show_progress=False)
+            index.index(lucene_terms(list(map(searchable, store.records()))), show_progress=False)
             index.save(folder / "bm25", show_progress=False)
 
     def load(self, folder: Path) -> None:
@@ -99,5 +75,5 @@ class Bm25(Ranked):
         self._index = bm25s.BM25.load(folder / "bm25", show_progress=False)
 
     def rank(self, question: str, depth: int) -> list[int]:
-        [asked] = terms([question], self.stemmer)
+        [asked] = lucene_terms([question])
         return best(self._index.get_scores(asked), depth) if asked else []

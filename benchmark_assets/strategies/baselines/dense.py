@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from benchmark_assets.strategies.baselines.bm25 import Ranked, best, searchable
+from benchmark_assets.strategies.baselines.bm25 import Ranked, searchable
 from benchmark_assets.strategies.prose.transcript import spoken
+from benchmark_assets.strategies.text.ranking import best
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.record import Record, Store
 

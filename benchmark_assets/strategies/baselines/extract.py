@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmark_assets.strategies.baselines.bm25 import Bm25, best, searchable, terms
+from benchmark_assets.strategies.baselines.bm25 import Bm25, searchable
 from benchmark_assets.strategies.baselines.dense import Embedder
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_assets.strategies.text.fitting import clip, cost, pieces, prose_fields, sentences
+from benchmark_assets.strategies.text.ranking import best, lucene_terms
+from benchmark_assets.strategies.text.words import encodable
 from benchmark_tasks.data.record import Record, Store
 
 _MOST_EMBEDDED = 5_000  # records; a larger store's candidates come from BM25 alone
@@ -90,7 +92,7 @@ class Extract(Strategy):
 
     def _shared_words(self, question: str, units: list[_Unit]) -> np.ndarray:
         """The share of the question's words in each, the rarer weighing more."""
-        asked, *held = map(set, terms([question, *(unit.scored for unit in units)], self._bm25.stemmer))
+        asked, *held = map(set, lucene_terms([question, *(unit.scored for unit in units)]))
         counts = Counter(word for words in held for word in sorted(words & asked))
         weights = {word: log(1 + len(units) / count) for word, count in counts.items()}
         shared = [sum(weight for word, weight in weights.items() if word in words) for words in held]
@@ -108,7 +110,7 @@ class Extract(Strategy):
         return [units[read[n]] for n in best(scores, len(read)) if scores[n] >= least]
 
     def select(self, query: Query) -> Context:
-        question = query.question.encode(errors="replace").decode().strip()
+        question = encodable(query.question).strip()
         if not (question and self._lines):
             return Context("", examined=0)
         meaning = self._embedder.embed([question])[0]

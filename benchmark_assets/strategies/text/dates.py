@@ -1,14 +1,17 @@
-"""Single days, months, years and clock times in a question, each completed from its neighbours."""
+"""Reads the days, months, years and clock times in a question."""
 
 import re
 from calendar import monthrange
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from benchmark_assets.strategies.text.english import MONTH_NUMBER, MONTHS, NUMBERS
+from benchmark_assets.strategies.text.words import blanked
 
+ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _COUNTS = {**NUMBERS, "thirty": 30, "sixty": 60, "ninety": 90}
 MONTH = rf"(?:{'|'.join([*MONTHS, 'sept', *MONTH_NUMBER])})\b"
 COUNT = rf"(\d{{1,4}}|an?|{'|'.join(_COUNTS)})"
@@ -29,50 +32,71 @@ _THIRDS = {
 _THIRDS |= {f"{word} quarter": 1 + 3 * n for n, word in enumerate(("first", "second", "third", "fourth"))}
 
 _M, _Y, _NTH = rf"(?P<m>{MONTH})\.?", r"(?P<y>[12]\d{3})", r"(?:st|nd|rd|th)"
-_D = rf"(?P<d>\d\d?){_NTH}?"
+_D, _GAP = rf"(?P<d>3[01]|[12]\d|0?[1-9]){_NTH}?", r"[ ,/-]{0,3}"
 _JOIN = r"(?: ?[-–] ?| (?:to|through|until|and|or) (?:the )?)"
 _HALF = r" ?(?P<half>[ap])\.?m"
-# The fuller spellings come first, and claim their text.
-_SPELLINGS = [
-    re.compile(rf"(?<![\w$€£])(?<!\d[.:]){spelling}(?![^\W_]|[.:]\d)")
-    for spelling in (
-        rf"{_Y}[-/.](?P<m>\d\d?)[-/.](?P<d>\d\d?)",
-        rf"(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.]{_Y}",
-        rf"(?P<h>\d\d?):(?P<min>\d\d)(?::(?P<s>\d\d)(?:\.\d+)?)?(?:{_HALF}|z)?",
-        rf"(?P<h>\d\d?){_HALF}",
-        r"(?P<h>noon|midday|midnight)",
-        r"(?P<y>(?:19|20)\d\d)-(?P<m>0[1-9]|1[0-2])",
-        rf"(?P<ago>{COUNT}) (?P<unit>{UNIT})s? ago",
-        rf"(?:(?:in|over|during|for|within|of) the (?:last|previous)|past|(?:last|previous)(?= {COUNT} ))"
-        rf" (?:(?P<back>{COUNT}) )?(?P<unit>{UNIT})s?"
-        r"(?! (?:of|in) (?!the (?:data|series|log|record)))",
-        rf"(?<!the )(?P<which>last|this) (?P<unit>{UNIT})(?! of )",
-        r"(?P<which>yester|to)(?P<unit>day)",
-        rf"last (?P<weekday>{'|'.join(_WEEKDAYS)})",
-        rf"{_D}(?: of |[ -]){_M}(?:,? {_Y}|-(?P<y2>\d{{4}}))?",
-        rf"{_M} (?:the )?{_D}(?:,? {_Y})?",
-        rf"{_M},?(?: of)? {_Y}",
-        rf"(?P<third>{'|'.join(_THIRDS)})(?: of)? {_Y}",
-        r"(?P<decade>(?:19|20)\d0)s",
-        rf"(?P<m>{MONTH})(?={_JOIN}(?:~|{MONTH}))",
-        rf"(?P<m>(?!(?:may|mar|march|jan)\b){MONTH})",
-        rf"(?:(?<=in )|(?<=of )|(?<=and )|(?<=or )|(?<=to )|(?<=from )|(?<=between )|(?<=since )|(?<=than )"
-        rf"|(?<=during )|(?<=last )|(?<=before )|(?<=after )|(?<=was ))(?P<m>{MONTH})",
-        r"(?P<y>(?:18|19|20)\d\d)",
-    )
-]
+_AGO = rf"(?P<ago>{COUNT}) (?P<unit>{UNIT})s? ago"
+_YEAR_ALONE = r"(?P<y>(?:18|19|20)\d\d)"
+_IN_DIGITS = (
+    rf"{_Y}[-/.](?P<m>\d\d?)[-/.](?P<d>\d\d?)(?:t[\d:.]+z?)?",
+    rf"(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.]{_Y}",
+    r"(?P<y>(?:19|20)\d\d)-(?P<m>0[1-9]|1[0-2])",
+    r"(?:(?<=\bon )|(?<=\bof )|(?<=since )|(?<=between )|(?<=\band ))"
+    r"(?P<y>(?:19|20)\d\d)(?P<m>0[1-9]|1[0-2])(?P<d>[0-3]\d)",
+)
+_WITH_A_MONTH = (
+    rf"{_M}{_GAP}(?:the )?{_D}\b{_GAP}{_Y}",
+    rf"{_D}(?: of)?{_GAP}{_M}{_GAP}{_Y}",
+    rf"{_M},?(?: of)?{_GAP}{_Y}",
+    rf"{_Y}{_GAP}{_M}{_GAP}{_D}",
+    rf"{_D}(?: of)? {_M}",
+    rf"{_M} (?:the )?{_D}",
+)
+# In both lists, the fuller spellings come first and claim their text.
+_UNLIKE_NAMES = (
+    *_IN_DIGITS,
+    *_WITH_A_MONTH,
+    _YEAR_ALONE,
+    _AGO,
+    rf"(?P<which>last) (?P<unit>{UNIT})",
+    r"(?P<which>yester)(?P<unit>day)",
+)
+_ALL_SPELLINGS = (
+    *_IN_DIGITS,
+    rf"(?P<h>\d\d?):(?P<min>\d\d)(?::(?P<s>\d\d)(?:\.\d+)?)?(?:{_HALF}|z)?",
+    rf"(?P<h>\d\d?){_HALF}",
+    r"(?P<h>noon|midday|midnight)",
+    _AGO,
+    rf"(?:(?:in|over|during|for|within|of) the (?:last|previous)|past|(?:last|previous)(?= {COUNT} ))"
+    rf" (?:(?P<back>{COUNT}) )?(?P<unit>{UNIT})s?"
+    r"(?! (?:of|in) (?!the (?:data|series|log|record)))",
+    rf"(?<!the )(?P<which>last|this) (?P<unit>{UNIT})(?! of )",
+    r"(?P<which>yester|to)(?P<unit>day)",
+    rf"last (?P<weekday>{'|'.join(_WEEKDAYS)})",
+    *_WITH_A_MONTH,
+    rf"{_D}-{_M}",
+    rf"(?P<third>{'|'.join(_THIRDS)})(?: of)? {_Y}",
+    r"(?P<decade>(?:19|20)\d0)s",
+    rf"(?P<m>{MONTH})(?={_JOIN}(?:~|{MONTH}))",
+    rf"(?P<m>(?!(?:may|mar|march|jan)\b){MONTH})",
+    rf"(?:(?<=in )|(?<=of )|(?<=and )|(?<=or )|(?<=to )|(?<=from )|(?<=between )|(?<=since )|(?<=than )"
+    rf"|(?<=during )|(?<=last )|(?<=before )|(?<=after )|(?<=was ))(?P<m>{MONTH})",
+    _YEAR_ALONE,
+)
+_DATELIKE = re.compile(r"\d|ago|last|yesterday")
+_DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
 _DAYS_THEN_MONTH = re.compile(rf"(?<![\w:/.-])(\d\d?{_NTH}?)({_JOIN})(\d\d?{_NTH}?(?: of)? ({MONTH}))")
 _MONTH_THEN_DAYS = re.compile(
     rf"\b(({MONTH}) \d\d?{_NTH}?)({_JOIN})(\d\d?{_NTH}?)\b(?!:| ?[ap]m| (?:of )?{MONTH})"
 )
 _HOURS_THEN_HALF = re.compile(rf"(?<![\w:/.-])(\d\d?)({_JOIN}(\d\d?) ?([ap]m))\b")
-_YEAR_IS_MEANT = re.compile(r"\b(?:in|during|since|before|after|until|between|from|and|or|to|of|year) $")
+_YEAR_IS_MEANT = re.compile(r"\b(?:in|during|since|before|after|until|between|from|and|or|to|vs|of|year) $")
 _NEXT_TO = re.compile(r",? ?(?:at|on|from|between|around|of)? ?(?:the )?")
 
 
 @dataclass(frozen=True)
 class Moment:
-    """Written at `left:right` of the question."""
+    """The time from `start` up to `end`, written at `left:right` of the question."""
 
     start: datetime
     end: datetime
@@ -85,6 +109,19 @@ class Moment:
     def until(self) -> datetime:
         """Where a range that ends here ends: "to March" takes in March, but "to 14:05" not that minute."""
         return self.start + timedelta(seconds=1) if self.clock else self.end
+
+
+class Period(NamedTuple):
+    """From one ISO day to another, both included, as written at `start:end` of the question."""
+
+    first: str
+    last: str
+    start: int
+    end: int
+
+
+def day_after(day: str, days: int = 1) -> str:
+    return (date.fromisoformat(day) + timedelta(days)).isoformat()
 
 
 def _with_half(hours: re.Match[str]) -> str:
@@ -159,15 +196,16 @@ def _dates(parts: dict[str, str], now: datetime) -> Iterator[tuple[datetime, dat
 _Written = tuple[int, int, dict[str, str]]
 
 
-def _written(text: str, bare_years: bool) -> tuple[list[_Written], str]:
+def _written(text: str, spellings: Sequence[str], bare_years: bool) -> tuple[list[_Written], str]:
+    """Finds where each date is written, and its parts. Also gives the text with those blanked out."""
     found = []
-    for spelling in _SPELLINGS:
-        for match in spelling.finditer(text):
+    for spelling in spellings:
+        for match in re.finditer(rf"(?<![\w$€£])(?<!\d[.:]){spelling}(?![^\W_]|[.:]\d)", text):
             left, right = match.span()
-            parts = {key.rstrip("2"): value for key, value in match.groupdict().items() if value}
+            parts = {key: value for key, value in match.groupdict().items() if value}
             if bare_years or set(parts) != {"y"} or _YEAR_IS_MEANT.search(text[max(0, left - 12) : left]):
                 found.append((left, right, parts))
-                text = text[:left] + "~" * (right - left) + text[right:]
+                text = blanked(text, left, right)
     return sorted(found, key=lambda each: each[0]), text
 
 
@@ -211,7 +249,8 @@ def _day_of(left: int, right: int, days: list[Moment], text: str) -> Moment | No
 
 
 def moments(text: str, now: datetime, latest: datetime, bare_years: bool) -> tuple[list[Moment], str]:
-    found, rest = _written(text, bare_years)
+    """Reads every time in a lower-case text, completing each from its neighbours, and blanks them out."""
+    found, rest = _written(text, _ALL_SPELLINGS, bare_years)
     dates: list[Moment] = []
     for left, right, parts in _with_years(found, text, latest):
         with suppress(ValueError, OverflowError):
@@ -237,3 +276,29 @@ def moments(text: str, now: datetime, latest: datetime, bare_years: bool) -> tup
             clocks.append(clock)
             used.add(day)
     return sorted([*(each for each in dates if each not in used), *clocks], key=lambda each: each.left), rest
+
+
+def _days(parts: dict[str, str], today: datetime) -> Iterator[tuple[datetime, datetime]]:
+    """As `_dates`, but "a month ago" and "last week" are one day, on which one version of a record held."""
+    if "ago" in parts or parts.get("unit") == "week":
+        day = today - timedelta(count_of(parts.get("ago")) * _DAYS_IN[parts["unit"]])
+        yield day, day + timedelta(1)
+    elif parts.get("unit", "day") in _DAYS_IN:
+        year = today.year - (_month_and_day(parts) > (today.month, today.day))
+        yield from _dates({"y": str(year)} | parts, today)
+
+
+def periods(text: str, asked_at: str | None) -> list[Period]:
+    """Reads the dates that are unlikely to be names, as a lone "June" may be, in the order written.
+
+    One with no year is the last such day up to the day of asking, and is not read if that day is unknown.
+    """
+    if not _DATELIKE.search(text := text.lower()):
+        return []
+    found = []
+    for left, right, parts in _written(text, _UNLIKE_NAMES, bare_years=False)[0]:
+        with suppress(ValueError, OverflowError, KeyError):  # off the calendar, or under a day long
+            today = datetime.fromisoformat(asked_at) if asked_at else datetime.max
+            for start, end in _days(parts, today) if asked_at or "y" in parts else ():
+                found.append(Period(str(start.date()), str(end.date() - timedelta(1)), left, right))
+    return found

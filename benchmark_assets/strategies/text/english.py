@@ -1,4 +1,4 @@
-"""All that `lookup` knows of English."""
+"""The English word lists that strategies read questions with. Task generators share none of them."""
 
 from benchmark_tasks.data.tokens import count_tokens
 
@@ -48,6 +48,9 @@ GRAMMAR = (
     )
 )
 
+# In a manual, "off" or "before" can be the point of the question.
+STOP_WORDS = GRAMMAR - _set("above after before below between down inside least most off outside up id ids")
+
 _VERBS = """add answer appear apply arrive ask attend begin belong book bring buy call carry catch change
     check come compare confirm contact contain cost count cover define depart describe differ display drop
     end exist explain fetch find finish get give go handle happen head help hit hold identify include know
@@ -93,7 +96,7 @@ DESIGNATORS = _set(
 
 
 def is_everyday(word: str) -> bool:
-    """The tokenizer's vocabulary stands in for a dictionary: a common word is one token."""
+    """Whether a word is common: the tokenizer, which stands in for a dictionary, makes it one token."""
     return count_tokens(" " + word) == 1
 
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, pairwise
 from typing import TypeVar
 
 from benchmark_assets.strategies.protocol import Context, line_tokens
+from benchmark_tasks.data.readers.documents.sentences import sentence_spans
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.tokens import count_tokens
 
@@ -13,10 +15,7 @@ Item = TypeVar("Item")
 CUT = " […]"
 _PROSE_CHARACTERS = 160
 _LONGEST_TOKEN = 16  # in characters, near enough: it only bounds how far a search looks
-_ENDS = re.compile(r"[.!?][\"'”’)\]]*\s+|[。\uff01\uff1f]|\n\s*")
-_SHORTENED = re.compile(
-    r"(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|No|Fig|Eq|vs|al|approx|e\.g|i\.e)|^\s*\d+)\.[ \t]+$"
-)
+_LINES = re.compile(r"\n\s*+(?=\S)")
 
 
 def cost(line: str) -> int:
@@ -24,14 +23,20 @@ def cost(line: str) -> int:
 
 
 def sentences(text: str) -> list[str]:
-    """Each keeps the space after it, so that together they are the text. A wrapped line is no ending."""
-    found, start = [], 0
-    for end in _ENDS.finditer(text):
-        wrapped = text[end.end() : end.end() + 1].islower()
-        if not wrapped and not _SHORTENED.search(text[max(start, end.end() - 12) : end.end()]):
-            found.append(text[start : end.end()])
-            start = end.end()
-    return [*found, text[start:]] if text[start:] else found
+    """Splits at the ends of sentences and of lines that are not wrapped. Joined, the parts are the text."""
+    starts = [found.end() for found in _LINES.finditer(text) if not text[found.end()].islower()]
+    lines = (text[start:end] for start, end in pairwise([0, *starts, len(text)]))
+    return [line[start:end] for line in lines if line for start, end in sentence_spans(line)]
+
+
+def fitting(lines: Iterable[str], limit: int) -> list[str]:
+    """The lines up to the first that would pass the limit."""
+    kept = []
+    for line in lines:
+        if (limit := limit - cost(line)) < 0:
+            break
+        kept.append(line)
+    return kept
 
 
 def head(text: str, limit: int) -> str:
@@ -93,4 +98,4 @@ def filled(records: Iterable[Record], limit: int, examined: int) -> Context:
         return Context("", examined=examined)
     if cost(first.text) > limit and (first.shown or prose_fields(first)):
         return Context(clip(first.text, limit), examined=examined)
-    return Context.of((record for part in ([first], rest) for record in part), limit, examined)
+    return Context.of(chain([first], rest), limit, examined)

@@ -1,7 +1,11 @@
-"""How names and questions are cut into words. Both must be cut alike."""
+"""Cuts text into words, and words into stems. The data and the question must be cut alike."""
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+from benchmark_assets.strategies.text.english import NUMBERS, STOP_WORDS
 
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _LETTER = rf"[^\W_{UNSPACED.pattern[1:-1]}]"
@@ -9,6 +13,8 @@ _LETTER = rf"[^\W_{UNSPACED.pattern[1:-1]}]"
 WORD = re.compile(
     rf"[A-Za-z](?:\.[A-Za-z]\b)+|{_LETTER}+(?:(?:'|(?<=\d)\.(?=\d)){_LETTER}+)*|&|{UNSPACED.pattern}"
 )
+RUN = re.compile(r"[^\W_]+")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _ACCENTS = re.compile("[\u0300-\u036f\ud800-\udfff]")
 _PLAIN = str.maketrans(
     dict(zip("øØłŁđĐ\u0131’\u2018“”„«»–—", 'oOlLdDi\'\'"""""--', strict=True))
@@ -37,14 +43,56 @@ def words(text: str) -> list[str]:
     return [fold(word) for word in WORD.findall(plain(text))]
 
 
-def searchable(word: str) -> str:
-    """As one word of SQLite's text search, which would part "2.5"."""
-    return word.replace(".", "\u00b7")
-
-
 def singular(word: str) -> str:
     if len(word) < 4 or word[-1] != "s" or word.endswith(("ss", "us")):
         return {"people": "person", "children": "child", "ids": "id"}.get(word, word)
     if word.endswith("ies"):
         return word[:-3] + "y"
     return word[:-2] if word.endswith(("sses", "xes", "ches", "shes")) else word[:-1]
+
+
+def split_camel_case(heading: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)
+
+
+def folded(text: str) -> str:
+    """Lower case without accents. Unlike `plain`, it keeps letters such as ø, so it can be shown."""
+    if text.isascii():
+        return text.lower()
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+def phrase(text: str) -> str:
+    """The folded runs of letters and digits, with a space between them."""
+    return " ".join(RUN.findall(folded(text)))
+
+
+def blanked(text: str, left: int, right: int) -> str:
+    """Hides a stretch that has been read, and keeps every offset."""
+    return text[:left] + "~" * (right - left) + text[right:]
+
+
+def encodable(text: str) -> str:
+    """Replaces lone surrogates, which tokenizers, SQLite and UTF-8 files refuse."""
+    return text.encode(errors="replace").decode()
+
+
+@cache
+def _stemmer() -> Callable[[str], str]:
+    import Stemmer
+
+    # Without its cache, threads can share it.
+    stem_word: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
+    return stem_word
+
+
+@lru_cache(1 << 16)
+def stem(word: str) -> str:
+    """The word's Snowball stem."""
+    return _stemmer()(word)
+
+
+def terms(text: str) -> list[str]:
+    """The stems by which prose is searched, without stop words, and with numbers in digits."""
+    said = words(_THOUSANDS.sub("", text))
+    return [str(NUMBERS[word]) if word in NUMBERS else stem(word) for word in said if word not in STOP_WORDS]

@@ -1,5 +1,3 @@
-import Stemmer
-
 from benchmark_assets.kinds.retention.environment import Action, Observation
 from benchmark_assets.kinds.retention.policies.policy import (
     ADD,
@@ -10,15 +8,14 @@ from benchmark_assets.kinds.retention.policies.policy import (
     has_room,
     topic_of,
 )
-from benchmark_assets.strategies.baselines.bm25 import terms
+from benchmark_assets.strategies.text.ranking import lucene_terms
 
 # Words with which people state a goal, a constraint or a problem, whatever the topic.
 CUES = "need want must should goal plan require prefer deadline budget problem issue error fail important"
 
 
 def by_keywords(seen: Observation) -> Action:
-    stemmer = Stemmer.Stemmer("english")  # one may not be shared between threads
-    wanted, said = terms([f"{CUES} {topic_of(seen)}", seen.new_message], stemmer)
+    wanted, said = lucene_terms([f"{CUES} {topic_of(seen)}", seen.new_message])
     return ADD if has_room(seen) and set(wanted) & set(said) else NOOP
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from benchmark_assets.strategies.prompting import object_of
 from benchmark_assets.strategies.text.fitting import CUT
+from benchmark_assets.strategies.text.words import encodable
 
 MOST_CALLS = 8
 TOOLS = ["append", "write", "open", "list", "delete"]
@@ -45,7 +46,7 @@ def _objects(reply: str) -> Iterator[dict[str, Any]]:
 
 def _call(given: dict[str, Any]) -> Call:
     texts = (value if isinstance(value := given.get(key), str) else "" for key in Call._fields)
-    return Call(*(text.encode(errors="replace").decode() for text in texts))
+    return Call(*(encodable(text) for text in texts))
 
 
 def calls_in(reply: str) -> tuple[list[Call], bool | None]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from benchmark_assets.strategies.acting import Refused
 from benchmark_assets.strategies.text.fitting import batches, cost, pieces
+from benchmark_assets.strategies.text.words import encodable
 
 MOST_NOTES = 2_000
 MOST_LEVELS = 4
@@ -72,7 +73,7 @@ class Folder:
 
     def write(self, path: str, text: str) -> str:
         note = self._note(path)
-        text = _CONTROL.sub("", text.encode(errors="replace").decode()).rstrip()
+        text = _CONTROL.sub("", encodable(text)).rstrip()
         characters = self._characters + len(text) - len(self.notes.get(note, ""))
         if not text:
             raise Refused("Give the text to write.")

@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from benchmark_assets.strategies.baselines.bm25 import best
 from benchmark_assets.strategies.prose.passages.excerpt import choose, written
 from benchmark_assets.strategies.prose.passages.index import Index, build
 from benchmark_assets.strategies.prose.passages.reader import Reader, Sentence
 from benchmark_assets.strategies.prose.passages.score import Search
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_assets.strategies.text.ranking import best
 from benchmark_tasks.data.record import Store
 
 _FEWEST_READ, _MOST_READ = 8, 200

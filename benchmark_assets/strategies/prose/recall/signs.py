@@ -12,7 +12,7 @@ from benchmark_assets.strategies.prose.recall.dates import resolved
 from benchmark_assets.strategies.prose.recall.index import Index, rarity
 from benchmark_assets.strategies.prose.recall.meanings import meanings, unit
 from benchmark_assets.strategies.protocol import Query
-from benchmark_assets.strategies.tables.lookup.dates import periods
+from benchmark_assets.strategies.text.dates import periods
 from benchmark_assets.strategies.text.english import MONTHS, NUMBERS
 from benchmark_assets.strategies.text.words import words
 

@@ -7,13 +7,13 @@ from functools import cache
 import numpy as np
 from scipy.special import softmax
 
-from benchmark_assets.strategies.baselines.bm25 import best
 from benchmark_assets.strategies.prose.passages.index import Index
 from benchmark_assets.strategies.prose.passages.reader import Reader
 from benchmark_assets.strategies.prose.passages.score import Search, rarity
 from benchmark_assets.strategies.prose.passages.text import names, terms
 from benchmark_assets.strategies.prose.rerank.encoder import CrossEncoder
 from benchmark_assets.strategies.prose.rerank.titles import Titles
+from benchmark_assets.strategies.text.ranking import best
 from benchmark_tasks.data.readers.documents.document import PATH_MARK
 
 # What the cross-encoder may read in each step, in its own tokens. They bound the cost of a question.

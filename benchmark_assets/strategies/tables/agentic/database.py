@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
+from benchmark_assets.strategies.storage import RecordFile, lines_of
 from benchmark_assets.strategies.tables.columns import MOST_FIELDS, number_in, sorts, written
 from benchmark_assets.strategies.text.fitting import clip
 from benchmark_tasks.data.record import FOOTER, Record, Store
@@ -50,7 +51,6 @@ class _Table:
         self.name = name
         own: dict[str, None] = {}
         refs: dict[str, None] = {}
-
         doubts: dict[str, str] = {}
 
         def noted(record: Record) -> Record:
@@ -104,17 +104,11 @@ class _Table:
 def write(store: Store, file: Path) -> tuple[list[str], dict[str, str]]:
     """Gives a line that describes each table, and by column the two readings of a cell that has two."""
     places: dict[str, list[int]] = defaultdict(list)
-    with store.path.open("rb") as lines, closing(sqlite3.connect(file)) as database, database:
-        start = 0
-        for line in lines:
-            places[Record.from_json(line).kind].append(start)
-            start += len(line)
-
-        def read(start: int) -> Record:
-            lines.seek(start)
-            return Record.from_json(lines.readline())
-
-        places.pop(FOOTER, None)
+    for start, line in lines_of(store):
+        places[Record.from_json(line).kind].append(start)
+    places.pop(FOOTER, None)
+    read = RecordFile(store).at
+    with closing(sqlite3.connect(file)) as database, database:
         described, doubts = [], dict[str, str]()
         for kind, name in _identifiers(places, database).items():
             table = _Table(name, map(read, places[kind]), database)

@@ -7,10 +7,12 @@ from benchmark_assets.strategies.baselines.bm25 import Bm25
 from benchmark_assets.strategies.prompting import asked, json_in, malformed, object_of, prompt, room_beside
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_assets.strategies.tables.agentic import database
-from benchmark_assets.strategies.tables.agentic.tools import Result, ToolError, computes_with, run_query
+from benchmark_assets.strategies.tables.agentic.tools import Result, computes_with, run_query
 from benchmark_assets.strategies.text.fitting import clip, cost
+from benchmark_assets.strategies.text.words import encodable
 from benchmark_tasks.data.chat import Request
 from benchmark_tasks.data.record import Store
+from benchmark_tasks.data.sql.sandbox import Refusal
 from benchmark_tasks.data.tokens import count_tokens
 
 _MOST_STEPS = 4
@@ -63,7 +65,7 @@ class Agentic(Assisted):
                 return Result(((None, f"Not worked out: {doubt}"),), 1, " ".join(text.split()))
             return run_query(self._database, text, query.asked_at or self._latest)
         if tool != "search":
-            raise ToolError(f"The tools are {', '.join(_TOOLS)} and done.")
+            raise Refusal(f"The tools are {', '.join(_TOOLS)} and done.")
         hits = tuple((record.id, record.text) for record in self._search.top(text, _HITS))
         return Result(hits, len(hits))
 
@@ -75,7 +77,7 @@ class Agentic(Assisted):
         tool, text = call.get("tool"), call.get("input") or ""
         if not (isinstance(tool, str) and isinstance(text, str)):
             raise malformed(_WHAT, reply)
-        return tool, text.encode(errors="replace").decode().strip()
+        return tool, encodable(text).strip()
 
     def select(self, query: Query) -> Context:
         if not (self._tables and query.question.strip()) or query.token_limit <= 0:
@@ -96,7 +98,7 @@ class Agentic(Assisted):
             share = min(share - count_tokens(said), query.token_limit)
             try:
                 result = self._call(tool, text, query)
-            except ToolError as error:
+            except Refusal as error:  # goes back to the model, and never into the context
                 returned = clip(f"Error: {error}", share)
             else:
                 returned = result.within(share).text or "(nothing found)"

@@ -1,29 +1,21 @@
 """What the selector may call, and what comes back."""
 
-import json
 import re
-import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmark_assets.strategies.protocol import Context
-from benchmark_assets.strategies.tables.agentic import sandbox
 from benchmark_assets.strategies.tables.columns import written
-from benchmark_assets.strategies.text.fitting import clip, cost
+from benchmark_assets.strategies.text.fitting import clip, cost, fitting
+from benchmark_tasks.data.sql.sandbox import run_isolated
 
-MOST_SECONDS = 20.0
 _NOW = re.compile(r"(?<=[(,])\s*'now'|\bcurrent_(?:date|timestamp)\b", re.IGNORECASE)
 _NOTE_TOKENS = 14
 
 
-class ToolError(Exception):
-    """Goes back to the model, and never into the context."""
-
-
 @dataclass(frozen=True)
 class Result:
-    """Each line comes with its record's ID if it is a whole record. `sql` is what worked the lines out."""
+    """What a tool returned. A line comes with its record's ID if it is a whole record, else from `sql`."""
 
     lines: tuple[tuple[str | None, str], ...]
     total: int
@@ -34,18 +26,12 @@ class Result:
         left = limit - sum(map(cost, kept))
         if self.sql and (self.total > len(self.lines) or sum(cost(line) for _, line in self.lines) > left):
             left -= _NOTE_TOKENS
-        ids, shown = [], 0
-        for key, line in self.lines:
-            if cost(line) > left:
-                if not shown and (start := clip(line, left - 1)):
-                    kept.append(start)
-                    shown = 1
-                break
-            kept.append(line)
-            ids += [key] if key else []
-            left, shown = left - cost(line), shown + 1
-        if self.sql and (shown < self.total or not self.total):
-            kept.append(f"({shown} of {self.total} rows shown)" if self.total else "(no rows)")
+        whole = fitting((line for _, line in self.lines), left)
+        ids = [key for key, _ in self.lines[: len(whole)] if key]
+        shown = whole or [start for _, line in self.lines[:1] if (start := clip(line, left - 1))]
+        kept += shown
+        if self.sql and (len(shown) < self.total or not self.total):
+            kept.append(f"({len(shown)} of {self.total} rows shown)" if self.total else "(no rows)")
         return Context(clip("\n".join(kept), limit), tuple(ids), derived=bool(self.sql))
 
 
@@ -63,24 +49,8 @@ def computes_with(sql: str, column: str) -> bool:
 
 
 def run_query(database: Path, sql: str, today: str) -> Result:
-    """`now` is the day of asking, so that a query gives the same rows whenever it runs."""
+    """Runs a model's query. `now` is the day of asking, so that the rows are the same whenever it runs."""
     dated = _NOW.sub(lambda _: "'{}'".format(today.replace("'", "")), sql)
-    try:
-        ran = subprocess.run(
-            [sys.executable, "-I", "-S", sandbox.__file__],
-            input=json.dumps([database.resolve().as_uri(), dated, sandbox.MOST_STEPS]),
-            capture_output=True,
-            text=True,
-            timeout=MOST_SECONDS,
-            check=True,
-        )
-    except subprocess.TimeoutExpired:
-        raise ToolError("The query takes too long.") from None
-    found = json.loads(ran.stdout)
-    if "error" in found:
-        raise ToolError(found["error"])
-    lines = (
-        " | ".join(f"{column}: {_cell(value)}" for column, value in zip(found["columns"], row, strict=True))
-        for row in found["rows"]
-    )
-    return Result(tuple((None, line) for line in lines), found["total"], " ".join(sql.split()))
+    columns, rows, total = run_isolated(database, dated)
+    lines = (" | ".join(map("{}: {}".format, columns, map(_cell, row))) for row in rows)
+    return Result(tuple((None, line) for line in lines), total, " ".join(sql.split()))

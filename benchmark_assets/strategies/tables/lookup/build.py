@@ -12,8 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from benchmark_assets.strategies.storage import lines_of
 from benchmark_assets.strategies.tables.columns import is_year
-from benchmark_assets.strategies.tables.lookup.dates import ISO_DAY
 from benchmark_assets.strategies.tables.lookup.index import (
     ACRONYM,
     INITIAL,
@@ -22,11 +22,14 @@ from benchmark_assets.strategies.tables.lookup.index import (
     MOST_ALIKE,
     VALUE,
     bitmap,
+    searchable,
 )
 from benchmark_assets.strategies.tables.lookup.schema import Kind, acronym, bulk, name_words
 from benchmark_assets.strategies.tables.lookup.unnamed import MOST_WORDS
+from benchmark_assets.strategies.text.dates import ISO_DAY
 from benchmark_assets.strategies.text.english import IDENTIFYING, MINOR
-from benchmark_assets.strategies.text.words import searchable, words
+from benchmark_assets.strategies.text.words import words
+from benchmark_tasks.data.record import Store
 
 _TABLES = """
 PRAGMA journal_mode = OFF;
@@ -50,12 +53,8 @@ _SAMPLED_REFS = 200
 _DENSE = 256
 
 
-def _rows(store: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    start = 0
-    with store.open("rb") as file:
-        for line in file:
-            yield start, json.loads(line)
-            start += len(line)
+def _rows(store: Store) -> Iterator[tuple[int, dict[str, Any]]]:
+    return ((start, json.loads(line)) for start, line in lines_of(store))
 
 
 @cache
@@ -68,7 +67,7 @@ def _is_text(value: str) -> bool:
     return len(value) > _LONGEST_CODE or value.count(" ") >= MOST_WORDS
 
 
-def _texts(store: Path) -> Iterator[tuple[int, str]]:
+def _texts(store: Store) -> Iterator[tuple[int, str]]:
     for start, row in _rows(store):
         if text := " ".join(filter(_is_text, row["fields"].values())):
             yield start, " ".join(map(searchable, words(text)))
@@ -77,7 +76,7 @@ def _texts(store: Path) -> Iterator[tuple[int, str]]:
 class _Survey:
     """One pass over the store. A thing is a kind and a name, numbered here in the order first seen."""
 
-    def __init__(self, store: Path) -> None:
+    def __init__(self, store: Store) -> None:
         self.things: dict[tuple[str, str], int] = {}
         self.records: list[tuple[int, str, int, str]] = []
         self.values: dict[str, dict[str, list[tuple[str, int]]]] = defaultdict(lambda: defaultdict(list))
@@ -179,7 +178,7 @@ def _kinds(db: sqlite3.Connection, survey: _Survey) -> dict[str, Kind]:
     }
 
 
-def _referrers(store: Path, kinds: dict[str, Kind]) -> Iterator[tuple[str, str, int]]:
+def _referrers(store: Store, kinds: dict[str, Kind]) -> Iterator[tuple[str, str, int]]:
     """References that the data does not also list from the other end."""
     one_way = {
         (name, label)
@@ -193,7 +192,7 @@ def _referrers(store: Path, kinds: dict[str, Kind]) -> Iterator[tuple[str, str, 
                 yield from ((key, row["kind"], start) for key in ids)
 
 
-def build(store: Path, index: Path) -> None:
+def build(store: Store, index: Path) -> None:
     survey = _Survey(store)
     index.unlink(missing_ok=True)
     with closing(sqlite3.connect(index)) as db, db:

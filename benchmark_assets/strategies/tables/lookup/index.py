@@ -4,22 +4,25 @@ A set of things is a Python integer with one bit for each, so that intersecting 
 """
 
 import json
-import mmap
 import sqlite3
-import weakref
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from benchmark_assets.strategies.storage import RecordFile, read_only
 from benchmark_assets.strategies.tables.lookup.schema import Kind, Schema, Thing
-from benchmark_assets.strategies.text.words import searchable
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.record import Store
 
 # Keys that are listed among the words. No word can start with one of these marks.
 KIND, INITIAL, ACRONYM, VALUE, LENGTH = "#", ".", "^", "=", "*"
 # Words that fit more things than this equally well do not name any of them.
 MOST_ALIKE = 8
+
+
+def searchable(word: str) -> str:
+    """Makes it one word of SQLite's text search, which would part "2.5"."""
+    return word.replace(".", "\u00b7")
 
 
 def bitmap(numbers: Sequence[int]) -> bytearray:
@@ -31,11 +34,9 @@ def bitmap(numbers: Sequence[int]) -> bytearray:
 
 
 class Index:
-    def __init__(self, store: Path, path: Path) -> None:
+    def __init__(self, store: Store, path: Path) -> None:
         try:
-            uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
-            self._db = sqlite3.connect(uri, uri=True, check_same_thread=False)
-            weakref.finalize(self, self._db.close)
+            self._db = read_only(path, self)
             self._db.execute("PRAGMA mmap_size = 1000000000")
             about = json.loads(self._db.execute("SELECT json FROM about").fetchone()[0])
         except sqlite3.Error as error:
@@ -45,8 +46,7 @@ class Index:
         self.size: int = about["size"]
         self.has_texts: bool = about["texts"]
         self.schema = Schema({name: Kind(**kind) for name, kind in about["kinds"].items()})
-        with store.open("rb") as file:
-            self._store = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if self.size else b""
+        self.record = RecordFile(store).at
         self.count = lru_cache(4096)(self._count)
         self.having = lru_cache(256)(self._having)
         self.shelf = lru_cache(128)(self._shelf)
@@ -114,7 +114,3 @@ class Index:
         """Reads every record's date. Few questions need it, and an index would cost all stores space."""
         query = "SELECT start FROM records WHERE updated BETWEEN ? AND ? ORDER BY updated, start LIMIT ?"
         return [start for (start,) in self._db.execute(query, (first, last + "~", most))]
-
-    def record(self, start: int) -> Record:
-        end = self._store.find(b"\n", start)
-        return Record.from_json(self._store[start : end if end >= 0 else None])

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from benchmark_assets.strategies.tables.lookup import spelling
-from benchmark_assets.strategies.tables.lookup.dates import Period, periods
 from benchmark_assets.strategies.tables.lookup.index import ACRONYM, INITIAL, Index
+from benchmark_assets.strategies.text.dates import Period, periods
 from benchmark_assets.strategies.text.english import (
     ALIKE,
     CAPITALISED,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from benchmark_assets.strategies.text.english import MINOR
-from benchmark_assets.strategies.text.words import singular, words
+from benchmark_assets.strategies.text.words import singular, split_camel_case, words
 
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
@@ -59,7 +59,7 @@ class Kind:
 
 def heading_words(heading: str) -> list[str]:
     """The words by which a question would name a kind, label or field such as `supplierId`."""
-    found = words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading))
+    found = words(split_camel_case(heading))
     return [word for word in found if word not in MINOR and singular(word) != "id"]
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_assets.strategies.tables.lookup.build import build
 from benchmark_assets.strategies.tables.lookup.choose import choose, typed_ids
-from benchmark_assets.strategies.tables.lookup.dates import ISO_DAY
 from benchmark_assets.strategies.tables.lookup.index import MOST_ALIKE, Index
 from benchmark_assets.strategies.tables.lookup.links import Links
 from benchmark_assets.strategies.tables.lookup.question import Question, QuestionParser
 from benchmark_assets.strategies.tables.lookup.search import Mention, Search
 from benchmark_assets.strategies.tables.lookup.unnamed import by_date, by_text, described
 from benchmark_assets.strategies.tables.lookup.versions import When, when
+from benchmark_assets.strategies.text.dates import ISO_DAY
 from benchmark_tasks.data.record import Record, Store
 
 _FILE = "lookup.sqlite"
@@ -22,10 +22,10 @@ class Lookup(Strategy):
     """The records that the question names, in the versions that it asks about, and no others."""
 
     def prepare(self, store: Store, folder: Path) -> None:
-        build(store.path, folder / _FILE)
+        build(store, folder / _FILE)
 
     def open(self, store: Store, folder: Path) -> None:
-        self._index = Index(store.path, folder / _FILE)
+        self._index = Index(store, folder / _FILE)
         self._parser = QuestionParser(self._index)
 
     def select(self, query: Query) -> Context:

@@ -1,12 +1,13 @@
 """Finds records that a question does not name: by field values, by words of their text, or by date."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date
 from difflib import SequenceMatcher
 
 from benchmark_assets.strategies.tables.lookup.index import KIND, MOST_ALIKE, VALUE, Index
 from benchmark_assets.strategies.tables.lookup.question import Question, Role, Word
 from benchmark_assets.strategies.tables.lookup.versions import When, when
+from benchmark_assets.strategies.text.dates import day_after
 from benchmark_assets.strategies.text.english import GRAMMAR
 from benchmark_assets.strategies.text.words import singular, words
 from benchmark_tasks.data.record import Record
@@ -90,9 +91,9 @@ def _spans(question: Question) -> Iterator[tuple[str, str]]:
     elif "since" in said:
         yield first, date.max.isoformat()
     elif "after" in said and last < date.max.isoformat():
-        yield (date.fromisoformat(last) + timedelta(1)).isoformat(), date.max.isoformat()
+        yield day_after(last), date.max.isoformat()
     elif "before" in said and first > date.min.isoformat():
-        yield date.min.isoformat(), (date.fromisoformat(first) - timedelta(1)).isoformat()
+        yield date.min.isoformat(), day_after(first, -1)
     else:
         yield from ((period.first, period.last) for period in question.periods)
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from benchmark_assets.strategies.tables.lookup.index import Index
 from benchmark_assets.strategies.tables.lookup.question import Word
+from benchmark_assets.strategies.text.dates import Period, day_after
 from benchmark_tasks.data.record import Record
 
 _NOW = frozenset({"now", "today", "current", "currently", "latest", "still"})
@@ -46,8 +47,8 @@ class When:
                 yield record
 
 
-def when(words: Sequence[Word], asked_at: str | None, periods: Sequence[tuple[str, str, int, int]]) -> When:
-    """`words` are those that are not part of a name."""
+def when(words: Sequence[Word], asked_at: str | None, periods: Sequence[Period]) -> When:
+    """Reads which days a question asks about. `words` are those that are not part of a name."""
     now = (asked_at or _END)[:10]
     said = {word.text for word in words}
     places = {word.start: at for at, word in enumerate(words)}
@@ -57,7 +58,7 @@ def when(words: Sequence[Word], asked_at: str | None, periods: Sequence[tuple[st
             continue
         lead = [word.text for word in words[max(0, places[start] - 3) : places[start]]]
         if "before" in lead[-2:] and first > date.min.isoformat():
-            first = last = (date.fromisoformat(first) - timedelta(1)).isoformat()
+            first = last = day_after(first, -1)
         elif "end" in lead or (lead[-2:] == ["as", "of"]):
             first = last
         elif "start" in lead or "beginning" in lead:
@@ -69,5 +70,5 @@ def when(words: Sequence[Word], asked_at: str | None, periods: Sequence[tuple[st
     if len(spans) == 1 and (open_ended or (said & _NOW and said & _COMPARING)):
         spans.append((now, now))
     elif len(spans) == 1 and said & _CHANGE and spans[0][0] == spans[0][1]:
-        spans.insert(0, ((eve := (date.fromisoformat(spans[0][0]) - timedelta(1)).isoformat()), eve))
+        spans.insert(0, (day_after(spans[0][0], -1),) * 2)
     return When(now, tuple(spans))

@@ -6,21 +6,11 @@ from datetime import datetime, time
 
 from benchmark_assets.strategies.protocol import Query
 from benchmark_assets.strategies.tables.rules import english
-from benchmark_assets.strategies.tables.rules.table import (
-    ID,
-    KIND,
-    LONGEST_PHRASE,
-    NAME,
-    REF,
-    WORD,
-    Table,
-    folded,
-    phrase,
-    stem,
-)
+from benchmark_assets.strategies.tables.rules.table import ID, KIND, LONGEST_PHRASE, NAME, REF, Table
 from benchmark_assets.strategies.tables.rules.times import Span, spans
 from benchmark_assets.strategies.text.dates import MONTH, spelled_out
 from benchmark_assets.strategies.text.english import FRAME, GRAMMAR, NUMBERS
+from benchmark_assets.strategies.text.words import RUN, blanked, folded, phrase, split_camel_case, stem
 
 _MOST_CHARACTERS = 2_000
 _NUMBER = (
@@ -69,13 +59,9 @@ class Asked:
     unread: list[str] = field(default_factory=list)
 
 
-def _blank(text: str, left: int, right: int) -> str:
-    return text[:left] + "~" * (right - left) + text[right:]
-
-
 def _phrases(text: str, table: Table, labels: list[str]) -> list[tuple[int, int, str, str]]:
     """Where the text holds a whole value of one of these fields. The longest claims its words."""
-    words, found, taken = list(WORD.finditer(text)), [], set[int]()
+    words, found, taken = list(RUN.finditer(text)), [], set[int]()
     for length in range(min(LONGEST_PHRASE, len(words)), 0, -1):
         for first in range(len(words) - length + 1):
             run = words[first : first + length]
@@ -93,7 +79,7 @@ def _take_names(text: str, table: Table, asked: Asked) -> str:
         meant = _ID_IS_MEANT.search(text[:left]) or text[:left].endswith(kinds)
         if meant or not (said.replace(" ", "").isdigit() or said in _NO_KEYWORDS):
             asked.named += table.values[label][said]
-            text = _blank(text, left, right)
+            text = blanked(text, left, right)
     return text
 
 
@@ -102,7 +88,7 @@ def _mentions(text: str, table: Table) -> dict[str, list[tuple[int, int]]]:
     words = [(stem(word[0]), word.span()) for word in _TOKEN.finditer(text)]
     found, outright = {}, set[tuple[int, int]]()
     for key in table.fields:
-        parts = phrase(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key)).split()
+        parts = phrase(split_camel_case(key)).split()
         own = {stem(part) for part in parts if part not in GRAMMAR and len(part) > 1} or set(parts)
         called = {stem(word) for part in parts for word in english.CALLED.get(part, ())}
         if places := {span for word, span in words if word in own | called | {stem("".join(parts))}}:
@@ -162,7 +148,7 @@ def _take_comparisons(
                 asked.comparisons += [Comparison(key, *each) for each in zip(signs, numbers, strict=True)]
             else:
                 asked.unread.append(text[left : match.end()])
-            text = _blank(text, left, match.end())
+            text = blanked(text, left, match.end())
     return text
 
 
@@ -173,13 +159,13 @@ def _take_values(text: str, table: Table, asked: Asked) -> str:
         if text[left] != "~" and (label in asked.fields or not (said.isdigit() or _is_figure(said))):
             negated = english.NEGATED.search(text[:left])
             (asked.unwanted if negated else asked.values).setdefault(label, []).append(said)
-            text = _blank(text, *negated.span(1)) if negated else text
-            text = _blank(text, left, right)
+            text = blanked(text, *negated.span(1)) if negated else text
+            text = blanked(text, left, right)
     for kind in table.values.get(KIND, ()):
-        for word in WORD.finditer(text):
+        for word in RUN.finditer(text):
             if stem(word[0]) == stem(kind):
                 asked.values.setdefault(KIND, []).append(kind)
-                text = _blank(text, *word.span())
+                text = blanked(text, *word.span())
     return text
 
 
@@ -201,7 +187,7 @@ def _left_over(text: str, asked: Asked, table: Table) -> list[str]:
     found = english.REVERSING.findall(text) + english.STRAY_MONTH.findall(text)
     if table.series:
         found += [each for each in english.RECURRING.findall(asked.text) if each in text]
-        said = set(WORD.findall(english.RECURRING.sub("", text))) - _OF_MEASURING
+        said = set(RUN.findall(english.RECURRING.sub("", text))) - _OF_MEASURING
         grouping = {asked.group, f"{asked.group}ly", "calendar"}
         found += [word for word in asked.keywords if word in said - grouping]
     return found
@@ -218,7 +204,7 @@ def read(query: Query, table: Table) -> Asked:
 
     naming = figuring = text
     for match in english.FIGURE_OF_FIELD.finditer(text):
-        naming, figuring = _blank(naming, *match.span(1)), _blank(figuring, *match.span(2))
+        naming, figuring = blanked(naming, *match.span(1)), blanked(figuring, *match.span(2))
     mentions = _mentions(naming, table)
     asked.fields = list(mentions)
     text = _take_comparisons(text, mentions, table, asked)
@@ -233,8 +219,8 @@ def read(query: Query, table: Table) -> Asked:
     for words in english.FIGURES.values():
         text = words.sub(lambda match: "~" * len(match[0]), text)
     for left, right in (span for places in mentions.values() for span in places):
-        text = _blank(text, left, right)
-    said = (word for word in WORD.findall(text) if word not in _NO_KEYWORDS and (word[1:] or word.isdigit()))
+        text = blanked(text, left, right)
+    said = (word for word in RUN.findall(text) if word not in _NO_KEYWORDS and (word[1:] or word.isdigit()))
     asked.keywords = [word for word in dict.fromkeys(said) if word not in ("first", "earliest", "oldest")]
     asked.unread += _left_over(text, asked, table)
     return asked

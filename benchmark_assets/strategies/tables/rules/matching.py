@@ -10,8 +10,9 @@ import numpy as np
 from benchmark_assets.strategies.tables.columns import written
 from benchmark_assets.strategies.tables.rules import english
 from benchmark_assets.strategies.tables.rules.asked import Asked
-from benchmark_assets.strategies.tables.rules.table import KIND, REF, Table, phrase, seconds, stem
+from benchmark_assets.strategies.tables.rules.table import KIND, REF, Table, seconds
 from benchmark_assets.strategies.tables.rules.times import Span
+from benchmark_assets.strategies.text.words import phrase, stem
 
 _SIGNS: dict[str, tuple[Callable[[np.ndarray, float], np.ndarray], str]] = {
     ">": (operator.gt, "above"),

@@ -10,7 +10,7 @@ from benchmark_assets.strategies.tables.rules.asked import Asked, read
 from benchmark_assets.strategies.tables.rules.matching import Matches, matches
 from benchmark_assets.strategies.tables.rules.table import Table, seconds, write
 from benchmark_assets.strategies.tables.rules.times import Span
-from benchmark_assets.strategies.text.fitting import clip, cost
+from benchmark_assets.strategies.text.fitting import clip, cost, fitting
 from benchmark_tasks.data.record import Store
 
 _FEW = 8  # rows, beside the figures that were asked for
@@ -155,14 +155,8 @@ class Rules(Strategy):
 def _fitted(worked_out: list[str], places: list[int], total: int, table: Table, limit: int) -> Context:
     records = [table.record(place) for place in places]
     lines = [*worked_out, *(record.text for record in records)]
-    left, kept = limit, []
-    if sum(map(cost, lines)) > limit or 0 < len(records) < total:
-        left -= _NOTE_TOKENS
-    for line in lines:
-        if cost(line) > left:
-            break
-        kept.append(line)
-        left -= cost(line)
+    noted = sum(map(cost, lines)) > limit or 0 < len(records) < total
+    kept = fitting(lines, limit - _NOTE_TOKENS * noted)
     rows = max(0, len(kept) - len(worked_out))
     if lines and not kept:
         note = f"\n(The first of {total} rows.)" if total > 1 and not worked_out else ""

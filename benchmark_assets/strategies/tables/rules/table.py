@@ -1,48 +1,25 @@
 """The store in columns, with its words and values indexed."""
 
 import json
-import re
-import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from benchmark_assets.strategies.storage import RecordFile, lines_of
 from benchmark_assets.strategies.tables.columns import Sort, is_year, number_in, sorts
+from benchmark_assets.strategies.text.words import phrase, stem
 from benchmark_tasks.data.readers.tables.headings import YEAR
 from benchmark_tasks.data.record import FOOTER, Record, Store
 
-WORD = re.compile(r"[^\W_]+")
 LONGEST_PHRASE = 16
 NAME, ID, KIND, REF = " name", " id", " kind", " ref"  # no field's label starts with a space
 _EPOCH = datetime(1970, 1, 1)
-
-
-def folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-
-
-def phrase(text: str) -> str:
-    return " ".join(WORD.findall(folded(text)))
-
-
-@cache
-def _stemmer() -> Any:
-    import Stemmer
-
-    return Stemmer.Stemmer("english")
-
-
-def stem(word: str) -> str:
-    return str(_stemmer().stemWord(word))
 
 
 def seconds(time: datetime) -> float:
@@ -105,8 +82,7 @@ def write(store: Store, folder: Path) -> None:
                 values[key][" ".join(parts)].append(place)
         for word in set(map(stem, held)):
             words[word].append(place)
-    with store.path.open("rb") as file:
-        starts = np.cumsum([0, *map(len, file)])
+    starts = np.array([start for start, _ in lines_of(store)])
     until = np.full(store.size, np.inf) if series else _replaced_at(np.array(things), np.array(times))
     np.savez(folder / "columns.npz", starts, np.array(times), until, *columns.values())
     about = {"series": series, "fields": fields, "words": words, "values": values}
@@ -132,7 +108,7 @@ class Table:
             zip((key for key, sort in self.fields.items() if sort != "text"), columns, strict=True)
         )
         self.numeric: list[str] = [key for key, sort in self.fields.items() if sort == "number"]
-        self.size, self._path = store.size, store.path
+        self.size, self._file = store.size, RecordFile(store)
         known = np.unique(self.times[~np.isnan(self.times)])
         self.first, self.last = map(time_at, known[[0, -1]] if len(known) else (0, 0))
         steps = np.sort(np.diff(known))
@@ -160,9 +136,7 @@ class Table:
         return np.array([_time_in(f"{year:.0f}-01-01") for year in self.columns[key]])
 
     def record(self, place: int) -> Record:
-        with self._path.open("rb") as file:
-            file.seek(self._starts[place])
-            return Record.from_json(file.readline())
+        return self._file.at(self._starts[place])
 
     def stamp(self, time: float) -> str:
         return str(time_at(time))[: 10 if self.daily else 19]

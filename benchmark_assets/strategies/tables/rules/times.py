@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 
 from benchmark_assets.strategies.tables.rules.english import EXCEPT
 from benchmark_assets.strategies.text.dates import COUNT, UNIT, Moment, count_of, moments, moved
+from benchmark_assets.strategies.text.words import blanked
 
 _TO = re.compile(r"\s*(?:to|through|thru|until|till|up to|[-–—]|\.\.)\s*(?:the |and including )*")
 _AND = re.compile(r"\s*and\s+(?:the )?")
@@ -115,7 +116,7 @@ def spans(text: str, now: datetime, latest: datetime, bare_years: bool) -> tuple
     wanted, holes, last_hole = [], [], None
     for span, left, right in _joined(text, found):
         if word := _EXCEPT.search(text[:left]):
-            rest = rest[: word.start()] + "~" * len(word[1]) + rest[word.end(1) :]
+            rest = blanked(rest, *word.span(1))
         if word or (last_hole and _ALSO.fullmatch(text[last_hole:left])):
             holes.append(span)
             last_hole = right

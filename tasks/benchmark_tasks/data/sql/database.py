@@ -12,6 +12,7 @@ import psutil
 from benchmark_tasks.data.errors import CtxbenchError, nearest, some
 from benchmark_tasks.data.sql.names import folded, quoted, renamed, with_quoted_names
 from benchmark_tasks.data.sql.relations import Relation
+from benchmark_tasks.data.sql.sandbox import Refusal, Value, guarded
 
 MAX_SECONDS = 20
 MAX_ROWS = 10_000
@@ -19,42 +20,30 @@ MAX_MEGABYTES = 512
 MAX_VALUE_BYTES = 1_000_000
 MAX_QUERY_CHARACTERS = 20_000
 
-_STEPS_BETWEEN_CHECKS = 1000
 _SECONDS_BETWEEN_MEMORY_CHECKS = 0.02
-_READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE, sqlite3.SQLITE_FUNCTION}
-_REFUSED_FUNCTIONS = {"load_extension", "fts3_tokenizer", "random", "randomblob"}
 _UNKNOWN = re.compile(r"no such (table|column): (.+)", re.S)
-
-Value = str | int | float | bytes | None
 
 
 class QueryError(CtxbenchError):
     """A query that cannot run, or that passes a limit."""
 
 
-class _Limits:
-    """Watches one query. `passed` says what stopped it."""
+class _Usage:
+    """Watches the time and memory that one query takes."""
 
     def __init__(self) -> None:
         self._process = psutil.Process()
         self._memory, self._start = self._process.memory_info().rss, time.thread_time()
-        self._checked, self.passed = time.monotonic(), ""
+        self._checked = time.monotonic()
 
-    def are_passed(self) -> bool:
+    def limit_passed(self) -> str:
         if time.monotonic() - self._checked > _SECONDS_BETWEEN_MEMORY_CHECKS:
             self._checked = time.monotonic()
             if time.thread_time() - self._start > MAX_SECONDS:
-                self.passed = f"it runs for more than {MAX_SECONDS} seconds"
-            elif self._process.memory_info().rss - self._memory > MAX_MEGABYTES * 2**20:
-                self.passed = f"it needs more than {MAX_MEGABYTES} MB of memory"
-        return bool(self.passed)
-
-    def authorize(self, action: int, _: str | None, function: str | None, *__: str | None) -> int:
-        if action == sqlite3.SQLITE_FUNCTION and function in _REFUSED_FUNCTIONS:
-            self.passed = f"it calls {function}(), and an answer must follow from the data alone"
-        elif action not in _READING:
-            self.passed = "it does more than read. Write one SELECT"
-        return sqlite3.SQLITE_DENY if self.passed else sqlite3.SQLITE_OK
+                return f"it runs for more than {MAX_SECONDS} seconds"
+            if self._process.memory_info().rss - self._memory > MAX_MEGABYTES * 2**20:
+                return f"it needs more than {MAX_MEGABYTES} MB of memory"
+        return ""
 
 
 class Database:
@@ -76,8 +65,6 @@ class Database:
         ]
         self._columns = {folded(name): column for name, column in named} | dict(named)
         self._connection = sqlite3.connect(":memory:", isolation_level=None, cached_statements=0)
-        self._connection.execute("pragma temp_store = memory")
-        self._connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
 
     def close(self) -> None:
         self._connection.close()
@@ -107,28 +94,12 @@ class Database:
         self._connection.execute("commit")
 
     def _read(self, sql: str) -> list[tuple[Value, ...]]:
-        connection, limits = self._connection, _Limits()
-        longest = connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
-        connection.set_authorizer(limits.authorize)
-        connection.set_progress_handler(limits.are_passed, _STEPS_BETWEEN_CHECKS)
-        rows: list[tuple[Value, ...]] = []
-        try:
-            cursor = connection.execute(sql)
-            if cursor.description is None:
-                raise QueryError("it holds no SELECT")
+        usage, rows = _Usage(), list[tuple[Value, ...]]()
+        with guarded(self._connection, sql, MAX_VALUE_BYTES, usage.limit_passed) as cursor:
             for row in cursor:
-                if limits.are_passed() or len(rows) == MAX_ROWS:
-                    cursor.close()
-                    raise QueryError(limits.passed or f"it gives more than {MAX_ROWS:,} rows")
+                if (cause := usage.limit_passed()) or len(rows) == MAX_ROWS:
+                    raise Refusal(cause or f"it gives more than {MAX_ROWS:,} rows")
                 rows.append(row)
-        except sqlite3.Error:
-            if limits.passed:
-                raise QueryError(limits.passed) from None
-            raise
-        finally:
-            connection.set_authorizer(None)
-            connection.set_progress_handler(None, 0)
-            connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, longest)
         return rows
 
     def run(self, sql: str) -> list[tuple[Value, ...]]:
@@ -140,8 +111,8 @@ class Database:
         while True:
             try:
                 return self._read(sql)
-            except (sqlite3.Error, ValueError, MemoryError) as error:
-                problem = str(error).rstrip(".") or "it runs out of memory"
+            except Refusal as refusal:
+                problem = str(refusal)
             if problem in tried or not (unknown := _UNKNOWN.fullmatch(problem)):
                 raise QueryError(problem)
             tried.add(problem)

@@ -7,7 +7,7 @@ from itertools import chain
 from math import isfinite
 
 from benchmark_tasks.data.record import Record
-from benchmark_tasks.data.sql.database import Value
+from benchmark_tasks.data.sql.sandbox import Value
 from benchmark_tasks.suites.answers import typed_answer
 from benchmark_tasks.suites.task import TaskType
 
