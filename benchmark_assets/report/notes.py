@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from benchmark_assets.home.folder import Home
 from benchmark_assets.report.table import counted, figure
 from benchmark_assets.results.views import Connection, rows
-from benchmark_assets.strategies.prose.notes.strategy import FILE, FOLDER, Kept
+from benchmark_assets.strategies.prose.notes.strategy import FILE, FOLDER, SavedNotes
 from benchmark_tasks.data.files import write_text
 from benchmark_tasks.data.tokens import count_tokens
 
@@ -37,7 +37,7 @@ def _filing(paths: Collection[str]) -> str:
     return f"{index}, and {counted(len(folders), 'folder')}" + f" ({described} with a README)" * bool(folders)
 
 
-def _about(kept: Kept) -> str:
+def _about(kept: SavedNotes) -> str:
     log, tokens = kept.log, sum(map(count_tokens, kept.notes.values()))
     return (
         f"{counted(len(kept.notes), 'note')} of {counted(tokens, 'token')}, with {_filing(kept.notes)}. "
@@ -47,7 +47,7 @@ def _about(kept: Kept) -> str:
 
 
 def write_notes(
-    home: Home, connection: Connection, page: Callable[[NotesPage, Kept], str]
+    home: Home, connection: Connection, page: Callable[[NotesPage, SavedNotes], str]
 ) -> list[NotesPage]:
     notes_pages = []
     # What a limited device prepared is in a folder of that device's own.
@@ -55,7 +55,7 @@ def write_notes(
     indexes = {file.parent.name: file.parent for file in files}
     for build in rows(connection, _BUILDS):
         if index := indexes.get(build["preparation_id"].removeprefix("prepare-")):
-            kept, more = Kept.load(index), f" and {build['tasks'] - 1:,} more" * (build["tasks"] > 1)
+            kept, more = SavedNotes.load(index), f" and {build['tasks'] - 1:,} more" * (build["tasks"] > 1)
             notes = NotesPage(
                 build["suite"],
                 f"{build['strategy']} at scale {figure(build['scale'])}, for {build['task']}{more}",

@@ -15,7 +15,7 @@ def filler(tokens: int, mark: int = 0) -> str:
 
 
 def whole_text(reply: Reply, what: str) -> str:
-    """A blank or cut reply is an error. `what` names it: `summary`."""
+    """The reply's text. A blank or cut one is an error, which calls it `what`, such as `summary`."""
     if reply.cut_off:
         raise Stopped("error", f"The {what} was cut off. Raise the selector's `max_output`.")
     if not (text := spoken(reply.text).strip()):
@@ -25,8 +25,9 @@ def whole_text(reply: Reply, what: str) -> str:
 
 @dataclass(frozen=True)
 class SelectorModel:
-    """`room` is the largest prompt that safely fits, and `budget` the suite's context budget, in tokens.
+    """The model that a strategy may call.
 
+    `room` is the largest prompt that safely fits, and `budget` the suite's context budget, in tokens.
     A `rehearsed` model only sizes calls, for `plan`. It should be sent the longest that the strategy makes.
     """
 
@@ -41,7 +42,7 @@ class SelectorModel:
 
 
 class Assisted(Strategy):
-    """`model` is set before `prepare` and before `open`. Its calls are part of the strategy's cost."""
+    """A strategy that calls a model, at its own cost. `model` is set before `prepare` and `open`."""
 
     needs: ClassVar[frozenset[str]] = frozenset({"model"})
     model: SelectorModel

@@ -63,7 +63,7 @@ def malformed(what: str, reply: str) -> Stopped:
 
 
 def json_in(reply: str, what: str) -> dict[str, Any]:
-    """A model that no schema binds may put words or a code fence around its object."""
+    """The first JSON object in a reply, which may have words or a code fence around it."""
     try:
         found: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(reply, reply.index("{"))[0]
     except (ValueError, RecursionError):

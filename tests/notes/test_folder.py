@@ -6,7 +6,7 @@ import pytest
 from benchmark_assets.strategies.acting import Refused
 from benchmark_assets.strategies.prose.notes import folder as limits
 from benchmark_assets.strategies.prose.notes.folder import Folder
-from benchmark_assets.strategies.prose.notes.strategy import Kept
+from benchmark_assets.strategies.prose.notes.strategy import SavedNotes
 from benchmark_assets.strategies.prose.notes.writer import Log
 from benchmark_tasks.data.tokens import count_tokens
 
@@ -67,11 +67,11 @@ def test_whatever_is_accepted_is_saved_inside_the_folder_and_loads_again(tmp_pat
                 path, f"n{number}"
             )
     (index := tmp_path / "index").mkdir()
-    Kept(folder.notes, Log()).save(index)
+    SavedNotes(folder.notes, Log()).save(index)
     files = {path for path in tmp_path.rglob("*") if path.is_file() and path.suffix != ".json"}
     assert files == {index / "notes" / path for path in folder.notes} and len(files) > 100
     assert len({path.casefold() for path in folder.notes}) == len(files)
-    assert Folder(Kept.load(index).notes).notes == folder.notes
+    assert Folder(SavedNotes.load(index).notes).notes == folder.notes
     assert all(folder.show(path, 10_000) == f"{path}:\n{text}" for path, text in folder.notes.items())
 
 

@@ -1,3 +1,5 @@
+"""`bm25`, and the base of every strategy that ranks whole records."""
+
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -50,7 +52,7 @@ class Ranked(Strategy):
 
 
 def searchable(record: Record) -> str:
-    """A record's own values. Field labels and lists of other records' IDs would only blur the match."""
+    """The text that is indexed: a record's own values, since labels and others' IDs blur the match."""
     if not record.shown:
         return ", ".join([record.name, record.id, *record.fields.values(), record.updated])
     if day := _DAY.match(record.updated):  # a reading is known by its day, which people also spell out

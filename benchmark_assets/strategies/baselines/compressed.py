@@ -1,3 +1,5 @@
+"""`compressed`: a model summarises the store once."""
+
 from collections.abc import Iterable
 from pathlib import Path
 from typing import ClassVar
@@ -26,11 +28,11 @@ class Compressed(Assisted):
     template: ClassVar[str] = "compressed"
 
     def _passes(self, texts: Iterable[str], room: int, words: float) -> list[list[str]]:
-        """What each summary covers. It has at most so many words."""
+        """Groups the texts, one group for each summary of at most so many words."""
         return list(batches((piece for text in texts for piece in pieces(text, room - 1)), cost, room))
 
     def _summarise(self, texts: list[str], words: int) -> str:
-        """A small model can repeat itself until it is cut off. It is then given each half of the texts."""
+        """Asks for a summary. If it is cut off, as when a model repeats itself, asks for one of each half."""
         reply = self.model.send(request(prompt(self.template, data="\n".join(texts), words=words)))
         if not (reply.cut_off and len(texts) > 1):
             return whole_text(reply, "summary")

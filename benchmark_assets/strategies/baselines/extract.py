@@ -1,3 +1,5 @@
+"""`extract`: embeddings pick the records or sentences that bear on a question."""
+
 from collections import Counter
 from dataclasses import dataclass, replace
 from math import log

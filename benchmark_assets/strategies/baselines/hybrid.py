@@ -1,3 +1,5 @@
+"""`hybrid`: word search and embeddings together."""
+
 from collections import defaultdict
 from pathlib import Path
 

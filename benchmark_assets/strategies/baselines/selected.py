@@ -1,3 +1,5 @@
+"""`selected`: a model reads the store and picks chunks."""
+
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
@@ -74,7 +76,7 @@ class Selected(Assisted):
         return [chunks[pick - 1] for pick in dict.fromkeys(picks)]
 
     def _round(self, chunks: list[_Chunk], question: str, limit: int) -> tuple[list[_Chunk], int]:
-        """Every pass's first pick comes before any second pick. Also gives the number of passes."""
+        """Picks from each window of chunks, all first picks first. Also gives the number of windows."""
         passes = batches(sorted(chunks), lambda chunk: chunk.tokens + _NUMBER_TOKENS, self._room(question))
         picked = [self._pick(each, question, limit) for each in passes]
         ranked = sorted((rank, chunk) for picks in picked for rank, chunk in enumerate(picks))

@@ -30,7 +30,7 @@ def _sitting(turn: Record) -> tuple[str, str]:
 
 
 class Transcript:
-    """`lines` are a store's, and a place is an index into them. `line` writes a whole turn."""
+    """Writes turns out, each by `line`. A place is an index into `lines`, which are a store's."""
 
     def __init__(self, lines: Sequence[bytes], line: Callable[[Record], str] = spoken) -> None:
         self._size = len(lines)

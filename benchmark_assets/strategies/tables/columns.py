@@ -34,7 +34,7 @@ def _sort(counts: Counter[str]) -> Sort:
 
 
 def sorts(records: Iterable[Record]) -> dict[str, Sort]:
-    """A stray `n/a` does not make numbers text, but one `007` does."""
+    """The sort of each field. A stray `n/a` does not make numbers text, but one `007` does."""
     seen: dict[str, Counter[str]] = defaultdict(Counter)
     for record in records:
         for key in record.fields:
@@ -50,7 +50,7 @@ def sorts(records: Iterable[Record]) -> dict[str, Sort]:
 
 
 def written(number: float) -> str:
-    """Without the noise that binary fractions leave."""
+    """Formats a number without the noise that binary fractions leave."""
     return (
         f"{number + 0.0:.15g}"
         if number == round(number, 4)

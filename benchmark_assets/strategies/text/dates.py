@@ -210,7 +210,7 @@ def _written(text: str, spellings: Sequence[str], bare_years: bool) -> tuple[lis
 
 
 def _with_years(found: list[_Written], text: str, latest: datetime) -> list[_Written]:
-    """A month with no year takes that of a later date, else of an earlier one, else the latest there is."""
+    """Gives a month with no year that of a later date, else of an earlier one, else the latest there is."""
     spent = set()
     for place, (_, right, parts) in reversed(list(enumerate(found))):
         if "m" not in parts or "y" in parts:

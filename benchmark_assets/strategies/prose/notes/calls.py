@@ -26,7 +26,7 @@ class Call(NamedTuple):
 
 
 def _objects(reply: str) -> Iterator[dict[str, Any]]:
-    """The outermost ones that are whole, so a reply that was cut off keeps the calls before the cut."""
+    """Finds the outermost whole JSON objects, so a reply that was cut off keeps its earlier calls."""
     decoder, at = json.JSONDecoder(strict=False), 0
     for _ in range(_MOST_TRIES):
         if (start := reply.find("{", at)) < 0:
@@ -50,7 +50,7 @@ def _call(given: dict[str, Any]) -> Call:
 
 
 def calls_in(reply: str) -> tuple[list[Call], bool | None]:
-    """With whether the writer says that it is done, which is None if the reply is not whole."""
+    """A reply's calls, and whether the writer says that it is done: None if the reply is not whole."""
     found = list(_objects(reply))
     if whole := next((each for each in found if isinstance(each.get("calls"), list)), None):
         calls = [_call(each) for each in whole["calls"] if isinstance(each, dict)]

@@ -33,7 +33,7 @@ def _is_plain(name: str) -> bool:
 
 
 def _names(path: str) -> list[str]:
-    """Empty for the top folder."""
+    """Checks a path and splits it into names. The top folder has none."""
     path = unicodedata.normalize("NFC", path.strip()).removeprefix("./")
     names = [] if path in ("", ".") else path.removesuffix("/").split("/")
     if path.startswith(("/", "~")) or ".." in names:
@@ -50,7 +50,7 @@ def _by_depth(path: str) -> tuple[bool, str]:
 
 
 class Folder:
-    """Letter case tells no two names apart, as on some disks. The first spelling of each is kept."""
+    """Notes by path. As on some disks, letter case is ignored and a name's first spelling is kept."""
 
     def __init__(self, notes: Mapping[str, str] | None = None) -> None:
         self.notes: dict[str, str] = {}

@@ -70,7 +70,7 @@ class NoteTools(Acting):
     def _choice(
         self, workspace: Workspace, send: Callable[[Request], Reply], answering: Callable[[Context], Request]
     ) -> str | None:
-        """A small model soon stops calling tools, but can still choose a note under a schema."""
+        """Asks under a schema which note to open, since a small model soon stops calling tools."""
         lines = [line for text in (self._opening, *workspace.notes.values()) for line in text.splitlines()]
         known = set(lines)
         paths = [line for line in dict.fromkeys(lines) if self._folder.has(line) and f"{line}:" not in known]
@@ -91,10 +91,10 @@ class NoteTools(Acting):
         send: Callable[[Request], Reply],
         prompt: Callable[[Context], Request],
     ) -> Reply:
-        """A model that is held to a schema cannot call a tool, and one that is not may miss the format.
+        """Lets the model open notes, and then answer.
 
-        So a reading that does not end in a JSON answer is followed by the request that every other strategy
-        sends, with the pages that were opened as its context.
+        A model that is held to a schema cannot call a tool, and one that is not may miss the format. So a
+        reading with no JSON answer is followed by the usual request, with the opened pages as its context.
         """
         rounds = sum(message["role"] == "assistant" for message in request.messages)
         last = request.messages[-1].get("tool_call_id") == _LAST

@@ -16,7 +16,9 @@ FOLDER = "notes"
 
 
 @dataclass(frozen=True)
-class Kept:
+class SavedNotes:
+    """The notes of a build. They are read from JSON, so editing the folder changes no answer."""
+
     notes: dict[str, str]
     log: Log
 
@@ -28,7 +30,7 @@ class Kept:
         (index / FILE).write_text(json.dumps(asdict(self)))
 
     @classmethod
-    def load(cls, index: Path) -> "Kept":
+    def load(cls, index: Path) -> "SavedNotes":
         stored = json.loads((index / FILE).read_bytes())
         return cls(stored["notes"], Log(**stored["log"]))
 
@@ -45,10 +47,10 @@ class Files(Assisted, NoteTools):
     def prepare(self, store: Store, folder: Path) -> None:
         writer = Writer(self.model, self.filing_rules)
         writer.file_all(store.records())
-        Kept(writer.folder.notes, writer.log).save(folder)
+        SavedNotes(writer.folder.notes, writer.log).save(folder)
 
     def open(self, store: Store, folder: Path) -> None:
-        self.read(Folder(Kept.load(folder).notes), self.model.budget)
+        self.read(Folder(SavedNotes.load(folder).notes), self.model.budget)
 
 
 class FreeFiles(Files):

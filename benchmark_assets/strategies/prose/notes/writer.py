@@ -42,7 +42,7 @@ def _conversations(records: Iterable[Record]) -> Iterable[list[Record]]:
 
 
 def _parts(turns: Sequence[Record], room: int) -> Iterator[str]:
-    """The date heads each part, so a turn of that day does not repeat it."""
+    """Splits a conversation into parts that fit. The date heads each, so its turns leave it out."""
     lines = (
         f"{turn.name}, going on: {piece}" if at else piece
         for turn in turns
@@ -54,7 +54,7 @@ def _parts(turns: Sequence[Record], room: int) -> Iterator[str]:
 
 
 class Writer:
-    """The room is shared out as if there were rules, so that their absence changes nothing else."""
+    """Files conversations. Room is kept for the rules either way, so their absence changes nothing else."""
 
     def __init__(self, model: SelectorModel, filing_rules: bool) -> None:
         self.folder, self.log = Folder(), Log()

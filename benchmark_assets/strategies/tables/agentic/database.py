@@ -16,7 +16,7 @@ _EXAMPLE_TOKENS = 16
 
 
 def _identifiers(names: Iterable[str], database: sqlite3.Connection) -> dict[str, str]:
-    """Names that need no quotes, which a small model would leave out."""
+    """Gives each name a SQL identifier that needs no quotes, which a small model would leave out."""
     found: dict[str, str] = {}
     for name in names:
         plain = re.sub(r"\W+", "_", name.lower()).strip("_")[:48]
@@ -102,7 +102,7 @@ class _Table:
 
 
 def write(store: Store, file: Path) -> tuple[list[str], dict[str, str]]:
-    """Gives a line that describes each table, and by column the two readings of a cell that has two."""
+    """Writes the tables. Gives a line on each, and by column the readings of a cell that has two."""
     places: dict[str, list[int]] = defaultdict(list)
     for start, line in lines_of(store):
         places[Record.from_json(line).kind].append(start)

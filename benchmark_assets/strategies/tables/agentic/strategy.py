@@ -1,3 +1,5 @@
+"""The tool loop of `agentic`."""
+
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +25,7 @@ _WHAT = "tool call"
 
 
 def _gathered(results: list[Result], limit: int) -> Context:
-    """The results share the limit evenly, and what a small one leaves goes to the larger."""
+    """Joins the results. They share the limit evenly, and what a small one leaves goes to the larger."""
     parts: dict[int, Context] = {}
     for step in sorted(range(len(results)), key=lambda step: sum(cost(x) for _, x in results[step].lines)):
         parts[step] = results[step].within(limit // (len(results) - len(parts)) - 1)

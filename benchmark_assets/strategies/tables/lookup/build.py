@@ -63,7 +63,7 @@ def _identifies(field: str) -> bool:
 
 
 def _is_text(value: str) -> bool:
-    """Too long to be matched whole."""
+    """Whether a value is too long to be matched whole."""
     return len(value) > _LONGEST_CODE or value.count(" ") >= MOST_WORDS
 
 
@@ -123,7 +123,7 @@ class _Survey:
 def _write_things(
     db: sqlite3.Connection, things: list[tuple[str, str]], traits: dict[int, list[str]]
 ) -> list[int]:
-    """Gives the shortest names the highest numbers, which a bit set yields first. Returns the numbers."""
+    """Writes the things, and gives their numbers: highest for short names, which a bit set yields first."""
     cut = [name_words(name) for _, name in things]
     bulks = [-bulk(said, aside) for said, aside in cut]
     numbers = [0] * len(things)

@@ -37,7 +37,7 @@ def _overreaches(mention: Mention, exact: Mention, words: list[Word]) -> bool:
 
 
 def _without_overreach(mentions: list[Mention], words: list[Word]) -> list[Mention]:
-    """A name given whole, exactly and in order does not lose to a guessed, reordered or partial one."""
+    """Drops guessed, reordered or partial matches that only extend a name given whole and exactly."""
     exact = [
         each for each in mentions if not ((best := each.fits[0]).omitted or best.guessed or best.reordered)
     ]
@@ -72,7 +72,7 @@ def _runs_on(mention: Mention, links: list[Word], beyond: Mention | None, questi
 
 
 def _without_fragments(chosen: list[Mention], question: Question) -> list[Mention]:
-    """The words "Bank of Narnia" hold "Bank", but do not name the Bank of England."""
+    """Drops matches with part of a longer name: "Bank of Narnia" does not name the Bank of England."""
     words = question.words
     owner = {at: mention for mention in chosen for at in range(mention.first, mention.last + 1)}
     fragments: list[Mention | None] = []
@@ -111,7 +111,7 @@ def _listed_with(one: Mention, other: Mention, words: list[Word]) -> bool:
 
 
 def _without_strays(chosen: list[Mention], words: list[Word]) -> list[Mention]:
-    """An everyday word that happens to be in a name counts only if the question has nothing firmer."""
+    """Drops everyday words that happen to be in a name, if the question has anything firmer."""
     covered = {at for mention in chosen for at in range(mention.first, mention.last + 1)}
     unmatched = [word for at, word in enumerate(words) if word.role is Role.BOUND and at not in covered]
     firmness = [_firmness(mention, words) for mention in chosen]

@@ -17,7 +17,7 @@ _MOST_FOR_OMISSIONS = 0.7
 
 
 class Fit(NamedTuple):
-    """`gain` is about one for each word explained, less the cost of every liberty taken."""
+    """A match with a name. `gain` is about one for each word explained, less each liberty's cost."""
 
     thing: Thing
     gain: float

@@ -26,7 +26,7 @@ def searchable(word: str) -> str:
 
 
 def bitmap(numbers: Sequence[int]) -> bytearray:
-    """The numbers, which must be in rising order, as little-endian bits."""
+    """The numbers, which must be rising, as little-endian bits."""
     bits = bytearray(numbers[-1] // 8 + 1)
     for number in numbers:
         bits[number >> 3] |= 1 << (number & 7)
@@ -111,6 +111,6 @@ class Index:
         return [start for (start,) in self._db.execute(query, (first, last, most))]
 
     def updated(self, first: str, last: str, most: int) -> list[int]:
-        """Reads every record's date. Few questions need it, and an index would cost all stores space."""
+        """The offsets of records dated so. It scans: few questions need it, and an index costs space."""
         query = "SELECT start FROM records WHERE updated BETWEEN ? AND ? ORDER BY updated, start LIMIT ?"
         return [start for (start,) in self._db.execute(query, (first, last + "~", most))]

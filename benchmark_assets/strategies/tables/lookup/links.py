@@ -12,7 +12,7 @@ from benchmark_assets.strategies.text.words import singular
 
 
 def _same_root(typed: str, word: str) -> bool:
-    """As "supplies" and "supplier" have, or "latitude" and "lat"."""
+    """Whether two words share a root, as "supplies" and "supplier" do, or "latitude" and "lat"."""
     if typed[0] != word[0] or typed in GRAMMAR:
         return False
     shared = Prefix.similarity(typed, word)
@@ -20,7 +20,7 @@ def _same_root(typed: str, word: str) -> bool:
 
 
 class Links:
-    """Reads the words around the mentions. A kind beside a name, as in "the part X", only introduces it."""
+    """Decides which links to follow. A kind beside a name, as in "the part X", only introduces it."""
 
     def __init__(self, schema: Schema, words: Sequence[Word], mentions: Sequence[Mention]) -> None:
         self._schema = schema
@@ -62,7 +62,7 @@ class Links:
         return places
 
     def _apart(self, label: int, asked: int) -> bool:
-        """Asking for "price and supplier" asks both of one record. In "which team orders", one is a verb."""
+        """Whether two words ask about different records, unlike "price and supplier" or "team orders"."""
         low, high = sorted((label, asked))
         between = [self._words[at].text if at in self._words else "" for at in range(low + 1, high)]
         if label == asked or (len(between) <= 2 and not LISTING.isdisjoint(between)):

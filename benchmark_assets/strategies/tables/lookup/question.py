@@ -100,7 +100,7 @@ def _loosen(words: list[Word]) -> None:
 
 
 def _tighten(words: list[Word]) -> None:
-    """An ordinary word is a name's after all if it is clipped and leads into one, as in "phys plant"."""
+    """Binds an ordinary word that is clipped and leads into a name, as in "phys plant"."""
     for word, following in pairwise(words):
         leads = word.everyday and following.role is Role.BOUND and not following.pause
         if leads and any(reading.startswith(word.text) for reading in word.readings):
@@ -108,6 +108,8 @@ def _tighten(words: list[Word]) -> None:
 
 
 class QuestionParser:
+    """Cuts a question into words, and finds what each may stand for in the index."""
+
     def __init__(self, index: Index) -> None:
         self._index = index
         self._certain = lru_cache(4096)(lambda word: spelling.certain(word, index))

@@ -34,7 +34,7 @@ class Mention(NamedTuple):
 
 
 def _too_little(word: Word, found: Fit) -> bool:
-    """A lone letter is no initial, and a short word no guess at part of a name: "car" is not Carver Hall."""
+    """Whether a lone letter or short word is too little to guess from: "car" is not Carver Hall."""
     if len(word.text) == 1:
         return word.text not in found.thing.words
     return len(word.text) <= 3 and found.guessed >= TYPO and found.omitted >= 1
@@ -47,7 +47,7 @@ class Search:
         self.examined = 0
 
     def mentions(self) -> Iterator[Mention]:
-        """Longest first, since a stretch inside one that fits flawlessly need not be tried."""
+        """Matches each stretch, longest first, since one inside a flawless match need not be tried."""
         settled: list[Mention] = []
         for first, last, things, named in sorted(self._stretches(), key=lambda each: each[0] - each[1]):
             if self.examined > _MOST_EXAMINED:
@@ -83,7 +83,7 @@ class Search:
         return found
 
     def _stretches(self) -> Iterator[tuple[int, int, int, bool]]:
-        """Each with the things that hold its words, and whether any of those is more than a frame word."""
+        """Each stretch's ends, the things that hold its words, and whether it has more than frame words."""
         words = self._words
         for first, opening in enumerate(words):
             if opening.role is Role.FRAME and not opening.readings:
@@ -188,7 +188,7 @@ class Search:
         return things
 
     def _could_be_a_name(self, first: int, span: list[Word]) -> bool:
-        """For a stretch made only of frame words, such as "price list" or the last word of "line a"."""
+        """Whether frame words alone could be a name, as "price list" or the last word of "line a" can."""
         if not all(word.readings or word.text in MINOR for word in span):
             return False
         if any(word.text not in GRAMMAR and not word.kind for word in span):
@@ -199,7 +199,7 @@ class Search:
         )
 
     def _may_be_partial(self, first: int, last: int) -> bool:
-        """Not if an unknown word stands where the rest of the name would: "zebra hall" is not "Town Hall"."""
+        """Whether a stretch may be part of a name. Beside an unknown word, as in "zebra hall", it is not."""
         span = self._words[first : last + 1]
         if len(span) == 1 and (len(span[0].text) < 3 or (span[0].text.isdigit() and len(span[0].text) < 4)):
             return False

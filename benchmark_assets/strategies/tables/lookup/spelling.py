@@ -76,7 +76,7 @@ def certain(word: str, index: Index) -> Readings:
 
 
 def readings(word: str, index: Index) -> Readings:
-    """A word that the data uses is never taken for a slip: "Hill" must not find "Hall"."""
+    """All that a word may stand for. One that the data uses is no slip: "Hill" must not find "Hall"."""
     found = certain(word, index)
     if not word.isalpha() or len(word) > _LONGEST_WORD:
         return found

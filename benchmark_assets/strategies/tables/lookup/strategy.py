@@ -1,9 +1,10 @@
+"""The steps of `lookup`: parse the question, match names, pick versions, follow links."""
+
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
-from benchmark_assets.strategies.tables.lookup.build import build
 from benchmark_assets.strategies.tables.lookup.choose import choose, typed_ids
 from benchmark_assets.strategies.tables.lookup.index import MOST_ALIKE, Index
 from benchmark_assets.strategies.tables.lookup.links import Links
@@ -22,6 +23,9 @@ class Lookup(Strategy):
     """The records that the question names, in the versions that it asks about, and no others."""
 
     def prepare(self, store: Store, folder: Path) -> None:
+        # An index that is only opened needs neither the builder nor the table readers that it imports.
+        from benchmark_assets.strategies.tables.lookup.build import build
+
         build(store, folder / _FILE)
 
     def open(self, store: Store, folder: Path) -> None:
@@ -38,14 +42,14 @@ class Lookup(Strategy):
         records = list({record.id: record for record in islice(found, _MOST_RECORDS)}.values())
         examined = search.examined + len(records)
         context = Context.of(records, examined=examined)
-        if len(context.text.encode()) >= query.token_limit:
+        if len(context.text.encode()) >= query.token_limit:  # else it fits, and no tokenizer is loaded
             context = Context.of(records, query.token_limit, examined)
         return context
 
     def _found(
         self, mentions: list[Mention], clear: list[Mention], question: Question, asked_at: str | None
     ) -> Iterator[Record]:
-        """Words of a record's text count only where no name is given whole."""
+        """The records to deliver. Words of a record's text count only where no name is given whole."""
         whole = any(mention.fits[0].whole for mention in clear)
         told = [] if whole else by_text(self._index, question, asked_at)
         if mentions:
@@ -57,7 +61,7 @@ class Lookup(Strategy):
         yield from told
 
     def _records(self, mentions: list[Mention], question: Question, asked_at: str | None) -> Iterator[Record]:
-        """The named records come first, so that a tight limit cuts those that they lead to."""
+        """The named records and then those that they lead to, which a tight limit therefore cuts."""
         inside = {at for mention in mentions for at in range(mention.first, mention.last + 1)}
         around = [word for at, word in enumerate(question.words) if at not in inside]
         time = when(around, asked_at, question.periods)

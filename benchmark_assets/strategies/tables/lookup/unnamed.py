@@ -23,7 +23,7 @@ def _value(span: list[Word], index: Index) -> str | None:
 
 
 def _values(said: list[Word], index: Index) -> set[str]:
-    """Empty if a word is left over that belongs to a name: a "brass hammer" is not every brass part."""
+    """The field values mentioned. None if part of a name is left: a "brass hammer" is not all brass."""
     found, at = set(), 0
     while at < len(said):
         for size in range(MOST_WORDS, 0, -1):
@@ -63,7 +63,7 @@ def _longest_run(typed: list[str], record: Record) -> int:
 
 
 def by_text(index: Index, question: Question, asked_at: str | None) -> list[Record]:
-    """Those whose long fields hold the quoted words, else all the question's own, the most of them in a row.
+    """Records whose long fields hold the quoted words, else the question's own, with most in a row.
 
     A plain word that no text has is taken for a part of the asking, unless most of the words are such.
     """

@@ -42,8 +42,8 @@ class Comparison:
 
 
 @dataclass
-class Asked:
-    """`values` holds the phrases wanted under each field, and `unwanted` those ruled out."""
+class Intent:
+    """A parsed question. `values` has the phrases wanted under each field, `unwanted` those ruled out."""
 
     text: str
     now: datetime
@@ -73,7 +73,7 @@ def _phrases(text: str, table: Table, labels: list[str]) -> list[tuple[int, int,
     return found
 
 
-def _take_names(text: str, table: Table, asked: Asked) -> str:
+def _take_names(text: str, table: Table, asked: Intent) -> str:
     kinds = tuple(f"{kind} " for kind in table.values.get(KIND, ()))
     for left, right, label, said in _phrases(text, table, [NAME, ID]):
         meant = _ID_IS_MEANT.search(text[:left]) or text[:left].endswith(kinds)
@@ -130,7 +130,7 @@ def _compared(match: re.Match[str], mentions: dict[str, list[tuple[int, int]]], 
 
 
 def _take_comparisons(
-    text: str, mentions: dict[str, list[tuple[int, int]]], table: Table, asked: Asked
+    text: str, mentions: dict[str, list[tuple[int, int]]], table: Table, asked: Intent
 ) -> str:
     for sign, spelling in _COMPARISONS:
         for match in spelling.finditer(text):
@@ -152,7 +152,7 @@ def _take_comparisons(
     return text
 
 
-def _take_values(text: str, table: Table, asked: Asked) -> str:
+def _take_values(text: str, table: Table, asked: Intent) -> str:
     labels = [label for label in table.values if label not in (NAME, ID, KIND, REF)]
     found = _phrases(text, table, sorted(labels, key=lambda label: label not in asked.fields))
     for left, right, label, said in found:
@@ -181,7 +181,7 @@ def _group(text: str, table: Table) -> str:
     return ""
 
 
-def _left_over(text: str, asked: Asked, table: Table) -> list[str]:
+def _left_over(text: str, asked: Intent, table: Table) -> list[str]:
     """What nothing has read, in a text from which all that was read is blanked out."""
     text = english.INSTRUCTION.sub("", text)
     found = english.REVERSING.findall(text) + english.STRAY_MONTH.findall(text)
@@ -193,13 +193,13 @@ def _left_over(text: str, asked: Asked, table: Table) -> list[str]:
     return found
 
 
-def read(query: Query, table: Table) -> Asked:
+def read(query: Query, table: Table) -> Intent:
     text = " ".join(folded(query.question[:_MOST_CHARACTERS]).replace("−", "-").replace("’", "'").split())
     day = datetime.fromisoformat(query.asked_at).date() if query.asked_at else table.last.date()
     now = datetime.combine(day, time(23, 59, 59))
     if table.series and not table.daily and day == table.last.date():
         now = table.last
-    asked = Asked(text, now)
+    asked = Intent(text, now)
     text = asked.text = spelled_out(_take_names(text, table, asked))
 
     naming = figuring = text

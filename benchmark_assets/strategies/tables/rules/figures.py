@@ -49,7 +49,7 @@ def figure(table: Table, name: str, key: str, places: np.ndarray) -> str:
 
 
 def above_zero(table: Table, key: str, places: np.ndarray) -> list[str]:
-    """As in "how many days had rain"."""
+    """Counts the values above zero, as in "how many days had rain"."""
     _, values = _known(table, key, places)
     some, none = (values > 0).sum(), (values == 0).sum()
     return [f"with {key} above 0: {some}; with {key} equal to 0: {none}"] if none else []
@@ -115,7 +115,7 @@ def _groups(table: Table, by: str, places: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def grouped(table: Table, by: str, name: str, key: str | None, places: np.ndarray) -> list[str]:
-    """With no field, the groups' rows are counted."""
+    """A figure for each group, and the greatest and least. With no field, rows are counted."""
     found: dict[str, float] = {}
     for label, rows in _groups(table, by, places).items():
         if key is None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmark_assets.strategies.tables.columns import written
 from benchmark_assets.strategies.tables.rules import english
-from benchmark_assets.strategies.tables.rules.asked import Asked
+from benchmark_assets.strategies.tables.rules.asked import Intent
 from benchmark_assets.strategies.tables.rules.table import KIND, REF, Table, seconds
 from benchmark_assets.strategies.tables.rules.times import Span
 from benchmark_assets.strategies.text.words import phrase, stem
@@ -27,7 +27,7 @@ _MOST_NAMED = 200
 
 @dataclass(frozen=True)
 class Matches:
-    """`filters` says in words all that was applied, so that a count is never taken for another.
+    """The rows found. `filters` names all that was applied, so that a count is never taken for another.
 
     There is a `doubt`, and no match, where a filter needs a cell that has two readings.
     """
@@ -43,7 +43,7 @@ def _holding(table: Table, label: str, values: list[str]) -> np.ndarray:
     return table.mask(place for value in values for place in table.values[label][value])
 
 
-def _named(asked: Asked, table: Table) -> tuple[np.ndarray, str]:
+def _named(asked: Intent, table: Table) -> tuple[np.ndarray, str]:
     """The records named, or those of the kind asked for that are linked with them."""
     records = [table.record(place) for place in asked.named[:_MOST_NAMED]]
     named, names = table.mask(asked.named), " or ".join(dict.fromkeys(record.name for record in records))
@@ -57,7 +57,7 @@ def _named(asked: Asked, table: Table) -> tuple[np.ndarray, str]:
     return named, f"named {names}"
 
 
-def _by_keywords(asked: Asked, table: Table, chosen: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def _by_keywords(asked: Intent, table: Table, chosen: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Rows with every keyword or, if there are none, with the rarest set of them that some row has."""
     held = {word: table.mask(table.words[stem(word)]) for word in asked.keywords if stem(word) in table.words}
     held = {word: rows for word, rows in held.items() if (rows & chosen).any()}
@@ -79,7 +79,7 @@ def _within(times: np.ndarray, span: Span) -> np.ndarray:
     return inside
 
 
-def _in_time(asked: Asked, table: Table, span: Span) -> tuple[np.ndarray, str]:
+def _in_time(asked: Intent, table: Table, span: Span) -> tuple[np.ndarray, str]:
     now = seconds(asked.now)
     if table.series:
         return _within(table.times, span), ""
@@ -103,7 +103,7 @@ def _in_time(asked: Asked, table: Table, span: Span) -> tuple[np.ndarray, str]:
     return _within(table.times, span), "updated"
 
 
-def matches(asked: Asked, table: Table, span: Span) -> Matches:
+def matches(asked: Intent, table: Table, span: Span) -> Matches:
     chosen, timed = _in_time(asked, table, span)
     filters = [f"{timed} {span}"] if timed else []
     values = dict(asked.values)

@@ -1,3 +1,5 @@
+"""Writes the rows and figures that `rules` finds as a context."""
+
 from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
@@ -6,7 +8,7 @@ import numpy as np
 
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_assets.strategies.tables.rules import english, figures
-from benchmark_assets.strategies.tables.rules.asked import Asked, read
+from benchmark_assets.strategies.tables.rules.asked import Intent, read
 from benchmark_assets.strategies.tables.rules.matching import Matches, matches
 from benchmark_assets.strategies.tables.rules.table import Table, seconds, write
 from benchmark_assets.strategies.tables.rules.times import Span
@@ -28,13 +30,13 @@ class Rules(Strategy):
     def open(self, store: Store, folder: Path) -> None:
         self._table = Table(store, folder)
 
-    def _measured(self, asked: Asked) -> list[str]:
+    def _measured(self, asked: Intent) -> list[str]:
         """The numeric fields to report on. One that only filters comes last."""
         table, compared = self._table, {each.field for each in asked.comparisons}
         named = [key for key in asked.fields if key in table.numeric]
         return sorted(named, key=compared.__contains__) or table.numeric
 
-    def _wanted(self, asked: Asked) -> list[str]:
+    def _wanted(self, asked: Intent) -> list[str]:
         names = [n for n in asked.figures if n in figures.FUNCTIONS or (n == "change" and self._table.series)]
         if self._table.series and not asked.figures and not asked.comparisons:
             return _USUAL
@@ -52,7 +54,7 @@ class Rules(Strategy):
             line = f"Matching records ({'; '.join(found.filters) or 'all'}): {count}"
         return line + (f". Not filtered by: {', '.join(found.unread[:8])}" if found.unread else "")
 
-    def _figures(self, asked: Asked, found: Matches) -> Iterator[str]:
+    def _figures(self, asked: Intent, found: Matches) -> Iterator[str]:
         table, names, keys, places = self._table, self._wanted(asked), self._measured(asked), found.places
         named = [key for key in keys if key in asked.fields]
         if "missing" in asked.figures and table.series:
@@ -86,7 +88,7 @@ class Rules(Strategy):
         if table.series and names is _USUAL:
             yield from (line for line in figures.gaps(table, None, found) if not line.endswith(": 0"))
 
-    def _ends(self, asked: Asked, found: Matches) -> Matches:
+    def _ends(self, asked: Intent, found: Matches) -> Matches:
         """Keeps to the first or last match, where that is all that is asked for."""
         table, places = self._table, found.places
         first, last = english.EARLIEST.search(asked.text), english.LATEST.search(asked.text)
@@ -99,7 +101,7 @@ class Rules(Strategy):
         return Matches(found.span, places[:1] if table.series else places, found.filters, found.unread)
 
     def _nearest(self, found: Matches) -> list[str]:
-        """A clock time seldom hits a reading to the second."""
+        """The reading nearest to a clock time, which seldom hits one to the second."""
         table, span = self._table, found.span
         if len(found.places) or found.filters or table.daily or span.end - span.start > timedelta(minutes=1):
             return []
@@ -107,7 +109,7 @@ class Rules(Strategy):
         place = int(np.nanargmin(distances))
         return [f"nearest reading: {table.record(place).text}"] if distances[place] <= table.step else []
 
-    def _worked_out(self, asked: Asked, parts: list[Matches]) -> list[str]:
+    def _worked_out(self, asked: Intent, parts: list[Matches]) -> list[str]:
         table, lines = self._table, []
         if len(parts) == 2:
             single = all(len(part.places) == 1 for part in parts)

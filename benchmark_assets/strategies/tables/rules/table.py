@@ -91,7 +91,7 @@ def write(store: Store, folder: Path) -> None:
 
 
 class Table:
-    """Times are seconds since 1970, on the data's own clock. A missing number or date is NaN."""
+    """What `write` wrote. Times are seconds since 1970 on the data's clock, and a missing value is NaN."""
 
     def __init__(self, store: Store, folder: Path) -> None:
         about = json.loads((folder / "index.json").read_text())

@@ -88,7 +88,7 @@ def _reshaped(moment: Moment, before: str, after: str) -> Span:
 
 
 def _joined(text: str, found: list[Moment]) -> Iterator[tuple[Span, int, int]]:
-    """Each with where it is written."""
+    """Joins moments into spans, each with where it is written."""
     waiting = found[::-1]
     while waiting:
         moment = waiting.pop()
@@ -108,7 +108,7 @@ def _joined(text: str, found: list[Moment]) -> Iterator[tuple[Span, int, int]]:
 
 
 def spans(text: str, now: datetime, latest: datetime, bare_years: bool) -> tuple[list[Span], str]:
-    """Also gives the text, which must be in lower case, with the times blanked out.
+    """Reads the spans in a lower-case text. Also gives the text with them blanked out.
 
     `now` anchors "last week". A date with no year, or a time with no day, is the last one up to `latest`.
     """
