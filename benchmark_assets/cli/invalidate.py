@@ -10,7 +10,7 @@ from benchmark_assets.home.folder import Home
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
 from benchmark_assets.pipeline.runs import made_by
-from benchmark_assets.report.table import Table, counted, figure
+from benchmark_assets.report.table import Table, counted
 from benchmark_assets.results import validity
 from benchmark_assets.results.parquet import Row
 from benchmark_assets.results.views import results_of, rows
@@ -23,21 +23,14 @@ _ATTEMPTS = """select attempt_id, round, finished_at, suite, cell, model, strate
 
 
 def _list(home: Home) -> None:
-    sql = """select number, made_at, reason, count(*) as attempts from stored.invalid
-        where number is not null group by all order by number"""
+    sql = """select number::text as "Number", made_at as "Made", reason as "Reason", count(*) as "Attempts"
+        from stored.invalid i where i.number is not null group by i.number, made_at, reason
+        order by i.number"""
     with results_of(home) as connection:
-        found = rows(connection, sql)
-    listed = (
-        (
-            {"Number": str(row["number"]), "Made": row["made_at"], "Reason": row["reason"]},
-            {"Attempts": figure(row["attempts"])},
-        )
-        for row in found
-    )
-    if found:
-        show(Table.of("Invalidations", listed))
-    else:
-        say("Nothing is invalidated by hand. To do that, give --reason.")
+        if found := rows(connection, sql):
+            show(Table.listing("Invalidations", found, 3))
+        else:
+            say("Nothing is invalidated by hand. To do that, give --reason.")
 
 
 def _chosen(home: Home, only: Mapping[str, Set[str]], run: str | None) -> list[Row]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from functools import cached_property
 
-from benchmark_assets.report.table import UNKNOWN, Table, counted, figure
+from benchmark_assets.report.table import UNKNOWN, Table, counted, figure, if_any
 from benchmark_assets.results.advice.advice import Advice, Doubt
 from benchmark_assets.results.advice.choice import Choice, Rival
 from benchmark_assets.results.advice.outcomes import ENOUGH_BROUGHT
@@ -54,19 +54,10 @@ def amount(name: str, value: float | None) -> str:
 
 
 def dropped_table(connection: Connection, suite: str) -> Table:
-    listed = (
-        (
-            {"Cell": row["cell"], "Leader": row["leader"]},
-            {
-                "After tasks": figure(row["tasks"]),
-                "Accuracy then": figure(row["accuracy"], 2),
-                "The leader's": figure(row["leader_accuracy"], 2),
-                "When (UTC)": row["dropped_at"][:19].replace("T", " "),
-            },
-        )
-        for row in rows(connection, "from dropped where suite = ? order by tasks, cell", suite)
-    )
-    return Table.of("Dropped by the race", listed, _DROPPED)
+    sql = """select cell as "Cell", leader as "Leader", tasks as "After tasks", accuracy as "Accuracy then",
+        leader_accuracy as "The leader's", replace(dropped_at[:19], 'T', ' ') as "When (UTC)"
+        from dropped where suite = ? order by tasks, cell"""
+    return Table.listing("Dropped by the race", rows(connection, sql, suite), 2, _DROPPED)
 
 
 class Explained:
@@ -81,12 +72,14 @@ class Explained:
         return [len(set(names)) > 1 for names in axes]
 
     def name(self, key: str) -> str:
-        """The strategy, and whichever other axes vary in this suite."""
+        """Names a cell by its strategy, and by whichever other axes vary in this suite."""
         cell, (model, _, harness, device) = Cell.from_key(key), self._told_apart_by
         parts = (f"with {cell.model}" * model, f"in {cell.harness}" * harness, f"on {cell.device}" * device)
-        return " ".join(
-            [f"`{cell.strategy}`", *(part for part in parts if part and not part.endswith(" na"))]
-        )
+        told = (part for part in parts if part and not part.endswith(" na"))
+        return " ".join([f"`{cell.strategy}`", *told])
+
+    def plain_name(self, key: str) -> str:
+        return self.name(key).replace("`", "")
 
     @property
     def confidence(self) -> str | None:
@@ -287,12 +280,10 @@ class Explained:
                 "Accuracy": self._accuracy(cell),
                 "USD": amount("usd", cost.usd).removesuffix(" USD") if cost.usd else "",
                 "Mean s": figure(cost.seconds, 2),
-                "Tokens": figure(cost.tokens) if cost.tokens else "",
+                "Tokens": if_any(cost.tokens),
                 "Peak MB": figure(cost.ram),
             }
-            listed.append(
-                ({"Cell": self.name(cell).replace("`", "") + " (pick)" * (not against)}, figures | against)
-            )
+            listed.append(({"Cell": self.plain_name(cell) + " (pick)" * (not against)}, figures | against))
         return Table.of("The pick and its rivals", listed, _RIVALS)
 
     def behaviours(self) -> Table:
@@ -306,6 +297,5 @@ class Explained:
                 "Confidence": self.advice.confidence_of(own),
             }
             unbudgeted = " (ignores the budget)" * (Cell.from_key(own.pick).strategy == FULL)
-            pick = self.name(own.pick).replace("`", "") + unbudgeted
-            listed.append(({"Behaviour": name, "Pick": pick}, figures))
+            listed.append(({"Behaviour": name, "Pick": self.plain_name(own.pick) + unbudgeted}, figures))
         return Table.of("Picks by behaviour", listed, _BEHAVIOURS)

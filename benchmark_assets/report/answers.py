@@ -1,12 +1,11 @@
 """How often each cell was right."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
-from benchmark_assets.report.groups import Group, Results, cell_labels, place
+from benchmark_assets.report.groups import Group, GroupKey, Results, cell_labels, place
 from benchmark_assets.report.scores import AGREEMENT, Score, scores
-from benchmark_assets.report.table import UNKNOWN, Table, figure, out_of, over
+from benchmark_assets.report.table import UNKNOWN, Row, Table, figure, if_any, out_of, over
 
 ALL_TOKENS = "Tokens, all stages"
 OVER_BUDGET = "Over budget"
@@ -59,34 +58,48 @@ class Answers:
         """The groups that have an accuracy, a time and a peak to set side by side, with their labels."""
         return [each for each in self.labelled if each[1]["timed"] and self.scores[place(each[1])].rate]
 
-    def table(self, title: str, figures: Mapping[tuple[Any, ...], Mapping[str, str]], note: str) -> Table:
-        """A row for each group that has figures."""
+    def table(self, title: str, figures: Mapping[GroupKey, Row], note: str) -> Table:
+        """A table with a row for each group that has figures."""
         placed = ((labels, place(group)) for labels, group in self.labelled)
         return Table.of(title, ((labels, figures[key]) for labels, key in placed if key in figures), note)
 
-    def accuracy(self, all_tokens: Mapping[tuple[Any, ...], str]) -> Table:
+    def table_by(self, title: str, label: str, figures: Mapping[GroupKey, Row], note: str) -> Table:
+        """A table with several rows for a group. The last part of each key goes in the column `label`."""
+        listed = (
+            ({**labels, label: key[-1]}, found)
+            for labels, group in self.labelled
+            for key, found in figures.items()
+            if key[:-1] == place(group)
+        )
+        return Table.of(title, listed, note)
+
+    def pivoted(self, *across: str) -> Iterator[tuple[dict[str, str], list[Group]]]:
+        """Gathers the groups that differ only in the labels `across`, each set with its other labels."""
+        found = defaultdict(list)
+        for labels, group in self.labelled:
+            found[tuple(pair for pair in labels.items() if pair[0] not in across)].append(group)
+        return ((dict(labels), groups) for labels, groups in found.items())
+
+    def accuracy(self, all_tokens: Mapping[GroupKey, str]) -> Table:
         figures = {}
         for group in self.groups:
             score = self.scores[place(group)]
+            lost = (f"{count:,} {name}" for name, count in group["statuses"].items() if name != "answered")
             figures[place(group)] = {
                 "Attempts": out_of(group["measured"], group["planned"]),
                 **score.figures(),
                 "Accuracy (95%)": str(score) + " unfinished" * bool(group["waiting"]),
                 "Recall": _recall(group) * bool(group["with_evidence"]),
                 "Context tokens": over(figure(group["tokens"]), group["sized"], group["measured"]),
-                OVER_BUDGET: figure(group["over_budget"]) if group["over_budget"] else "",
+                OVER_BUDGET: if_any(group["over_budget"]),
                 ALL_TOKENS: all_tokens[place(group)],
-                "Not answered": ", ".join(
-                    f"{count:,} {status}"
-                    for status, count in group["statuses"].items()
-                    if status != "answered"
-                ),
+                "Not answered": ", ".join(lost),
                 "Median s": figure(group["median"], 2),
             }
         return self.table("Accuracy", figures, _ACCURACY)
 
     def _split(self, column: str, headings: Mapping[str, str], title: str, note: str) -> Table:
-        figures = defaultdict[tuple[Any, ...], dict[str, str]](lambda: dict.fromkeys(headings.values(), ""))
+        figures = defaultdict[GroupKey, dict[str, str]](lambda: dict.fromkeys(headings.values(), ""))
         for (*where, name), score in scores(self.results, column).items():
             figures[tuple(where)][headings[name]] = score.counts()
         for key, found in figures.items():

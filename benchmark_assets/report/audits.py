@@ -1,6 +1,7 @@
 """What the audits found, which rows are left out, and what could not be equal."""
 
-from benchmark_assets.report.table import UNKNOWN, Table, counted, figure
+from benchmark_assets.report.groups import axis_labels
+from benchmark_assets.report.table import UNKNOWN, Table, counted, figure, if_any
 from benchmark_assets.results.audits import AUDITS
 from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.cells import Cell
@@ -31,10 +32,6 @@ _OTHER_CONTEXT = """
 
 def _title(audit: str) -> str:
     return audit.replace("_", " ")
-
-
-def _labels(cell: str) -> dict[str, str]:
-    return {axis.title(): name for axis, name in vars(Cell.from_key(cell)).items()}
 
 
 class Audits:
@@ -76,27 +73,21 @@ class Audits:
 
     def _verdict_table(self) -> Table:
         listed = (
-            (
-                {
-                    "Audit": _title(each["audit"]),
-                    "Outcome": each["outcome"],
-                    "Why": each["reason"] or AUDITS[each["audit"]],
-                },
-                {
-                    "Passed": figure(each["passed"]),
-                    "Failed": figure(each["failed"]),
-                    "Could not tell": figure(each["could_not_tell"]),
-                },
-            )
-            for each in self._verdicts
+            {
+                "Audit": _title(row["audit"]),
+                "Outcome": row["outcome"],
+                "Why": row["reason"] or AUDITS[row["audit"]],
+                **{_title(name).capitalize(): row[name] for name in ("passed", "failed", "could_not_tell")},
+            }
+            for row in self._verdicts
         )
-        return Table.of("Audits", listed, _AUDITS)
+        return Table.listing("Audits", listed, 3, _AUDITS)
 
     def _invalid_table(self) -> Table:
         listed = (
             (
-                {**_labels(each["cell"]), "Found": _title(each["source"]), "Reason": each["reason"]},
-                {"Attempts": figure(each["attempts"])},
+                {**axis_labels(each["cell"]), "Found": _title(each["source"]), "Reason": each["reason"]},
+                {"Attempts": each["attempts"]},
             )
             for each in self._faults[:MOST_LISTED]
         )
@@ -110,20 +101,17 @@ class Audits:
         listed = []
         for row in found if self.attempts else ():
             count, limits = row["attempts"], dict.fromkeys([row["least_limit"], row["most_limit"]])
-            seldom = {
-                "Tool tokens": row["tool_tokens"] / count,
-                "Without the task's instructions": row["without_instructions"],
-                "Other context": other.get(row["cell"]),
-            }
             figures = {
                 "System prompt tokens": figure(row["system_tokens"] / count),
                 "Calls": figure(row["calls"] / count, 1),
                 "Held to a schema": f"{row['with_schema']:,} of {count:,}",
                 "Reply limit": " to ".join(map(figure, limits)) or UNKNOWN,
-                **{title: figure(value) if value else "" for title, value in seldom.items()},
+                "Tool tokens": if_any(row["tool_tokens"] / count),
+                "Without the task's instructions": if_any(row["without_instructions"]),
+                "Other context": if_any(other.get(row["cell"])),
                 "Overruled": ", ".join(row["overruled"]),
             }
-            listed.append((_labels(row["cell"]), figures))
+            listed.append((axis_labels(row["cell"]), figures))
         return Table.of("What could not be equal", listed, _UNEQUAL)
 
     def tables(self) -> list[Table]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from benchmark_assets.report.answers import Answers
 from benchmark_assets.report.groups import place
 from benchmark_assets.report.scores import AGREEMENT, Score, scores
-from benchmark_assets.report.table import Table, figure, shortened
+from benchmark_assets.report.table import Table, figure, if_any, shortened
 from benchmark_assets.results.views import rows
 from benchmark_partitions.cells import Cell
 
@@ -57,23 +57,19 @@ class Baseline:
 
     def flagged(self) -> Table:
         listed = (
-            (
-                {
-                    "Model": task["model"],
-                    "Task": task["task_id"],
-                    "Type": task["type"],
-                    "Question": shortened(task["question"], LONGEST_QUESTION),
-                },
-                {
-                    "Chance": figure(task["chance"], 2) if task["chance"] else "",
-                    AGREEMENT: Score(None, 0, task["agreement"], task["unreliable"]).judge,
-                },
-            )
+            {
+                "Model": task["model"],
+                "Task": task["task_id"],
+                "Type": task["type"],
+                "Question": shortened(task["question"], LONGEST_QUESTION),
+                "Chance": if_any(task["chance"], 2),
+                AGREEMENT: Score(None, 0, task["agreement"], task["unreliable"]).judge,
+            }
             for task in self._flagged[:MOST_LISTED]
         )
         more = f" These are the first {MOST_LISTED}; `right_without_context` in attempts.csv marks all."
         note = _LISTED + more * (len(self._flagged) > MOST_LISTED)
-        return Table.of(f"Tasks answered without the {self._what}", listed, note)
+        return Table.listing(f"Tasks answered without the {self._what}", listed, 4, note)
 
     def on_the_rest(self) -> Table:
         source = """stored.planned_answers p join attempts r on r.grade_id = p.id and r.strategy <> 'none'
@@ -112,7 +108,7 @@ class Baseline:
                 "Kept under none": figure(row["kept_by_none"]),
                 "Lost": figure(row["lost"]),
                 "Gained": figure(row["gained"]),
-                "Not compared": figure(row["apart"]) if row["apart"] else "",
+                "Not compared": if_any(row["apart"]),
                 AGREEMENT: Score(None, 0, row["agreement"], row["unreliable"]).judge,
             }
             for row in rows(self._results.connection, sql, self._results.suite)

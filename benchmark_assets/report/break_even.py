@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from benchmark_assets.report.answers import Answers
-from benchmark_assets.report.groups import Group, place
+from benchmark_assets.report.groups import Group, GroupKey, place
 from benchmark_assets.report.table import UNKNOWN, Table, dollars, figure, over
 from benchmark_assets.results.views import rows
 from benchmark_partitions.cells import Cell
@@ -92,7 +92,7 @@ class _Costs:
 class BreakEven:
     def __init__(self, answers: Answers) -> None:
         self._answers, results = answers, answers.results
-        self._costs: dict[tuple[Any, ...], _Costs] = defaultdict(_Costs)
+        self._costs: dict[GroupKey, _Costs] = defaultdict(_Costs)
         attempts = rows(results.connection, _ATTEMPTS.format(source=results.source), results.suite)
         for attempt in attempts:
             costs = self._costs[place(attempt)]

@@ -3,11 +3,10 @@
 import json
 from collections import defaultdict
 from statistics import median
-from typing import Any
 
 from benchmark_assets.report.answers import Answers
-from benchmark_assets.report.groups import Group, place
-from benchmark_assets.report.table import UNKNOWN, Table, at_least, dollars, figure, over
+from benchmark_assets.report.groups import Group, GroupKey, place
+from benchmark_assets.report.table import UNKNOWN, Table, at_least, dollars, figure, if_any, over
 from benchmark_assets.results.views import rows
 
 _TIME = (
@@ -42,7 +41,7 @@ def spent(row: Group) -> dict[str, str]:
     }
     return {
         "Calls": figure(row["calls"]),
-        "Failed calls": figure(row["failed"]) if row["failed"] else "",
+        "Failed calls": if_any(row["failed"]),
         **tokens,
         "Prompt tokens": tokens["Prompt tokens"] or UNKNOWN,
         "USD": at_least(dollars(row["known"]), row["cost_partial"]),
@@ -67,7 +66,7 @@ def _of_attempts(answers: Answers, sql: str) -> list[Group]:
     return rows(results.connection, tables + sql, results.suite)
 
 
-def tokens_per_question(answers: Answers) -> dict[tuple[Any, ...], str]:
+def tokens_per_question(answers: Answers) -> dict[GroupKey, str]:
     """The mean over attempts that called a model. A preparation is spread over the tasks that use it."""
     used = f"sum(prompt_tokens + completion_tokens) as tokens, {_PARTIAL} as partial"
     sql = f""", own as (
@@ -85,8 +84,6 @@ def tokens_per_question(answers: Answers) -> dict[tuple[Any, ...], str]:
         group by key, scale, wording"""
     return {
         place(row): over(at_least(figure(row["tokens"]), row["partial"]), row["known"], row["attempts"])
-        if row["known"]
-        else UNKNOWN
         for row in _of_attempts(answers, sql)
     }
 
@@ -100,15 +97,8 @@ def cost_table(answers: Answers) -> Table:
         )
         select key, scale, wording, stage, {SPENT} from used c group by key, scale, wording, stage
         order by list_position(['prepare', 'select', 'answer'], stage)"""
-    stages = defaultdict(list)
-    for row in _of_attempts(answers, sql):
-        stages[place(row)].append(row)
-    listed = (
-        ({**labels, "Stage": row["stage"]}, spent(row))
-        for labels, group in answers.labelled
-        for row in stages[place(group)]
-    )
-    return Table.of("Cost by stage", listed, _COST)
+    figures = {(*place(row), row["stage"]): spent(row) for row in _of_attempts(answers, sql)}
+    return answers.table_by("Cost by stage", "Stage", figures, _COST)
 
 
 def time_table(answers: Answers) -> Table:
@@ -130,12 +120,8 @@ def time_table(answers: Answers) -> Table:
             "95th percentile s": figure(group["slow"], 2),
             "Mean CPU s": figure(group["cpu"], 3),
             "Peak MB": figure(group["memory"]),
-            **{
-                title: UNKNOWN
-                if prepared[name] is None
-                else at_least(figure(prepared[name], 2), prepared[f"{name}_partial"])
-                for title, name in (("Preparing s", "seconds"), ("Preparing CPU s", "cpu"))
-            },
+            "Preparing s": at_least(figure(prepared["seconds"], 2), prepared["seconds_partial"]),
+            "Preparing CPU s": at_least(figure(prepared["cpu"], 2), prepared["cpu_partial"]),
             **{f"{step} ms": figure(median(taken) * 1000, 1) for step, taken in seconds.items()},
         }
     return answers.table("Time and memory", figures, _TIME)

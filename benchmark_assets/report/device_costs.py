@@ -1,10 +1,8 @@
 """How fast each cell's model ran, cold and warm, and what each strategy took to prepare."""
 
-from collections import defaultdict
-
 from benchmark_assets.report.answers import Answers
-from benchmark_assets.report.groups import Group, place
-from benchmark_assets.report.table import Table, figure
+from benchmark_assets.report.groups import place
+from benchmark_assets.report.table import Table, figure, if_any
 from benchmark_assets.results.views import rows
 
 _SPEED = (
@@ -46,27 +44,22 @@ _PREPARED = """
 
 
 def speed_table(answers: Answers) -> Table:
-    medians = ", ".join(f"median({column}) as median_{column}" for column, _ in _MEDIANS.values())
-    counts = "count(seconds) as timed, count(*) filter (busy) as flagged"
-    states: dict[object, list[Group]] = defaultdict(list)
-    for row in answers.results.by(f"{counts}, {medians}", "prompt_cache").values():
-        states[place(row)] += [row] if row["timed"] else []
-    listed = (
-        (
-            {**labels, "Cache": row["prompt_cache"] or "unknown"},
-            {
-                "Timed": figure(row["timed"]),
-                "While busy": figure(row["flagged"]) if row["flagged"] else "",
-                **{
-                    title: "" if row[f"median_{column}"] is None else figure(row[f"median_{column}"], digits)
-                    for title, (column, digits) in _MEDIANS.items()
-                },
+    medians = ", ".join(f"median({column}) as {column}" for column, _ in _MEDIANS.values())
+    counts = "count(r.seconds) as timed, count(*) filter (busy) as flagged"
+    found = answers.results.by(f"{counts}, {medians}", "prompt_cache").values()
+    figures = {
+        (*place(row), row["prompt_cache"] or "unknown"): {
+            "Timed": row["timed"],
+            "While busy": if_any(row["flagged"]),
+            **{
+                title: "" if row[column] is None else figure(row[column], digits)
+                for title, (column, digits) in _MEDIANS.items()
             },
-        )
-        for labels, group in answers.labelled
-        for row in sorted(states[place(group)], key=lambda row: row["prompt_cache"] or "~")
-    )
-    return Table.of("Speed, cold and warm", listed, _SPEED)
+        }
+        for row in sorted(found, key=lambda row: row["prompt_cache"] or "~")
+        if row["timed"]
+    }
+    return answers.table_by("Speed, cold and warm", "Cache", figures, _SPEED)
 
 
 def preparation_table(answers: Answers) -> Table:

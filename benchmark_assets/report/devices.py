@@ -1,11 +1,8 @@
 """What fits on which device, how its limits were held, and what an answer cost there."""
 
-from collections import defaultdict
-from typing import Any
-
 from benchmark_assets.report.answers import Answers
 from benchmark_assets.report.groups import Group, place
-from benchmark_assets.report.table import Table, counted, figure
+from benchmark_assets.report.table import Table, counted, figure, if_any
 from benchmark_assets.results.views import rows
 from benchmark_partitions.cells import Cell
 from benchmark_resources.devices.limiter import NOT_ENFORCED
@@ -87,53 +84,38 @@ class Devices:
         return list(dict.fromkeys(lines))
 
     def fits(self) -> Table:
-        found: dict[tuple[Any, ...], dict[str, str]] = defaultdict(dict)
-        for labels, group in self.answers.labelled:
-            rest = tuple(pair for pair in labels.items() if pair[0] != "Device")
-            found[rest][Cell.from_key(group["key"]).device] = _verdict(group, self._fit[place(group)])
-        listed = ((dict(labels), verdicts) for labels, verdicts in found.items() if self.compared)
-        return Table.of(FITS, listed, _FITS)
+        def verdicts(row: list[Group]) -> dict[str, str]:
+            return {Cell.from_key(each["key"]).device: _verdict(each, self._fit[place(each)]) for each in row}
+
+        listed = ((labels, verdicts(groups)) for labels, groups in self.answers.pivoted("Device"))
+        return Table.of(FITS, listed if self.compared else (), _FITS)
 
     def trade(self) -> Table:
-        listed = (
-            (
-                labels,
-                {
-                    "Accuracy (95%)": str(self.answers.scores[place(group)]),
-                    "Median s": figure(group["median"], 2),
-                    "Peak MB": figure(group["memory"]),
-                    "Timed": figure(group["timed"]),
-                    "While busy": figure(busy) if (busy := self._fit[place(group)]["flagged"]) else "",
-                },
-            )
-            for labels, group in (self.answers.timed() if self.compared else ())
-        )
-        return Table.of("Accuracy against latency and memory", listed, _TRADE)
+        figures = {
+            place(group): {
+                "Accuracy (95%)": str(self.answers.scores[place(group)]),
+                "Median s": group["median"],
+                "Peak MB": figure(group["memory"]),
+                "Timed": group["timed"],
+                "While busy": if_any(self._fit[place(group)]["flagged"]),
+            }
+            for _, group in (self.answers.timed() if self.compared else ())
+        }
+        return self.answers.table("Accuracy against latency and memory", figures, _TRADE)
 
     def limits(self) -> Table:
-        header = (
-            "Device",
-            "Machine",
-            "Hardware",
-            "Cores",
-            "RAM",
-            "Window",
-            "Enforced by",
-            "Models",
-            "Server",
-        )
-        listed = [
-            (
-                row["device"],
-                row["machine"] or "this one",
-                row["hardware"],
-                str(row["cores_limit"] or "all"),
-                _size(row["ram_limit_mb"]) or "all",
-                figure(row["context_window"]),
-                row["enforcement"],
-                some(row["models"]),
-                _SERVERS.get(row["model_server"], "none"),
-            )
+        listed = (
+            {
+                "Device": row["device"],
+                "Machine": row["machine"] or "this one",
+                "Hardware": row["hardware"],
+                "Cores": row["cores_limit"] or "all",
+                "RAM": _size(row["ram_limit_mb"]) or "all",
+                "Window": row["context_window"],
+                "Enforced by": row["enforcement"],
+                "Models": some(row["models"]),
+                "Server": _SERVERS.get(row["model_server"], "none"),
+            }
             for row in self._places
-        ]
-        return Table("Devices", header, listed, len(header), _DEVICES)
+        )
+        return Table.of("Devices", ((row, {}) for row in listed), _DEVICES)

@@ -10,6 +10,7 @@ from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.cells import Cell
 
 Group = dict[str, Any]
+GroupKey = tuple[Any, ...]  # a group's key, scale and wording, and whatever splits it further
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Results:
         scale = f"{group['scale']:,}" + " (unpadded)" * (group["scale"] == self.unpadded)
         return {self.unit.capitalize(): scale} if self.unit else {}
 
-    def by(self, figures: str, *within: str) -> dict[tuple[Any, ...], Group]:
+    def by(self, figures: str, *within: str) -> dict[GroupKey, Group]:
         """Figures of what is measured, by key, scale, wording and `within`."""
         names = ", ".join(["p.key", "p.scale", "p.wording", *within])
         sql = f"""select {names}, {figures} from {self.source}
@@ -56,28 +57,32 @@ class Results:
             having measured > 0 order by p.wording desc, p.scale, p.rank"""
         return rows(self.connection, sql, self.suite)
 
-    def rates(self, column: str, *within: str) -> dict[tuple[Any, ...], Rate]:
+    def rates(self, column: str, *within: str) -> dict[GroupKey, Rate]:
         """How often a column is true, by key, scale, wording and `within`. Null is left out."""
         names = ", ".join(["p.key", "p.scale", "p.wording", *within])
         sql = f"""
             select {names}, count(*) filter ({column}), count(*), count(distinct task_id)
             from {self.source} where p.suite = ? and {column} is not null group by {names}, cluster"""
-        clusters, tasks = defaultdict(list), defaultdict[tuple[Any, ...], int](int)
+        clusters, tasks = defaultdict(list), defaultdict[GroupKey, int](int)
         for *key, hits, trials, distinct in self.connection.execute(sql, [self.suite]).fetchall():
             clusters[tuple(key)].append((hits, trials))
             tasks[tuple(key)] += distinct
         return {key: rate(found, tasks[key]) for key, found in clusters.items()}
 
 
-def place(group: Group) -> tuple[Any, ...]:
+def place(group: Group) -> GroupKey:
     return group["key"], group["scale"], group["wording"]
+
+
+def axis_labels(cell: str) -> dict[str, str]:
+    return {axis.title(): name for axis, name in vars(Cell.from_key(cell)).items()}
 
 
 def cell_labels(results: Results, groups: Sequence[Group]) -> tuple[list[dict[str, str]], str]:
     """Each group's labels that tell it from the others, and a line with those that all share."""
     labels = [
         {
-            **{axis.title(): name for axis, name in vars(Cell.from_key(group["key"])).items()},
+            **axis_labels(group["key"]),
             **results.scale_label(group),
             "Wording": group["wording"],
         }

@@ -33,7 +33,7 @@ def _entry(overall: Advice, advice: Advice, behaviour: str | None) -> str:
     if (same := _choice(overall, behaviour)) and same.pick == choice.pick:
         advice, choice = overall, same
     cell = Cell.from_key(choice.pick)
-    name = Explained(overall).name(cell.key).replace("`", "").removesuffix(f" on {cell.device}")
+    name = Explained(overall).plain_name(cell.key).removesuffix(f" on {cell.device}")
     unbudgeted = ", ignores the budget" * (cell.strategy == FULL)
     return f"{name}: {choice.outcomes.accuracy(cell.key)}, {advice.confidence_of(choice)}{unbudgeted}"
 

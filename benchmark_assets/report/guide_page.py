@@ -1,6 +1,5 @@
 """A study's guide as one Markdown page and one chart, to publish."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -35,15 +34,17 @@ def _entry(answers: Answers, group: Group) -> str:
     return f"{answers.scores[place(group)]}{seconds}{''.join(lost)}{over}"
 
 
+def _entries(answers: Answers, groups: Sequence[Group]) -> dict[str, str]:
+    """One strategy's context size, and its result on each model and device."""
+    sizes = (group["tokens"] for group in reversed(groups) if group["tokens"] is not None)
+    cells = ((Cell.from_key(group["key"]), group) for group in groups)
+    entries = {f"{cell.model} on {cell.device}": _entry(answers, group) for cell, group in cells}
+    return {"Context tokens": figure(next(sizes, None)), **entries}
+
+
 def _results(suite: SuiteSummary) -> Table:
-    answers, found = suite.answers, defaultdict[tuple[tuple[str, str], ...], dict[str, str]](dict)
-    for labels, group in answers.labelled:
-        cell = Cell.from_key(group["key"])
-        row = found[tuple(pair for pair in labels.items() if pair[0] not in ("Model", "Device"))]
-        if group["tokens"] is not None or "Context tokens" not in row:
-            row["Context tokens"] = figure(group["tokens"])
-        row[f"{cell.model} on {cell.device}"] = _entry(answers, group)
-    return Table.of("", ((dict(labels), entries) for labels, entries in found.items()))
+    found = suite.answers.pivoted("Model", "Device")
+    return Table.of("", ((labels, _entries(suite.answers, groups)) for labels, groups in found))
 
 
 def _advised(summary: Summary) -> list[SuiteSummary]:

@@ -2,7 +2,7 @@
 
 from benchmark_assets.report.answers import OVER_BUDGET
 from benchmark_assets.report.groups import Group, Results, place
-from benchmark_assets.report.table import UNKNOWN, Table, counted, figure, out_of, over
+from benchmark_assets.report.table import UNKNOWN, Table, counted, figure, if_any, out_of, over
 from benchmark_assets.results.views import Connection
 from benchmark_tasks.data.tokens import ENCODING
 
@@ -84,17 +84,17 @@ def retrieval_table(results: Results, groups: list[Group]) -> Table:
         return {
             "Tasks": out_of(group["measured"], group["planned"]),
             "Tokens": figure(group["tokens"]),
-            OVER_BUDGET: figure(group["over_budget"]) if group["over_budget"] else "",
+            OVER_BUDGET: if_any(group["over_budget"]),
             "Recall": known("recall", recall),
             "Precision": known("precision", figure(group["precision"], 2)),
             DELIVERED: figure(group["delivered"], 2),
-            UNTOLD: figure(untold) if untold else "",
+            UNTOLD: if_any(untold),
             "All evidence (95%)": known("recall", str(complete.get(place(group), UNKNOWN))),
             "Evidence only": known("evidence_only", figure(group["evidence_only"], 2)),
             "Selected": figure(group["selected"], 1),
             "Examined": figure(group["examined"]),
             "Median ms": figure(group["ms"], 1),
-            "Errors": figure(group["errors"]) if group["errors"] else "",
+            "Errors": if_any(group["errors"]),
         }
 
     return Table.of("Retrieval", ((_labels(results, each, groups), figures(each)) for each in groups), _NOTE)

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 
 UNKNOWN = "–"
 
+# A cell before it is written: text stays as it is, a count is whole, a float gets two decimals.
+Value = str | int | float | None
+Row = Mapping[str, Value]
+
 
 @dataclass(frozen=True)
 class Table:
@@ -17,16 +21,20 @@ class Table:
     note: str = ""
 
     @classmethod
-    def of(
-        cls, title: str, rows: Iterable[tuple[Mapping[str, str], Mapping[str, str]]], note: str = ""
-    ) -> "Table":
-        """Each row is its labels and its figures. A figure that no row has is left out."""
-        listed = list(rows)
+    def of(cls, title: str, rows: Iterable[tuple[Row, Row]], note: str = "") -> "Table":
+        """A table from each row's labels and figures. A figure that is empty in every row is left out."""
+        listed = [(_written(named), _written(found)) for named, found in rows]
         labels = list(listed[0][0]) if listed else []
         figures = dict.fromkeys(name for _, found in listed for name in found)
         shown = [name for name in figures if any(found.get(name) for _, found in listed)]
         cells = [[*named.values(), *(found.get(name, "") for name in shown)] for named, found in listed]
         return cls(title, [*labels, *shown], cells, len(labels), note)
+
+    @classmethod
+    def listing(cls, title: str, rows: Iterable[Row], labels: int, note: str = "") -> "Table":
+        """A table from rows keyed by heading, such as a query's. The first `labels` of each name it."""
+        items = (list(row.items()) for row in rows)
+        return cls.of(title, ((dict(row[:labels]), dict(row[labels:])) for row in items), note)
 
     def only(self, figures: Collection[str], title: str) -> "Table":
         kept = [at for at, name in enumerate(self.header) if at < self.labels or name in figures]
@@ -38,8 +46,21 @@ def figure(value: float | None, digits: int = 0) -> str:
     return UNKNOWN if value is None else f"{value:,.{digits}f}"
 
 
+def _written(row: Row) -> dict[str, str]:
+    return {
+        name: value if isinstance(value, str) else figure(value, 2 * isinstance(value, float))
+        for name, value in row.items()
+    }
+
+
+def if_any(value: float | None, digits: int = 0) -> str:
+    """A figure that is empty for zero, so that its column shows only where some row has one."""
+    return figure(value, digits) if value else ""
+
+
 def at_least(text: str, partial: bool) -> str:
-    return f"≥ {text}" if partial else text
+    """Marks a figure as a lower bound."""
+    return f"≥ {text}" if partial and text != UNKNOWN else text
 
 
 def over(text: str, known: int, expected: int) -> str:
