@@ -4,16 +4,26 @@ import sys
 from pathlib import Path
 
 from benchmark_assets.cli.terminal import printable, say
-from benchmark_assets.strategies.library import open_on, suite_at
+from benchmark_assets.strategies.library import open_on, source_at
 from benchmark_tasks.data.settings import located
+from benchmark_tasks.data.sources.detection import is_question_set
 from benchmark_tasks.data.tokens import count_tokens
+from benchmark_tasks.suites.question_sets.layout import file_in, name_asked_of
 
 
 def show_context(data: Path, question: str, strategy: str, context_budget: int | None) -> None:
-    suite, part = suite_at(source := located(data, Path.cwd())).about(question)
+    source = source_at(path := located(data, Path.cwd()))
+    if isinstance(source.data, Path) and is_question_set(source.data):
+        name = name_asked_of(source.data, question)
+        source, part = (
+            source.model_copy(update={"data": file_in(source.data, name)}),
+            f"It is asked of {name}.",
+        )
+    else:
+        source, part = source.about(question)
     if part:
         say(part)
-    selector = open_on(suite, source, strategy, context_budget)
+    selector = open_on(source, path, strategy, context_budget)
     if selector.warning:
         say(f"Warning: {selector.warning}")
     chosen = selector.context(question)

@@ -7,7 +7,7 @@ from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.live import Live
+from benchmark_tasks.data.origin import Live
 
 
 def take_snapshot(experiment: Experiment, launcher: Launcher, name: str) -> None:

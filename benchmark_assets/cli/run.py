@@ -26,7 +26,7 @@ from benchmark_resources.ledger import Ledger
 from benchmark_resources.models.gateway import Gateway
 from benchmark_resources.tracing.langfuse_tracer import open_tracer
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.live import Live
+from benchmark_tasks.data.origin import Live
 
 MOST_SIZES = 5
 

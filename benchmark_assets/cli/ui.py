@@ -19,7 +19,7 @@ from benchmark_assets.pipeline.fleet.settings import COORDINATOR, Fleet
 from benchmark_assets.pipeline.instance import MODULE, clear_last_ui, make_instance, open_instance
 from benchmark_resources.ledger.postgres import Postgres
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.live import Live
+from benchmark_tasks.data.origin import Live
 
 HOST = "127.0.0.1"
 SECONDS_TO_STOP = 20

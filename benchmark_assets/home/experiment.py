@@ -22,8 +22,8 @@ from benchmark_tasks.data.catalog import Catalog
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import write_text
 from benchmark_tasks.data.settings import located
+from benchmark_tasks.data.sources.detection import is_question_set, kind_of
 from benchmark_tasks.suites.kinds import SUITE_KINDS, claimant, part_of
-from benchmark_tasks.suites.suite import is_question_set, kind_of
 
 _QUESTIONS_TO_TRY = 60
 _FOR_OWN_QUESTIONS = ("none", "bm25", "lookup", "rules")  # people's questions seldom give `oracle` evidence

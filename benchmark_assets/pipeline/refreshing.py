@@ -12,7 +12,7 @@ from benchmark_assets.pipeline.stages import group_of, key_of, plainly
 from benchmark_partitions.cells import cells_of
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import digest
-from benchmark_tasks.data.live import Live
+from benchmark_tasks.data.origin import Live
 
 SECONDS_BETWEEN_LOOKS = 15
 

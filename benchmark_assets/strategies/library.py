@@ -15,7 +15,7 @@ from typing import Any
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-import benchmark_tasks
+import benchmark_tasks.data
 from benchmark_assets.strategies import STRATEGIES
 from benchmark_assets.strategies.assisted import SelectorModel
 from benchmark_assets.strategies.loading import built_in, plug_in, select
@@ -25,8 +25,10 @@ from benchmark_tasks.data.errors import CtxbenchError, nearest
 from benchmark_tasks.data.files import digest, file_digest, write_by_content, write_text
 from benchmark_tasks.data.record import Store
 from benchmark_tasks.data.settings import located
+from benchmark_tasks.data.sources import SOURCES
+from benchmark_tasks.data.sources.detection import is_question_set, kind_of
+from benchmark_tasks.data.sources.source import Source
 from benchmark_tasks.data.values import parse_date
-from benchmark_tasks.suites.suite import Suite, suite_for
 
 # A file changed this lately could change again without its times showing it.
 SETTLED_AFTER = 2.0
@@ -76,49 +78,44 @@ class Selector:
             return select(self._strategy, Query(question, self._context_budget, day))
 
 
-def suite_at(path: Path, name: str | None = None) -> Suite:
-    """A study file says how to read its data. For other data, the defaults do."""
+def source_at(path: Path, suite: str | None = None) -> Source:
+    """The source at a path. A study file says how to read its data, and for other data the defaults do."""
     if path.suffix.lower() not in (".yaml", ".yml"):
-        return suite_for(path)
-    from benchmark_partitions.study_file import read_study_file
+        return SOURCES.load(kind := kind_of(path))(kind=kind, data=path)
+    from benchmark_tasks.data.sources.study import source_in_study
 
-    suites = read_study_file(path).study().suites
-    if not (suite := suites.get(name or (next(iter(suites)) if len(suites) == 1 else ""))):
-        raise CtxbenchError(f"{path} has the suites {', '.join(suites)}. Name one, or give its data.")
-    if not isinstance(suite.data, Path):
-        raise CtxbenchError(f"{path}: the suite's data must be a file or a folder.")
-    return suite
+    return source_in_study(path, suite)
 
 
-def _stamp(suite: Suite, cache: Path) -> str | None:
+def _stamp(source: Source, cache: Path) -> str | None:
     """Changes whenever the data, its settings or its readers do. None when that cannot be relied on."""
-    data = Path(str(suite.data))
+    data = Path(str(source.data))
     paths = data.rglob("*") if data.is_dir() else [data, Path(f"{data}-wal")]
     stats = {str(path): path.stat() for path in paths if path.is_file() and not path.is_relative_to(cache)}
     if not stats or any(time.time() - stat.st_ctime < SETTLED_AFTER for stat in stats.values()):
         return None
     files = {name: (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats.items()}
-    readers = [file_digest(file) for file in sorted(Path(benchmark_tasks.__file__).parent.rglob("*.py"))]
-    return digest([files, suite.model_dump(mode="json"), readers])
+    readers = [file_digest(file) for file in sorted(Path(benchmark_tasks.data.__file__).parent.rglob("*.py"))]
+    return digest([files, source.model_dump(mode="json"), readers])
 
 
-def _read(suite: Suite, folder: Path) -> tuple[Store, str]:
-    captured = suite.capture()
+def _read(source: Source, folder: Path) -> tuple[Store, str]:
+    captured = source.capture()
     records, warning = captured.records, str(captured.provenance.get("warning", ""))
-    if problems := [problem for check in suite.checks().values() if (problem := check(records))]:
-        raise CtxbenchError(f"{suite.data}: {' '.join(problems)}")
-    records = suite.in_order(records)
+    if problems := source.problems(records):
+        raise CtxbenchError(f"{source.data}: {problems}")
+    records = source.in_order(records)
     sha256 = write_by_content(folder, (record.to_json() for record in records))
     return Store(folder / f"{sha256}.jsonl", sha256, len(records)), warning
 
 
-def _current(suite: Suite, folder: Path) -> tuple[Store, str]:
+def _current(source: Source, folder: Path) -> tuple[Store, str]:
     """Reads the data again only if it may have changed, and then drops what was built on its old form."""
-    stamp, pointer = _stamp(suite, folder.parent), folder / "current.json"
+    stamp, pointer = _stamp(source, folder.parent), folder / "current.json"
     kept = json.loads(pointer.read_bytes()) if pointer.exists() else {}
     if stamp and kept.get("stamp") == stamp and (file := folder / f"{kept['sha256']}.jsonl").exists():
         return Store(file, kept["sha256"], kept["size"]), kept.get("warning", "")
-    store, warning = _read(suite, folder)
+    store, warning = _read(source, folder)
     current = {"stamp": stamp, "sha256": store.sha256, "size": store.size, "warning": warning}
     write_text(pointer, json.dumps(current))
     if kept and kept["sha256"] != store.sha256:
@@ -149,30 +146,30 @@ def open_strategy(
     Its index is kept under `cache`, by default the user's cache folder, and is built again when the data
     or the strategy's code has changed. Raises `CtxbenchError` for anything that the caller can mend.
     """
-    source = located(Path(data), Path.cwd())
-    return open_on(suite_at(source, suite), source, strategy, context_budget, cache, ask)
+    path = located(Path(data), Path.cwd())
+    return open_on(source_at(path, suite), path, strategy, context_budget, cache, ask)
 
 
 def open_on(
-    suite: Suite,
-    source: Path,
+    source: Source,
+    path: Path,
     strategy: str,
     context_budget: int | None,
     cache: str | os.PathLike[str] | None = None,
     ask: Ask | None = None,
 ) -> Selector:
-    if hasattr(suite, "split"):
+    if is_question_set(source.data):
         raise CtxbenchError(
-            f"{suite.data} is a set of questions, not data. Give one of the files that it names."
+            f"{source.data} is a set of questions, not data. Give one of the files that it names."
         )
     if context_budget is None:
-        context_budget = int(type(suite).model_fields["context_budget"].default)
-    if ":" not in strategy and strategy not in (known := STRATEGIES[suite.kind].paths):
+        context_budget = source.default_budget
+    if ":" not in strategy and strategy not in (known := STRATEGIES[source.kind].paths):
         raise CtxbenchError(
-            f"There is no built-in strategy `{strategy}` for {suite.kind}. "
+            f"There is no built-in strategy `{strategy}` for {source.kind}. "
             f"Did you mean `{nearest(strategy, known)}`? Give a plug-in as file.py:Class."
         )
-    code = plug_in(strategy, Path.cwd()) if ":" in strategy else built_in(suite.kind, strategy)
+    code = plug_in(strategy, Path.cwd()) if ":" in strategy else built_in(source.kind, strategy)
     if "evidence" in code.needs:
         raise CtxbenchError(
             f"`{strategy}` needs each task's evidence, so it runs only in a study. Try `lookup`."
@@ -190,9 +187,9 @@ def open_on(
     if context_budget < 1:
         raise CtxbenchError("The context budget must be at least 1 token.")
     root = user_cache_path("ctxbench") / "indexes" if cache is None else Path(cache).resolve()
-    folder = root / digest([str(source), str(suite.data)])[:24]
+    folder = root / digest([str(path), str(source.data)])[:24]
     with FileLock(folder.with_suffix(".lock")):
-        store, warning = _current(suite, folder)
+        store, warning = _current(source, folder)
     with _plainly():
         opened = code.open(store, store.path.with_suffix(""), model, source=folder)
     return Selector(opened, context_budget, warning)

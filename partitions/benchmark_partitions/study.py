@@ -22,8 +22,9 @@ from benchmark_partitions.devices import Device, ListedPresets
 from benchmark_partitions.models import DEFAULT_MODEL, Model, Usd
 from benchmark_tasks.data.errors import nearest
 from benchmark_tasks.data.settings import Distinct, Listed, Settings, StudyPath, beside_study, located
+from benchmark_tasks.data.sources.detection import is_question_set
 from benchmark_tasks.suites.kinds import SUITE_KINDS
-from benchmark_tasks.suites.suite import NA, Suite, is_question_set, suite_class
+from benchmark_tasks.suites.suite import NA, Suite, suite_class
 
 EMBEDDED = "(embedded)"  # no short name can clash with it
 

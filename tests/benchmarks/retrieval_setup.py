@@ -10,9 +10,9 @@ from benchmark_assets.runner.delivery import Evidence, evidence_only
 from benchmark_assets.strategies.loading import built_in, select
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_tasks.data.record import Store
+from benchmark_tasks.data.sources.source import CONTEXT_BUDGET
 from benchmark_tasks.suites.folder import SuiteFolder
 from benchmark_tasks.suites.records.suite import RecordsSuite
-from benchmark_tasks.suites.suite import CONTEXT_BUDGET
 from benchmark_tasks.suites.task import Task
 
 

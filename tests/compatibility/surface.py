@@ -29,7 +29,7 @@ from benchmark_partitions.devices import PRESETS
 from benchmark_partitions.study import Study
 from benchmark_partitions.study_file import BUILT_IN
 from benchmark_tasks.data.chat import Stage, Status
-from benchmark_tasks.data.live import LIVE_SOURCES
+from benchmark_tasks.data.origin import LIVE_SOURCES
 from benchmark_tasks.suites import task_file
 from benchmark_tasks.suites.suite import SUITE_KINDS, Suite
 from benchmark_tasks.suites.task import TaskType

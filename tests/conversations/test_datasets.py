@@ -9,10 +9,10 @@ import pytest
 from benchmark_assets.harnesses.prompting import Prompts
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.chats import items
+from benchmark_tasks.data.sources.detection import kind_of
 from benchmark_tasks.data.tokens import count_tokens
 from benchmark_tasks.suites.conversations.suite import ConversationsSuite
 from benchmark_tasks.suites.folder import SuiteFolder
-from benchmark_tasks.suites.suite import kind_of
 from chat_files import built, locomo, longmemeval, save, session
 
 

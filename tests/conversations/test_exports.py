@@ -10,12 +10,12 @@ from random import Random
 
 import pytest
 
-from benchmark_assets.strategies.library import open_on, suite_at
+from benchmark_assets.strategies.library import open_on, source_at
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.nesting import MAX_DEPTH, Nesting
 from benchmark_tasks.data.readers.chats.reading import read_conversations
+from benchmark_tasks.data.sources.detection import kind_of
 from benchmark_tasks.suites.conversations.suite import ConversationsSuite
-from benchmark_tasks.suites.suite import kind_of
 
 EXPORTS = Path(__file__).parent / "exports"
 AT = 1741080600  # 2025-03-04 09:30 UTC
@@ -88,7 +88,7 @@ def test_an_export_needs_no_settings(name):
 
 def test_a_context_is_made_of_an_exports_turns():
     path = EXPORTS / "whatsapp.txt"
-    assert len(open_on(suite_at(path), path, "full", None).context("When?").record_ids) == 3
+    assert len(open_on(source_at(path), path, "full", None).context("When?").record_ids) == 3
 
 
 def chatgpt(name, *messages):

@@ -6,7 +6,7 @@ import pytest
 
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.chats.reading import read_conversations
-from benchmark_tasks.suites.suite import kind_of
+from benchmark_tasks.data.sources.detection import kind_of
 from chat_files import built, save
 
 SAID = [

@@ -9,12 +9,12 @@ import pytest
 
 from benchmark_tasks.data.capture import UNDATED
 from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.history import GONE, merge
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.versions import Versions
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.snapshot import Snapshot
 from benchmark_tasks.suites.records.generate import BEHAVIOURS, OVER_TIME
-from benchmark_tasks.suites.records.history import GONE, merge
 from benchmark_tasks.suites.records.suite import RecordsSuite
 from benchmark_tasks.suites.suite import Version
 from tasks.example_tables import parts, write_csv

@@ -14,7 +14,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.live import Data
+from benchmark_tasks.data.origin import Data
 from benchmark_tasks.data.readers.gtfs import Gtfs
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from tasks.feeds import write_feed

@@ -6,9 +6,9 @@ import pytest
 from benchmark_assets.runner.answer_delivery import answer_delivered
 from benchmark_partitions.study_file import read_study_file
 from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.sources.detection import is_question_set, kind_of
 from benchmark_tasks.suites.folder import SuiteFolder
 from benchmark_tasks.suites.question_sets.layout import is_held_out, read_questions
-from benchmark_tasks.suites.suite import is_question_set, kind_of
 from benchmark_tasks.suites.task import UNREADABLE, Task
 from project import prompt_of, served
 from scripted import ScriptedServer

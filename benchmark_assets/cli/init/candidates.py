@@ -10,8 +10,9 @@ from benchmark_assets.cli.init.draft import comment, listed, setting
 from benchmark_assets.home.experiment import strategies_for
 from benchmark_assets.strategies.loading import FULL
 from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.sources.source import CONTEXT_BUDGET
 from benchmark_tasks.data.tokens import count_tokens
-from benchmark_tasks.suites.suite import CONTEXT_BUDGET, Suite
+from benchmark_tasks.suites.suite import Suite
 
 WINDOW = 4096
 

@@ -15,9 +15,9 @@ from benchmark_partitions.study import Budget
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import write_text
 from benchmark_tasks.data.settings import located
+from benchmark_tasks.data.sources.detection import is_question_set, kind_of
 from benchmark_tasks.data.text import codec
 from benchmark_tasks.suites.kinds import claimant
-from benchmark_tasks.suites.suite import is_question_set, kind_of
 from benchmark_tasks.suites.task_rows import rows_of
 
 STUDY = Path("study.yaml")

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from benchmark_tasks.data.capture import Capture, Stream
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.files import digest, write_by_content, write_text
-from benchmark_tasks.data.live import Live
+from benchmark_tasks.data.origin import Live
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.settings import SAMPLES, as_stored
 from benchmark_tasks.data.snapshot import Candidate, Snapshot, write_capture

@@ -1,26 +1,22 @@
 """What every suite kind offers. A kind is its settings in the study file, with these methods."""
 
-import codecs
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, cast
 
-from pydantic import AfterValidator, Field, PositiveInt
+from pydantic import Field, PositiveInt
 
-from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.chat import Reply, Request
-from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.live import Data
 from benchmark_tasks.data.record import Record, Store
-from benchmark_tasks.data.settings import Distinct, Listed, Settings, StudyPath
-from benchmark_tasks.data.snapshot import Check, Snapshot
-from benchmark_tasks.data.text import codec
+from benchmark_tasks.data.settings import Distinct, Listed, StudyPath
+from benchmark_tasks.data.snapshot import Snapshot
+from benchmark_tasks.data.sources.detection import is_question_set, kind_of
+from benchmark_tasks.data.sources.source import CONTEXT_BUDGET, Source
 from benchmark_tasks.suites.kinds import SUITE_KINDS as SUITE_KINDS
 from benchmark_tasks.suites.task import Task
 
-CONTEXT_BUDGET = 1200
 RECORDS = "records"
 NA = "na"  # stands in a cell for an axis that it does not use
 
@@ -64,17 +60,9 @@ class Built:
     warnings: Sequence[str]
 
 
-def _known_encoding(name: str) -> str:
-    try:
-        codec(name)
-    except CtxbenchError:
-        raise ValueError(
-            f"`{name}` is no text encoding. Give one such as cp1252, latin-1 or utf-16"
-        ) from None
-    return codecs.lookup(name).name
+class Suite(Source):
+    """Asks questions of a source. A kind extends the source of its data, whose keys it shares."""
 
-
-class Suite(Settings, ABC):
     default_strategies: ClassVar[tuple[str, ...]]
     streamed: ClassVar[bool] = False  # its checks and `build` get a snapshot as a `Stream`, not as a list
     record_unit: ClassVar[str] = RECORDS  # what the report calls the records
@@ -85,32 +73,14 @@ class Suite(Settings, ABC):
     structured: ClassVar[bool] = True  # replies are held to a schema, which keeps a model from calling tools
     default_allowance: ClassVar[int | None] = None  # tokens for an attempt, where the study gives none
 
-    kind: str
-    data: Data
     snapshot: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{8,64}$")] | None = None
-    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
     tasks: StudyPath | None = None
     strategies: Annotated[tuple[str, ...], Listed, Distinct] | None = None
     context_budget: PositiveInt = CONTEXT_BUDGET
     limit: PositiveInt | None = None
 
     @abstractmethod
-    def capture(self) -> Capture: ...
-
-    @abstractmethod
-    def checks(self) -> Mapping[str, Check]:
-        """What a candidate must pass, by name."""
-
-    @abstractmethod
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built: ...
-
-    def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
-        """A capture's records as a store with no padding holds them."""
-        return records
-
-    def about(self, question: str) -> tuple["Suite", str]:
-        """For one question outside a study: the part of the data that it is asked of, and a line on that."""
-        return self, ""
 
     def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
         """The records to build on. `earlier` has the source's older snapshots, oldest first."""
@@ -153,12 +123,6 @@ class Suite(Settings, ABC):
         return [name for name in listed if strategy != "memory_search" or name == "openclaw"]
 
 
-def is_question_set(data: object) -> bool:
-    from benchmark_tasks.suites.question_sets.layout import files_named
-
-    return isinstance(data, Path) and bool(files_named(data))
-
-
 def suite_class(kind: str, question_set: bool) -> type[Suite]:
     if not question_set:
         return cast(type[Suite], SUITE_KINDS.load(kind))
@@ -172,17 +136,3 @@ def suite_class(kind: str, question_set: bool) -> type[Suite]:
 def suite_for(data: Path) -> Suite:
     """The suite, with default settings, for data that comes with no study."""
     return suite_class(kind := kind_of(data), is_question_set(data))(kind=kind, data=data)
-
-
-def kind_of(data: Path) -> str:
-    """The kind of suite for data that comes with no study."""
-    from benchmark_tasks.data.readers.chats.reading import is_conversations
-    from benchmark_tasks.data.readers.documents.reading import FORMATS, is_documents
-    from benchmark_tasks.suites.question_sets.layout import files_named
-
-    if files := [data.parent / name for name in files_named(data)]:
-        file = next(filter(Path.exists, files), None)
-        return "documents" if (is_documents(file) if file else files[0].suffix in FORMATS) else "records"
-    if is_conversations(data):
-        return "conversations"
-    return "documents" if data.exists() and is_documents(data) else "records"

@@ -9,6 +9,7 @@ from typing import Any
 
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.rows import column_name, read_rows
+from benchmark_tasks.data.sources.detection import ANSWER_KEYS
 from benchmark_tasks.data.text import read_text
 from benchmark_tasks.data.yaml_tree import parse_yaml
 
@@ -19,10 +20,7 @@ FIELDS = (
 )
 
 _PROSE = ("text", "open", "list", "")
-_SPELLINGS = {
-    **dict.fromkeys(("answers", "expected_answer", "correct_answer", "ground_truth"), "answer"),
-    "behavior": "behaviour",
-}
+_SPELLINGS = {**dict.fromkeys(ANSWER_KEYS[1:], "answer"), "behavior": "behaviour"}
 
 Rows = Iterator[tuple[int, Any]]
 

@@ -9,8 +9,8 @@ from pydantic import AfterValidator, model_validator
 
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import digest
-from benchmark_tasks.data.live.source import Live, Seconds
 from benchmark_tasks.data.live.web import Reply, Web
+from benchmark_tasks.data.origin import Live, Seconds
 
 # A shorter value is a placeholder, and hiding it would garble the data.
 SHORTEST_KEY = 8

@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.live.address import AtUrl
-from benchmark_tasks.data.live.source import Seconds
+from benchmark_tasks.data.origin import Seconds
 from benchmark_tasks.data.readers.gtfs import Gtfs
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 

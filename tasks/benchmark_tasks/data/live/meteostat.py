@@ -20,8 +20,8 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.live.address import Url, public
-from benchmark_tasks.data.live.source import Live, Seconds
 from benchmark_tasks.data.live.web import Web, gunzip
+from benchmark_tasks.data.origin import Live, Seconds
 from benchmark_tasks.data.readers.tables.table import Table
 from benchmark_tasks.data.values import parse_date
 

@@ -9,9 +9,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt,
 from benchmark_tasks.data.capture import UNDATED, Capture
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.live.address import Url, public
-from benchmark_tasks.data.live.source import Live, Seconds
 from benchmark_tasks.data.live.web import Web
 from benchmark_tasks.data.nesting import shallow_json
+from benchmark_tasks.data.origin import Live, Seconds
 from benchmark_tasks.data.record import Record
 
 MAX_MEGABYTES = 50

@@ -11,7 +11,7 @@ import psutil
 from pydantic import Field, model_validator
 
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.live.source import Live
+from benchmark_tasks.data.origin import Live
 from benchmark_tasks.data.readers.tables.table import Table
 
 Readings = Mapping[str, float]

@@ -1,8 +1,8 @@
-"""Sources turn what a user brings into records, or into a table that a suite makes records of."""
+"""Readers turn the files that a user brings into records, or into a table that a source makes records of."""
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.catalog import Catalog
@@ -10,11 +10,8 @@ from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.tables.table import Table
 
-if TYPE_CHECKING:
-    from benchmark_tasks.data.live import Live
 
-
-class Source(Protocol):
+class Format(Protocol):
     expects: str
 
     def accepts(self, path: Path) -> bool: ...
@@ -23,11 +20,11 @@ class Source(Protocol):
 
 
 # The first that accepts a path reads it. GTFS is last, since it takes any folder or zip.
-SOURCES = Catalog[type[Source]](
-    "source",
+FORMATS = Catalog[type[Format]](
+    "format",
     {
-        "news": "benchmark_tasks.data.readers.news:News",
         "table": "benchmark_tasks.data.readers.table_file:TableFile",
+        "news": "benchmark_tasks.data.readers.news:News",
         "versions": "benchmark_tasks.data.readers.versions:Versions",
         "gtfs": "benchmark_tasks.data.readers.gtfs:Gtfs",
     },
@@ -46,16 +43,15 @@ def _is_empty(folder: Path) -> bool:
     return not errors
 
 
-def obtain(data: "Path | Live", settings: TableSettings) -> Capture | Table:
-    if not isinstance(data, Path):
-        return data.fetch()
+def obtain(data: Path, settings: TableSettings) -> Capture | Table:
+    """Reads a path in the first format that accepts it. The formats after that one are not loaded."""
     if data.is_dir() and _is_empty(data):
         raise CtxbenchError(f"The folder {data} is empty. Put your data in it, or give another path.")
-    sources = [SOURCES.load(name)() for name in SOURCES.paths]
-    for source in sources:
-        if data.exists() and source.accepts(data):
-            return source.read(data, settings)
+    expected = []
+    for name in FORMATS.paths:
+        format = FORMATS.load(name)()
+        if data.exists() and format.accepts(data):
+            return format.read(data, settings)
+        expected.append(format.expects)
     problem = "is not data that ctxbench reads" if data.exists() else "does not exist"
-    raise CtxbenchError(
-        f"{data} {problem}. Give the path of {' or '.join(each.expects for each in sources)}."
-    )
+    raise CtxbenchError(f"{data} {problem}. Give the path of {' or '.join(expected)}.")

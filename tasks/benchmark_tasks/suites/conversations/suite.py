@@ -1,17 +1,17 @@
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, ClassVar, Self
+"""The `conversations` suite: its settings, its tasks and the stores that they are asked of."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, ClassVar
 
 from pydantic import Field, PositiveInt
 
-from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError, some
-from benchmark_tasks.data.readers.chats.datasets import nearest_history
-from benchmark_tasks.data.readers.chats.export import DateOrder
 from benchmark_tasks.data.readers.chats.history import by_history, in_store
-from benchmark_tasks.data.readers.chats.reading import is_dataset, read_conversations
+from benchmark_tasks.data.readers.chats.reading import is_dataset
 from benchmark_tasks.data.record import Record, Store
-from benchmark_tasks.data.settings import Distinct, Listed, StudyPath
-from benchmark_tasks.data.snapshot import Check, Snapshot
+from benchmark_tasks.data.settings import Distinct, Listed
+from benchmark_tasks.data.snapshot import Snapshot
+from benchmark_tasks.data.sources.conversations import ConversationsSource
 from benchmark_tasks.grading import is_correct
 from benchmark_tasks.suites.conversations.lengths import MeanLength, cut
 from benchmark_tasks.suites.conversations.tasks import asked_alike, asked_too_early, from_dataset, from_file
@@ -24,11 +24,7 @@ from benchmark_tasks.suites.task_file import read_task_file
 NEAR_ENOUGH = 0.2  # of a scale
 
 
-def _has_turns(records: Sequence[Record]) -> str | None:
-    return None if records else "The data holds no turns. Check that the export is complete."
-
-
-class ConversationsSuite(Suite):
+class ConversationsSuite(ConversationsSource, Suite):
     """A scale is the length of a history in tokens."""
 
     default_strategies = ("none", "full", "recent", "bm25", "lookup", "oracle")
@@ -37,37 +33,8 @@ class ConversationsSuite(Suite):
     streamed: ClassVar[bool] = True
     scale_unit: ClassVar[str] = "history tokens"
 
-    data: StudyPath
-    history: str | None = None
-    dates: DateOrder | None = None
-    context_budget: PositiveInt = 2000
+    context_budget: PositiveInt = ConversationsSource.default_budget
     scales: Annotated[tuple[PositiveInt, ...], Listed, Distinct, Field(min_length=1)] | None = None
-
-    def capture(self) -> Capture:
-        return read_conversations(self.data, self.history, self.encoding, self.dates)
-
-    def checks(self) -> Mapping[str, Check]:
-        return {"not_empty": _has_turns}
-
-    def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
-        histories = by_history(records)
-        turns = [in_store(record) for record in next(histories)[1]]
-        if next(histories, None):
-            raise self._several()
-        return turns
-
-    def _several(self) -> CtxbenchError:
-        return CtxbenchError(
-            f"{self.data} holds several histories, each with its own questions. Name one in a study file: "
-            "set `history` to its question_id or sample_id."
-        )
-
-    def about(self, question: str) -> tuple[Self, str]:
-        if self.history or not is_dataset(self.data):
-            return self, ""
-        label, count = nearest_history(self.data, question)
-        said = f"Of {count:,} histories, this is {label}, which has the most similar question."
-        return self.model_copy(update={"history": label}), said if count > 1 else ""
 
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         held = {record.id for record in store.records()}

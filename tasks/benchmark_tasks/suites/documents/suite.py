@@ -1,16 +1,16 @@
-from collections.abc import Mapping, Sequence
-from typing import Annotated, ClassVar, Literal
+"""The `documents` suite: its settings, its tasks and the stores that they are asked of."""
 
-from pydantic import Field, PositiveInt
+from collections.abc import Sequence
+from typing import ClassVar
 
-from benchmark_tasks.data import snapshot as checks
-from benchmark_tasks.data.capture import Capture
+from pydantic import PositiveInt
+
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.readers.documents.chunking import PASSAGE_TOKENS, by_document, passages_of
-from benchmark_tasks.data.readers.documents.reading import is_dataset, read_documents
+from benchmark_tasks.data.readers.documents.chunking import by_document
+from benchmark_tasks.data.readers.documents.reading import is_dataset
 from benchmark_tasks.data.record import Record, Store
-from benchmark_tasks.data.settings import StudyPath
-from benchmark_tasks.data.snapshot import Check, Snapshot
+from benchmark_tasks.data.snapshot import Snapshot
+from benchmark_tasks.data.sources.documents import DocumentsSource
 from benchmark_tasks.grading import is_correct
 from benchmark_tasks.suites.documents.choices import balanced
 from benchmark_tasks.suites.documents.datasets import read_dataset
@@ -21,30 +21,12 @@ from benchmark_tasks.suites.task import Task
 from benchmark_tasks.suites.task_file import read_task_file
 
 
-class DocumentsSuite(Suite):
+class DocumentsSuite(DocumentsSource, Suite):
     default_strategies: ClassVar[tuple[str, ...]] = ("none", "full", "bm25", "lookup", "oracle")
     record_unit = "passages"
     context_noun = "document"
 
-    data: StudyPath
-    stores: Literal["each", "one"] | None = None
     documents: PositiveInt | None = None
-    passage_tokens: Annotated[int, Field(ge=20, le=8000)] = PASSAGE_TOKENS
-
-    def _apart(self) -> bool:
-        """A dataset's questions take their document for granted, as in `Which baselines do they use?`."""
-        return self.stores == "each" if self.stores else is_dataset(self.data)
-
-    def capture(self) -> Capture:
-        """The passages in reading order."""
-        documents, warnings = read_documents(self.data, self.tasks, self.encoding)
-        mixed = len(documents) > 1 and not self._apart()
-        records = [record for each in documents for record in passages_of(each, self.passage_tokens, mixed)]
-        provenance = {"documents": str(len(documents))}
-        return Capture(records, provenance | ({"warning": " ".join(warnings)} if warnings else {}))
-
-    def checks(self) -> Mapping[str, Check]:
-        return {"not_empty": checks.not_empty, "unique_ids": checks.unique_ids}
 
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         shown = {record.id: record.shown for record in store.records()}

@@ -2,52 +2,18 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.sources.detection import posix_name
 from benchmark_tasks.data.text import read_text
 from benchmark_tasks.suites.answers import typed_answer
 from benchmark_tasks.suites.task import Task, TaskType
 from benchmark_tasks.suites.task_rows import MAX_MEGABYTES, json_lines, named_fields
 
 Split = Literal["all", "tuning", "held-out"]
-
-_SUFFIXES = (".jsonl", ".ndjson")
-_FILE_NAME = re.compile(
-    r"[^\n:]*\.(?:csv|tsv|xlsx?|ods|parquet|jsonl?|sqlite3?|db|md|txt|html?|pdf|docx)", re.I
-)
-_LINES_LOOKED_AT = 20
-
-
-def files_named(path: Path) -> list[str]:
-    """The files that the first questions name, or none if the path is no question set.
-
-    A table may have the columns `question` and `answers` too. In a set, `data` names a file.
-    """
-    if path.suffix.casefold() not in _SUFFIXES or not path.is_file():
-        return []
-    named = []
-    with path.open("rb") as file:
-        for line in islice(iter(lambda: file.readline(2**20), b""), _LINES_LOOKED_AT):
-            with suppress(ValueError, RecursionError, AttributeError, OSError):
-                row = named_fields(json.loads(line))
-                data = row.get("data") if {"question", "answer"} <= row.keys() else None
-                if (
-                    isinstance(data, str)
-                    and data.strip("./")
-                    and (_FILE_NAME.fullmatch(data) or (path.parent / data).exists())
-                ):
-                    named.append(_file(data))
-    return named
-
-
-def _file(given: str) -> str:
-    return PurePosixPath(given.replace("\\", "/")).as_posix()
 
 
 def is_held_out(key: str) -> bool:
@@ -90,7 +56,7 @@ def _task(given: object, line: int) -> Task:
         answer=answer,
         evidence=_texts(row.get("evidence"), "evidence"),
         behaviour=next(iter(_texts(row.get("behaviour"), "behaviour")), "own"),
-        store=_file(_texts(row["data"], "data")[0]),
+        store=posix_name(_texts(row["data"], "data")[0]),
         cluster="",
         origin="brought",
     )
@@ -122,3 +88,23 @@ def read_questions(path: Path, split: Split = "all") -> list[Task]:
         part = f" in its {split} part. Remove `split`" if tasks else ". Write one on each line"
         raise CtxbenchError(f"{path} has no question{part}.")
     return kept
+
+
+def file_in(path: Path, name: str) -> Path:
+    """A file that the set names. A set may come from anywhere, so it names none outside its folder."""
+    if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts or "\0" in name:
+        raise CtxbenchError(f"{name!r} is outside the folder of {path.name}. Move it there.")
+    return path.parent / name
+
+
+def name_asked_of(path: Path, question: str) -> str:
+    """The file of which the set asks this question, or else its only file."""
+    typed, tasks = question.casefold().split(), read_questions(path)
+    files = {task.store for task in tasks}
+    asked = {task.store for task in tasks if task.question.casefold().split() == typed}
+    if len(meant := asked or files) > 1:
+        raise CtxbenchError(
+            f"{path} is a question set on {len(files):,} files, and this question does not tell "
+            f"which is meant. Give one of them, such as {path.parent / min(meant)}."
+        )
+    return meant.pop()

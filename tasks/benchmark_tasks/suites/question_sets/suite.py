@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import ClassVar, Self
 
 from pydantic import model_validator
@@ -18,7 +17,7 @@ from benchmark_tasks.suites.documents.quotes import Quotes
 from benchmark_tasks.suites.documents.suite import DocumentsSuite
 from benchmark_tasks.suites.documents.tasks import with_evidence
 from benchmark_tasks.suites.ordering import shuffled
-from benchmark_tasks.suites.question_sets.layout import Split, read_questions
+from benchmark_tasks.suites.question_sets.layout import Split, file_in, read_questions
 from benchmark_tasks.suites.records.suite import RecordsSuite
 from benchmark_tasks.suites.suite import Built, Scaled, Suite
 from benchmark_tasks.suites.task import UNREADABLE, Task
@@ -48,31 +47,17 @@ class QuestionSet(Suite):
         return self
 
     def on_file(self, name: str) -> Suite:
-        """The suite for one file. A set may come from anywhere, so it names no file outside its folder."""
-        if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts or "\0" in name:
-            raise CtxbenchError(f"{name!r} is outside the folder of {self.data.name}. Move it there.")
+        """The suite for one of the files."""
         shared = {key: getattr(self, key) for key in self.model_fields_set - {"split"}}
-        shared["data"] = self.data.parent / name
+        shared["data"] = file_in(self.data, name)
         return self.of_one_file.model_construct(**shared)
-
-    def about(self, question: str) -> tuple[Suite, str]:
-        typed = question.casefold().split()
-        tasks = read_questions(self.data)
-        files = {task.store for task in tasks}
-        asked = {task.store for task in tasks if task.question.casefold().split() == typed}
-        if len(meant := asked or files) > 1:
-            raise CtxbenchError(
-                f"{self.data} is a question set on {len(files):,} files, and this question does not tell "
-                f"which is meant. Give one of them, such as {self.data.parent / min(meant)}."
-            )
-        return self.on_file(name := meant.pop()), f"It is asked of {name}."
 
     def _read(self, name: str) -> Iterator[Record]:
         try:
             suite = self.on_file(name)
             capture = suite.capture()
-            if problems := [found for check in suite.checks().values() if (found := check(capture.records))]:
-                raise CtxbenchError(" ".join(problems))
+            if problems := suite.problems(capture.records):
+                raise CtxbenchError(problems)
         except CtxbenchError as error:
             records, notes = [], {"error": str(error)}
         else:

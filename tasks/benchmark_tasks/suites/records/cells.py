@@ -7,10 +7,10 @@ from decimal import Decimal
 from itertools import count
 from random import Random
 
+from benchmark_tasks.data.history import GONE, History
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.suites.records.columns import FLAGS, Column, Columns
 from benchmark_tasks.suites.records.guard import Guard
-from benchmark_tasks.suites.records.history import GONE, History
 from benchmark_tasks.suites.records.invent import Inventor
 from benchmark_tasks.suites.records.prose import Prose
 from benchmark_tasks.suites.records.words import words

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.sql.database import Database, QueryError
-from benchmark_tasks.data.sql.results import answer_of
+from benchmark_tasks.suites.records.query_answers import answer_of
 from benchmark_tasks.suites.task import Task
 from benchmark_tasks.suites.task_file import TaskFile
 

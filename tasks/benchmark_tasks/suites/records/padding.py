@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from random import Random
 
+from benchmark_tasks.data.history import History
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.suites.records.guard import Guard
-from benchmark_tasks.suites.records.history import History
 from benchmark_tasks.suites.records.invent import Inventor
 
 MIX = {"distractor": 60, "near_match": 20, "older_version": 12, "stale_conflict": 8}

@@ -5,8 +5,8 @@ from datetime import date
 from itertools import pairwise
 from random import Random
 
+from benchmark_tasks.data.history import GONE, State
 from benchmark_tasks.data.record import Record
-from benchmark_tasks.suites.records.history import GONE, State
 from benchmark_tasks.suites.records.padding import shifted
 from benchmark_tasks.suites.task import Shape
 

@@ -1,5 +1,6 @@
-import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+"""The `records` suite: its settings, its tasks and the stores that they are asked of."""
+
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, replace
 from itertools import chain
@@ -9,23 +10,19 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from benchmark_tasks.data import snapshot as checks
-from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError, some
-from benchmark_tasks.data.readers import obtain
+from benchmark_tasks.data.history import History, merge
 from benchmark_tasks.data.readers.tables import headings
-from benchmark_tasks.data.readers.tables.records import to_records
-from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.record import UNDATED, Record, Store
 from benchmark_tasks.data.settings import Distinct, Listed
-from benchmark_tasks.data.snapshot import Bounds, Check, Snapshot
+from benchmark_tasks.data.snapshot import Snapshot
+from benchmark_tasks.data.sources.records import RecordsSource, in_store_order, is_network
 from benchmark_tasks.data.sql.database import Database
 from benchmark_tasks.data.sql.relations import relations_of
 from benchmark_tasks.grading import is_correct
 from benchmark_tasks.suites.records import own_tasks
 from benchmark_tasks.suites.records.generate import OVER_TIME
 from benchmark_tasks.suites.records.guard import Guard
-from benchmark_tasks.suites.records.history import History, merge
 from benchmark_tasks.suites.records.mix import UNPADDED, generate
 from benchmark_tasks.suites.records.own_answers import settled
 from benchmark_tasks.suites.records.padding import Padding
@@ -44,16 +41,14 @@ Scales = Annotated[
 ]
 
 
-class RecordsSuite(Suite):
+class RecordsSuite(RecordsSource, Suite):
     default_strategies: ClassVar[tuple[str, ...]] = ("none", "full", "keyword", "lookup", "oracle")
 
-    table: TableSettings = TableSettings()
     scales: Scales | None = None
     answer_scales: Scales | None = None
     tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = 4
     reworded: bool = False
     history: bool = False
-    bounds: Bounds = Bounds()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -66,37 +61,12 @@ class RecordsSuite(Suite):
     def _scales(self) -> Sequence[int]:
         return sorted(self.scales or (() if self.tasks else SCALES))
 
-    def capture(self) -> Capture:
-        given = {"encoding": self.encoding} if self.table.encoding == TableSettings().encoding else {}
-        found = obtain(self.data, table := self.table.model_copy(update=given))
-        return found if isinstance(found, Capture) else to_records(found, table)
-
-    def checks(self) -> Mapping[str, Check]:
-        return {
-            "not_empty": checks.not_empty,
-            "unique_ids": checks.unique_ids,
-            "references_resolve": checks.references_resolve,
-            "coordinates_in_bounds": self._in_bounds,
-        }
-
-    def _in_bounds(self, records: Sequence[Record]) -> str | None:
-        """A table's `lat` may be a latency, so it is checked only against bounds that were given."""
-        placed = self.bounds != Bounds() or _is_network(History.of(records))
-        return checks.inside(self.bounds)(records) if placed else None
-
     def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
         older = iter(earlier if self.history else ())
         if (first := next(older, None)) is None:
             return current.records
         versions = chain([first], older, [current])
         return merge((version.snapshot.captured_at[:10], version.records) for version in versions)
-
-    def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
-        """A table's rows are in its own order. Those of several versions have none."""
-        places = {record.row for record in records} - {0}
-        if len(places) == len(records):
-            return sorted(records, key=lambda record: record.row)
-        return in_store_order(records, seed=0)
 
     def answers_at(self, scale: int) -> bool:
         return self.answer_scales is None or scale in self.answer_scales
@@ -150,7 +120,7 @@ class RecordsSuite(Suite):
         reserved_ids: Iterable[str] = (),
     ) -> Padding:
         """The date of a match or of hiring is one more cell, and does not say since when a row has held."""
-        if _is_network(history):
+        if is_network(history):
             return Padding(history, guard, rng, reserved_ids)
         column = snapshot.provenance.get("time")
         stamped = column is None or self.table.time or headings.UPDATED.search(column)
@@ -196,18 +166,6 @@ class RecordsSuite(Suite):
         return tasks, padding, warnings
 
 
-def _is_network(history: History) -> bool:
-    """Whether every record is there to list records of another kind, as routes and stops are."""
-    kinds = {record.id: record.kind for record in history.records}
-    return (
-        all(
-            record.refs and all(kinds.get(key) != record.kind for key in chain(*record.refs.values()))
-            for record in history.current
-        )
-        and len(set(kinds.values())) > 1
-    )
-
-
 def _whose_past(history: History) -> str:
     if not history.earlier:
         return (
@@ -217,13 +175,6 @@ def _whose_past(history: History) -> str:
     versions = sum(len(state) for states in history.earlier.values() for state in states)
     return (
         f"{' and '.join(OVER_TIME)} use real history only. Earlier versions of current records: {versions:,}."
-    )
-
-
-def in_store_order(records: Iterable[Record], seed: int) -> list[Record]:
-    """Order says nothing about a record, and is the same at every scale."""
-    return sorted(
-        records, key=lambda record: hashlib.blake2b(f"{seed}:{record.id}".encode(), digest_size=8).digest()
     )
 
 

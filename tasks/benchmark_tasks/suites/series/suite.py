@@ -1,18 +1,16 @@
+"""The `series` suite: its settings, its tasks and the stores that they are asked of."""
+
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Annotated
 
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
-from benchmark_tasks.data import snapshot as checks
-from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError, some
-from benchmark_tasks.data.readers import obtain
-from benchmark_tasks.data.readers.series import NUMBER, to_readings
-from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.record import Record, Store
-from benchmark_tasks.data.snapshot import Check, Snapshot
+from benchmark_tasks.data.snapshot import Snapshot
+from benchmark_tasks.data.sources.series import SeriesSource
 from benchmark_tasks.suites.series.generate import BEHAVIOURS, Generator, column_of, numeric_fields
 from benchmark_tasks.suites.series.marking import is_right
 from benchmark_tasks.suites.series.periods import SHORTEST, Period, periods_of
@@ -20,13 +18,6 @@ from benchmark_tasks.suites.series.verify import disagreements
 from benchmark_tasks.suites.suite import Built, Scaled, Suite, Version
 from benchmark_tasks.suites.task import Task
 from benchmark_tasks.suites.task_file import read_task_file
-
-
-def has_numbers(records: Sequence[Record]) -> str | None:
-    values = (each.value(label) for each in records for label in each.fields)
-    if records and not any(map(NUMBER.fullmatch, values)) and not any(each.ambiguous for each in records):
-        return "No column holds numbers. Check the export, or use `kind: records`."
-    return None
 
 
 def _to_withhold(periods: Sequence[Period], fields: Sequence[str], wanted: int, rng: Random) -> set[str]:
@@ -50,26 +41,12 @@ def _without(period: Period, withheld: set[str]) -> Period:
     return Period(period.phrase, period.first, period.last, kept, period.slots)
 
 
-class SeriesSuite(Suite):
+class SeriesSuite(SeriesSource, Suite):
     default_strategies = ("none", "full", "rules", "extract", "oracle")
     record_unit = "readings"
 
-    table: TableSettings = TableSettings()
-    last: PositiveInt | None = None
     history: bool = False
     tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = 4
-
-    def capture(self) -> Capture:
-        found = obtain(self.data, self.table)
-        if isinstance(found, Capture):
-            raise CtxbenchError(f"{self.data} is not a table of readings. Use `kind: records`.")
-        return to_readings(found, self.table)
-
-    def checks(self) -> Mapping[str, Check]:
-        return {"not_empty": checks.not_empty, "has_numbers": has_numbers}
-
-    def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
-        return sorted(records, key=lambda record: record.id)[-(self.last or 0) :]
 
     def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
         """A later snapshot corrects an earlier one's reading of the same time."""

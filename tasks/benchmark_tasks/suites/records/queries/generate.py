@@ -9,11 +9,11 @@ from random import Random
 
 from benchmark_tasks.data.sql.database import Database
 from benchmark_tasks.data.sql.relations import NUMBER
-from benchmark_tasks.data.sql.results import as_text
 from benchmark_tasks.suites.records.queries.draw import Drawer, Form, Unsuitable
 from benchmark_tasks.suites.records.queries.phrasing import Phrasing
 from benchmark_tasks.suites.records.queries.profile import Profile, is_short, spelling
 from benchmark_tasks.suites.records.queries.question import GROUPINGS, RANKINGS, Question, Writer
+from benchmark_tasks.suites.records.query_answers import as_text
 from benchmark_tasks.suites.task import Task, TaskType
 
 BEHAVIOURS = ("filter", "count", "aggregate", "rank")
