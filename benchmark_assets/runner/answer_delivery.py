@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from benchmark_tasks.data.capture import UNDATED
+from benchmark_tasks.data.record import UNDATED
 from benchmark_tasks.suites.task import Task
 
 # A number with its sign and its groups, or a run of anything but space, digits and ASCII punctuation.

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from benchmark_assets.strategies.protocol import Strategy
 from benchmark_tasks.data.chat import Reply, Request, Stopped
-from benchmark_tasks.grading.replies import spoken
+from benchmark_tasks.data.replies import spoken
 
 
 def filler(tokens: int, mark: int = 0) -> str:

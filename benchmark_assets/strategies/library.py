@@ -21,6 +21,7 @@ from benchmark_assets.strategies.assisted import SelectorModel
 from benchmark_assets.strategies.loading import built_in, plug_in, select
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.data.chat import Reply, Request, Stopped
+from benchmark_tasks.data.dates import parse_date
 from benchmark_tasks.data.errors import CtxbenchError, nearest
 from benchmark_tasks.data.files import digest, file_digest, write_by_content, write_text
 from benchmark_tasks.data.record import Store
@@ -28,7 +29,6 @@ from benchmark_tasks.data.settings import located
 from benchmark_tasks.data.sources import SOURCES
 from benchmark_tasks.data.sources.detection import is_question_set, kind_of
 from benchmark_tasks.data.sources.source import Source
-from benchmark_tasks.data.values import parse_date
 
 # A file changed this lately could change again without its times showing it.
 SETTLED_AFTER = 2.0

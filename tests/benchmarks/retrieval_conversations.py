@@ -30,9 +30,9 @@ from benchmark_assets.strategies.prose.recall import index
 from benchmark_assets.strategies.prose.transcript import spoken
 from benchmark_assets.strategies.protocol import Query
 from benchmark_tasks.data.files import write_by_content
-from benchmark_tasks.data.readers.chats.datasets import read_dataset
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.tokens import count_tokens
+from benchmark_tasks.suites.conversations.datasets import read_dataset
 from benchmark_tasks.suites.conversations.suite import ConversationsSuite
 from benchmark_tasks.suites.documents.tasks import clustered
 from benchmark_tasks.suites.folder import SuiteFolder

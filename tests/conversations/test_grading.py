@@ -9,7 +9,7 @@ from benchmark_tasks.data.readers.chats.reading import read_conversations
 from benchmark_tasks.data.record import Store
 from benchmark_tasks.data.tokens import count_tokens
 from benchmark_tasks.grading import is_correct
-from benchmark_tasks.suites.conversations.answers import with_answer
+from benchmark_tasks.suites.conversations.datasets import with_answer
 from benchmark_tasks.suites.task import Task
 from chat_files import save
 

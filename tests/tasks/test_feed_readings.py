@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from benchmark_tasks.data.capture import UNDATED
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.gtfs import Gtfs
 from benchmark_tasks.data.readers.news import read_feed
 from benchmark_tasks.data.readers.tables.settings import TableSettings
+from benchmark_tasks.data.record import UNDATED
 
 
 def days(*written: str, order: str | None = None) -> list[str]:

@@ -7,12 +7,11 @@ from random import Random
 
 import pytest
 
-from benchmark_tasks.data.capture import UNDATED
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.history import GONE, merge
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.versions import Versions
-from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.record import UNDATED, Record
 from benchmark_tasks.data.snapshot import Snapshot
 from benchmark_tasks.suites.records.generate import BEHAVIOURS, OVER_TIME
 from benchmark_tasks.suites.records.suite import RecordsSuite

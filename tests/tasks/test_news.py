@@ -2,10 +2,10 @@ from random import Random
 
 import pytest
 
-from benchmark_tasks.data.capture import UNDATED
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.news import News, read_feed
 from benchmark_tasks.data.readers.tables.settings import TableSettings
+from benchmark_tasks.data.record import UNDATED
 from tasks.feeds import shared
 from web import item, rss
 

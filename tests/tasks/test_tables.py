@@ -9,7 +9,6 @@ from random import Random
 
 import pytest
 
-from benchmark_tasks.data.capture import UNDATED
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers import obtain
 from benchmark_tasks.data.readers.tables.columns import tidy
@@ -17,6 +16,7 @@ from benchmark_tasks.data.readers.tables.json_rows import table_of_json
 from benchmark_tasks.data.readers.tables.records import to_records
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.tables.table import Table, distinct_labels
+from benchmark_tasks.data.record import UNDATED
 from tasks.example_tables import TABLES
 from tasks.saved_tables import FORMS, saved
 

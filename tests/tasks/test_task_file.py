@@ -10,8 +10,9 @@ import openpyxl
 import pytest
 import yaml
 
+from benchmark_tasks.data.dates import parse_date
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.values import parse_date, parse_number
+from benchmark_tasks.data.values import parse_number
 from benchmark_tasks.suites.task_file import TaskFile, read_task_file
 
 FILES = {

@@ -7,8 +7,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from benchmark_tasks.data.capture import UNDATED
-from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.record import UNDATED, Record
 
 PINS = "pins"
 PLAIN_FILES = ("100644", "100755")

@@ -11,9 +11,9 @@ from benchmark_assets.kinds.layers import acting, reading, remembering
 from benchmark_assets.kinds.layers.drawing import Draw, Turn
 from benchmark_assets.kinds.layers.marking import holds, is_done, marks, measures
 from benchmark_tasks.data import snapshot as checks
-from benchmark_tasks.data.capture import UNDATED, Capture
+from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.origin import Data
-from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.data.record import UNDATED, Record, Store
 from benchmark_tasks.data.snapshot import Check, Snapshot
 from benchmark_tasks.suites.scenario import Ability, Part
 from benchmark_tasks.suites.suite import Built, Played, Scaled, Suite

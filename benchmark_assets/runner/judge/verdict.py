@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmark_assets.runner.judge.prompt import unfenced
 from benchmark_tasks.data.chat import Reply, Stopped
-from benchmark_tasks.grading.replies import spoken
+from benchmark_tasks.data.replies import spoken
 
 MOST_OBJECTS = 50
 

@@ -2,7 +2,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from benchmark_tasks.data.record import UNDATED as UNDATED
 from benchmark_tasks.data.record import Record
 
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 
-from benchmark_tasks.data.capture import UNDATED
-from benchmark_tasks.data.record import FOOTER, Record
+from benchmark_tasks.data.record import FOOTER, UNDATED, Record
 
 GONE = {"status": "no longer listed"}
 _NEWS = {"author", "category", "text"}

@@ -2,19 +2,42 @@
 
 import re
 from abc import ABC, abstractmethod
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
+from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
 
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.catalog import Catalog
-from benchmark_tasks.data.cron import Cron
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.tables.table import Table
 from benchmark_tasks.data.settings import Settings, as_stored, beside_study
 
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
+
+
+def _checked_cron(text: str) -> str:
+    """Checks a schedule when the study is read. Dagster would refuse it only when the UI loads."""
+    from cronsim import CronSim, CronSimError
+
+    schedule = " ".join(text.lower().split())
+    if schedule in ("@hourly", "@daily", "@weekly", "@monthly"):
+        return schedule
+    cure = 'Write minute, hour, day, month and weekday in quotes, as in "0 6 * * *"'
+    if schedule.count(" ") != 4:
+        raise ValueError(f"a schedule has five fields. {cure}")
+    # Dagster reads these otherwise than cronsim, or not at all: `5/10`, `5L`, `LW` and `1#2`.
+    if re.search(r"#|(?<![a-z])l|(^|[ ,])\w+/|/\w+[^\w ,]", schedule):
+        raise ValueError(f"a schedule takes values, ranges and steps such as `*/5` only. {cure}")
+    try:
+        CronSim(schedule, datetime.min)
+    except CronSimError as error:
+        raise ValueError(f"the schedule has a {str(error).lower()}. {cure}") from None
+    return schedule
+
+
+Cron = Annotated[str, AfterValidator(_checked_cron)]
 
 
 class Live(Settings, ABC):

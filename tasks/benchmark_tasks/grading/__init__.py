@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
+from benchmark_tasks.data.replies import structured
 from benchmark_tasks.grading.choices import letters_in, truths
 from benchmark_tasks.grading.ids import are_right_ids
 from benchmark_tasks.grading.lists import is_same_list, items_of, lines_of, named_answers
@@ -18,7 +19,6 @@ from benchmark_tasks.grading.replies import (
     answering,
     passages,
     sentences,
-    structured,
     without_asides,
     without_bullet,
 )

@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-_NAMES = "january february march april may june july august september october november december"
-MONTHS = _NAMES.split()
+from benchmark_tasks.data.dates import MONTHS
+
 _MONTH = rf"(?:{'|'.join(MONTHS)}|(?:sept|{'|'.join(month[:3] for month in MONTHS)})\.?)(?![^\W\d_])"
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?"
 _YEAR = r"\d{4}(?!\d)"

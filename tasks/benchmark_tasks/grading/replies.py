@@ -6,27 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+from benchmark_tasks.data.replies import ANSWER_KEY, spoken
+
 CITATION = re.compile(r"\[\d+(?:, ?\d+)*\]")
 BULLET = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)]) +(?=\S)", re.M)
 MARKUP = " \t\n`'\"*_.!:()[]{}$"
 
-# How the families of models mark their thinking. Some servers drop the tokens and leave the channels' names.
-_TAG = r"(?:\w{1,9}:)?(?:think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad)"
-_THINKING_STARTS = re.compile(
-    rf"<{_TAG}>|\[{_TAG}\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>|<\|channel\|?>(?:analysis|thought)"
-    r"|\A\s*(?:(?:assistant)?(?-i:analysis(?=[A-Z]))|Thinking\.\.\.\n|Here is my thought process:)",
-    re.I,
-)
-_THINKING_ENDS = re.compile(
-    rf"</{_TAG}>|\[/{_TAG}\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>|<channel\|>|assistantfinal"
-    r"|<\|channel\|>final(?: ?<\|constrain\|> ?\w+)?(?:<\|message\|>)?|\.\.\.done thinking\."
-    r"|Here is my response:|\[BEGIN FINAL RESPONSE\]",
-    re.I,
-)
-_RESPONSE = re.compile(
-    r"<\|(?:(?:start|end)_response|(?:begin|end)_of_(?:solution|box))\|>|</?response>|\[END FINAL RESPONSE\]",
-    re.I,
-)
 _END_OF_TURN = re.compile(
     r"<\|(?:im_end|eot_id|end|return|endoftext|end_of_text|user)\|>|<\|im_start\|>user|<end_of_turn>|\[INST\]"
     r"|<\uff5c(?:end▁of▁sentence|User)\uff5c>|</s>"
@@ -42,7 +27,6 @@ _ASIDE = re.compile(
     r"^(?:according to|based on) [^,\n]{1,80}, |(?:, (?:which|who|where)|,? (?:according to|based on)) .*",
     re.I,
 )
-_STRUCTURED = re.compile(r'"answer"\s*:\s*', re.I)
 _WRAPPED = re.compile(r"\\boxed\{([^{}]{1,200})\}|<answer>([^<]{0,2000})</answer>", re.I)
 _ANSWER = re.compile(
     r"\b(?:answer|(?:correct|best) (?:choice|option))(?: to (?:the|your|this) question)?"
@@ -81,18 +65,6 @@ DECLINE = re.compile(
 )
 
 
-def spoken(reply: str) -> str:
-    """The reply without its thinking, whether or not that is opened or closed."""
-    said, at = "", 0
-    for end in _THINKING_ENDS.finditer(reply):
-        start = _THINKING_STARTS.search(reply, at, end.start())
-        said, at = said + reply[at : start.start()] if start else "", end.end()
-    start = _THINKING_STARTS.search(reply, at)
-    said += reply[at : start.start() if start else None]
-    said = _RESPONSE.sub("", said.removeprefix("<|start|>assistant"))
-    return said.replace("’", "'").replace("\r", "")
-
-
 def answering(reply: str, question: str = "") -> str:
     """What a reply says to the question: no thinking, and nothing after it runs on into another.
 
@@ -106,32 +78,12 @@ def answering(reply: str, question: str = "") -> str:
     for found in islice(_NEXT_QUESTION.finditer(said), 20):
         before, after = said[: found.start()], said[found.start() :]
         begun = re.sub(r"```\w*", "", before).strip(" \n[#*")
-        answered = _ANSWER.search(before) or _STRUCTURED.search(before)
+        answered = _ANSWER.search(before) or ANSWER_KEY.search(before)
         repeated = len(asked) > 8 and asked in after[:300].casefold().partition("?")[0]
         pending = begun.endswith(":") or repeated or "final answer" in after.casefold()
         if answered or (begun and not pending and not _NEXT_QUESTION.fullmatch(begun)):
             return before.rstrip()
     return said
-
-
-def _leaves(value: object) -> Iterator[str]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _leaves(item)
-    else:
-        yield value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def structured(reply: str) -> list[str] | None:
-    """The value of the last `"answer"` in a JSON reply, as text."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str)
-    for start in reversed([match.end() for match in _STRUCTURED.finditer(reply)][-3:]):
-        try:
-            value, _ = decoder.raw_decode(reply, start)
-            return [] if value is None else list(_leaves(value))
-        except (ValueError, RecursionError):
-            continue
-    return None
 
 
 def _after(marker: re.Pattern[str], text: str) -> str | None:

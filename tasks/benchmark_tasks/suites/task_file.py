@@ -12,11 +12,10 @@ from string import ascii_uppercase
 from typing import Any, get_args
 from warnings import catch_warnings
 
+from benchmark_tasks.data.dates import moment_readings, parse_date
 from benchmark_tasks.data.errors import CtxbenchError, nearest, some
 from benchmark_tasks.data.files import digest
-from benchmark_tasks.data.readers.tables.spellings import moment_readings
 from benchmark_tasks.data.rows import column_name
-from benchmark_tasks.data.values import parse_date
 from benchmark_tasks.data.yaml_tree import parse_yaml
 from benchmark_tasks.suites.answers import inferred_type, typed_answer
 from benchmark_tasks.suites.task import Origin, Task, TaskType

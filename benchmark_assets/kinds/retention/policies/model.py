@@ -10,7 +10,7 @@ from benchmark_assets.kinds.retention.policies.keywords import by_keywords
 from benchmark_assets.kinds.retention.policies.policy import Fallback, Means, Player, Policy, topic_of
 from benchmark_assets.strategies.prompting import object_of
 from benchmark_tasks.data.chat import Reply
-from benchmark_tasks.grading.replies import spoken
+from benchmark_tasks.data.replies import spoken
 
 UNREADABLE = Action("unreadable")
 

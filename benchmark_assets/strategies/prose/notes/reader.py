@@ -13,7 +13,7 @@ from benchmark_assets.strategies.prose.notes.folder import Folder
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_assets.strategies.text.fitting import clip, cost
 from benchmark_tasks.data.chat import Reply, Request, Stopped, Tool, ToolCall
-from benchmark_tasks.grading.replies import spoken, structured
+from benchmark_tasks.data.replies import spoken, structured
 
 ROUNDS = 4
 

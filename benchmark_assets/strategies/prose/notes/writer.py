@@ -10,10 +10,9 @@ from benchmark_assets.strategies.prompting import prompt, room_beside
 from benchmark_assets.strategies.prose.notes.calls import MOST_CALLS, SCHEMA, TOOLS, Call, calls_in
 from benchmark_assets.strategies.prose.notes.folder import Folder
 from benchmark_assets.strategies.text.fitting import batches, clip, cost, pieces
-from benchmark_tasks.data.capture import UNDATED
 from benchmark_tasks.data.chat import Reply, Request, Stopped
-from benchmark_tasks.data.record import Record
-from benchmark_tasks.grading.replies import spoken
+from benchmark_tasks.data.record import UNDATED, Record
+from benchmark_tasks.data.replies import spoken
 
 MOST_STEPS = 4
 

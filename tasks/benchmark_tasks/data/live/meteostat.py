@@ -18,12 +18,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from benchmark_tasks.data.dates import parse_date
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.live.address import Url, public
 from benchmark_tasks.data.live.web import Web, gunzip
 from benchmark_tasks.data.origin import Live, Seconds
 from benchmark_tasks.data.readers.tables.table import Table
-from benchmark_tasks.data.values import parse_date
 
 MAX_MEGABYTES = 5
 FIRST_YEAR = 1800

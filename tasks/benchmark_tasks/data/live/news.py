@@ -1,8 +1,8 @@
 """An RSS or Atom feed at an address."""
 
 from benchmark_tasks.data.capture import Capture
-from benchmark_tasks.data.cron import Cron
 from benchmark_tasks.data.live.address import AtUrl
+from benchmark_tasks.data.origin import Cron
 from benchmark_tasks.data.readers.news import MAX_MEGABYTES, read_feed
 
 

@@ -6,13 +6,13 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, RootModel, ValidationError
 
-from benchmark_tasks.data.capture import UNDATED, Capture
+from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.live.address import Url, public
 from benchmark_tasks.data.live.web import Web
 from benchmark_tasks.data.nesting import shallow_json
 from benchmark_tasks.data.origin import Live, Seconds
-from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.record import UNDATED, Record
 
 MAX_MEGABYTES = 50
 PUBLIC = "https://passiogo.com"

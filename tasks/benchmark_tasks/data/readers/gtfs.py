@@ -11,13 +11,13 @@ from math import isfinite
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from benchmark_tasks.data.capture import UNDATED, Capture
+from benchmark_tasks.data.capture import Capture
+from benchmark_tasks.data.dates import parse_date
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.record import UNDATED, Record
 from benchmark_tasks.data.rows import HEADER_WITHIN, column_name, read_rows
 from benchmark_tasks.data.text import ENCODING, explained, refuse_above
-from benchmark_tasks.data.values import parse_date
 
 MAX_MEGABYTES = 4096
 MAX_LINE = 100_000

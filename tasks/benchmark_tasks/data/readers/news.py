@@ -8,11 +8,11 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
-from benchmark_tasks.data.capture import UNDATED, Capture
+from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.news_dates import days_of
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.record import UNDATED, Record
 from benchmark_tasks.data.text import explained, refuse_above
 
 MAX_MEGABYTES = 20

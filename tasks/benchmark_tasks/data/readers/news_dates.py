@@ -7,11 +7,10 @@ from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from benchmark_tasks.data.capture import UNDATED
+from benchmark_tasks.data.dates import ORDERS, counted_moment, moment_readings, settled_orders
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.readers.tables.spellings import counted_moment, moment_readings
+from benchmark_tasks.data.record import UNDATED
 
-_ORDERS = ("day-first", "month-first")
 _YEAR_FIRST = re.compile(r"(\d{4})\D{1,2}(\d\d?)\D{1,2}(\d\d?)(?!\d)")  # as in 2025年6月29日
 _YEAR_LAST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{4}")  # as in Drupal's `Sun, 06/29/2025 - 15:07`
 
@@ -45,14 +44,14 @@ def _readings(entry: Any) -> tuple[str, dict[str, str]]:
             if readings := moment_readings(text) or moment_readings(numeric[0] if numeric else ""):
                 return text, {order: _day(at) for order, at in readings.items()}
         if text and not numeric and (day := _only_day(text, entry.get(f"{key}_parsed"))):
-            return text, dict.fromkeys(_ORDERS, day)
+            return text, dict.fromkeys(ORDERS, day)
     return "", {}
 
 
 def days_of(entries: Sequence[Any], where: object, order: str | None) -> list[str]:
     """A time with a zone gives its day in UTC. 29/06/2025 in one item says how to read 03/06/2025."""
     read = list(map(_readings, entries))
-    settled = {order} if order else {each for _, ways in read if len(ways) == 1 for each in ways}
+    settled = {order} if order else settled_orders(ways for _, ways in read)
     days = []
     for text, ways in read:
         found = {day for each, day in ways.items() if each in settled or len(settled) != 1}

@@ -8,13 +8,13 @@ from datetime import date
 from itertools import pairwise
 from pathlib import Path
 
-from benchmark_tasks.data.capture import UNDATED, Capture
+from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.history import merge
 from benchmark_tasks.data.readers import obtain
 from benchmark_tasks.data.readers.tables.records import to_records
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.record import UNDATED, Record
 from benchmark_tasks.data.snapshot import not_empty, unique_ids
 
 MOST_VERSIONS = 1000

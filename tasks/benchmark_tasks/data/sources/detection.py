@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+from benchmark_tasks.data.readers.turn_header import turn_header
 from benchmark_tasks.data.rows import column_name
 
 ANSWER_KEYS = ("answer", "answers", "expected_answer", "correct_answer", "ground_truth")
@@ -47,8 +48,18 @@ def is_question_set(data: object) -> bool:
     return isinstance(data, Path) and bool(_files_named(data))
 
 
+def _is_plain_table(path: Path) -> bool:
+    """Whether the file is delimited text that cannot be a chat."""
+    if path.suffix.casefold() in (".csv", ".tsv", ".tab"):
+        with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
+            return not turn_header(file.read(2**20))
+    return False
+
+
 def kind_of(data: Path) -> str:
     """The kind of the data or, for a question set, of the files that it names."""
+    if _is_plain_table(data):
+        return "records"
     from benchmark_tasks.data.readers.chats.reading import is_conversations
     from benchmark_tasks.data.readers.documents.reading import FORMATS, is_documents
 

@@ -21,7 +21,8 @@ def source_in_study(path: Path, name: str | None) -> Source:
         raise CtxbenchError(f"{path} has the suites {', '.join(suites)}. Name one, or give its data.")
     if (kind := str(given.get("kind", "")).casefold()) not in SOURCES.paths:
         raise file.refusal(
-            ("suites", name, "kind"), f"outside a study, `kind` must be one of {', '.join(SOURCES.paths)}"
+            ("suites", name, "kind"),
+            f"`kind` must be one of {', '.join(SOURCES.paths)}. Any other runs only in a study",
         )
     if isinstance(given.get("data"), dict):
         raise CtxbenchError(f"{path}: the suite's data must be a file or a folder.")

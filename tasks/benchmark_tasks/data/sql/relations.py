@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from benchmark_tasks.data.capture import UNDATED
 from benchmark_tasks.data.readers.tables.settings import NONE
-from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.record import UNDATED, Record
 
 Affinity = Literal["INTEGER", "REAL", "NUMERIC", "TEXT"]
 

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
-from benchmark_tasks.data.capture import UNDATED
 from benchmark_tasks.data.errors import CtxbenchError, some
-from benchmark_tasks.data.readers.chats.datasets import UNANSWERABLE, read_dataset
 from benchmark_tasks.data.readers.chats.history import conversation_of, in_store, one_line
-from benchmark_tasks.data.record import Record
-from benchmark_tasks.suites.conversations.answers import TRUTHS
+from benchmark_tasks.data.record import UNDATED, Record
+from benchmark_tasks.suites.conversations.datasets import TRUTHS, UNANSWERABLE, read_dataset
 from benchmark_tasks.suites.documents.tasks import MOST_PROBLEMS
 from benchmark_tasks.suites.task import Task
 from benchmark_tasks.suites.task_file import TaskFile

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from random import Random
 
-from benchmark_tasks.data.capture import UNDATED
 from benchmark_tasks.data.history import History, is_news
-from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.record import UNDATED, Record
 from benchmark_tasks.suites.records.cells import TableInventor, meaning
 from benchmark_tasks.suites.records.guard import Guard
 from benchmark_tasks.suites.records.padding import MIX, Label, Padding, Refs, shifted

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from random import Random
 
-from benchmark_tasks.data.capture import UNDATED
-from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.record import UNDATED, Record
 from benchmark_tasks.suites.records.cells import meaning
 from benchmark_tasks.suites.records.columns import FLAGS, Sort
 from benchmark_tasks.suites.records.generate import OVER_TIME, Draft, Found, Generator

@@ -3,10 +3,11 @@
 import re
 from decimal import Decimal
 
+from benchmark_tasks.data.replies import structured
 from benchmark_tasks.grading import is_correct
 from benchmark_tasks.grading.dates import is_weekday
 from benchmark_tasks.grading.numbers import quantities
-from benchmark_tasks.grading.replies import affirmed, answering, structured
+from benchmark_tasks.grading.replies import affirmed, answering
 from benchmark_tasks.grading.terms import terms_of
 from benchmark_tasks.suites.task import Task
 

@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from itertools import chain
 from typing import Any
 
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.chats.history import one_line
 from benchmark_tasks.data.readers.chats.said import Said
+from benchmark_tasks.data.readers.turn_header import EXCHANGES, SPEAKER, TEXT, key_of
 
-# The first that an object has is read. Letter case, spaces, hyphens and underscores do not count.
-SPEAKER = ("speaker", "role", "author", "sender", "from", "username", "user", "name")
-TEXT = ("content", "text", "message", "body", "utterance", "value", "parts")
 WHEN = (
     "timestamp", "datetime", "created_at", "create_time", "created", "sent_at", "started_at", "date", "ts",
     "time",
@@ -26,13 +23,7 @@ CHANNEL = ("channel", "channel_id", "channel_name", "room")
 OWN_ID = ("message_id", "turn_id", "id", "uuid")
 ROWS_LOOKED_AT = 50
 MOST_OTHER_COLUMNS = 2
-EXCHANGES = (("user", "assistant"), ("human", "assistant"), ("prompt", "response"))
 _ROLES = {"user": "user", "human": "user", "assistant": "assistant", "gpt": "assistant"}
-
-
-@lru_cache(maxsize=1024)
-def key_of(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name.casefold())
 
 
 _OF_A_TURN = {

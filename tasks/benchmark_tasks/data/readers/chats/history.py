@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from itertools import groupby
 
-from benchmark_tasks.data.capture import UNDATED
-from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.record import UNDATED, Record
 
 _IN_A_STORE = ("conversation", "time")
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b]")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from benchmark_tasks.data.dates import ORDERS, counted_moment, moment_readings, settled_orders
 from benchmark_tasks.data.readers.chats.history import Moment
-from benchmark_tasks.data.readers.tables.spellings import counted_moment, moment_readings
 
 _WEEKDAY = re.compile(r" ?\([A-Za-z]{3,9}\)")  # 2023/05/20 (Sat) 02:21
 _CLOCK_FIRST = re.compile(r"(.{3,12}) on (.+)", re.I)  # 1:56 pm on 8 May, 2023
@@ -17,7 +17,7 @@ def _readings(written: str) -> dict[str, Moment]:
         text = f"{swapped[2]} {swapped[1]}"
     # Unix time in microseconds or nanoseconds is cut to milliseconds.
     if counted := counted_moment(text[:13] if text.isdecimal() and len(text) in (16, 19) else text, False):
-        return dict.fromkeys(("day-first", "month-first"), Moment(counted, timed=len(text) > 8))
+        return dict.fromkeys(ORDERS, Moment(counted, timed=len(text) > 8))
     return {order: Moment(at, bool(_CLOCK.search(text))) for order, at in moment_readings(text).items()}
 
 
@@ -27,9 +27,9 @@ def date_orders(written: Iterable[str], in_order: bool = False) -> set[str]:
     So does a file that is `in_order`, if its days run forward in only one reading.
     """
     readings = list(map(_readings, dict.fromkeys(written)))
-    if (settled := {order for ways in readings if len(ways) == 1 for order in ways}) or not in_order:
+    if (settled := settled_orders(readings)) or not in_order:
         return settled
-    days = {order: [ways[order].day for ways in readings if ways] for order in ("day-first", "month-first")}
+    days = {order: [ways[order].day for ways in readings if ways] for order in ORDERS}
     forward = {order for order, each in days.items() if each == sorted(each)}
     return forward if len(forward) == 1 else set()
 

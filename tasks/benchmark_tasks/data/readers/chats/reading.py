@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmark_tasks.data.capture import Capture, Stream
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.readers.chats.datasets import is_dataset_item, read_dataset
+from benchmark_tasks.data.readers.chats.datasets import is_dataset_item, read_histories
 from benchmark_tasks.data.readers.chats.export import DateOrder, Export, File, open_export
 from benchmark_tasks.data.readers.chats.formats import FORMATS
 from benchmark_tasks.data.readers.chats.history import in_snapshot
@@ -64,10 +64,10 @@ def _any_format_of(export: Export) -> Format:
 
 def _of_dataset(path: Path, only: str | None) -> Iterator[Record]:
     seen = set()
-    for asked in read_dataset(path, only):
-        if asked.history.name not in seen:
-            seen.add(asked.history.name)
-            yield from in_snapshot(asked.history)
+    for _, _, history in read_histories(path, only):
+        if history.name not in seen:
+            seen.add(history.name)
+            yield from in_snapshot(history)
 
 
 def read_conversations(

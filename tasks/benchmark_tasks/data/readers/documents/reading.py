@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmark_tasks.data.errors import CtxbenchError, some
+from benchmark_tasks.data.readers.documents.datasets import documents_in
 from benchmark_tasks.data.readers.documents.document import Block, Document, flat, titled
 from benchmark_tasks.data.readers.documents.lines import read_plain
 from benchmark_tasks.data.text import codec, explained, read_text, refuse_above
-from benchmark_tasks.suites.documents.datasets import read_dataset
 
 MAX_FILES = 10_000
 MAX_TEXT_MEGABYTES = 32
@@ -154,7 +154,7 @@ def read_documents(
     `besides` is a file that needs no mention. `encoding` is that of text, Markdown and undeclared HTML.
     """
     if is_dataset(path):
-        return read_dataset(path).documents, []
+        return documents_in(path), []
     if not path.is_dir() and not (path.is_file() and path.suffix.casefold() in FORMATS):
         problem = "is not a document that ctxbench reads" if path.exists() else "does not exist"
         if path.is_file() and (keys := _DATASET_KEYS.get(path.suffix.casefold())):

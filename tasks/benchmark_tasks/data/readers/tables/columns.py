@@ -7,17 +7,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime, time
 from typing import Generic, TypeVar
 
+from benchmark_tasks.data.dates import clock_reading, counted_moment, moment_readings
 from benchmark_tasks.data.readers.tables import headings
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.readers.tables.spellings import (
-    MISSING,
-    clock_reading,
-    counted_moment,
-    moment_readings,
-    number_readings,
-    without_unit,
-)
 from benchmark_tasks.data.readers.tables.table import Table, distinct_labels, label, one_line
+from benchmark_tasks.data.values import MISSING, number_readings, without_unit
 
 # The share of a column's values that must be numbers, or dates. The others, such as `TBD`, stay as typed.
 MOST = 0.75

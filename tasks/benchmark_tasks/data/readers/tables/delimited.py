@@ -7,12 +7,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.tables.grid import table_of_grid
 from benchmark_tasks.data.readers.tables.settings import NONE, TableSettings
-from benchmark_tasks.data.readers.tables.table import Table, Unsettled
+from benchmark_tasks.data.readers.tables.table import MAX_MEGABYTES, Table, Unsettled
 from benchmark_tasks.data.rows import HEADER_WITHIN
+from benchmark_tasks.data.text import read_text
 
 # On a tie the first wins: a comma is the likeliest to stand inside a value.
 SEPARATORS = "\t;,|"
@@ -89,3 +91,7 @@ def table_of_text(text: str, settings: TableSettings, where: str, title: str) ->
         }
         separator = max(fits, key=fits.__getitem__) if any(fits.values()) else ","
     return table_of_grid(_rows(text, separator, where, settings.quotes), settings, where, title, separator)
+
+
+def table_of_delimited(path: Path, settings: TableSettings) -> Table:
+    return table_of_text(read_text(path, MAX_MEGABYTES, settings.encoding), settings, str(path), path.stem)

@@ -8,7 +8,6 @@ from itertools import chain, islice
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.tables.header import Header, Row, find_header, sort_of
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.readers.tables.spellings import MISSING
 from benchmark_tasks.data.readers.tables.table import (
     Table,
     Unsettled,
@@ -17,6 +16,7 @@ from benchmark_tasks.data.readers.tables.table import (
     refuse_oversize,
 )
 from benchmark_tasks.data.rows import HEADER_WITHIN
+from benchmark_tasks.data.values import MISSING
 
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum)( \(.*\))?:?", re.IGNORECASE)
 MAX_NOTES = 10

@@ -6,15 +6,11 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise, zip_longest
 from statistics import multimode
 
+from benchmark_tasks.data.dates import moment_readings
 from benchmark_tasks.data.errors import some
 from benchmark_tasks.data.readers.tables import headings
-from benchmark_tasks.data.readers.tables.spellings import (
-    MISSING,
-    moment_readings,
-    number_readings,
-    without_unit,
-)
 from benchmark_tasks.data.readers.tables.table import label, one_line
+from benchmark_tasks.data.values import MISSING, number_readings, without_unit
 
 MAX_HEADER_ROWS = 3
 _ADDRESS = re.compile(r"\S+@\S+\.\w|https?://")

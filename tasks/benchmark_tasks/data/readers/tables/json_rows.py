@@ -1,21 +1,26 @@
 """JSON and JSON Lines. Nested objects become columns such as `address_city`, and numbers stay as spelt."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from benchmark_tasks.data.errors import CtxbenchError, some
+from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.tables.table import (
+    MAX_MEGABYTES,
     Table,
     distinct_labels,
     label,
     looks_grouped,
     refuse_oversize,
 )
+from benchmark_tasks.data.text import read_text
 
 MAX_DEPTH = 20
 
@@ -215,3 +220,12 @@ def table_of_json_lines(text: str, where: str, title: str) -> Table:
     lines = ((at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip())
     objects = ((f"line {at}", parsed_json(line, where, at)) for at, line in lines)
     return table_of_objects(objects, where, title)
+
+
+def table_of_json_file(path: Path, settings: TableSettings) -> Table:
+    text = read_text(path, MAX_MEGABYTES, settings.encoding)
+    # Either name is given to either form.
+    one_a_line = re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text)
+    if one_a_line or (path.suffix.lower() != ".json" and not text.lstrip().startswith("[")):
+        return table_of_json_lines(text, str(path), path.stem)
+    return table_of_json(text, settings.rows, str(path), path.stem)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from benchmark_tasks.data.capture import UNDATED, Capture
+from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.tables import headings, roles
 from benchmark_tasks.data.readers.tables.columns import NUMBER, code, holds, labelled, respelt, spelt_fields
@@ -13,7 +13,7 @@ from benchmark_tasks.data.readers.tables.kinds import kind_of
 from benchmark_tasks.data.readers.tables.settings import NONE, TableSettings
 from benchmark_tasks.data.readers.tables.table import Table, Unsettled
 from benchmark_tasks.data.readers.tables.times import date_columns
-from benchmark_tasks.data.record import FOOTER, Record
+from benchmark_tasks.data.record import FOOTER, UNDATED, Record
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Sequence
 
+from benchmark_tasks.data.dates import moment_readings
 from benchmark_tasks.data.readers.tables import headings
 from benchmark_tasks.data.readers.tables.columns import ISO, MOST, NUMBER, code, holds
 from benchmark_tasks.data.readers.tables.kinds import of_title
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.readers.tables.spellings import MISSING, moment_readings
 from benchmark_tasks.data.readers.tables.table import Table
 from benchmark_tasks.data.readers.tables.times import date_columns, time_column
+from benchmark_tasks.data.values import MISSING
 
 MAX_NAME = 120
 

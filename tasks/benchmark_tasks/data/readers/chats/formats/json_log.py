@@ -11,8 +11,6 @@ from benchmark_tasks.data.readers.chats.export import Export, File
 from benchmark_tasks.data.readers.chats.fields import (
     CONVERSATION,
     ROWS_LOOKED_AT,
-    SPEAKER,
-    TEXT,
     are_turns,
     fields_of,
     first_of,
@@ -24,6 +22,7 @@ from benchmark_tasks.data.readers.chats.fields import (
 from benchmark_tasks.data.readers.chats.history import one_line
 from benchmark_tasks.data.readers.chats.items import first_item, items
 from benchmark_tasks.data.readers.chats.said import Said
+from benchmark_tasks.data.readers.turn_header import SPEAKER, TEXT
 
 REPLY = ("response", "reply")
 

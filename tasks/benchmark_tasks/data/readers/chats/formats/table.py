@@ -1,11 +1,10 @@
 """A table of turns, as CSV or TSV: a row for each, with the usual column names."""
 
-import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice
 from typing import ClassVar
 
 from benchmark_tasks.data.errors import CtxbenchError, some
@@ -13,29 +12,10 @@ from benchmark_tasks.data.readers.chats import fields
 from benchmark_tasks.data.readers.chats.export import Export, File
 from benchmark_tasks.data.readers.chats.items import lines
 from benchmark_tasks.data.readers.chats.said import Said
-from benchmark_tasks.data.rows import HEADER_WITHIN, SEPARATORS, column_name, read_rows
+from benchmark_tasks.data.readers.turn_header import turn_header
+from benchmark_tasks.data.rows import read_rows
 
 SUFFIX = re.compile(r"\.(csv|tsv|tab|txt)(\.gz)?$", re.I)
-
-# As in `sender_name`, `message_text` and `Message Date`.
-_LONGER = re.compile(r"(sender|author|speaker)name|message(text|body|content|date|time)")
-_PAIRS = (*fields.EXCHANGES[1:], *product(fields.SPEAKER, fields.TEXT), fields.EXCHANGES[0])
-
-
-def _key(column: str) -> str:
-    found = _LONGER.fullmatch(key := fields.key_of(column))
-    return found[1] or found[2] if found else key
-
-
-def _header(file: File) -> dict[str, str]:
-    """The columns by their keys, from the first line that names a speaker and a text. Else nothing."""
-    for line, separator in product(file.head().split("\n")[:HEADER_WITHIN], SEPARATORS):
-        with suppress(csv.Error):
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            columns = {_key(cell): column_name(cell) for cell in cells if cell.strip()}
-            if any(columns.keys() >= set(pair) for pair in _PAIRS):
-                return columns
-    return {}
 
 
 def _rows(file: File, header: dict[str, str]) -> Iterator[tuple[str, dict[str, str]]]:
@@ -48,7 +28,11 @@ class TurnTable:
     in_order: ClassVar[bool] = False
 
     def accepts(self, export: Export) -> bool:
-        if not (export.single and SUFFIX.search(export.path.name) and (header := _header(export.single))):
+        if not (
+            export.single
+            and SUFFIX.search(export.path.name)
+            and (header := turn_header(export.single.head()))
+        ):
             return False
         rows = []
         with suppress(CtxbenchError):  # the rows above a faulty one decide whose fault it is to report
@@ -58,7 +42,7 @@ class TurnTable:
 
     def read(self, export: Export) -> Iterator[Said]:
         [file] = export.files.values()
-        if not (header := _header(file)):
+        if not (header := turn_header(file.head())):
             raise CtxbenchError(
                 f"{file.path} is no chat export, and has no header with a speaker and a text. "
                 "Name those columns `speaker` and `text`."

@@ -1,53 +1,22 @@
-"""What one cell could mean. A cell's readings are keyed by the habit of writing that gives each."""
+"""Dates and times in their usual spellings. A text's readings are keyed by the order that gives each.
+
+dateutil is not used: it picks one reading of 03/04/2025 and fills in missing parts, where we must ask.
+"""
 
 import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone
-from decimal import Context, Decimal
 
-MISSING = frozenset(
-    [
-        "",
-        "-",
-        "--",
-        "–",
-        "—",
-        ".",
-        "?",
-        "na",
-        "n/a",
-        "n.a.",
-        "#n/a",
-        "nan",
-        "nat",
-        "<na>",
-        "null",
-        "none",
-        "\\n",
-    ]
+# Not `calendar`'s, which follow the locale.
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
 )
-# A spreadsheet keeps 15 digits, so more would differ between a table's formats.
-_FRACTIONS = Context(prec=15)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(MONTHS, 1) for length in (3, 4, 9)}
+ORDERS = ("day-first", "month-first")
 
-_AS_ASCII = {ord("−"): "-"} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF0B, 0xFF1A)}
-
-_NUMBERS = {
-    habit: re.compile(
-        rf"(?P<whole>0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?P<mark>[{marks} '’])(?:[0-9]{{2}},)*[0-9]{{3}}"
-        rf"(?:(?P=mark)[0-9]{{3}})*|(?=[{point}][0-9]))(?:[{point}](?P<part>[0-9]+))?"
-        r"(?P<power>[eE][-+][0-9]{1,2})?"
-    )
-    for habit, point, marks in (("point", ".", ","), ("comma", ",", "."))
-}
-
-_CURRENCY = r"[A-Z]{0,2}[$£¥€₹₩₽₺₪₫₱₦฿]"
-_LEADING = re.compile(rf"([-+−(]?)({_CURRENCY}) ?(.+)")
-_TRAILING = re.compile(rf"(.+?) ?(%|{_CURRENCY})(\)?)")
-
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {
-    name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)
-}
 _CLOCK = r"(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d+))?)?|(?= ?[ap]))(?: ?([ap])\.?m\.?)?"
 _ZONE = r"(?: ?(z|utc|gmt)?(?:([-+]\d\d):?(\d\d)?)?)"
 _MOMENT = re.compile(
@@ -63,33 +32,6 @@ _IN_WORDS = (
 _YEAR_LAST = re.compile(
     r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})|(\d\d?)/(\d\d?)/(\d\d)|(\d\d)\.(\d\d)\.(\d\d)",
 )
-
-
-def number_readings(cell: str) -> dict[str, str]:
-    """`007`, `+15550100` and `12E3` have none: they are codes."""
-    text = cell.translate(_AS_ASCII)
-    # Accounting programs write `3.00-`. A bare `3-` is as often a grade or an open range.
-    if text.endswith("-") and not text[:-1].isdigit():
-        text = "-" + text[:-1]
-    negative = text.startswith("-") or (text.startswith("(") and text.endswith(")"))
-    if negative:
-        text = text[1:-1] if text.startswith("(") else text[1:]
-    elif text.startswith("+") and (len(text) < 7 or not text[1:].replace(" ", "").isdigit()):
-        text = text[1:]
-    readings = {}
-    for habit, pattern in _NUMBERS.items():
-        if len(text) < 60 and (found := pattern.fullmatch(text)):
-            whole = re.sub(r"\D", "", found["whole"])
-            number = Decimal(f"{whole or 0}.{found['part'] or 0}{found['power'] or ''}")
-            plain = f"{number:.0f}" if number == int(number) else f"{number.normalize(_FRACTIONS):f}"
-            readings[habit] = "-" + plain if negative and number else plain
-    return readings
-
-
-def without_unit(cell: str) -> tuple[str, str]:
-    """A cell without its currency or per cent sign, and that sign."""
-    found = len(cell) < 60 and (_LEADING.fullmatch(cell) or _TRAILING.fullmatch(cell))
-    return (found[1] + found[3], found[2]) if found else (cell, "")
 
 
 def _time(hour: str, minute: str | None, second: str | None, part: str | None, half: str | None) -> time:
@@ -113,14 +55,14 @@ def _days(text: str) -> dict[str, tuple[str, int, int]]:
         first, second, year = filter(None, found.groups())
         return {"day-first": (year, int(second), int(first)), "month-first": (year, int(first), int(second))}
     elif found := next(filter(None, (form.fullmatch(text) for form in _IN_WORDS)), None):
-        day = (found["y"], _MONTHS.get(found["m"], 0), int(found["d"]))
+        day = (found["y"], MONTH_NUMBERS.get(found["m"], 0), int(found["d"]))
     else:
         return {}
-    return {"day-first": day, "month-first": day}
+    return dict.fromkeys(ORDERS, day)
 
 
 def moment_readings(cell: str, earliest: int = 1950) -> dict[str, datetime]:
-    """A year of two digits lies in the hundred years from `earliest` on."""
+    """The moment by each order that gives one. A year of two digits is `earliest` or later."""
     found = _MOMENT.fullmatch(cell.lower()) if len(cell) < 60 else None
     if not found:
         return {}
@@ -152,3 +94,18 @@ def counted_moment(cell: str, serial: bool) -> datetime | None:
         if (1e8 if serial else 6e8) < count / per_second < 2.6e9:
             return datetime(1970, 1, 1) + timedelta(milliseconds=round(count * 1000 / per_second))
     return None
+
+
+def settled_orders(readings: Iterable[Mapping[str, object]]) -> set[str]:
+    """The orders that some date admits alone: 25/04/2025 says how to read 03/04/2025."""
+    return {order for ways in readings if len(ways) == 1 for order in ways}
+
+
+def parse_date(text: str) -> date:
+    """The one day that a text names, whatever its separators and its time. Else raises `ValueError`."""
+    day = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", re.sub(r"[T ]\d\d?:\d\d.*$", "", text.strip()))
+    days = {at.date() for at in moment_readings("-".join(re.findall(r"\w+", day)), 1969).values()}
+    if len(days) != 1:
+        problem = f"could be {' or '.join(map(str, sorted(days)))}" if days else "is not a date"
+        raise ValueError(f"{text!r} {problem}. Write it as YYYY-MM-DD")
+    return days.pop()
