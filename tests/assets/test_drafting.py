@@ -6,13 +6,14 @@ from random import Random
 
 import pytest
 import yaml
-from benchmark_assets.cli.init.documents import documents_suite
 from fpdf import FPDF
 
 from benchmark_assets.cli.drafting import bridging, checks, file, rewording
 from benchmark_assets.cli.drafting.drafter import WANTED, sampled
 from benchmark_assets.cli.drafting.mix import Kept, mixed
 from benchmark_assets.cli.drafting.prompt import Draft, Excerpt, read
+from benchmark_assets.cli.init.given import Given
+from benchmark_assets.cli.init.prose import documents_draft
 from benchmark_assets.cli.init.tasks import TASKS
 from benchmark_partitions.models import Model
 from benchmark_tasks.data.errors import CtxbenchError
@@ -47,7 +48,9 @@ def server(tmp_path, monkeypatch):
 
 
 def init(server, overwrite=False, data=MANUALS, **settings):
-    return documents_suite(data, "scripted", Model.model_validate(served(server, **settings)), overwrite)
+    return documents_draft(
+        Given("own", data), "scripted", Model.model_validate(served(server, **settings)), overwrite
+    )
 
 
 @pytest.mark.parametrize(

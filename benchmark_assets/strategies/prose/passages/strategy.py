@@ -11,8 +11,25 @@ from benchmark_tasks.data.record import Store
 _FEWEST_READ, _MOST_READ = 8, 200
 _TOKENS_PER_READ = 100
 _WITH_NEIGHBOURS = 3
-# A sentence is worth taking if its chance for each token is above this over the square of the budget.
-_FLOOR = 10
+
+
+def candidates(search: Search, reader: Reader, limit: int) -> list[Sentence]:
+    """The best passages and the neighbours of the very best. Where few match, more neighbours."""
+    depth = min(_FEWEST_READ + limit // _TOKENS_PER_READ, _MOST_READ)
+    places = best(search.scores, depth)
+    read, edge = set(places), set(places[:_WITH_NEIGHBOURS])
+    while edge:
+        beside = {reader.continued(place, step) for place in edge for step in (-1, 1)}
+        edge = {place for place in beside if place is not None} - read
+        read |= edge
+        if len(read) >= depth:
+            break
+    return [sentence for place in sorted(read) for sentence in reader.passage(place).sentences]
+
+
+def floor(limit: int) -> float:
+    """The least chance for each token at which a sentence is worth taking."""
+    return 10 / max(1, limit) ** 2
 
 
 class PassageLookup(Strategy):
@@ -27,21 +44,8 @@ class PassageLookup(Strategy):
 
     def select(self, query: Query) -> Context:
         search, reader = Search(self._index, query.question), self._reader
-        chances = search.chances(self._candidates(search, query.token_limit), reader)
-        chosen = choose(chances, reader, query.token_limit, _FLOOR / max(1, query.token_limit) ** 2)
+        chances = search.chances(candidates(search, reader, query.token_limit), reader)
+        chosen = choose(chances, reader, query.token_limit, floor(query.token_limit))
         drawn_on = (reader.passage(place).record.id for place in sorted({each.passage for each in chosen}))
         examined = int((search.scores > 0).sum())
         return Context(written(chosen, reader), tuple(drawn_on), examined)
-
-    def _candidates(self, search: Search, limit: int) -> list[Sentence]:
-        """The best passages and the neighbours of the very best. Where few match, more neighbours."""
-        depth = min(_FEWEST_READ + limit // _TOKENS_PER_READ, _MOST_READ)
-        places = best(search.scores, depth)
-        read, edge = set(places), set(places[:_WITH_NEIGHBOURS])
-        while edge:
-            beside = {self._reader.continued(place, step) for place in edge for step in (-1, 1)}
-            edge = {place for place in beside if place is not None} - read
-            read |= edge
-            if len(read) >= depth:
-                break
-        return [sentence for place in sorted(read) for sentence in self._reader.passage(place).sentences]

@@ -1,10 +1,13 @@
 """`rerank` for documents."""
 
-from math import exp
+from math import exp, inf
 from pathlib import Path
+
+from scipy.special import expit
 
 from benchmark_assets.strategies.fetching import Fetching
 from benchmark_assets.strategies.prose.passages import index
+from benchmark_assets.strategies.prose.passages import strategy as lookup
 from benchmark_assets.strategies.prose.passages.excerpt import choose, written
 from benchmark_assets.strategies.prose.passages.reader import Reader
 from benchmark_assets.strategies.prose.rerank import titles
@@ -16,7 +19,9 @@ from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_tasks.data.record import Store
 
 # A sentence is worth taking if its chance for each token is above this over the budget.
-_FLOOR = 0.24
+_FLOOR = 0.3
+_SPREAD = 1.5  # of scores, over which doubt sets in
+_STRICTER = 6  # than `lookup`, in full doubt
 
 
 class DocumentRerank(Fetching):
@@ -37,8 +42,17 @@ class DocumentRerank(Fetching):
 
     def select(self, query: Query) -> Context:
         steps, reader, limit = self.steps(query.question), self._reader, query.token_limit
+        # The less the cross-encoder is convinced, the more the choice is `lookup`'s, which takes more.
+        best = max((each.score for each in steps.scored.values()), default=-inf)
+        doubt = float(expit(-best / _SPREAD))
+        by_words = steps.search.chances(lookup.candidates(steps.search, reader, limit), reader)
+        mixed = {sentence: doubt * each for sentence, each in by_words.items()}
+        for sentence, each in chances(steps).items():
+            mixed[sentence] = mixed.get(sentence, 0) + each
         # A long question tends to need several sentences, and is lost if any one is missing.
         floor = _FLOOR / max(1, limit) * exp(-2 * length(steps))
-        chosen = choose(chances(steps), reader, limit, floor)
+        chosen = choose(
+            mixed, reader, limit, floor ** (1 - doubt) * (_STRICTER * lookup.floor(limit)) ** doubt
+        )
         drawn_on = (reader.passage(place).record.id for place in sorted({each.passage for each in chosen}))
         return Context(written(chosen, reader), tuple(drawn_on), int((steps.search.scores > 0).sum()))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
+from benchmark_assets.strategies.baselines.bm25 import best
+from benchmark_assets.strategies.prose.passages.text import terms
 from benchmark_assets.strategies.prose.recall.english import CHANGE
 from benchmark_assets.strategies.prose.rerank.exchanges import LONG, Exchanges
 from benchmark_assets.strategies.prose.transcript import text_of
@@ -34,13 +34,16 @@ def changes(found: Exchanges, place: int) -> Iterator[int]:
 
     soon = (found.beside(place, away) for away in range(1, _SOON + 1))
     yield from (other for other in soon if other is not None and tokens[other] <= _SHORT and changing(other))
-    alike = found.like(place)
+
+    def same_matter(other: int) -> bool:
+        """One word in common may be chance, unless it is asked about."""
+        shared = own.intersection(terms(text_of(found.transcript.turn(other))))
+        return len(shared) > 1 or not shared.isdisjoint(terms(found.question))
+
+    own, alike = set(terms(text_of(found.transcript.turn(place)))), found.like(place)
     alike[:place] = 0
-    later = [
-        other
-        for other in np.argsort(-alike, kind="stable")[:_MOST_COMPARED].tolist()
-        if alike[other] >= _ALIKE
-    ]
-    if (last := max(filter(changing, later), default=None)) is not None:
-        yield last
-        yield from neighbours(found, last)
+    for other in sorted(best(alike * (alike >= _ALIKE), _MOST_COMPARED), reverse=True):
+        told = [each for each in found.exchange(other) if each >= other and changing(each)]
+        if told and same_matter(other):
+            yield from (*told, other, *neighbours(found, other))
+            return
