@@ -5,11 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
-from benchmark_assets.results.advice.choice import choose
+from benchmark_assets.results.advice.choice import MARGIN, choose
 from benchmark_assets.results.advice.costs import Cost
 from benchmark_assets.results.advice.outcomes import Outcomes
 from benchmark_assets.results.advice.race import looks, losers
-from benchmark_assets.results.advice.verdicts import MARGIN
 
 
 def study(rng, truth, tasks, size, together=0.4, shared=0.4):

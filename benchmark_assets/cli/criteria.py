@@ -15,7 +15,7 @@ _SECONDS = {"ms": 0.001, "min": 60} | dict.fromkeys(("", "s", "sec", "secs", "se
 
 
 def read_margin(text: str) -> float:
-    """Under 1 it is a share, since nobody has the tasks to tell a fraction of a point."""
+    """Reads a margin. Under 1 it is a share, since nobody has the tasks to tell a fraction of a point."""
     found = re.fullmatch(_NUMBER + r"(%|points?|)\s*", text.casefold())
     margin = float(found[1]) / (100 if found[2] or float(found[1]) >= 1 else 1) if found else -1
     if not 0 <= margin <= MOST_POINTS / 100:

@@ -48,7 +48,7 @@ def init(experiment: Experiment, postgres: str, redis: str) -> None:
 
 
 def _worker_named(study: Study, name: str) -> str:
-    """A machine's name comes before a device's, since messages give that one."""
+    """The machine that a name stands for. A machine's name beats a device's, since messages give that."""
     machines = _machines(study)
     known = {**machines, **{machine: machine for machine in machines.values()}}
     if found := known.get(name) or {key.casefold(): each for key, each in known.items()}.get(name.casefold()):

@@ -23,7 +23,7 @@ _aside = Console(stderr=True, markup=False, highlight=False, emoji=False)
 
 
 def printable(text: str) -> str:
-    """Data and replies must not be able to steer the terminal."""
+    """Escapes control characters, so that data and replies cannot steer the terminal."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 

@@ -21,7 +21,7 @@ MAX_LOG_MEGABYTES = 64
 
 
 class Command(Harness):
-    """Each turn has a process, a home folder and a key of its own."""
+    """Runs a program for each turn, with a home folder and a key of its own."""
 
     starts_programs = True
 

@@ -1,3 +1,5 @@
+"""The LangGraph harness: a turn's steps as the nodes of a graph."""
+
 import sys
 import threading
 from collections.abc import Mapping
@@ -20,38 +22,38 @@ class State(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Scope:
-    """`said` is the conversation without its system prompt. It is kept even if the turn is stopped."""
+class TurnState:
+    """What the nodes share. `said`, the conversation less its system prompt, outlasts a stopped turn."""
 
     turn: Turn
     said: list[Mapping[str, Any]]
 
 
-def choose(state: State, runtime: Runtime[Scope]) -> State:
+def choose(state: State, runtime: Runtime[TurnState]) -> State:
     with runtime.context.turn.timed("choose"):
         return {"context": runtime.context.turn.choose()}
 
 
-def load(state: State, runtime: Runtime[Scope]) -> State:
+def load(state: State, runtime: Runtime[TurnState]) -> State:
     with runtime.context.turn.timed("load"):
         request = runtime.context.turn.prompt(state["context"])
         runtime.context.said.append(request.messages[-1])
         return {"request": replace(request, messages=request.messages[:-1])}
 
 
-def answer(state: State, runtime: Runtime[Scope]) -> State:
-    scope, opening = runtime.context, state["request"]
-    with scope.turn.timed("answer"):
-        return {"reply": scope.turn.ask(replace(opening, messages=(*opening.messages, *scope.said)))}
+def answer(state: State, runtime: Runtime[TurnState]) -> State:
+    shared, opening = runtime.context, state["request"]
+    with shared.turn.timed("answer"):
+        return {"reply": shared.turn.ask(replace(opening, messages=(*opening.messages, *shared.said)))}
 
 
-def tools(state: State, runtime: Runtime[Scope]) -> State:
+def tools(state: State, runtime: Runtime[TurnState]) -> State:
     with runtime.context.turn.timed("tools"):
         runtime.context.said.extend(runtime.context.turn.run_tools(state["reply"]))
         return {}
 
 
-def log(state: State, runtime: Runtime[Scope]) -> State:
+def log(state: State, runtime: Runtime[TurnState]) -> State:
     with runtime.context.turn.timed("log"):
         runtime.context.said.append({"role": "assistant", "content": state["reply"].text})
         return {}
@@ -71,7 +73,7 @@ class LangGraph(Harness):
     def __init__(self, config: HarnessConfig) -> None:
         super().__init__(config)
         langsmith.configure(enabled=False)  # or a stray variable would send every prompt to LangSmith
-        graph = StateGraph(State, context_schema=Scope).add_sequence([choose, load, answer])
+        graph = StateGraph(State, context_schema=TurnState).add_sequence([choose, load, answer])
         graph.add_node(tools).add_node(log).add_edge("tools", "answer")
         graph.add_conditional_edges("answer", after_answer, ["tools", "log"])
         self._graph = graph.add_edge(START, "choose").compile()
@@ -80,5 +82,7 @@ class LangGraph(Harness):
     def run(self, turn: Turn) -> Reply:
         if getattr(self._lane, "history", None) != turn.history:
             self._lane.history, self._lane.said = turn.history, []
-        state = self._graph.invoke({}, {"recursion_limit": sys.maxsize}, context=Scope(turn, self._lane.said))
+        state = self._graph.invoke(
+            {}, {"recursion_limit": sys.maxsize}, context=TurnState(turn, self._lane.said)
+        )
         return Reply(state["reply"].text, state["reply"].cut_off)

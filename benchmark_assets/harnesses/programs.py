@@ -14,7 +14,7 @@ _HARMLESS = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH")
 
 
 def clean_environment(home: Path) -> dict[str, str]:
-    """Holds none of the user's keys, proxies or settings, and does not lead to the files that do."""
+    """An environment with none of the user's keys, proxies or settings, and no path to their files."""
     (home / "tmp").mkdir(parents=True, exist_ok=True)
     kept = {name: os.environ[name] for name in _HARMLESS if name in os.environ}
     return {**kept, "HOME": str(home), "TMPDIR": str(home / "tmp")}
@@ -34,7 +34,7 @@ def check_program(name: str, command: Sequence[str]) -> None:
 
 
 def program_digest(command: Sequence[str]) -> list[str]:
-    """A file stands for its content, and a Python file also for what it imports from beside it."""
+    """Identifies a command. A file stands for its content, and a Python file also for its local imports."""
 
     def part(word: str) -> str:
         file = Path(word)

@@ -76,7 +76,7 @@ class Turn:
 
 
 class Harness(ABC):
-    """One instance runs many turns, some at once. Child processes that it starts end with the cell's."""
+    """Runs a cell's turns, some at once. Child processes that it starts end with the cell's."""
 
     side_by_side: ClassVar[bool] = True
     starts_programs: ClassVar[bool] = False
@@ -94,4 +94,4 @@ class Harness(ABC):
 
     @abstractmethod
     def run(self, turn: Turn) -> Reply:
-        """Returns the last reply, which is the one that is graded."""
+        """Runs a turn and returns its last reply, which is the one that is graded."""

@@ -1,4 +1,4 @@
-"""An OpenAI-style endpoint on loopback, through which an outside program's calls become its turn's."""
+"""An OpenAI-style proxy on loopback, through which an outside program's calls become its turn's."""
 
 import json
 import secrets
@@ -81,7 +81,7 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def _body(self, size: int) -> bytes | None:
-        """One that is too large is still read, or the program would see a broken pipe and not the reason."""
+        """The body, or None if too large. That is still read, or the program would see only a broken pipe."""
         if size <= MAX_MEGABYTES * 2**20:
             return self.rfile.read(size)
         while size and (piece := self.rfile.read(min(size, 2**20))):
@@ -143,7 +143,7 @@ class Proxy(ThreadingHTTPServer):
 
     @contextmanager
     def admit(self, token: str, turn: Turn, schema: Mapping[str, Any] | None) -> Iterator[Session]:
-        """What stopped a call stops the turn too, whatever the program made of it.
+        """Serves a turn's calls under its key. What stops a call stops the turn, whatever the program does.
 
         A refused call belongs to no turn, so it is counted by the next one to end.
         """

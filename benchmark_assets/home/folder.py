@@ -48,7 +48,7 @@ class Home:
         return home
 
     def _check_ledger(self) -> None:
-        """Every command enters by `at`, so none spends or shows money without the record of it."""
+        """Refuses a home whose ledger is lost. Every command enters by `at`, so none can spend without it."""
         if self.fleet.exists() and not (self.ledger / PLACE).exists():
             raise CtxbenchError(f"{self.ledger} no longer says where the ledger is. Restore it.")
         check_ledger(self.ledger, used=any(self.results.glob("calls/*/*.parquet")))
@@ -88,11 +88,11 @@ class Home:
             ignore_all_in(HOMES)
 
     def run_lock(self) -> BaseFileLock:
-        """Held for the whole of a run, a refresh from the command line, or a sensor's rebuild."""
+        """The lock held for the whole of a run, a refresh from the command line, or a sensor's rebuild."""
         return FileLock(self.path / "run.lock")
 
     def cell_lock(self, machine: str | None) -> BaseFileLock:
-        """Each machine runs one cell at a time, so that timings compare."""
+        """The lock by which a machine runs one cell at a time, so that timings compare."""
         return FileLock(self.path / (f"cell-{machine}.lock" if machine else "cell.lock"))
 
     def if_idle(self) -> AbstractContextManager[bool]:

@@ -26,7 +26,7 @@ _MADE_WHOLE = ("dagster", "drafting")  # by their own code, which takes an empty
 
 
 def _ignore(folder: Path, patterns: Collection[str]) -> None:
-    """A .gitignore that is there already is the user's to keep."""
+    """Writes a .gitignore, unless the folder has one already."""
     if not (folder / ".gitignore").exists():
         write_text(
             folder / ".gitignore", "".join(f"{line}\n" for line in ("# Written by ctxbench.", *patterns))
@@ -38,7 +38,7 @@ def ignore_all_in(folder: Path) -> None:
 
 
 def _close(path: Path, fleet: bool) -> None:
-    """A fleet's workers may be other users. They keep the group's rights, and all if all may write."""
+    """Takes away others' rights. In a fleet the group keeps its own, and all do if all may write."""
     with suppress(OSError):  # only the owner may, and some file systems have no modes
         mode = stat.S_IMODE(path.stat().st_mode)
         others = stat.S_IRWXO if fleet else stat.S_IRWXO | stat.S_IRWXG
@@ -56,7 +56,7 @@ def _is_only_a_home(folder: Path) -> bool:
 
 
 def keep_private(home: Path, found: Collection[str], fleet: bool) -> None:
-    """In a folder that holds the user's own things too, only ctxbench's part is closed and ignored.
+    """Closes a home to others and to git. In a folder with the user's own things, only ctxbench's part.
 
     `found` names the folders that the user had there before it was a home.
     """

@@ -1,4 +1,4 @@
-"""A home's study holds full paths. Its folder may since have been moved, or be mounted elsewhere."""
+"""Mends the full paths in a home's study after its folder was moved, or mounted elsewhere."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 
 def relocated(stored: Any, there: Path, here: Path) -> Any:
-    """For a home that was `there`. A path with no counterpart `here` stays as it is."""
+    """Rewrites the paths of a home that was `there`. One with no counterpart `here` stays as it is."""
     if there == here:
         return stored
     while there.name and there.name == here.name:

@@ -6,9 +6,8 @@ from functools import cached_property
 
 from benchmark_assets.report.table import UNKNOWN, Table, counted, figure, if_any
 from benchmark_assets.results.advice.advice import Advice, Doubt
-from benchmark_assets.results.advice.choice import Choice, Rival
+from benchmark_assets.results.advice.choice import MOST_TASKS, Choice, Rival
 from benchmark_assets.results.advice.outcomes import ENOUGH_BROUGHT
-from benchmark_assets.results.advice.verdicts import MOST_TASKS
 from benchmark_assets.results.views import Connection, rows
 from benchmark_assets.strategies.loading import FULL
 from benchmark_partitions.cells import Cell
@@ -45,7 +44,7 @@ _CAUSES = {
 
 
 def amount(name: str, value: float | None) -> str:
-    """Of memory, money or time."""
+    """Writes an amount of memory, money or time, with its unit."""
     if value is None:
         return "an unknown amount"
     if name == "usd":
@@ -61,6 +60,8 @@ def dropped_table(connection: Connection, suite: str) -> Table:
 
 
 class Explained:
+    """One suite's advice, as sentences and tables."""
+
     def __init__(self, advice: Advice) -> None:
         self.advice, self.choice = advice, advice.choice
         self._outcomes = advice.choice.outcomes if advice.choice else advice.outcomes
@@ -101,7 +102,7 @@ class Explained:
 
     @property
     def stale(self) -> str:
-        """What comes before all else, if the results are not the latest word."""
+        """The warning that leads the advice when its results are out of date, or nothing."""
         reasons = " ".join(self.advice.stale)
         return reasons and f"This advice is out of date. {reasons} Use `ctxbench run`."
 
@@ -110,7 +111,7 @@ class Explained:
         return f"a median of {used}" if name == "latency" else used
 
     def _beyond_limits(self, choice: Choice) -> Iterator[str]:
-        """The limits may rule out a far better cell, and only just."""
+        """Names a far better cell that the limits rule out, since it may miss them only just."""
         advice, outcomes = self.advice, choice.outcomes
         leads = {
             cell: found.value

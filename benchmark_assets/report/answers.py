@@ -21,7 +21,7 @@ _COUNTS = "Right of those scored, with the 95% interval."
 
 
 def _recall(group: Group) -> str:
-    """A summary's recall is known only when it is whole, so a mean of the known ones would flatter it."""
+    """Mean recall, or unknown if any is: a summary's is known only when whole, which would flatter it."""
     mean = None if group["untold"] else group["recall"]
     return UNKNOWN if mean is None else over(figure(mean, 2), group["recalled"], group["with_evidence"])
 
@@ -31,6 +31,8 @@ def never_fitted(group: Group) -> bool:
 
 
 class Answers:
+    """One suite's attempts in labelled, scored groups, from which most of the report's tables are made."""
+
     def __init__(self, results: Results) -> None:
         self.results = results
         self.groups = results.groups(
@@ -48,7 +50,7 @@ class Answers:
         self.scores = scores(results)
 
     def named_scores(self) -> list[tuple[str, Score, bool]]:
-        """Each with whether the group never fitted."""
+        """Each group's name and score, and whether it never fitted."""
         return [
             (" · ".join(labels.values()), self.scores[place(group)], never_fitted(group))
             for labels, group in self.labelled

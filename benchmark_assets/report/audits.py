@@ -49,7 +49,7 @@ class Audits:
 
     @property
     def line(self) -> str:
-        """Empty if there is nothing to audit."""
+        """A sentence that counts the audits' outcomes. Empty if there is nothing to audit."""
         parts = []
         for outcome in ("passed", "failed", "could not tell"):
             if names := [_title(each["audit"]) for each in self._verdicts if each["outcome"] == outcome]:

@@ -28,7 +28,7 @@ _PREFERENCES = (
 
 
 class Baseline:
-    """`what` is the word for the suite's context, as in `document`."""
+    """Compares cells with `none`. `what` is the word for the suite's context, as in `document`."""
 
     def __init__(self, answers: Answers, what: str) -> None:
         self._answers, self._results, self._what = answers, answers.results, what

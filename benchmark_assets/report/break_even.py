@@ -56,7 +56,7 @@ _ATTEMPTS = f"""
 
 
 def questions_to_break_even(extra_build: float, saving: float) -> str:
-    """`saving` is for each question. One that is dearer to ask but cheaper to build wins only at first."""
+    """When a build pays off at `saving` a question. One cheaper to build but dearer to ask wins at first."""
     if saving == 0:
         return "never" if extra_build > 0 else "1"
     crossing = round(extra_build / saving, 6)
@@ -66,7 +66,7 @@ def questions_to_break_even(extra_build: float, saving: float) -> str:
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
-    """Unknown if any is, since the dearest may be the one that is missing."""
+    """The mean, or None if any value is unknown, since the dearest may be the one that is missing."""
     listed = list(values)
     known = [value for value in listed if value is not None]
     return fmean(known) if known and len(known) == len(listed) else None

@@ -36,7 +36,7 @@ def as_url(figure: Figure) -> str:
 
 
 def panel() -> tuple[Figure, Axes]:
-    """Small enough to read on a phone. Fixed margins take half the time of fitted ones."""
+    """A new chart that fits a phone. Its margins are fixed, which takes half the time of fitting them."""
     figure = Figure(figsize=(WIDTH, 3))
     return figure, figure.add_axes((0.17, 0.17, 0.78, 0.72))
 

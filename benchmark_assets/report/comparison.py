@@ -29,7 +29,7 @@ def _outcome(attempt: Transcript) -> str:
 
 @dataclass
 class _Suite:
-    """A trial is one task, at one scale, in one repeat. A cell's results go by the trial's number."""
+    """A suite's trials (a task, at a scale, in a repeat), and each cell's results by the trial's number."""
 
     numbers: dict[tuple[str, int, int], int] = field(default_factory=dict)
     trials: list[tuple[str, str, str]] = field(default_factory=list)
@@ -37,7 +37,7 @@ class _Suite:
 
 
 class Comparison:
-    """Replies repeat, so each text is held once and named by its number."""
+    """Gathers the comparison page's data. Replies repeat, so each text is held once, by its number."""
 
     def __init__(self, summary: Summary) -> None:
         self._summary = {suite.name: suite for suite in summary.suites}
@@ -67,7 +67,7 @@ class Comparison:
             suite.cells[attempt["cell"]][number] = result
 
     def data(self) -> dict[str, Any] | None:
-        """None unless some suite has two cells. The page opens on the pick and the runner-up."""
+        """The page's data, or None if no suite has two cells. It opens on the pick and the runner-up."""
         suites = []
         for name, suite in self._suites.items():
             choice = self._summary[name].advice.choice

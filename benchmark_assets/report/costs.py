@@ -51,7 +51,7 @@ def spent(row: Group) -> dict[str, str]:
 
 
 def _of_attempts(answers: Answers, sql: str) -> list[Group]:
-    """`sql` reads the suite's attempts as `mine`, and each group's distinct preparations as `prepared`."""
+    """Runs `sql` over the suite's attempts, as `mine`, and each group's preparations, as `prepared`."""
     results = answers.results
     tables = f"""
         with mine as (
@@ -67,7 +67,7 @@ def _of_attempts(answers: Answers, sql: str) -> list[Group]:
 
 
 def tokens_per_question(answers: Answers) -> dict[GroupKey, str]:
-    """The mean over attempts that called a model. A preparation is spread over the tasks that use it."""
+    """Mean tokens of the attempts that called a model, each with its share of the preparation's."""
     used = f"sum(prompt_tokens + completion_tokens) as tokens, {_PARTIAL} as partial"
     sql = f""", own as (
             select attempt_id, round, {used} from calls c group by attempt_id, round

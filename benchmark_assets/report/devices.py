@@ -52,7 +52,7 @@ def _verdict(group: Group, fit: Group) -> str:
 
 
 class Devices:
-    """They are `compared` if there are several, or if one limits cores or memory."""
+    """The tables on devices, which are `compared` if there are several, or one limits cores or memory."""
 
     def __init__(self, answers: Answers) -> None:
         self.answers, results = answers, answers.results

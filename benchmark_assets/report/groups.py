@@ -50,7 +50,7 @@ class Results:
         return {(*place(row), *(row[name] for name in within)): row for row in found}
 
     def groups(self, figures: str) -> list[Group]:
-        """Those with at least one result, in the study's order."""
+        """Figures of each group that has a result, in the study's order."""
         sql = f"""
             select p.key, p.scale, p.wording, count(*) as planned, count(r.task_id) as measured, {figures}
             from {self.source} where p.suite = ? group by p.key, p.rank, p.scale, p.wording

@@ -106,7 +106,7 @@ def _overhead(results: Results) -> Table:
 
 
 def harness_tables(results: Results) -> list[Table]:
-    """Each harness is set against those that the study lists before it."""
+    """Tables that set each harness against those that the study lists before it."""
     sql = "select count(distinct harness) from stored.valid where suite = ?"
     [[count]] = results.connection.execute(sql, [results.suite]).fetchall()
     return [_differences(results), _overhead(results)] if count > 1 else []

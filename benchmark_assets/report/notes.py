@@ -20,7 +20,7 @@ _BUILDS = """
 
 @dataclass(frozen=True)
 class NotesPage:
-    """`page` and `folder` are links from the report's own folder."""
+    """The page of one folder of notes. `page` and `folder` are links from the report's own folder."""
 
     suite: str
     title: str

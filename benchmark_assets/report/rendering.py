@@ -10,7 +10,7 @@ from benchmark_assets.report.trade_charts import trade_charts
 
 
 def _markdown_text(text: str) -> str:
-    """An underscore inside a word is no markup, and a plain name in backticks is only ever code."""
+    """Escapes text for Markdown, but for underscores inside words and plain names in backticks."""
     marks = r"(?<!`)(`[\w .:=/-]+`)(?!`)|[\\`*\[\]<>|&~$]|(?<!\w)_+|_+(?!\w)"
     return re.sub(marks, lambda found: found[1] or f"\\{found[0]}", " ".join(text.split()))
 

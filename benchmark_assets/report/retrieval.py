@@ -75,7 +75,7 @@ def retrieval_table(results: Results, groups: list[Group]) -> Table:
         return int(max(each["recalled"] for each in groups if all(each[key] == group[key] for key in alike)))
 
     def known(column: str, text: str) -> str:
-        """A column that no row has a figure for is left out, as recall is without evidence."""
+        """The text, or nothing if no row has a figure in the column, as for recall without evidence."""
         return text if any(each[column] is not None for each in groups) else ""
 
     def figures(group: Group) -> dict[str, str]:

@@ -39,7 +39,7 @@ def _asking(experiment: Experiment) -> str:
 
 
 def snippet(experiment: Experiment, suite: str, key: str) -> str | None:
-    """None for a strategy that works through an agent's tools, or on a source that is fetched."""
+    """Python that uses a cell's strategy. None if it needs an agent's tools, or a source that is fetched."""
     name, settings = Cell.from_key(key).strategy, experiment.study.suites[suite]
     code = experiment.strategy(suite, name)
     if code.needs & ONLY_IN_A_STUDY or not isinstance(settings.data, Path):

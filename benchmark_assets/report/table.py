@@ -12,7 +12,7 @@ Row = Mapping[str, Value]
 
 @dataclass(frozen=True)
 class Table:
-    """The first `labels` columns name a row, and the rest are figures."""
+    """Rows of text under a header. The first `labels` columns name a row, and the rest are figures."""
 
     title: str
     header: Sequence[str]

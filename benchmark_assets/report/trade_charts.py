@@ -40,7 +40,7 @@ def _span(axes: Axes, values: Sequence[float]) -> None:
 
 
 def trade_charts(answers: Answers) -> Iterator[Image]:
-    """Colour is the strategy, size the device and shape the rest. Equal results show as nested marks."""
+    """Charts accuracy against each cost. Colour is the strategy, size the device and shape the rest."""
     if len(points := answers.timed()) < 2:
         return
     strategies = _numbered(labels["Strategy"] for labels, _ in points)

@@ -29,7 +29,7 @@ _OF_A_CELL = """
 
 
 def _with_calls(attempt: Transcript) -> tuple[Transcript, int]:
-    """Also returns its size. A request that was tried several times is shown once, with its last reply."""
+    """Adds an attempt's messages, and gives their size. A retried request shows once, with its last reply."""
     calls = {(call["stage"], call["request"]): call["reply"] for call in attempt.pop("calls") or ()}
     attempt |= {"messages": [], "selections": []}
     for (stage, request), reply in calls.items():

@@ -34,7 +34,7 @@ _CSV = {
 def _write_comparison(
     path: Path, templates: Environment, shared: dict[str, Any], comparison: Comparison
 ) -> list[str]:
-    """Returns the suites that it covers. The page may run its own script, known by its hash, and no other."""
+    """Writes the page and returns its suites. It may run its own script, known by its hash, and no other."""
     if not (data := comparison.data()):
         path.unlink(missing_ok=True)
         return []
@@ -48,7 +48,7 @@ def _write_comparison(
 def _write_pages(
     folder: Path, templates: Environment, shared: dict[str, Any], connection: Connection
 ) -> None:
-    """The first page of attempts is the end of index.html."""
+    """Writes index.html, which ends with the first page of attempts, and the pages that follow it."""
     contents: dict[tuple[str, str], int] = {}
     stale, first, comparison = set(folder.glob("attempts-*.html")), {}, Comparison(shared["summary"])
     for number, (attempts, more) in enumerate(pages(connection), start=1):

@@ -22,7 +22,7 @@ def _cell(value: object) -> object:
 
 
 def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Null is an empty cell. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """Writes CSV. Null is empty, and text that a spreadsheet would run gets an apostrophe in front."""
     writer = csv.writer(file, lineterminator="\n")
     quoting = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
     writer.writerow(header)

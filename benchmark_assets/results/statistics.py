@@ -49,7 +49,10 @@ class Rate:
 
 
 def rate(clusters: Sequence[tuple[int, int]], tasks: int) -> Rate:
-    """Wilson's 95% interval at the effective sample size. Each cluster is its hits and its trials."""
+    """Wilson's 95% interval at the effective sample size. Each cluster is its hits and its trials.
+
+    SciPy's `binomtest` has this interval only for a whole number of trials, which that size is not.
+    """
     hits, trials = (sum(column) for column in zip(*clusters, strict=True))
     share, z = hits / trials, quantile()
     spread = sum((right - share * size) ** 2 for right, size in clusters)
@@ -61,7 +64,7 @@ def rate(clusters: Sequence[tuple[int, int]], tasks: int) -> Rate:
 
 
 def mean_and_error(clusters: Sequence[Sequence[float]]) -> tuple[float, float]:
-    """Half the width of Student's 95% interval, from the variance between clusters. Infinite for one."""
+    """The mean, and half of Student's 95% interval from the variance between clusters (infinite for one)."""
     count, size = len(clusters), sum(map(len, clusters))
     mean = fsum(map(fsum, clusters)) / size
     if count == 1:
@@ -71,7 +74,7 @@ def mean_and_error(clusters: Sequence[Sequence[float]]) -> tuple[float, float]:
 
 
 def _least_difference(up: float, down: float, size: float, z: float) -> float:
-    """The lower end of Tango's score interval. Two that always agree still get an interval of some width."""
+    """The lower end of Tango's score interval, which SciPy lacks. It has width even if two always agree."""
     low, high = -1.0, up - down
     while high - low > 1e-7:
         guess = (low + high) / 2
@@ -119,7 +122,7 @@ class Difference:
 
 
 def difference(clusters: Sequence[Sequence[int]], tasks: int, family: int = 1) -> Difference:
-    """Each cluster is the pairs that only the first got right, those that only the second did, and all."""
+    """The paired difference. Each cluster counts the pairs only the first won, only the second, and all."""
     gained, lost, pairs = (sum(column) for column in zip(*clusters, strict=True))
     mean = (gained - lost) / pairs
     spread = sum((up - down - mean * size) ** 2 for up, down, size in clusters)

@@ -25,7 +25,9 @@ def outside_world(study: Study, ledger_folder: Path) -> Mapping[str, dg.Resource
         with closing(Ledger(ledger_folder, study.budget.usd)) as opened:
             yield opened
 
-    @dg.resource(description="The one door to the models.", required_resource_keys={"ledger", "progress"})
+    @dg.resource(
+        description="Makes and records every model call.", required_resource_keys={"ledger", "progress"}
+    )
     def gateway(context: dg.InitResourceContext) -> Gateway:
         return Gateway(context.resources.ledger, study.every_model, context.resources.progress.say)
 

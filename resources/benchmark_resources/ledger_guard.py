@@ -16,7 +16,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def _witness(folder: Path) -> Path:
-    """Beside the folder, so that it outlasts it."""
+    """The file that notes the last paid call. It lies beside the ledger's folder, so as to outlast it."""
     return folder.with_name(f"{folder.name}.last")
 
 
@@ -37,7 +37,7 @@ def _lost(file: Path, what: str) -> CtxbenchError:
 
 
 def _last_call(file: Path) -> int:
-    """Only SQLite opens the file: closing it by other means would drop this process's locks on it."""
+    """The ledger's last call. Only SQLite opens the file: any other close would drop this process's locks."""
     logged = Path(f"{file}-wal").exists()  # then a writer would fold the log into a damaged file
     address = f"{file.absolute().as_uri()}?mode={'ro' if logged else 'rw'}"
     with closing(sqlite3.connect(address, uri=True, timeout=120)) as database:

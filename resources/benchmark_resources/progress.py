@@ -1,3 +1,5 @@
+"""Progress reports, for a log."""
+
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 

@@ -1,4 +1,4 @@
-"""Keys come from the environment or `.env`, and are kept out of everything that is stored or shown."""
+"""Loads keys from the environment or `.env`, and keeps them out of everything that is stored or shown."""
 
 import json
 import os
@@ -18,7 +18,7 @@ _HOLDS_A_KEY = re.compile(r"(^|_)(API_?KEY|(SECRET|ACCESS)_KEY|TOKEN|SECRET|(PG)
 
 
 def load_keys(*folders: Path) -> None:
-    """The environment wins over a `.env`, and an earlier folder over a later one."""
+    """Loads each folder's `.env`. The environment wins over them, and an earlier folder over a later one."""
     for file in (folder / ".env" for folder in folders):
         with explained(file):
             load_dotenv(file, encoding=ENCODING, interpolate=False)
@@ -37,7 +37,7 @@ class Redactor:
         return cls(model.api_key_env for model in models.values() if model.api_key_env)
 
     def __call__(self, text: str) -> str:
-        """Also mends lone surrogates, which JSON can carry and no database or file takes."""
+        """Hides the keys in a text, and mends lone surrogates, which JSON can carry and no database takes."""
         for key in self._keys:
             text = text.replace(key, "[key]")
         return text.encode(errors="replace").decode()

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from benchmark_assets.cli.criteria import read_criteria, read_margin
-from benchmark_assets.results.advice.choice import choose
+from benchmark_assets.results.advice.choice import choose, tasks_to_be_sure, verdict
 from benchmark_assets.results.advice.costs import Cost, Limits, cheapest
 from benchmark_assets.results.advice.outcomes import Outcomes
 from benchmark_assets.results.advice.race import looks, losers
-from benchmark_assets.results.advice.verdicts import tasks_to_be_sure, verdict
 from benchmark_assets.results.statistics import difference
 from benchmark_tasks.data.errors import CtxbenchError
 from simulated import picked, raced, study

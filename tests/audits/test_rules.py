@@ -17,7 +17,7 @@ from benchmark_assets.results.audits.isolation import Isolation
 from benchmark_assets.results.audits.model_names import same_model
 from benchmark_assets.results.audits.nothing_extra import NothingExtra
 from benchmark_assets.results.audits.parity import Parity
-from benchmark_assets.results.audits.recorded import Call, Recorded
+from benchmark_assets.results.audits.recorded import Call, RecordedAttempt
 from benchmark_assets.results.audits.tools import tools
 from benchmark_assets.results.contract import CallRow
 from benchmark_assets.results.parquet import write_rows
@@ -61,7 +61,7 @@ def attempt(*calls, context="", question=QUESTION, account=None, **columns):
     row |= {"strategy": "none", "history": "own", "finished_at": "5", "store_sha256": "s"}
     row |= {"prompt_tokens": 100 * len(calls), "completion_tokens": 5 * len(calls)}
     row |= {"harness_account": json.dumps(account or {}), "context_sha256": context}
-    return Recorded(defaultdict(lambda: None, row | columns), calls, context, prompt, MODEL)
+    return RecordedAttempt(defaultdict(lambda: None, row | columns), calls, context, prompt, MODEL)
 
 
 def failures(audit, attempts, *more):

@@ -28,17 +28,17 @@ MAX_MEMORY_MEGABYTES = 2  # no setting lifts this, and past it the file is left 
 
 
 class _Retry(Exception):
-    """It asks again after a reply that is empty or that it dislikes. No other harness gets a second try."""
+    """Raised when OpenClaw asks again after a reply that it dislikes. No other harness gets a second try."""
 
 
 def _last_result(request: Request) -> str:
-    """Of the tool that has just been run."""
+    """The result of the tool that has just been run, or nothing."""
     last = request.messages[-1]
     return str(last["content"]) if last["role"] == "tool" else ""
 
 
 def _search_failed(request: Request) -> bool:
-    """As when it passes OpenClaw's own 30 s on a busy machine. The model is told so, and finds nothing."""
+    """Whether a memory search failed, as when it passes OpenClaw's own 30 s on a busy machine."""
     return '\n  "unavailable": true' in _last_result(request)
 
 
@@ -59,7 +59,7 @@ def _enter(account: Account, meta: Json) -> None:
 
 
 class OpenClaw(Harness):
-    """One turn at a time: its calls carry no sign of their session, and there is one MEMORY.md."""
+    """Runs turns in OpenClaw, one at a time: its calls name no session, and there is one MEMORY.md."""
 
     side_by_side = False
     starts_programs = True
@@ -80,11 +80,11 @@ class OpenClaw(Harness):
         launcher()
 
     def clocks(self) -> tuple[float, float]:
-        """They stand still while it starts."""
+        """Seconds and CPU seconds, without those that OpenClaw took to start."""
         return time.perf_counter() - self._starting[0], family_cpu_seconds() - self._starting[1]
 
     def _warm_up(self, runtime: Runtime, turn: Turn) -> None:
-        """Its first turn loads most of its code, and its first search the rest. No model is asked."""
+        """Runs a turn and a search with no model, since the first of each loads OpenClaw's code."""
 
         def ask(request: Request) -> Reply:
             if _search_failed(request):
@@ -97,7 +97,9 @@ class OpenClaw(Harness):
             runtime.turn(f"start-{uuid.uuid4().hex}", "", "Ready?")
 
     def _ready(self, turn: Turn, context: Context) -> Runtime:
-        """It learns the names of tools as it starts, and then fails a turn that offers none of them.
+        """A running OpenClaw that knows the turn's tools.
+
+        It learns their names as it starts, and then fails a turn that offers none of them.
 
         So a new name, or none, means a restart. Sessions outlast that.
         """
@@ -132,7 +134,7 @@ class OpenClaw(Harness):
 
     @contextmanager
     def _files_of(self, turn: Turn) -> Iterator[None]:
-        """Its own file tools work in its own workspace, so the task's files are there for the turn."""
+        """Moves the task's files into OpenClaw's workspace for the turn, since its file tools work there."""
         if not self._settings.granted - MEMORY_TOOLS:
             yield
             return
@@ -145,7 +147,7 @@ class OpenClaw(Harness):
                 shutil.rmtree(self._settings.workspace / "memory", ignore_errors=True)
 
     def _answer(self, runtime: Runtime, turn: Turn, request: Request) -> Reply:
-        """The model's own last words, not OpenClaw's rendering of them for a chat."""
+        """Runs the turn. Returns the model's own last reply, not OpenClaw's rendering of it for a chat."""
         system = "\n\n".join(each["content"] for each in request.messages if each["role"] == "system")
 
         def ask(asked: Request) -> Reply:

@@ -25,7 +25,7 @@ def _entry(root: Path) -> Path:
 
 
 def _node() -> str:
-    """The program itself, since a version manager's shim may not work in a clean environment."""
+    """The path of Node itself, since a version manager's shim may not work in a clean environment."""
     found = "There is no `node` on your PATH"
     if node := shutil.which("node"):
         asked = [node, "-p", "process.version + ' ' + process.execPath"]
@@ -50,13 +50,13 @@ def launcher() -> list[str]:
 
 
 def install(name: str) -> str:
-    """Returns what to tell the user."""
+    """Installs OpenClaw, and returns what to tell the user."""
     if name.casefold() != "openclaw":
         raise CtxbenchError(f"There is nothing to install for `{name}`. Give `openclaw` or `typescript`.")
     node, target = _node(), folder()
 
     def run_once(draft: Path) -> None:
-        """Its first run finishes the install. That would otherwise happen with the user's own HOME."""
+        """Runs it once, to finish the install. That would otherwise happen with the user's own HOME."""
         with TemporaryDirectory() as home:
             first = [node, str(_entry(draft)), "--version"]
             run_step("Its first run", "OpenClaw", first, draft, clean_environment(Path(home)))

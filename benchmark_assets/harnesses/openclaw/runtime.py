@@ -1,7 +1,6 @@
 """A running OpenClaw, driven over the WebSocket protocol of its own gateway."""
 
 import json
-import socket
 import subprocess
 import time
 import uuid
@@ -15,7 +14,7 @@ from websockets.sync.client import ClientConnection, connect
 from benchmark_assets.harnesses.openclaw.install import VERSION, launcher
 from benchmark_assets.harnesses.openclaw.settings import Settings
 from benchmark_assets.harnesses.proxy import new_token
-from benchmark_resources.sandbox.child import last_words
+from benchmark_resources.sandbox.child import free_port, last_words
 from benchmark_resources.sandbox.program import end
 from benchmark_tasks.data.chat import Stopped
 
@@ -24,13 +23,8 @@ PROTOCOL = 4
 Json = dict[str, Any]
 
 
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
 def _call(line: ClientConnection, method: str, params: Json) -> Json:
-    """The last response. A run is first answered with `accepted`, and again when it ends."""
+    """Sends a request and returns its last response. A run is first answered with `accepted`."""
     call = uuid.uuid4().hex
     line.send(json.dumps({"type": "req", "id": call, "method": method, "params": params}))
     while True:
@@ -40,10 +34,10 @@ def _call(line: ClientConnection, method: str, params: Json) -> Json:
 
 
 class Runtime:
-    """Starting has no deadline of its own, since `strategy_timeout` ends a cell process that hangs."""
+    """An OpenClaw process. Starting has no deadline, since `strategy_timeout` ends a cell that hangs."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings, self._port, self._key = settings, _free_port(), new_token()
+        self.settings, self._port, self._key = settings, free_port(), new_token()
         settings.write(self._port)
         self._process: subprocess.Popen[bytes]
         self._log = TemporaryFile()  # noqa: SIM115
@@ -70,7 +64,7 @@ class Runtime:
         )
 
     def _greet(self, stack: ExitStack) -> ClientConnection | None:
-        """None while it is still starting."""
+        """Opens a connection and signs in. None while OpenClaw is still starting."""
         address = f"ws://127.0.0.1:{self._port}"
         line = stack.enter_context(
             connect(address, proxy=None, max_size=None, ping_interval=None, open_timeout=None)

@@ -51,7 +51,7 @@ export default {
 
 @dataclass(frozen=True)
 class Settings:
-    """`tools` names the strategy's tools that a turn may offer, and `granted` OpenClaw's own."""
+    """OpenClaw's configuration. `tools` are the strategy's that a turn may offer, and `granted` its own."""
 
     config: HarnessConfig
     root: Path

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.results.advice.choice import Choice, choose
+from benchmark_assets.results.advice.choice import MARGIN, Choice, choose
 from benchmark_assets.results.advice.costs import QUESTIONS, Cost, Limits, costs_of
 from benchmark_assets.results.advice.freshness import why_stale
 from benchmark_assets.results.advice.outcomes import ENOUGH_BROUGHT, Outcomes
-from benchmark_assets.results.advice.verdicts import MARGIN
 from benchmark_assets.results.views import Connection, rows
 from benchmark_assets.strategies.loading import CEILING, FLOOR, FULL
 from benchmark_partitions.cells import Cell, cells_of
@@ -42,6 +41,8 @@ class Doubt(StrEnum):
 
 @dataclass(frozen=True)
 class Criteria:
+    """What a pick must meet, how far behind the best it may be, and how many questions share a build."""
+
     limits: Limits = field(default_factory=Limits)
     margin: float = MARGIN
     questions: int = QUESTIONS
@@ -49,7 +50,9 @@ class Criteria:
 
 @dataclass(frozen=True)
 class Advice:
-    """`left_out` says why a cell is no pick, and `binding` why there is none, if the limits are to blame.
+    """A suite's pick, and all that is needed to explain it.
+
+    `left_out` says why a cell is no pick, and `binding` why there is none, if the limits are to blame.
 
     `unmeasured` cells might beat the pick, and with `doubted` an unreliable judge graded some that were
     compared. `faults` counts the pick's failures by cause. `stale` says what is newer than the results.
@@ -79,7 +82,7 @@ class Advice:
 
     @property
     def behaviours(self) -> dict[str, Choice]:
-        """Those where another cell wins."""
+        """The choice for each behaviour where another cell beats the suite's pick."""
         pick = self.choice and self.choice.pick
         return {
             name: own
@@ -88,7 +91,7 @@ class Advice:
         }
 
     def doubts(self, choice: Choice) -> list[Doubt]:
-        """Beating `none` shows that context helps, and not which is best, so it does not count as a rival."""
+        """Why a pick is not sure. `none` is no rival: beating it shows only that context helps."""
         found = {
             Doubt.STALE: self.stale,
             Doubt.NOTHING_RIGHT: not choice.outcomes.any_right(choice.best),
@@ -116,7 +119,7 @@ def _is_floor(cell: str) -> bool:
 
 
 def _causes(outcomes: Outcomes, pick: str, faults: Mapping[str, int]) -> Mapping[str, int]:
-    """Evidence can also be lost among the rest of a context. `oracle`'s lead shows how often it was."""
+    """Counts failures by cause. `oracle`'s lead shows how often evidence was lost among the rest."""
     ceiling = replace(Cell.from_key(pick), strategy=CEILING).key
     if ceiling not in outcomes.cells or not (lead := outcomes.paired(ceiling, pick)):
         return faults

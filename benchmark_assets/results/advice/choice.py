@@ -1,18 +1,45 @@
 """The cheapest cell that is about as accurate as the best, and whether the data shows that it is."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import comb
+from typing import Literal
 
 from benchmark_assets.results.advice.costs import Cost, cheapest
 from benchmark_assets.results.advice.outcomes import ENOUGH_BROUGHT, Outcomes
-from benchmark_assets.results.advice.verdicts import Verdict, tasks_to_be_sure, verdict
 from benchmark_assets.results.statistics import Difference
 
+MARGIN = 0.05
+MOST_TASKS = 100_000
 ROUNDING = 1e-9
 
 # Below this accuracy the margin shrinks in step. 0.03 is within 5 points of 0.08, and plainly worse.
 LOW_ACCURACY = 0.25
+
+Verdict = Literal["better", "worse", "equivalent", "not enough data"]
+
+
+def verdict(found: Difference, margin: float) -> Verdict:
+    """How a comparison ends. It is equivalent only if the whole interval is inside the margin."""
+    low, high = found.low, found.high
+    if -margin <= low and high <= margin:
+        return "equivalent"
+    return "better" if low > 0 else "worse" if high < 0 else "not enough data"
+
+
+def tasks_to_be_sure(found: Difference, margin: float) -> int | None:
+    """The tasks in all that would show the first to be no more than the margin behind the second.
+
+    It supposes that new ones go as these did, and so is rounded up to two significant digits. None if even
+    `MOST_TASKS` would not do.
+    """
+    counts = range(found.tasks, MOST_TASKS + 1)
+    at = bisect_left(counts, True, key=lambda tasks: found.bounds(tasks)[0] >= -margin)
+    if at == len(counts):
+        return None
+    step: int = 10 ** max(0, len(str(counts[at])) - 2)
+    return -(-counts[at] // step) * step
 
 
 @dataclass(frozen=True)
@@ -39,14 +66,16 @@ class Rival:
 
     @property
     def tasks_to_rule_out(self) -> int | None:
-        """None if it is ruled out already, or out of reach."""
+        """The tasks in all that would rule the rival out. None if that is done already, or out of reach."""
         tasks = None if self.ruled_out else tasks_to_be_sure(self.difference, self.margin)
         return tasks and max(tasks, ENOUGH_BROUGHT)
 
 
 @dataclass(frozen=True)
 class Choice:
-    """`outcomes` are those that it rests on, and `unpaired` the rivals with no trial in common with the pick.
+    """The pick among some cells, and how it stands against each of the others.
+
+    `outcomes` are those that it rests on, and `unpaired` the rivals with no trial in common with the pick.
 
     `near` are the cells that were accurate enough. `decided_by` is the measure of cost that left the pick
     alone among them, and is None if it took accuracy to do that.
@@ -88,7 +117,7 @@ class _Contest:
         return found.value if (found := self.outcomes.accuracy(cell)) else 0
 
     def _earns_its_place(self, floor: str, others: Sequence[str]) -> bool:
-        """Handing over nothing is always cheapest, so it gets no benefit of the doubt."""
+        """Whether `none` may be picked. It is always cheapest, so it gets no benefit of the doubt."""
         leads = (self.outcomes.paired(floor, cell, self.family) for cell in others)
         return all(
             lead and (lead.value > self.margin + ROUNDING or (lead.value >= 0 and lead.low >= -self.margin))
@@ -96,7 +125,7 @@ class _Contest:
         )
 
     def near_the_best(self, cells: Sequence[str]) -> tuple[list[str], str]:
-        """A cell with under half the tasks of another is too little known to be either."""
+        """The cells near the best, and the best. One with under half another's tasks is too little known."""
         tasks = {cell: self.outcomes.tasks(cell) for cell in cells}
         known = [cell for cell in cells if 2 * tasks[cell] >= max(tasks.values())]
         real = [cell for cell in known if cell not in self.floors]
@@ -107,7 +136,7 @@ class _Contest:
         return [cell for cell, found in behind if found and found.value >= -allowed], best
 
     def cheapest_of(self, near: Sequence[str]) -> tuple[str, str | None]:
-        """Among equals in cost, the most accurate, and then the first in the study."""
+        """The cheapest cell and what decided it. Ties go to the most accurate, then to the study's first."""
         tied, measure = cheapest(self.costs, sorted(near, key=self.outcomes.cells.index))
         return max(tied, key=self.accuracy), measure if len(tied) == 1 else None
 
@@ -120,7 +149,7 @@ def choose(
     floors: Collection[str] = (),
     choices: int = 1,
 ) -> Choice | None:
-    """Among the cells in `costs`. The `barred` are rivals but no pick, and `floors` get no context.
+    """Picks among the cells in `costs`. The `barred` are rivals but no pick, and `floors` get no context.
 
     `choices` counts those that are made side by side, as for each behaviour, and widens the intervals.
     """

@@ -44,7 +44,7 @@ def _apart(name: str, less: float, more: float) -> bool:
 
 @dataclass(frozen=True)
 class Cost:
-    """`usd` and `seconds` are a question's, with its share of preparing. `ram` is the peak, in MB.
+    """What a question costs in a cell: `usd` and `seconds` with its share of preparing, and peak `ram` in MB.
 
     `times` has the seconds of each task at each scale, with that same share.
     """
@@ -58,11 +58,11 @@ class Cost:
 
     @property
     def rank(self) -> tuple[float, float]:
-        """Money, then time. Sums that differ only by rounding are the same money."""
+        """A sort key: money, then time. Sums that differ only by rounding are the same money."""
         return round(self.usd, 12), inf if self.seconds is None else self.seconds
 
     def faster_than(self, other: "Cost") -> bool:
-        """On the same tasks, by more than both the paired interval and the drift."""
+        """Whether it is faster on the same tasks, by more than both the paired interval and the drift."""
         pairs = [(own, other.times[key]) for key, own in self.times.items() if key in other.times]
         if not pairs:
             return False
@@ -99,7 +99,7 @@ def cheapest(costs: Mapping[str, Cost], cells: Sequence[str]) -> tuple[list[str]
 
 
 def costs_of(connection: Connection, suite: str, questions: int = QUESTIONS) -> dict[str, Cost]:
-    """Over the attempts that got a reply. A cell with none has no cost."""
+    """Each cell's cost, over the attempts that got a reply. A cell with none has no cost."""
     found = {row.pop("cell"): row for row in rows(connection, _COSTS, suite, questions)}
     preparing = {cell: row.pop("preparing") for cell, row in found.items()}
     times = defaultdict[str, dict[tuple[str, int], float]](dict)
@@ -115,7 +115,7 @@ class Limits:
     usd: float | None = None
 
     def missed_by(self, cost: Cost) -> list[str]:
-        """What was not measured meets no limit."""
+        """The limits that a cost misses. What was not measured meets no limit."""
         given = ((name, most, getattr(cost, name)) for name, most in vars(self).items() if most is not None)
         return [name for name, most, used in given if used is None or round(used, 12) > most]
 

@@ -27,7 +27,7 @@ _TRIALS = """
 
 @dataclass(frozen=True)
 class Outcomes:
-    """`right` and `scored` have a row for each cell. The other arrays, like their columns, go by trial."""
+    """A suite's results as arrays by trial. `right` and `scored` also have a row for each cell."""
 
     cells: Sequence[str]
     right: Flags
@@ -87,7 +87,7 @@ class Outcomes:
         return rate([(hits, trials) for hits, trials in clusters], tasks) if tasks else None
 
     def paired(self, first: str, second: str, family: int = 1) -> Difference | None:
-        """Over the trials in which both were scored. None if there is none."""
+        """The first's accuracy less the second's, over the trials scored in both. None if there is none."""
         (one, has_one), (other, has_other) = self._row(first), self._row(second)
         clusters, tasks = self._by_cluster(has_one & has_other, one & ~other, other & ~one)
         return difference(clusters, tasks, family) if tasks else None

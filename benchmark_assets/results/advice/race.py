@@ -42,7 +42,7 @@ def _before(each: Floats) -> Floats:
 
 
 def _capital(right: Floats, scored: Floats, sizes: Floats, allowed: Floats, fair: Flags) -> Floats:
-    """`allowed[cell, rival]` is how far the cell may trail that rival and still be worth keeping."""
+    """The capital won against each cell. It is worth keeping while it trails by `allowed[cell, rival]`."""
     cells, clusters = right.shape
     largest, trials, left = sizes.max(), sizes.sum(), len(sizes) - np.arange(clusters)
     sizes = sizes[:clusters]

@@ -3,7 +3,7 @@
 from itertools import accumulate
 
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown
-from benchmark_assets.results.audits.recorded import Recorded
+from benchmark_assets.results.audits.recorded import RecordedAttempt
 from benchmark_assets.results.views import Connection
 from benchmark_tasks.data.errors import some
 from benchmark_tasks.suites.suite import NA
@@ -28,7 +28,7 @@ def ownerless(connection: Connection, suite: str) -> Finding | None:
     )
 
 
-def _agrees(attempt: Recorded, name: str) -> Finding:
+def _agrees(attempt: RecordedAttempt, name: str) -> Finding:
     counts = [call.row[name] for call in reversed(attempt.answers)]
     if (claimed := attempt.account.get(name)) is None:
         return PASSED
@@ -43,7 +43,7 @@ def _agrees(attempt: Recorded, name: str) -> Finding:
     return failed(f"The harness counts {claimed:,} {what}, and the gateway {sum(counts):,}.")
 
 
-def accounting(attempt: Recorded) -> Finding | None:
+def accounting(attempt: RecordedAttempt) -> Finding | None:
     if refused := attempt.account.get("refused_calls"):
         return failed(f"The harness made calls that belong to no attempt: {refused:,} had no valid key.")
     if not attempt.replied or (attempt.row.get("model") == NA and not attempt.calls):

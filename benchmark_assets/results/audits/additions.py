@@ -12,26 +12,26 @@ _ESCAPE = re.compile(r"\\[nrt]")
 
 
 def words_of(text: str) -> list[str]:
-    """Chinese and Japanese have no spaces, so each character stands for a word."""
+    """Splits text into words. Chinese and Japanese have no spaces, so each character stands for one."""
     return _WORD.findall(_ESCAPE.sub(" ", text).casefold())
 
 
 def worded(text: str) -> str:
-    """Such that `worded(a) in worded(b)` matches whole words only."""
+    """A text's words between spaces, so that `worded(a) in worded(b)` matches whole words only."""
     return f" {' '.join(words_of(text))} "
 
 
 @dataclass(slots=True)
 class Line:
-    """`holders` are the attempts that sent it, and `since` is when the first of them ended."""
+    """An added line. `holders` are the attempts that sent it, and `since` is when the first one ended."""
 
     words: str
     since: str
     holders: list[int] = field(default_factory=list)
 
 
-class Additions:
-    """A line is kept once, however many attempts sent it."""
+class AddedLines:
+    """An index of the lines that harnesses added. Each is kept once, however many attempts sent it."""
 
     def __init__(self) -> None:
         self._lines: dict[str, Line] = {}
@@ -56,7 +56,7 @@ class Additions:
         return self._runs[length]
 
     def holding(self, words: list[str]) -> Iterator[Line]:
-        """Ask only once all lines are added."""
+        """The lines that hold a run of words. Call it only once all lines are added."""
         length = RUN if len(words) >= RUN else min(len(words), 3)
         for line in self._index(length).get(hash(tuple(words[:length])), ()):
             if f" {' '.join(words)} " in line.words:

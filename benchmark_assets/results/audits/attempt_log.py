@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from benchmark_assets.harnesses.prompting import Prompt, Prompts
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.results.audits.recorded import Call, Recorded
+from benchmark_assets.results.audits.recorded import Call, RecordedAttempt
 from benchmark_assets.results.parquet import Row, read_columns
 from benchmark_assets.results.views import Connection, stream
 from benchmark_tasks.data.record import Store
@@ -47,7 +47,7 @@ class AttemptLog:
 
     @cached_property
     def _prompts(self) -> Prompts:
-        """Against a later release's wording, sound attempts would seem to hold extra text."""
+        """The prompts as they were. By a later wording, sound attempts would seem to hold extra text."""
         kind, kept = self._study.suites[self._suite].kind, self._folder.prompts
         if kept.exists():
             return Prompts(None, kind, json.loads(kept.read_bytes()))
@@ -57,9 +57,9 @@ class AttemptLog:
         task = self._tasks.get(task_id)
         return self._prompts.of(task) if task and task.question == question else None
 
-    def _recorded(self, row: Row, calls: list[Call]) -> Recorded:
+    def _recorded(self, row: Row, calls: list[Call]) -> RecordedAttempt:
         context, model = self.context(row["context_sha256"]), self._study.models.get(row["model"])
-        return Recorded(row, calls, context, self._prompt(row["task_id"], row["question"]), model)
+        return RecordedAttempt(row, calls, context, self._prompt(row["task_id"], row["question"]), model)
 
     def _replies(self, cell: str, columns: tuple[str, ...]) -> Iterator[Row]:
         found = read_columns(self._home.partition("calls", self._suite, cell), columns)
@@ -69,8 +69,8 @@ class AttemptLog:
         sql = "select distinct cell from stored.current where suite = ? order by cell"
         return [cell for [cell] in self._connection.execute(sql, [self._suite]).fetchall()]
 
-    def attempts(self, cell: str) -> Iterator[Recorded]:
-        """In the order in which they ended. Only the calls of those under way are held."""
+    def attempts(self, cell: str) -> Iterator[RecordedAttempt]:
+        """A cell's attempts, in the order in which they ended. Only the calls of those under way are held."""
         sql = f"select {_OF_ATTEMPTS} from stored.current where suite = ? and cell = ?"
         rows = {
             (row["attempt_id"], row["round"]): row for row in stream(self._connection, sql, self._suite, cell)
@@ -85,7 +85,7 @@ class AttemptLog:
         yield from (self._recorded(row, []) for row in rows.values())
 
     def shared_calls(self) -> Iterator[Call]:
-        """Those that prepared or judged, on which many attempts may rest. A later round replaces the rest."""
+        """The calls that prepared or judged, on which many attempts may rest, from their latest round."""
         sql = """select * exclude (received) from calls
             where stage in ('prepare', 'judge') and state = 'replied' and (owner, round) in (
                 select (owner, max(round)) from calls where owner in (

@@ -3,19 +3,19 @@
 import json
 from collections import Counter
 
-from benchmark_assets.results.audits.recorded import Recorded, holds, tokens_in
+from benchmark_assets.results.audits.recorded import RecordedAttempt, holds, tokens_in
 from benchmark_assets.results.contract import ConditionRow
 
 
 class Conditions:
-    """Of one cell's attempts that reached the answering model."""
+    """Sums the conditions of one cell's attempts that reached the answering model."""
 
     def __init__(self) -> None:
         self._sums = Counter[str]()
         self._limits: set[int] = set()
         self._overruled: set[str] = set()
 
-    def see(self, attempt: Recorded) -> None:
+    def see(self, attempt: RecordedAttempt) -> None:
         if not attempt.answers:
             return
         first, prompt, model = attempt.answers[0], attempt.prompt, attempt.model

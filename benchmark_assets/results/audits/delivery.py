@@ -1,7 +1,7 @@
 """The context reached the model whole."""
 
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown, worst
-from benchmark_assets.results.audits.recorded import Call, Recorded, squeezed, tokens_in
+from benchmark_assets.results.audits.recorded import Call, RecordedAttempt, squeezed, tokens_in
 
 # An honest count by another tokenizer can be a third below ours. By the same one, only the template varies.
 LEAST_OF_OURS = 0.5
@@ -27,7 +27,7 @@ def read_whole(call: Call) -> Finding:
     return PASSED
 
 
-def _in_the_request(attempt: Recorded) -> Finding:
+def _in_the_request(attempt: RecordedAttempt) -> Finding:
     if attempt.context is None:
         return unknown("The context that the strategy gave is not in the home.")
     if attempt.delivered:
@@ -40,7 +40,7 @@ def _in_the_request(attempt: Recorded) -> Finding:
     return failed(f"The context did not reach the model whole: {how}. The harness must pass all of it on.")
 
 
-def delivery(attempt: Recorded) -> Finding | None:
+def delivery(attempt: RecordedAttempt) -> Finding | None:
     if attempt.row["status"] == "does_not_fit":  # the row says so itself, and counts as not right
         return None
     if attempt.played:

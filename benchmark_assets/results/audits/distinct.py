@@ -7,7 +7,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed
-from benchmark_assets.results.audits.recorded import Recorded, squeezed
+from benchmark_assets.results.audits.recorded import RecordedAttempt, squeezed
 
 _SAME = ("model", "harness", "device", "task_id", "scale", "repeat")
 
@@ -25,7 +25,7 @@ class _Sent(NamedTuple):
 
 
 def _alike(one: _Sent, other: _Sent) -> bool:
-    """Contexts that both arrived may differ in nothing but a date."""
+    """Whether two requests are the same. Contexts that both arrived may differ in nothing but a date."""
     return one.exactly == other.exactly or (
         one.roughly == other.roughly and not (one.delivered and other.delivered)
     )
@@ -35,7 +35,7 @@ class Distinct:
     def __init__(self) -> None:
         self._groups: dict[int, list[_Sent]] = defaultdict(list)
 
-    def see(self, key: int, attempt: Recorded) -> None:
+    def see(self, key: int, attempt: RecordedAttempt) -> None:
         row = attempt.row
         if not (attempt.replied and attempt.answers) or attempt.context is None or attempt.played:
             return

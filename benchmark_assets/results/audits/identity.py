@@ -2,7 +2,7 @@
 
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown, worst
 from benchmark_assets.results.audits.model_names import same_model
-from benchmark_assets.results.audits.recorded import Call, Recorded
+from benchmark_assets.results.audits.recorded import Call, RecordedAttempt
 from benchmark_partitions.models import Model
 
 
@@ -21,8 +21,8 @@ def answered_as_asked(call: Call, model: Model | None) -> Finding:
     )
 
 
-def identity(attempt: Recorded, selector: Model | None) -> Finding | None:
-    """A harness's word can only count against it."""
+def identity(attempt: RecordedAttempt, selector: Model | None) -> Finding | None:
+    """Checks which model answered each call. A harness's own account can only count against it."""
     if attempt.account.get("fallback"):
         return failed("The harness says that it fell back to another model.")
     if (named := attempt.account.get("model")) and named != attempt.row["model"]:

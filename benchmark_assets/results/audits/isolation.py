@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
 from typing import NamedTuple
 
-from benchmark_assets.results.audits.additions import RUN, Additions, worded, words_of
+from benchmark_assets.results.audits.additions import RUN, AddedLines, worded, words_of
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown
-from benchmark_assets.results.audits.recorded import Recorded
+from benchmark_assets.results.audits.recorded import RecordedAttempt
 from benchmark_assets.results.parquet import Row
 
 # Anything shorter could stand in a system prompt by chance.
@@ -29,12 +29,12 @@ class Isolation:
 
     def __init__(self, shared: Set[str], context: Callable[[str | None], str | None]) -> None:
         self._shared, self._context = shared, context
-        self._added = Additions()
+        self._added = AddedLines()
         self._holders: dict[int, _Holder] = {}
         self._said: dict[str, set[int]] = defaultdict(set)
         self._asked_twice: dict[str, dict[int, str]] = defaultdict(dict)
 
-    def _new_lines(self, attempt: Recorded) -> list[str]:
+    def _new_lines(self, attempt: RecordedAttempt) -> list[str]:
         if (history := attempt.row["history"]) not in self._shared:
             return attempt.added
         lines = [line for line in attempt.added if hash(line) not in self._said[history]]
@@ -43,7 +43,7 @@ class Isolation:
         self._said[history].update(map(hash, sent.difference(attempt.added)))
         return lines
 
-    def see(self, key: int, attempt: Recorded) -> Finding | None:
+    def see(self, key: int, attempt: RecordedAttempt) -> Finding | None:
         row = attempt.row
         if not attempt.answers:
             return None
@@ -73,7 +73,7 @@ class Isolation:
                         yield key
 
     def _repeaters(self, said: Row) -> Iterator[int]:
-        """The same question, from a repeat or another cell, shows by the reply that comes with it."""
+        """The attempts that carry an earlier asking of their own question, which shows by its reply."""
         reply = said["text"].strip().partition("\n")[0]
         for key, added in self._asked_twice.get(said["question"], {}).items() if reply else ():
             holder = self._holders.get(key)

@@ -22,7 +22,7 @@ _UNCLEAR = frozenset({"preview", "exp", "beta", "chat", "reasoner", "reasoning"}
 
 @dataclass(frozen=True)
 class _Name:
-    """`owners` are the words of the provider and the folder."""
+    """A model's name, in parts. `owners` are the words of the provider and the folder."""
 
     owners: frozenset[str]
     words: frozenset[str]
@@ -47,7 +47,7 @@ def _parsed(whole: str) -> _Name:
 
 
 def _spellings(date: str) -> set[str]:
-    """Its digits, with the year and month or the month and day alone."""
+    """The ways to write a date: all its digits, the year and month, or the month and day."""
     digits = date.replace("-", "")
     if len(digits) == 8:
         return {digits, digits[2:], digits[2:6], digits[4:]}
@@ -80,7 +80,7 @@ def _same(ours: _Name, theirs: _Name) -> bool | None:
 
 @lru_cache(256)
 def same_model(asked: str, served: str) -> bool | None:
-    """None where names cannot tell, as for a file of weights, whose server answers to any name."""
+    """Whether two names are one model's. None if they cannot tell, as for a file served under any name."""
     asked, served = asked.casefold(), served.casefold()
     ours, theirs = _parsed(asked), _parsed(served)
     if ":" not in asked.removesuffix(":latest") and ours == _parsed(served.partition(":")[0]):

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from benchmark_assets.results.audits.additions import RUN, Additions, worded, words_of
+from benchmark_assets.results.audits.additions import RUN, AddedLines, worded, words_of
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown
-from benchmark_assets.results.audits.recorded import Recorded
+from benchmark_assets.results.audits.recorded import RecordedAttempt
 from benchmark_tasks.data.record import Record, Store
 
 FEWEST_WORDS = 3
@@ -21,14 +21,14 @@ def _marks(record: Record) -> Iterator[list[str]]:
 
 
 class NothingExtra:
-    """What a task itself says is no leak, though it may name a record or quote a passage."""
+    """Looks for the data in `none`'s requests. What the task itself names or quotes is no leak."""
 
     def __init__(self, stores: Mapping[str, Store]) -> None:
         self._stores = stores
-        self._added: dict[str, Additions] = defaultdict(Additions)
+        self._added: dict[str, AddedLines] = defaultdict(AddedLines)
         self._own: dict[int, str] = {}
 
-    def see(self, key: int, attempt: Recorded) -> Finding | None:
+    def see(self, key: int, attempt: RecordedAttempt) -> Finding | None:
         row = attempt.row
         if row["strategy"] != "none" or not attempt.answers:
             return None

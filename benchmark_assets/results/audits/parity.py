@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown, worst
-from benchmark_assets.results.audits.recorded import Call, Recorded, holds
+from benchmark_assets.results.audits.recorded import Call, RecordedAttempt, holds
 from benchmark_partitions.models import Model
 
 _SAMPLING = ("temperature", "top_p", "top_k", "min_p", "seed", "repeat_penalty", "reasoning_effort")
 
 
-def _limit(attempt: Recorded, call: Call, model: Model) -> Finding:
-    """An agent may keep a step of its own short, if that cuts nothing off."""
+def _limit(attempt: RecordedAttempt, call: Call, model: Model) -> Finding:
+    """Checks a call's reply limit. An agent may keep a step of its own short, if that cuts nothing off."""
     asked = call.asked.get("max_tokens")
     limit = call.limit or asked or model.max_output
     by_allowance = attempt.row["token_allowance"] is not None and limit != asked
@@ -24,7 +24,7 @@ def _limit(attempt: Recorded, call: Call, model: Model) -> Finding:
     return PASSED
 
 
-def _as_the_study_says(attempt: Recorded) -> Iterator[Finding]:
+def _as_the_study_says(attempt: RecordedAttempt) -> Iterator[Finding]:
     if attempt.replied and not attempt.played and not holds(attempt.sent, attempt.row["question"]):
         if "[key]" in attempt.sent:
             yield unknown("A key was taken out of the request, so the question cannot be matched.")
@@ -41,7 +41,7 @@ def _as_the_study_says(attempt: Recorded) -> Iterator[Finding]:
 
 
 class Parity:
-    """`fixed` are the strategies that ask no model, and so owe every harness the same context."""
+    """Compares attempts' conditions. `fixed` strategies ask no model, so owe every harness one context."""
 
     def __init__(self, fixed: Collection[str]) -> None:
         self._fixed = fixed
@@ -50,7 +50,7 @@ class Parity:
     def _note(self, key: int, what: str, among: object, value: object) -> None:
         self._values[what, hash(among)].setdefault(value, []).append(key)
 
-    def see(self, key: int, attempt: Recorded) -> Finding | None:
+    def see(self, key: int, attempt: RecordedAttempt) -> Finding | None:
         row = attempt.row
         if not attempt.answers:
             return None
@@ -72,7 +72,7 @@ class Parity:
         return worst(_as_the_study_says(attempt))
 
     def findings(self) -> Iterator[tuple[int, Finding]]:
-        """Those that differ from the most are at fault. In a tie, all are."""
+        """Fails the attempts that differ from the majority. In a tie, all fail."""
         for (what, _), values in self._values.items():
             if len(values) > 1:
                 (usual, most), (_, next_most) = Counter({v: len(k) for v, k in values.items()}).most_common(2)

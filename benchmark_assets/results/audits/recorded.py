@@ -20,7 +20,7 @@ _line_tokens = lru_cache(8192)(count_tokens)
 
 
 def tokens_in(text: str) -> int:
-    """By line, since records and system prompts recur. Line ends are left out, so it errs low."""
+    """Counts tokens by line, since records and system prompts recur. Without line ends, it errs low."""
     return sum(map(_line_tokens, text.split("\n")))
 
 
@@ -29,13 +29,13 @@ def squeezed(text: str) -> str:
 
 
 def forms(text: str) -> list[str]:
-    """As it is, and as a program that passes on JSON would write it."""
+    """A text as it is, and as a program that passes on JSON would write it."""
     escaped = (json.dumps(text, ensure_ascii=ascii_only)[1:-1] for ascii_only in (False, True))
     return list(dict.fromkeys([text, *escaped]))
 
 
 def holds(whole: str, part: str) -> bool:
-    """Every line of the part, in order. Spacing may differ, and lines may be numbered or quoted."""
+    """Whether `whole` has every line of `part`, in order, even if respaced, numbered or quoted."""
     if part in whole or any(form in whole for form in forms(part.strip())):
         return True
     whole, at = squeezed(whole), 0
@@ -62,7 +62,7 @@ def _strings(value: object) -> Iterator[str]:
 
 
 class Call:
-    """`request` is what reached the gateway, and `sent` what left it, in the provider's own form."""
+    """A recorded call. `request` reached the gateway, and `sent` left it, in the provider's own form."""
 
     def __init__(self, row: Row) -> None:
         self.row = row
@@ -85,8 +85,8 @@ class Call:
 
 
 @dataclass
-class Recorded:
-    """`calls` are those that got a reply, in order. `context`, `prompt` and `model` are None if unknown."""
+class RecordedAttempt:
+    """An attempt with the `calls` that got a reply. `context`, `prompt` and `model` are None if unknown."""
 
     row: Row
     calls: Sequence[Call]
@@ -104,7 +104,7 @@ class Recorded:
 
     @property
     def played(self) -> bool:
-        """By a policy, with no harness. Its context and reply are then outcomes, and go to no model."""
+        """Whether a policy played it, with no harness. Its context and reply then go to no model."""
         return self.row.get("harness") == NA
 
     @property
@@ -113,7 +113,7 @@ class Recorded:
 
     @property
     def cut_short(self) -> bool:
-        """The cell process ended after a model had replied, and took the context and its tools with it."""
+        """Whether the cell process ended after a model had replied, and so lost the context and its tools."""
         return bool(self.answers) and not self.replied and self.row["context_sha256"] is None
 
     @cached_property

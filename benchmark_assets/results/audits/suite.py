@@ -33,8 +33,8 @@ _STATE = """select count(*), bit_xor(hash(grade_id, finished_at, verdict_id, cor
     from stored.current where suite = ?"""
 
 
-class _Audit:
-    """An attempt is known by its place in `attempts`. Each audit keeps the worst that it found of each."""
+class _SuiteAudit:
+    """One run of the audits. Each keeps its worst finding of each attempt, by its place in `attempts`."""
 
     def __init__(self, experiment: Experiment, connection: Connection, suite: str) -> None:
         self._experiment, self._connection, self._suite = experiment, connection, suite
@@ -93,7 +93,7 @@ class _Audit:
                 self._keep(audit, key, finding)
 
     def faults(self, earlier: Iterable[Row]) -> Iterator[Row]:
-        """An attempt that is no longer current keeps those that were found while it was."""
+        """A row for each failure. An attempt that is no longer current keeps those found while it was."""
         seen = set(self.attempts)
         yield from (
             row for row in earlier if (row["attempt_id"], row["round"], row["finished_at"]) not in seen
@@ -105,7 +105,7 @@ class _Audit:
                     yield vars(FaultRow(attempt_id, round, ended, source=audit, reason=finding.reason))
 
     def verdict(self, audit: str, of_no_attempt: Finding | None, sha256: str) -> AuditRow:
-        """It passes only if it could tell for every attempt that it looked at."""
+        """An audit's outcome. It passes only if it could tell for every attempt that it looked at."""
         findings = Counter(self.found[audit].values())
         counts = Counter[Outcome]()
         for finding, count in findings.items():
@@ -133,7 +133,7 @@ def audit_suite(experiment: Experiment, suite: str) -> list[Row]:
         state = connection.execute(_STATE, [suite]).fetchall()
         sha256 = digest([state, strays and strays.reason, own_digest(__name__)])
         if {row["audited_sha256"] for row in read_rows(file)} != {sha256}:
-            audit = _Audit(experiment, connection, suite)
+            audit = _SuiteAudit(experiment, connection, suite)
             audit.run()
             verdicts = (
                 audit.verdict(name, strays if name == "accounting" else None, sha256) for name in AUDITS

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator, Set
 
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown
-from benchmark_assets.results.audits.recorded import Recorded
+from benchmark_assets.results.audits.recorded import RecordedAttempt
 from benchmark_tasks.data.errors import some
 
 _REFUSAL = re.compile(r"\b(no (such )?tool|unknown tool|tool \S+ (not found|is not available))\b", re.I)
 _LONGEST_REFUSAL = 500
 
 
-def _results(attempt: Recorded) -> Iterator[tuple[str, str]]:
+def _results(attempt: RecordedAttempt) -> Iterator[tuple[str, str]]:
     """Each tool's name, with what the model was told that it returned."""
     for call in attempt.answers:
         names: dict[str, str] = {}
@@ -22,8 +22,8 @@ def _results(attempt: Recorded) -> Iterator[tuple[str, str]]:
                 yield names.get(message.get("tool_call_id", ""), "(unnamed)"), message["content"]
 
 
-def tools(attempt: Recorded, earlier: Set[str] = frozenset()) -> Finding | None:
-    """`earlier` were declared for earlier turns of its conversation, whose results it may carry.
+def tools(attempt: RecordedAttempt, earlier: Set[str] = frozenset()) -> Finding | None:
+    """Checks an attempt's tools. It may carry results of those that `earlier` turns were granted.
 
     A model that makes up a tool, and is refused, has only got its task wrong.
     """

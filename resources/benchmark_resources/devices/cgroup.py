@@ -20,7 +20,7 @@ done"""
 
 
 def own_cgroup() -> Path | None:
-    """A container may have its own mounted as the root, whatever its path is said to be."""
+    """This process's memory cgroup. A container may mount its own as the root, whatever its path."""
     with suppress(OSError):
         lines = (line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().splitlines())
         paths = {name: path for _, names, path in lines for name in names.split(",")}
@@ -37,7 +37,7 @@ def _limit_file(folder: Path) -> Path:
 
 
 def own_limit() -> int | None:
-    """In bytes."""
+    """This process's memory limit in bytes, if it has one."""
     with suppress(OSError, ValueError):
         if folder := own_cgroup():
             return int(_limit_file(folder).read_text())
@@ -45,7 +45,7 @@ def own_limit() -> int | None:
 
 
 class Cgroup:
-    """Raises `OSError` where the user may not make one."""
+    """A new cgroup with a memory limit. Raises `OSError` where the user may not make one."""
 
     def __init__(self, limit: int) -> None:
         parent = own_cgroup()

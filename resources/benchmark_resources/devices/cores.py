@@ -33,7 +33,7 @@ def _is_second_thread(core: int) -> bool:
 
 @contextmanager
 def claimed(count: int) -> Iterator[list[int]]:
-    """Physical cores first, and those that no other cell on this machine holds, while there are any."""
+    """Claims cores for a cell: physical ones first, and those that no other cell holds, if there are any."""
     folder = user_cache_path("ctxbench") / "cores" / socket.gethostname()
     cores, free = sorted(allowed(), key=_is_second_thread), list[int]()
     with ExitStack() as held:
@@ -46,7 +46,7 @@ def claimed(count: int) -> Iterator[list[int]]:
 
 
 def pin(pid: int, cores: list[int]) -> None:
-    """Threads and children that it starts later inherit this."""
+    """Holds a process to the cores. Threads and children that it starts later inherit them."""
     os.sched_setaffinity(pid, cores)
     for thread in psutil.Process(pid).threads():
         with suppress(ProcessLookupError):

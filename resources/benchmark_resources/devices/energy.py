@@ -8,14 +8,14 @@ VARIABLE = "CTXBENCH_POWERCAP"
 
 
 def _zones(folder: Path) -> list[Path]:
-    """Cores are part of a package, and memory is not. `psys` holds both. The MMIO zones are copies."""
+    """The zones to add up. A package holds its cores but not memory, `psys` both. MMIO zones are copies."""
     names = {zone: (zone / "name").read_text().strip() for zone in sorted(folder.glob("intel-rapl:*"))}
     apart = [zone for zone, name in names.items() if name.startswith(("package", "dram"))]
     return apart or [zone for zone, name in names.items() if name == "psys"]
 
 
 class Energy:
-    """A counter wraps within minutes to hours, so it must be read more often than that."""
+    """Adds up the energy counters. They wrap within minutes to hours, so must be read more often."""
 
     def __init__(self) -> None:
         self._ranges: dict[Path, int] = {}
@@ -26,7 +26,7 @@ class Energy:
             self._ranges = {zone: int((zone / "max_energy_range_uj").read_text()) for zone in zones}
 
     def joules(self) -> float | None:
-        """Since the first reading. None if any counter cannot be read, as a part would pass for the whole."""
+        """Joules since the first reading. None if any counter is unreadable, as a part would pass for all."""
         try:
             now = {zone: int((zone / "energy_uj").read_text()) for zone in self._ranges}
         except (OSError, ValueError):

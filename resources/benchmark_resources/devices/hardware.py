@@ -14,7 +14,7 @@ from benchmark_resources.devices.cgroup import own_limit
 
 
 def machine_megabytes() -> int:
-    """In a container, what the container may have."""
+    """The machine's memory or, in a container, what the container may have."""
     total = psutil.virtual_memory().total
     return min(total, own_limit() or total) // 2**20
 

@@ -22,7 +22,9 @@ HEADROOM = 1.1
 
 
 class Limiter:
-    """The watchdog decides what fits, alike on every machine. A cgroup stops a runaway between two samples.
+    """Starts a cell's processes, and holds them to a device's cores and memory.
+
+    The watchdog decides what fits, alike on every machine. A cgroup stops a runaway between two samples.
 
     `how` says how each limit is enforced. `theirs` are measured too, but never limited or signalled.
     """
@@ -59,7 +61,7 @@ class Limiter:
 
     @property
     def threads(self) -> int:
-        """For a model server."""
+        """The number of threads that a model server should use."""
         return min(self.device.cores, len(cores.allowed())) if self.device.cores else cores.usual_threads()
 
     def _admit(self, pid: int) -> None:

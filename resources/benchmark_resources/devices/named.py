@@ -16,7 +16,7 @@ def _listens(process: psutil.Process, port: int | None) -> bool:
 
 
 def named_server(name: str, base_url: str | None) -> psutil.Process:
-    """Of several with the name, it is the one that listens at the address, or that started the others."""
+    """The process with this name. Of several, the one that listens at the address or started the others."""
     alike = {
         each.pid: each
         for each in psutil.process_iter(["name", "ppid", "status"])

@@ -1,4 +1,7 @@
-"""What a process and its descendants use. Each reading is cheap enough to take ten times a second."""
+"""What a process and its descendants use, cheaply enough to read ten times a second.
+
+On Linux this reads /proc itself: psutil scans every process to find children, and gives no peak.
+"""
 
 import os
 import re
@@ -27,7 +30,7 @@ def _read(path: str) -> bytes:
 
 @lru_cache(maxsize=64)
 def _children_by_search(pid: int, second: int) -> list[int]:
-    """This reads the whole process table, so an answer serves for a second."""
+    """A process's children by psutil, which reads the whole process table, so is cached for a second."""
     return [child.pid for child in psutil.Process(pid).children()]
 
 
@@ -54,7 +57,7 @@ def family(roots: Iterable[int]) -> Family:
 
 
 def cpu_seconds(pids: Iterable[int]) -> float:
-    """With that of their children that have ended."""
+    """The processes' CPU time, with that of their children that have ended."""
     total = 0.0
     for pid in pids:
         with suppress(psutil.Error):
@@ -71,13 +74,13 @@ def _resident(pid: int) -> tuple[int, int]:
 
 
 class Memory:
-    """Linux keeps each process's record, so a spike between two readings is seen if it sets a new one."""
+    """Reads memory use. Linux keeps each process's peak, so a spike between readings shows if it sets one."""
 
     def __init__(self) -> None:
         self._records: dict[int, int] = {}
 
     def megabytes(self, members: Family) -> float:
-        """The most since the last reading."""
+        """The most memory that the processes have held since the last reading."""
         total, records = 0, {}
         for pid, parent in members.items():
             with suppress(OSError, psutil.Error):

@@ -38,7 +38,7 @@ class _Group:
 
 
 class Watch:
-    """`ours` are processes that ctxbench started, and `check` is told their memory. `theirs` are a user's."""
+    """Samples processes. `check` is told the memory of `ours`, which we started. `theirs` are a user's."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class Watch:
         return Load.now({**self._ours.members, **self._theirs.members}, self._cores)
 
     def forget_load(self) -> None:
-        """Processes have come and gone, and the CPU time of those that went may be lost."""
+        """Starts the record of load afresh, since the CPU time of processes that have ended may be lost."""
         with self.lock:
             self.sample()
             self._loads.clear()

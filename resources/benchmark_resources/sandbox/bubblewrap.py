@@ -51,7 +51,7 @@ class View:
 
 
 def _mounts(view: View) -> Iterator[str]:
-    """From the outside in, so a folder that is shown may lie in one that is hidden."""
+    """Bubblewrap's mount flags, from the outside in, so that a shown folder may lie in a hidden one."""
     wanted = [*map(Path, (*_SYSTEM, *(_FOR_NETWORK if view.network else ()))), *view.shown]
     shows = {path: True for path in wanted if path.exists() and path.parts[1] not in _MADE_ANEW}
     for path in list(shows):
@@ -72,7 +72,7 @@ def _mounts(view: View) -> Iterator[str]:
 
 
 class Place:
-    """One attempt's. A program that could write gets a copy of the repository, in `folder`."""
+    """Runs one attempt's programs. One that could write gets a copy of the repository, in `folder`."""
 
     def __init__(self, repository: Path, folder: Path, view: View, sandboxed: bool) -> None:
         self._view, self._sandboxed = view, sandboxed
@@ -87,7 +87,7 @@ class Place:
         return re.sub(rf"(?<![\w.~/-]){ROOT}(?![\w.-])", lambda _: str(self.repository), text)
 
     def outward(self, text: str) -> str:
-        """A result that named a temporary folder would not match its stored call when a run resumes."""
+        """Hides temporary paths in a result, which would not match its stored call when a run resumes."""
         if self._sandboxed:
             return text
         return text.replace(str(self.repository), ROOT).replace(str(self.scratch), "/tmp")
@@ -124,7 +124,7 @@ class Place:
 
 @cache
 def check_sandbox(sandboxed: bool) -> None:
-    """Tries it, since bubblewrap can be installed where the kernel or a container will not let it work."""
+    """Raises unless the sandbox works. Bubblewrap can be installed where the kernel will not let it run."""
     if sandboxed and not shutil.which("bwrap"):
         raise CtxbenchError(
             "The agent's shell needs a sandbox, and `bwrap` is not on your PATH. On Linux, install the "

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,12 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, Any
+
+
+def free_port() -> int:
+    """A loopback port for a child's server."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
 
 
 def last_words(code: int, log: IO[bytes], lines: int = 1) -> str:
@@ -21,7 +28,7 @@ def last_words(code: int, log: IO[bytes], lines: int = 1) -> str:
 
 
 class Child:
-    """Has a session of its own, so that Ctrl-C reaches only the parent, which then ends it.
+    """A Python module run in a session of its own, so that Ctrl-C reaches only the parent, which ends it.
 
     `admit` is given its process ID before it has its settings, and so before it does any work.
     """
@@ -66,7 +73,7 @@ class Child:
             os.killpg(self.pid, signal.SIGKILL)
 
     def end(self) -> None:
-        """Returns once its memory is free."""
+        """Kills it, and returns once its memory is free."""
         self.kill()
         self._process.wait()
 

@@ -21,7 +21,7 @@ def run_step(what: str, title: str, command: list[str], cwd: Path, environment: 
 def install_package(
     title: str, package: str, target: Path, entry: Path, finish: Callable[[Path], None] = lambda draft: None
 ) -> None:
-    """`entry` is a file that a whole install has. One that is cut short is never taken for a whole one."""
+    """Installs a package, whole or not at all. `entry` is a file that a whole install has."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{target}.lock"):
         if entry.exists():

@@ -46,7 +46,7 @@ def _overflows(folder: Path) -> bool:
 
 
 class Program:
-    """Has a session of its own, or its `kill 0` would end the cell. A `server` has stdin and stderr apart."""
+    """A program in its own session, lest its `kill 0` end the cell. A `server` has stdin and stderr apart."""
 
     def __init__(
         self,

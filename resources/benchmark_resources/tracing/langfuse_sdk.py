@@ -25,7 +25,7 @@ _SDK_LOGS = [logging.getLogger(name) for name in ("langfuse", "opentelemetry")]
 
 
 def _usage(call: Values) -> dict[str, int] | None:
-    """Langfuse adds the kinds up, so here cache and reasoning stand apart from input and output."""
+    """A call's tokens for Langfuse. It adds the kinds up, so cache and reasoning stand apart."""
     if call["prompt_tokens"] is None:
         return None
     read, written = call["cached_tokens"] or 0, call["cache_write_tokens"] or 0
@@ -89,7 +89,7 @@ class _Attempt(Trace):
 
 
 class _Listener(logging.Handler):
-    """The SDK sends traces in the background, and tells of a failure only in its log."""
+    """Hears of failures from the SDK's log, the only place where its background sender tells of them."""
 
     def __init__(self, failed: Callable[[str], None]) -> None:
         super().__init__(logging.ERROR)
@@ -130,7 +130,7 @@ class LangfuseTracer(Tracer):
         return Trace() if self._resting else _Attempt(self._client, question, about)
 
     def score(self, row: Values) -> None:
-        """A score with the same ID and time replaces the earlier one, so grading again adds none."""
+        """Queues a score. One with the same ID and time replaces the earlier, so grading again adds none."""
         if row["trace_id"] is None:
             return
         comment = row["status"]
@@ -152,7 +152,7 @@ class LangfuseTracer(Tracer):
             self._send_scores()
 
     def _send_scores(self) -> None:
-        """The SDK's queue would retry every batch against a server that is down, and hold up the exit."""
+        """Sends the scores once. The SDK's queue would retry against a dead server, and hold up the exit."""
         batch, self._scores = self._scores, []
         if not batch or self._resting:
             return
@@ -166,7 +166,7 @@ class LangfuseTracer(Tracer):
             self._failed(str(error))
 
     def close(self) -> None:
-        """The SDK keeps one client for each key and cannot restart it, so it is shut down only at exit."""
+        """Sends what is left. The SDK cannot restart a key's client, so that is shut down only at exit."""
         self._send_scores()
         self._client.flush()
         for log in _SDK_LOGS:

@@ -1,4 +1,4 @@
-"""Langfuse is off, and its SDK is not even imported, until the environment names a server and its keys."""
+"""Opens the tracer. Langfuse's SDK is imported only if the environment names a server and its keys."""
 
 import os
 from collections.abc import Callable

@@ -16,7 +16,7 @@ class Trace:
         yield lambda settled: None
 
     def end(self, row: Values) -> None:
-        """Is given the attempt's row."""
+        """Ends the trace, with the attempt's row."""
 
 
 class Tracer:
@@ -24,7 +24,7 @@ class Tracer:
         return Trace()
 
     def score(self, row: Values) -> None:
-        """Is given each graded row, maybe more than once."""
+        """Records a graded row's score. It may be given the same row again."""
 
     def close(self) -> None:
         """Sends what is left."""

@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Family:
-    """`template` names a file in this folder that replaces the model's own chat template."""
+    """How to convert a family. `template` names a file here that replaces the model's own chat template."""
 
     architecture: str
     splitter: str

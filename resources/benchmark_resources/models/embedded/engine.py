@@ -14,13 +14,13 @@ SPINS = 1000
 
 
 def shorten_spinning() -> None:
-    """Call this before llama.cpp loads. A user's own setting stands."""
+    """Sets how long OpenMP's threads spin, unless the user has. Call it before llama.cpp loads."""
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ.setdefault("GOMP_SPINCOUNT", str(SPINS))
 
 
 def server_program() -> str | None:
-    """None for the binding."""
+    """The `llama-server` program that serves embedded models, or None for the binding."""
     named = os.environ.get(VARIABLE, "").strip()
     if not named and find_spec("xllamacpp"):
         return None

@@ -2,13 +2,12 @@
 
 import http.client
 import os
-import socket
 import subprocess
 import sys
 from contextlib import closing, suppress
 
 from benchmark_resources.models.embedded.engine import shorten_spinning
-from benchmark_resources.sandbox.child import Parent
+from benchmark_resources.sandbox.child import Parent, free_port
 
 # As variables, since releases have renamed the options, and ignore a variable that they do not know.
 _OPTIONS = {
@@ -21,12 +20,6 @@ _OPTIONS = {
 }
 
 
-def _free_port() -> int:
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        return int(held.getsockname()[1])
-
-
 def _is_ready(port: int) -> bool:
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=5)
     with suppress(OSError, http.client.HTTPException), closing(connection):
@@ -37,7 +30,7 @@ def _is_ready(port: int) -> bool:
 
 def main() -> None:
     shorten_spinning()
-    parent, port = Parent(), _free_port()
+    parent, port = Parent(), free_port()
     given = parent.settings
     arguments = {
         "--model": given["file"],

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 
 def matrix_type(mix: str, name: str, width: int, layers: int) -> Type:
-    """`mix` is Q8_0 or Q4_K_M. As in llama.cpp, Q4_K_M keeps six bits where rounding does most harm."""
+    """A matrix's type in a Q8_0 or Q4_K_M `mix`. As in llama.cpp, it has six bits where four harm most."""
     if mix == "Q8_0" or width % gguf.QK_K:
         return Type.Q8_0
     if not name.startswith("blk."):
@@ -25,7 +25,7 @@ def matrix_type(mix: str, name: str, width: int, layers: int) -> Type:
 
 @cache
 def _ggml_quantize() -> Callable[..., int]:
-    """The `gguf` package reads K-quants and cannot write them. The binding holds ggml's own routine."""
+    """ggml's own quantizer, from the binding. The `gguf` package reads K-quants and cannot write them."""
     from xllamacpp import xllamacpp
 
     routine = ctypes.CDLL(xllamacpp.__file__).ggml_quantize_chunk

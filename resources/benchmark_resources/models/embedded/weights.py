@@ -27,7 +27,7 @@ def _digest_of(path: Path, size: int, modified: int) -> str:
 
 
 def fingerprint(model: Model) -> str:
-    """Weights on disk are known by their content, and a repository by its name."""
+    """Identifies a model's weights: those on disk by their content, and a repository by its name."""
     path = Path(model.embedded or "")
     if not path.is_absolute():
         return f"{model.embedded}:{model.file or ''}"
@@ -73,7 +73,7 @@ def _chosen(files: list[str], model: Model) -> str:
 
 
 def _download(model: Model) -> Path:
-    """Returns a GGUF file, or a folder to convert."""
+    """Downloads a model. Returns a GGUF file, or a folder to convert."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
 

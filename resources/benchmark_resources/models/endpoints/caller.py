@@ -99,7 +99,7 @@ class Caller:
         )
 
     def _tool_calls(self, parts: Sequence[Any]) -> tuple[ToolCall, ...]:
-        """A stream sends each call in pieces, under its index. Gemini gives all of its calls one index."""
+        """Joins tool calls that a stream sends in pieces, by index. Gemini gives all its calls one index."""
         calls: list[list[str]] = []
         latest: dict[int, list[str]] = {}
         for piece in (piece for part in parts for piece in part.tool_calls or ()):

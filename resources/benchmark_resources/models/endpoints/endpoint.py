@@ -60,7 +60,7 @@ def stated_window(model: Model, device_window: int | None) -> int | None:
 
 
 class Endpoint:
-    """Nothing is started or contacted until `connect`. An embedded server starts in the `limiter`, if any.
+    """A model's endpoint, idle until `connect`. An embedded server starts within the `limiter`, if any.
 
     `load_seconds` is what that took, with llama.cpp's warm-up. `structured`, `temperature` and `thinks` start
     from the study, and follow what the model's replies show.
@@ -156,7 +156,7 @@ class Endpoint:
             raise overrun
 
     def connect(self) -> Caller:
-        """Also starts the embedded server again if it has died."""
+        """The endpoint's caller. Starts the embedded server if it is not running."""
         with self._lock:
             self.check_open()
             self._find_named()

@@ -22,7 +22,7 @@ _thread = threading.local()
 
 @dataclass
 class Exchange:
-    """`arrivals` has, for each piece of the reply's `body`, the seconds since sending and the size so far."""
+    """One request and its reply. `arrivals` has each piece's seconds since sending, and the size so far."""
 
     seconds: float
     additions: Mapping[str, object]
@@ -69,7 +69,7 @@ def _amended(request: httpx.Request, additions: Mapping[str, object]) -> httpx.R
 
 
 def _with_usage(exchange: Exchange) -> bytes | None:
-    """LiteLLM cannot read an Anthropic-style reply that lacks usage. The ledger goes by the original."""
+    """Adds zero usage to an Anthropic-style reply with none, for LiteLLM. The ledger goes by the original."""
     match exchange.events:
         case [{"type": "message"} as message] if not message.get("usage"):
             return json.dumps({**message, "usage": {"input_tokens": 0, "output_tokens": 0}}).encode()
@@ -78,7 +78,7 @@ def _with_usage(exchange: Exchange) -> bytes | None:
 
 @cache
 def certificates() -> ssl.SSLContext:
-    """Loading them takes as long as ten calls, so all clients share them."""
+    """The TLS certificates, which all clients share, since loading them takes as long as ten calls."""
     return httpx.create_ssl_context()
 
 

@@ -1,4 +1,4 @@
-"""LiteLLM takes seconds to import, and would fetch lists and read `.env` as it does. Only this loads it."""
+"""Loads LiteLLM on first use. It takes seconds to import, and would fetch lists and read `.env`."""
 
 import inspect
 import logging
@@ -61,6 +61,6 @@ def listed(name: str) -> dict[str, Any]:
 
 
 def introduce(name: str) -> None:
-    """On every call to a model that it does not list, LiteLLM searches its lists or asks the server."""
+    """Adds a model to LiteLLM's list, or on every call it would search its lists or ask the server."""
     if not listed(name):
         litellm().model_cost[name] = {"litellm_provider": name.partition("/")[0], "mode": "chat"}

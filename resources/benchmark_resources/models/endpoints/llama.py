@@ -34,7 +34,7 @@ class LlamaServer:
 
 @contextmanager
 def llama_server(target: Target) -> Iterator[LlamaServer | None]:
-    """Yields None for any other server."""
+    """Connects to llama.cpp's server at the target. Yields None for any other server."""
     if target.provider not in ("openai", "llamafile") or not target.base_url:
         yield None
         return

@@ -12,7 +12,7 @@ from benchmark_tasks.data.chat import Reply
 
 @dataclass(frozen=True)
 class Outcome:
-    """`stated_cost` is in nano-dollars. `thought` is whether the reply shows any sign of thinking."""
+    """One call's result. `stated_cost` is in nano-dollars, and `thought` is whether it shows any thinking."""
 
     result: Reply | Failure
     seconds: float

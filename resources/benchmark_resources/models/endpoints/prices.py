@@ -31,7 +31,7 @@ def _or(rate: Decimal | None, usual: Decimal) -> Decimal:
 
 
 def most_prompt_tokens(request: Request) -> int:
-    """No tokenizer makes more than one token of a byte. An estimate could be passed; this cannot."""
+    """An upper bound on a prompt's tokens, since no tokenizer makes more than one token of a byte."""
     return len(request.to_json().encode(errors="replace")) + HIDDEN_TOKENS
 
 
@@ -73,7 +73,7 @@ class Tariff:
 
 
 def _listed_price(entry: Mapping[str, Any], floors: list[int]) -> Price:
-    """A rate that a tier does not list is that of the tier below."""
+    """The listed price of the last tier in `floors`. A rate that it lacks is that of the tier below."""
     suffixes = ["", *(f"_above_{floor // 1000}k_tokens" for floor in floors)]
     rates = {
         name: Decimal(str(entry[key + suffix])) * 10**6

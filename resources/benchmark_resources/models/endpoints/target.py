@@ -11,7 +11,7 @@ OLLAMA = "ollama_chat"
 
 @dataclass(frozen=True)
 class Target:
-    """`name` is in LiteLLM's form, provider/model. With no `key`, LiteLLM reads the provider's usual one."""
+    """Where calls go. `name` is LiteLLM's provider/model. With no `key`, LiteLLM reads the provider's own."""
 
     name: str
     base_url: str | None
@@ -27,7 +27,7 @@ class Target:
 
     @property
     def on_loopback(self) -> bool:
-        """If so, no proxy is used: it could not reach the server, and would see the prompts."""
+        """Whether the server is local. If so no proxy is used: it could not reach it, and would see prompts."""
         return urlsplit(self.base_url or "").hostname in ("127.0.0.1", "::1", "localhost")
 
 

@@ -23,7 +23,7 @@ _GROWING = ("text", "summary", "thinking", "signature")
 
 
 def expected_to_think(model: Model) -> bool:
-    """By its setting, or by LiteLLM's list where that gives its price or its address."""
+    """Whether a model thinks, by its setting, or by LiteLLM's list where that gives its price or address."""
     if model.thinking:
         return model.thinking != "none"
     if not model.litellm or (model.base_url and model.price) or model.litellm.startswith("ollama"):
@@ -40,7 +40,7 @@ def thinking_room(model: Model) -> int:
 
 
 def longest_reply(model: Model, room: int, window: int | None, prompt: int, exact: bool = False) -> int:
-    """Thinking gets only what the window has left, so it never makes a prompt too long."""
+    """A call's reply limit. Thinking gets only what the window has left, so never makes a prompt too long."""
     spare = window - int(prompt * (1 if exact else _MISCOUNT)) - model.max_output if window else room
     return model.max_output + max(0, min(room, spare))
 
@@ -53,7 +53,7 @@ def template_switch(model: Model) -> dict[str, Any]:
 
 
 def _joined(pieces: Iterable[Json]) -> list[dict[str, Any]]:
-    """A stream sends an item's text in pieces, each with the item's type and index."""
+    """Joins the pieces in which a stream sends each item's text, by their type and index."""
     items: list[dict[str, Any]] = []
     for piece in pieces:
         last = items[-1] if items else {}
@@ -88,7 +88,7 @@ def thoughts(events: Sequence[Json]) -> dict[str, Any]:
 
 
 def _calls_made(functions: Iterable[Json]) -> list[tuple[str, object]]:
-    """Without their IDs and spacing, which an outside program may rewrite."""
+    """Tool calls as names and arguments, without the IDs and spacing that an outside program may rewrite."""
     made = []
     for function in functions:
         arguments = function["arguments"]
@@ -99,7 +99,7 @@ def _calls_made(functions: Iterable[Json]) -> list[tuple[str, object]]:
 
 
 def _restored(message: Json, received: str) -> Json:
-    """Gemini's OpenAI-style route signs the call itself, under `extra_content`."""
+    """A message with its thinking put back, and the `extra_content` by which Gemini signs a call."""
     events = events_in(received)
     begun = [call for call in under(messages(events), "tool_calls") if call.get("id") is not None]
     extras = [{"extra_content": call["extra_content"]} if "extra_content" in call else {} for call in begun]

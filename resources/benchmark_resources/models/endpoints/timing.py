@@ -18,7 +18,7 @@ class Phase:
 
 @dataclass(frozen=True)
 class Timing:
-    """`loading` is time that the server spent on loading the model. `cached` is a share of the prompt."""
+    """A call's speed. `loading` is the server's time to load the model, and `cached` a share of the prompt."""
 
     first_token: float | None = None
     prefill: Phase | None = None
@@ -37,7 +37,7 @@ def _phase(tokens: float | None, seconds: float | None) -> Phase | None:
 
 
 def _as_streamed(exchange: Exchange, usage: Usage | None) -> tuple[float | None, Phase | None]:
-    """Reasoning that was not sent was written before the first token, at a rate that nobody saw."""
+    """The first token's time, and the decoding. Unsent reasoning came first, at a rate that nobody saw."""
     if not (found := _SOME_TEXT.search(exchange.body)):
         return None, None
     first = next(seconds for seconds, size in exchange.arrivals if size >= found.end())
@@ -48,7 +48,7 @@ def _as_streamed(exchange: Exchange, usage: Usage | None) -> tuple[float | None,
 
 
 def timing_of(exchange: Exchange, usage: Usage | None, streamed: bool) -> Timing:
-    """By the server's own clock, which llama.cpp and Ollama give, and otherwise by a stream's arrival."""
+    """Times a call by the server's clock, which llama.cpp and Ollama give, or else by a stream's arrival."""
     last = exchange.events[-1] if exchange.events else {}
     llama = next((event["timings"] for event in reversed(exchange.events) if "timings" in event), None)
     cached = usage.cached_tokens / usage.prompt_tokens if usage and usage.cached_tokens is not None else None

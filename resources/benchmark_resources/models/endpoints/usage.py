@@ -14,7 +14,7 @@ MOST_USD = 10**6
 
 @dataclass(frozen=True)
 class Usage:
-    """Cached reads and cache writes are part of the prompt, and reasoning is part of the completion."""
+    """A call's tokens. Cache reads and writes are part of the prompt, and reasoning of the completion."""
 
     prompt_tokens: int
     completion_tokens: int
@@ -24,7 +24,7 @@ class Usage:
 
 
 def raw_usage(events: Iterable[Json]) -> dict[str, Any]:
-    """A stream may give usage in parts, or many times over. The latest value of each key holds."""
+    """A reply's usage as given. A stream may give it in parts or many times, so each key's latest holds."""
     found: dict[str, Any] = {}
     for event in events:
         ollama = {key: value for key, value in event.items() if key.endswith("eval_count")}
@@ -46,7 +46,7 @@ def _count(raw: Json, *paths: str) -> int | None:
 
 
 def normalised(raw: Json) -> Usage | None:
-    """None when the counts are missing or cannot be true, as a prompt of no tokens cannot."""
+    """Any provider's counts as a `Usage`. None if they are missing or cannot be true, as with no prompt."""
     cached = _count(
         raw,
         "prompt_tokens_details.cached_tokens",
