@@ -12,7 +12,7 @@ from benchmark_assets.results.contract import Preparation
 from benchmark_assets.runner.asking import Asker
 from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
 from benchmark_assets.strategies.fetching import fetch_ahead
-from benchmark_resources.devices.watch import Watch
+from benchmark_resources.devices.watch import Watchdog
 from benchmark_resources.sandbox.child import Child
 from benchmark_tasks.data.chat import Stopped
 from benchmark_tasks.data.files import write_text
@@ -99,7 +99,7 @@ class CellProcess:
 
     def _open(self, running: _Running) -> None:
         pid = running.child.pid
-        with closing(Watch(lambda: [pid])) as watch, watch.span() as span:
+        with closing(Watchdog(lambda: [pid])) as watch, watch.span() as span:
             try:
                 opened = running.until_done(0, self.setup, None, self._preparer)  # preparing may take hours
             except Died as died:

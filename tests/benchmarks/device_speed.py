@@ -28,7 +28,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from assets.lab import measure
 from benchmark_assets.runner.attempt import Bench
 from benchmark_partitions.models import DEFAULT_MODEL, Model
-from benchmark_resources.devices.watch import Span, Watch
+from benchmark_resources.devices.watch import Span, Watchdog
 from benchmark_resources.models.embedded.engine import VARIABLE
 from benchmark_resources.models.embedded.weights import gguf_file
 from project import Project
@@ -55,7 +55,7 @@ def attempts(options, repeats, tokens, **params):
 
 def overhead(options):
     taken, spent, state = {True: [], False: []}, [], {"on": True, "count": 0}
-    attempt, span = Bench._attempt, Watch.span
+    attempt, span = Bench._attempt, Watchdog.span
 
     def switched(method, idle):
         def run(watch, *arguments, **more):
@@ -80,9 +80,9 @@ def overhead(options):
 
     with (
         patch.object(Bench, "_attempt", timed),
-        patch.object(Watch, "sample", switched(Watch.sample, lambda watch: None)),
-        patch.object(Watch, "_load", switched(Watch._load, lambda watch: watch._loads[-1])),
-        patch.object(Watch, "span", lambda watch: span(watch) if state["on"] else nullcontext(Span())),
+        patch.object(Watchdog, "sample", switched(Watchdog.sample, lambda watch: None)),
+        patch.object(Watchdog, "_load", switched(Watchdog._load, lambda watch: watch._loads[-1])),
+        patch.object(Watchdog, "span", lambda watch: span(watch) if state["on"] else nullcontext(Span())),
     ):
         attempts(options, 3 + 2 * options.pairs, 16)
     on, off = taken[True], taken[False]

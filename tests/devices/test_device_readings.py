@@ -13,7 +13,7 @@ from benchmark_resources.devices import cores, processes
 from benchmark_resources.devices.energy import VARIABLE, Energy
 from benchmark_resources.devices.load import Load
 from benchmark_resources.devices.processes import Memory, family
-from benchmark_resources.devices.watch import Span, Watch
+from benchmark_resources.devices.watch import Span, Watchdog
 from benchmark_resources.models.endpoints.http_client import Exchange
 from benchmark_resources.models.endpoints.timing import Phase, Timing, timing_of
 from benchmark_resources.models.endpoints.usage import Usage
@@ -60,7 +60,7 @@ def test_energy_counts_packages_and_memory_once_and_through_every_wrap(counters)
 def test_energy_is_unknown_without_a_whole_counter_that_moves(counters, tmp_path):
     assert Energy().joules() is None
     counters(1, 1, 1, 1, 1)
-    with closing(Watch(tuple)) as watch:
+    with closing(Watchdog(tuple)) as watch:
         with watch.span() as moved:
             counters(4, 2, 2, 9, 4)
         with watch.span() as still:

@@ -10,7 +10,7 @@ from benchmark_partitions.devices import Device
 from benchmark_resources.devices import cores
 from benchmark_resources.devices.cgroup import Cgroup
 from benchmark_resources.devices.hardware import machine_megabytes
-from benchmark_resources.devices.watch import Pids, Watch
+from benchmark_resources.devices.watch import Pids, Watchdog
 from benchmark_resources.sandbox.child import Child
 from benchmark_tasks.data.chat import Stopped
 
@@ -42,7 +42,7 @@ class Limiter:
             self.how["cores"] = self._hold_cores(device.cores)
         if device.ram:
             self.how["ram"] = self._hold_ram(device.ram)
-        self.watch = Watch(self._pids, theirs, self._cores, self._check)
+        self.watch = Watchdog(self._pids, theirs, self._cores, self._check)
 
     def _hold_cores(self, count: int) -> str:
         if count > (there := len(cores.allowed())):

@@ -37,7 +37,7 @@ class _Group:
         return self._memory.megabytes(self.members)
 
 
-class Watch:
+class Watchdog:
     """Samples processes. `check` is told the memory of `ours`, which we started. `theirs` are a user's."""
 
     def __init__(

@@ -71,7 +71,7 @@ def _mounts(view: View) -> Iterator[str]:
         yield from ("--remount-ro", folder)
 
 
-class Place:
+class Sandbox:
     """Runs one attempt's programs. One that could write gets a copy of the repository, in `folder`."""
 
     def __init__(self, repository: Path, folder: Path, view: View, sandboxed: bool) -> None:
@@ -135,7 +135,7 @@ def check_sandbox(sandboxed: bool) -> None:
     probe = "for each in rg sed git; do command -v $each >/dev/null || printf '%s ' $each; done; echo lacking"
     with TemporaryDirectory(prefix="ctxbench-") as folder:
         Path(folder, "empty").mkdir()
-        tried = Place(Path(folder, "empty"), Path(folder), View(), sandboxed).start(["bash", "-c", probe])
+        tried = Sandbox(Path(folder, "empty"), Path(folder), View(), sandboxed).start(["bash", "-c", probe])
         try:
             said = tried.process.communicate(timeout=60)[0].decode(errors="replace").strip()
         except subprocess.TimeoutExpired:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from benchmark_assets.kinds.code.tools.results import OWN_TOOLS
 from benchmark_assets.kinds.code.tools.strategies import Confinement, Shell
 from benchmark_assets.strategies.acting import Action, Refused, Workspace
-from benchmark_resources.sandbox.bubblewrap import Place, View
+from benchmark_resources.sandbox.bubblewrap import Sandbox, View
 from benchmark_resources.secrets import Redactor
 from benchmark_tasks.data.chat import Stopped, Tool
 from benchmark_tasks.data.errors import CtxbenchError, nearest, some
@@ -68,7 +68,7 @@ class Server:
         return offered
 
 
-def _inward(value: Any, place: Place) -> Any:
+def _inward(value: Any, place: Sandbox) -> Any:
     if isinstance(value, dict):
         return {key: _inward(inner, place) for key, inner in value.items()}
     if isinstance(value, list):
@@ -82,7 +82,7 @@ class Outside(Shell):
     def __init__(self, confinement: Confinement, server: Server) -> None:
         super().__init__(confinement)
         self._server, self.guidance = server, server.guidance
-        self._attending: dict[Path, tuple[Client, Place]] = {}
+        self._attending: dict[Path, tuple[Client, Sandbox]] = {}
 
     def open(self, store: Store, folder: Path) -> None:
         super().open(store, folder)
@@ -101,16 +101,16 @@ class Outside(Shell):
             for name, tool in self._server.offered(listed).items()
         )
 
-    def _shown(self, text: str, place: Place) -> str:
+    def _shown(self, text: str, place: Sandbox) -> str:
         return place.outward(self._redact(text))
 
     @contextmanager
-    def _started(self, folder: Path) -> Iterator[tuple["Client", Place]]:
+    def _started(self, folder: Path) -> Iterator[tuple["Client", Sandbox]]:
         from benchmark_assets.kinds.code.tools.client import connected  # the SDK takes a second to import
 
         server = self._server
         view = replace(server.view, environment={**server.view.environment, **self._secrets})
-        place = Place(self.repository, folder, view, self.confinement.sandboxed)
+        place = Sandbox(self.repository, folder, view, self.confinement.sandboxed)
         try:
             with connected(server.name, place.start(server.command, server=True), server.seconds) as client:
                 yield client, place

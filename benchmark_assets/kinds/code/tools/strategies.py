@@ -16,7 +16,7 @@ from benchmark_assets.kinds.code.tools.results import LOAD_SKILL, MOST_BYTES, ca
 from benchmark_assets.kinds.code.tools.terminal import READ_FILE_TOOL, SHELL_TOOL, read_file, shell
 from benchmark_assets.strategies.acting import Acting, Action, Bounds, Refused, Workspace
 from benchmark_assets.strategies.protocol import Context, Query
-from benchmark_resources.sandbox.bubblewrap import Place, View, check_sandbox
+from benchmark_resources.sandbox.bubblewrap import Sandbox, View, check_sandbox
 from benchmark_resources.sandbox.program import Program
 from benchmark_tasks.data.chat import Tool
 from benchmark_tasks.data.record import Store
@@ -44,7 +44,7 @@ class Shell(Acting):
 
     def __init__(self, confinement: Confinement | None = None) -> None:
         self.confinement = confinement or Confinement()
-        self._places: dict[Path, Place] = {}
+        self._places: dict[Path, Sandbox] = {}
 
     def prepare(self, store: Store, folder: Path) -> None:
         checkout(store, folder / "repo")
@@ -60,7 +60,7 @@ class Shell(Acting):
     @contextmanager
     def attending(self, workspace: Workspace) -> Iterator[None]:
         folder, view = workspace.folder / "shell", View(hidden=self.confinement.hidden)
-        self._places[workspace.folder] = Place(self.repository, folder, view, self.confinement.sandboxed)
+        self._places[workspace.folder] = Sandbox(self.repository, folder, view, self.confinement.sandboxed)
         try:
             yield
         finally:

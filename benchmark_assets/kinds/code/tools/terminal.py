@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmark_assets.kinds.code.tools.results import MARKER, MOST_BYTES, MOST_CHARS, READ_FILE, SHELL
 from benchmark_assets.strategies.acting import Refused
-from benchmark_resources.sandbox.bubblewrap import ROOT, Place
+from benchmark_resources.sandbox.bubblewrap import ROOT, Sandbox
 from benchmark_resources.sandbox.program import Program
 from benchmark_tasks.data.chat import Tool
 
@@ -60,7 +60,7 @@ def _watch(program: Program, output: bytearray) -> str | None:
     return program.scratch_excess()
 
 
-def shell(place: Place, command: str) -> str:
+def shell(place: Sandbox, command: str) -> str:
     output = bytearray()
     with closing(place.start(["bash", "-c", command])) as program:
         passed, code = _watch(program, output), program.process.poll()

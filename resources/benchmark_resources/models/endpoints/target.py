@@ -27,7 +27,7 @@ class Target:
 
     @property
     def on_loopback(self) -> bool:
-        """Whether the server is local. If so no proxy is used: it could not reach it, and would see prompts."""
+        """Whether the server is local. If so no proxy is used, as it could only fail, or see the prompts."""
         return urlsplit(self.base_url or "").hostname in ("127.0.0.1", "::1", "localhost")
 
 

@@ -18,7 +18,7 @@ class Phase:
 
 @dataclass(frozen=True)
 class Timing:
-    """A call's speed. `loading` is the server's time to load the model, and `cached` a share of the prompt."""
+    """A call's speed. `loading` is the time to load the model, and `cached` a share of the prompt."""
 
     first_token: float | None = None
     prefill: Phase | None = None
