@@ -127,6 +127,7 @@ def test_a_failed_turn_fails_the_rest_of_its_scenario_and_a_retry_mends_it(proje
     standings = {key: Standing(*each, False) for key, each in killed_in_the_retry.items()}
     assert next(chains(work.attempts(cell), standings, False)).lacking == [(third, 1)]
 
+    work, _, _ = planned(project)  # one that has not yet grouped its tasks
     work.tasks[0] = work.tasks[0].model_copy(update={"question": "Remember something else."})
     assert list(work.attempts(cell))[2].id != third.id
 
