@@ -36,7 +36,7 @@ def strategies_for(kind: str) -> Catalog[type[Strategy]]:
 
 @dataclass(frozen=True)
 class Experiment:
-    """`folder` is where the study's `.env` and plug-in modules are. A built-in study has no `file`."""
+    """A study and its home. `folder` has its `.env` and plug-ins. A built-in study has no `file`."""
 
     name: str
     study: Study

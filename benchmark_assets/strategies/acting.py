@@ -96,7 +96,10 @@ def _arguments(tool: Tool, given: Mapping[str, Any]) -> dict[str, str]:
 
 
 class Acting(Strategy):
-    """`lifetime` is how long its workspace lasts. With `keeps_history`, the conversation lasts as long."""
+    """A strategy that works in a workspace, and may give the model tools.
+
+    `lifetime` is how long its workspace lasts. With `keeps_history`, the conversation lasts as long.
+    """
 
     needs = frozenset({"workspace"})
     lifetime: ClassVar[Literal["attempt", "scenario"]] = "attempt"

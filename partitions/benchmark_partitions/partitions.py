@@ -1,3 +1,5 @@
+"""Dagster's partitions for a study."""
+
 from collections.abc import Sequence
 
 import dagster as dg

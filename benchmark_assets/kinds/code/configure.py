@@ -1,4 +1,4 @@
-"""Makes a `code` suite's strategy from the study: its settings, and the hash of all that shapes it."""
+"""Makes a strategy from the study: its settings, and the hash of all that shapes it."""
 
 import pkgutil
 import shutil

@@ -7,10 +7,11 @@ from statistics import mean, median
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.kinds.code.agreement import agreement
 from benchmark_assets.kinds.code.manifest import manifest_table
-from benchmark_assets.kinds.code.savings import Row, per_correct, tokens, usd, verdict
+from benchmark_assets.kinds.code.savings import per_correct, tokens, usd, verdict
 from benchmark_assets.report.answers import Answers
 from benchmark_assets.report.section import Section
 from benchmark_assets.report.table import UNKNOWN, Table, at_least, dollars, figure, over
+from benchmark_assets.results.parquet import Row
 from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.cells import Cell
 

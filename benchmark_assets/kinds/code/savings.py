@@ -1,10 +1,10 @@
 """Whether one strategy saved anything against a control. A cheaper wrong answer never does."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
-Row = Mapping[str, Any]
+from benchmark_assets.results.parquet import Row
+
 Measure = Callable[[Row], float | None]
 
 

@@ -1,4 +1,4 @@
-"""Each arm adds one thing to the one before, except that the last two are two kinds of memory."""
+"""The suite's strategies. Each adds one thing to the one before, but the last two are rival memories."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""An attempt is right by what it did. Its words count only where the task asks a question."""
+"""Measures and grades an attempt by what it did. Its words count only where the task asks a question."""
 
 import json
 import re

@@ -9,11 +9,10 @@ from benchmark_assets.kinds.layers.suite import ARMS, CATEGORIES
 from benchmark_assets.report.answers import Answers
 from benchmark_assets.report.section import Section
 from benchmark_assets.report.table import UNKNOWN, Table, counted, figure
+from benchmark_assets.results.parquet import Row
 from benchmark_assets.results.statistics import Difference, Rate, difference, mean_and_error, rate
 from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.cells import Cell
-
-Row = Mapping[str, Any]
 
 PATH, TEXT, *RUNTIMES = ARMS
 

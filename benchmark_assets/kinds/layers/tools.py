@@ -1,4 +1,4 @@
-"""Each tool notes its effect only once it has had it."""
+"""The agent's tools. Each notes its effect only once it has had it."""
 
 import csv
 import re
@@ -34,9 +34,8 @@ def write_file(workspace: Workspace, path: str, text: str) -> str:
     file = workspace.file(path)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(text.encode())
-    workspace.effects.append(
-        Effect("file", name := file.relative_to(workspace.folder.resolve()).as_posix(), text)
-    )
+    name = file.relative_to(workspace.folder.resolve()).as_posix()
+    workspace.effects.append(Effect("file", name, text))
     return f"Wrote {name}."
 
 

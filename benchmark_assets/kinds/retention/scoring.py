@@ -1,3 +1,5 @@
+"""Scores what is in memory at the end of an episode."""
+
 from collections.abc import Collection
 from fractions import Fraction
 

@@ -10,7 +10,7 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import ClientSession, MCPError, types
 from pydantic import ValidationError
 
-from benchmark_assets.kinds.code.tools.wire import Wire
+from benchmark_assets.kinds.code.tools.transport import Transport
 from benchmark_assets.strategies.acting import Refused
 from benchmark_resources.sandbox.program import Program
 from benchmark_tasks.data.chat import Stopped, Tool
@@ -30,17 +30,17 @@ def _text(block: types.ContentBlock) -> str:
 
 
 class Client:
-    """Several lanes may call at once."""
+    """A session with a server, which several lanes may call at once."""
 
     def __init__(
-        self, name: str, seconds: float, wire: Wire, portal: BlockingPortal, session: ClientSession
+        self, name: str, seconds: float, transport: Transport, portal: BlockingPortal, session: ClientSession
     ) -> None:
-        self._name, self._seconds, self._wire = name, seconds, wire
+        self._name, self._seconds, self._transport = name, seconds, transport
         self._portal, self._session = portal, session
 
     @property
     def failed(self) -> bool:
-        return self._wire.fault is not None
+        return self._transport.fault is not None
 
     def _ask(self, during: str, request: Callable[[], Awaitable[Result]], may_refuse: bool = False) -> Result:
         async def in_time() -> Result:
@@ -51,15 +51,16 @@ class Client:
             if not self.failed:
                 return self._portal.call(in_time)
         except TimeoutError:
-            self._wire.give_up(f"gave no answer in {self._seconds:g} s (its `timeout`)")
+            self._transport.give_up(f"gave no answer in {self._seconds:g} s (its `timeout`)")
         except MCPError as error:
             if may_refuse and not self.failed:
                 raise Refused(error.message) from None
-            self._wire.give_up(f"answered `{error.message[:200]}`")
+            self._transport.give_up(f"answered `{error.message[:200]}`")
         except (ValidationError, RuntimeError):
-            self._wire.give_up("gave an answer that we cannot read as MCP")
+            self._transport.give_up("gave an answer that we cannot read as MCP")
         raise Stopped(
-            "error", f"The MCP server `{self._name}` {self._wire.fault} {during}.{self._wire.last_words()}"
+            "error",
+            f"The MCP server `{self._name}` {self._transport.fault} {during}.{self._transport.last_words()}",
         )
 
     def greet(self) -> None:
@@ -101,10 +102,10 @@ class Client:
 @contextmanager
 def connected(name: str, program: Program, seconds: float) -> Iterator[Client]:
     """Ends the program afterwards, whatever happens."""
-    wire = Wire(program)
+    transport = Transport(program)
     with closing(program), start_blocking_portal() as portal:
-        opening = portal.wrap_async_context_manager(wire.session())
-        client = Client(name, seconds, wire, portal, opening.__enter__())
+        opening = portal.wrap_async_context_manager(transport.session())
+        client = Client(name, seconds, transport, portal, opening.__enter__())
         try:
             client.greet()
             yield client

@@ -28,7 +28,7 @@ _SANDBOXED = "It runs in a sandbox: name any other folder that it needs in `read
 
 @dataclass(frozen=True)
 class Server:
-    """`keys` are names. Their values are read only where the server starts."""
+    """A server's settings. `keys` are names, whose values are read only where it starts."""
 
     name: str
     command: tuple[str, ...]
@@ -77,7 +77,7 @@ def _inward(value: Any, place: Sandbox) -> Any:
 
 
 class Outside(Shell):
-    """Each attempt has a server process and a home of its own, so none can learn from another."""
+    """Adds a server's tools. Each attempt has its own process and home, so none can learn from another."""
 
     def __init__(self, confinement: Confinement, server: Server) -> None:
         super().__init__(confinement)

@@ -1,4 +1,4 @@
-"""Each arm adds to the control, and takes nothing from it."""
+"""The suite's strategies, as sets of tools. Each adds to the control, and takes nothing from it."""
 
 import shutil
 import sys
@@ -30,7 +30,7 @@ OWN_SERVER_SECONDS = 120
 
 @dataclass(frozen=True)
 class Confinement:
-    """`hidden` are the user's own files and folders, in case they lie among the system's."""
+    """How commands are confined. `hidden` are the user's own files, in case they lie among the system's."""
 
     sandboxed: bool = True
     hidden: tuple[Path, ...] = ()
@@ -75,7 +75,7 @@ class Shell(Acting):
 
 
 class CodeTools(Shell):
-    """Our server only reads, so one serves all lanes. If it fails, the next attempt starts another."""
+    """Adds our server's tools. It only reads, so one serves all lanes. One that fails is started again."""
 
     def prepare(self, store: Store, folder: Path) -> None:
         super().prepare(store, folder)

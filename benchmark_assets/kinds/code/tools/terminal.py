@@ -1,4 +1,4 @@
-"""The control's two tools."""
+"""The control's two tools: a shell, and reading a file."""
 
 import os
 import selectors

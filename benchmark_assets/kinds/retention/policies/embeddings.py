@@ -1,12 +1,14 @@
+"""The policy that keeps messages by their nearness to the topic."""
+
 from pathlib import Path
 
 from benchmark_assets.kinds.retention.environment import Action, Observation
 from benchmark_assets.kinds.retention.policies.policy import (
     ADD,
     NOOP,
-    Means,
     Player,
     Policy,
+    Setting,
     has_room,
     topic_of,
 )
@@ -24,7 +26,7 @@ class Embeddings(Policy):
         super().open(store, folder)
         self._embedder = Embedder()
 
-    def player(self, means: Means) -> Player:
+    def player(self, setting: Setting) -> Player:
         nearness: dict[str, float] = {}
 
         def act(seen: Observation) -> Action:

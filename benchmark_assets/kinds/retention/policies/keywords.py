@@ -1,10 +1,12 @@
+"""The policy that keeps messages by their words."""
+
 from benchmark_assets.kinds.retention.environment import Action, Observation
 from benchmark_assets.kinds.retention.policies.policy import (
     ADD,
     NOOP,
-    Means,
     Player,
     Policy,
+    Setting,
     has_room,
     topic_of,
 )
@@ -22,5 +24,5 @@ def by_keywords(seen: Observation) -> Action:
 class Keywords(Policy):
     """Keeps a message that holds a cue or a word of the domain's name."""
 
-    def player(self, means: Means) -> Player:
+    def player(self, setting: Setting) -> Player:
         return by_keywords

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from benchmark_assets.kinds.retention.environment import Action, Observation, error_in
 from benchmark_assets.kinds.retention.policies.keywords import by_keywords
-from benchmark_assets.kinds.retention.policies.policy import Fallback, Means, Player, Policy, topic_of
+from benchmark_assets.kinds.retention.policies.policy import Fallback, Player, Policy, Setting, topic_of
 from benchmark_assets.strategies.prompting import object_of
 from benchmark_tasks.data.chat import Reply
 from benchmark_tasks.data.replies import spoken
@@ -53,28 +53,28 @@ def _state(seen: Observation) -> str:
     return "\n".join(lines)
 
 
-def _asked(means: Means, seen: Observation) -> Action:
+def _asked(setting: Setting, seen: Observation) -> Action:
     """The schema is the same at every step, so the model can still choose an action that is not valid."""
     removals = (f"remove {slot}" for slot in range(seen.metadata.memory_capacity))
     prompt = replace(
-        means.prompt,
-        values={**means.prompt.values, "question": _one_line(seen.new_message)},
+        setting.prompt,
+        values={**setting.prompt.values, "question": _one_line(seen.new_message)},
         schema=object_of(operation={"type": "string", "enum": ["add", "noop", *removals]}),
     )
-    return action_in(means.ask(prompt.request(_state(seen))))
+    return action_in(setting.ask(prompt.request(_state(seen))))
 
 
 class Model(Policy):
-    def player(self, means: Means) -> Player:
-        return lambda seen: _asked(means, seen)
+    def player(self, setting: Setting) -> Player:
+        return lambda seen: _asked(setting, seen)
 
 
 class ModelWithFallback(Policy):
     """`keywords` takes the place of an invalid action. A call that fails still ends the attempt."""
 
-    def player(self, means: Means) -> Player:
+    def player(self, setting: Setting) -> Player:
         def act(seen: Observation) -> Action | Fallback:
-            action = _asked(means, seen)
+            action = _asked(setting, seen)
             error = error_in(action, seen.memory_count, seen.metadata.memory_capacity)
             return Fallback(by_keywords(seen), error) if error else action
 

@@ -28,8 +28,8 @@ async def _chunks(pipe: IO[bytes] | None) -> AsyncIterator[bytes]:
         yield chunk
 
 
-class Wire:
-    """`fault` says why the server was given up. Lines that are not messages are skipped, as banners are."""
+class Transport:
+    """Carries messages, and skips other lines, such as banners. `fault` says why the server was given up."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
