@@ -210,7 +210,7 @@ class Study(Settings):
 
     def added_to(self, suite: str) -> tuple[str, ...]:
         """The study's own strategies that the suite can take."""
-        brought = {"plugins": self.plugins, "mcp_servers": self.mcp_servers}
+        brought: dict[str, Iterable[str]] = {"plugins": self.plugins, "mcp_servers": self.mcp_servers}
         return tuple(name for key in self.suites[suite].takes for name in brought.get(key, ()))
 
     def strategies_of(self, suite: str) -> tuple[str, ...]:

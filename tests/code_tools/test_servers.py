@@ -2,7 +2,7 @@ import uuid
 
 import pytest
 
-from benchmark_assets.kinds.code.tools import wire
+from benchmark_assets.kinds.code.tools import transport
 from benchmark_assets.kinds.code.tools.results import MARKER
 from benchmark_tasks.data.chat import Stopped
 from benchmark_tasks.data.errors import CtxbenchError
@@ -77,7 +77,7 @@ def test_a_hanging_server_is_ended_with_its_children(site, bare):
 
 
 def test_long_results_are_capped_and_refusals_go_to_the_model(site, monkeypatch):
-    monkeypatch.setattr(wire, "MOST_BYTES", 7_000_000)  # one long result, but not two
+    monkeypatch.setattr(transport, "MOST_BYTES", 7_000_000)  # one long result, but not two
     with attempt(served(site)) as use:
         assert [use("act", how="long") for _ in "12"] == [("the " * 12_500)[: -len(MARKER)] + MARKER] * 2
         assert use("act", wrong=1) == "Error: Wrong arguments."

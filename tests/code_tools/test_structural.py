@@ -125,7 +125,7 @@ def test_any_bytes_can_be_parsed():
 @needs_sandbox
 def test_our_server_answers_over_mcp_and_is_started_again_if_it_fails(site):
     with closing(opened(site, "guided")) as guided:
-        guided._client._wire.give_up("ended")
+        guided._client._transport.give_up("ended")
         with attempt(guided) as use:
             assert (
                 use("find_symbol", name="Shop.total") == "shop.py:9 method Shop.total: def total(self) -> int"

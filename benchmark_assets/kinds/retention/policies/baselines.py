@@ -3,29 +3,29 @@
 from itertools import count
 
 from benchmark_assets.kinds.retention.environment import Action, Observation
-from benchmark_assets.kinds.retention.policies.policy import ADD, NOOP, Player, Policy, Setting, has_room
+from benchmark_assets.kinds.retention.policies.policy import ADD, NOOP, Inputs, Player, Policy, has_room
 
 
 class AtRandom(Policy):
     """Each operation that is valid is as likely as the others."""
 
-    def player(self, setting: Setting) -> Player:
+    def player(self, inputs: Inputs) -> Player:
         def act(seen: Observation) -> Action:
-            removal = [Action("remove", setting.draw.randrange(seen.memory_count))] if seen.memory else []
-            return setting.draw.choice([NOOP, *[ADD] * has_room(seen), *removal])
+            removal = [Action("remove", inputs.draw.randrange(seen.memory_count))] if seen.memory else []
+            return inputs.draw.choice([NOOP, *[ADD] * has_room(seen), *removal])
 
         return act
 
 
 class KeepFirst(Policy):
-    def player(self, setting: Setting) -> Player:
+    def player(self, inputs: Inputs) -> Player:
         return lambda seen: ADD if has_room(seen) else NOOP
 
 
 class KeepLatest(Policy):
     """Making room takes a step, so once memory is full it keeps every other message."""
 
-    def player(self, setting: Setting) -> Player:
+    def player(self, inputs: Inputs) -> Player:
         return lambda seen: ADD if has_room(seen) else Action("remove", 0)
 
 
@@ -34,6 +34,6 @@ class Oracle(Policy):
 
     needs = Policy.needs | {"evidence"}
 
-    def player(self, setting: Setting) -> Player:
+    def player(self, inputs: Inputs) -> Player:
         places = count()
-        return lambda seen: ADD if next(places) in setting.relevant and has_room(seen) else NOOP
+        return lambda seen: ADD if next(places) in inputs.relevant and has_room(seen) else NOOP

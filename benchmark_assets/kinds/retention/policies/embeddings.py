@@ -6,9 +6,9 @@ from benchmark_assets.kinds.retention.environment import Action, Observation
 from benchmark_assets.kinds.retention.policies.policy import (
     ADD,
     NOOP,
+    Inputs,
     Player,
     Policy,
-    Setting,
     has_room,
     topic_of,
 )
@@ -26,7 +26,7 @@ class Embeddings(Policy):
         super().open(store, folder)
         self._embedder = Embedder()
 
-    def player(self, setting: Setting) -> Player:
+    def player(self, inputs: Inputs) -> Player:
         nearness: dict[str, float] = {}
 
         def act(seen: Observation) -> Action:

@@ -4,9 +4,9 @@ from benchmark_assets.kinds.retention.environment import Action, Observation
 from benchmark_assets.kinds.retention.policies.policy import (
     ADD,
     NOOP,
+    Inputs,
     Player,
     Policy,
-    Setting,
     has_room,
     topic_of,
 )
@@ -24,5 +24,5 @@ def by_keywords(seen: Observation) -> Action:
 class Keywords(Policy):
     """Keeps a message that holds a cue or a word of the domain's name."""
 
-    def player(self, setting: Setting) -> Player:
+    def player(self, inputs: Inputs) -> Player:
         return by_keywords

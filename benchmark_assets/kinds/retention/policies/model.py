@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from benchmark_assets.kinds.retention.environment import Action, Observation, error_in
 from benchmark_assets.kinds.retention.policies.keywords import by_keywords
-from benchmark_assets.kinds.retention.policies.policy import Fallback, Player, Policy, Setting, topic_of
+from benchmark_assets.kinds.retention.policies.policy import Fallback, Inputs, Player, Policy, topic_of
 from benchmark_assets.strategies.prompting import object_of
 from benchmark_tasks.data.chat import Reply
 from benchmark_tasks.data.replies import spoken
@@ -53,28 +53,28 @@ def _state(seen: Observation) -> str:
     return "\n".join(lines)
 
 
-def _asked(setting: Setting, seen: Observation) -> Action:
+def _asked(inputs: Inputs, seen: Observation) -> Action:
     """The schema is the same at every step, so the model can still choose an action that is not valid."""
     removals = (f"remove {slot}" for slot in range(seen.metadata.memory_capacity))
     prompt = replace(
-        setting.prompt,
-        values={**setting.prompt.values, "question": _one_line(seen.new_message)},
+        inputs.prompt,
+        values={**inputs.prompt.values, "question": _one_line(seen.new_message)},
         schema=object_of(operation={"type": "string", "enum": ["add", "noop", *removals]}),
     )
-    return action_in(setting.ask(prompt.request(_state(seen))))
+    return action_in(inputs.ask(prompt.request(_state(seen))))
 
 
 class Model(Policy):
-    def player(self, setting: Setting) -> Player:
-        return lambda seen: _asked(setting, seen)
+    def player(self, inputs: Inputs) -> Player:
+        return lambda seen: _asked(inputs, seen)
 
 
 class ModelWithFallback(Policy):
     """`keywords` takes the place of an invalid action. A call that fails still ends the attempt."""
 
-    def player(self, setting: Setting) -> Player:
+    def player(self, inputs: Inputs) -> Player:
         def act(seen: Observation) -> Action | Fallback:
-            action = _asked(setting, seen)
+            action = _asked(inputs, seen)
             error = error_in(action, seen.memory_count, seen.metadata.memory_capacity)
             return Fallback(by_keywords(seen), error) if error else action
 

@@ -28,7 +28,7 @@ class Fallback:
 
 
 @dataclass(frozen=True)
-class Setting:
+class Inputs:
     """All that a policy has beside its observations. `relevant` is empty for every one but `oracle`."""
 
     draw: Random
@@ -52,7 +52,7 @@ class Policy(Playing):
     needs = frozenset({"episode"})
 
     @abstractmethod
-    def player(self, setting: Setting) -> Player:
+    def player(self, inputs: Inputs) -> Player:
         """For one episode. Whatever it remembers ends with that episode."""
 
     def open(self, store: Store, folder: Path) -> None:
@@ -68,9 +68,7 @@ class Policy(Playing):
         relevant, feedback = frozenset(map(place_of, query.evidence)), rules["mode"] == "feedback"
         game = Environment(episode, int(rules["capacity"]), relevant if feedback else None, feedback)
         draw = Random(f"{rules['seed']}/{episode.id}")
-        player = self.player(
-            Setting(draw, prompt, ask, relevant if "evidence" in self.needs else frozenset())
-        )
+        player = self.player(Inputs(draw, prompt, ask, relevant if "evidence" in self.needs else frozenset()))
         log = []
         while not (seen := game.observation).done:
             chosen = player(seen)
