@@ -21,7 +21,7 @@ from benchmark_resources.models.endpoints.endpoint import LOCAL_WINDOW, stated_w
 from benchmark_tasks.code_digest import own_digest
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.suites.folder import StoreEntry, SuiteFolder
-from benchmark_tasks.suites.suite import SUITE_KINDS
+from benchmark_tasks.suites.kinds import SUITE_KINDS
 from benchmark_tasks.suites.task import Task
 
 ID_LENGTH = 32

@@ -23,8 +23,9 @@ from benchmark_partitions.models import DEFAULT_MODEL, Model, Usd
 from benchmark_tasks.data.errors import nearest
 from benchmark_tasks.data.settings import Distinct, Listed, Settings, StudyPath, beside_study, located
 from benchmark_tasks.data.sources.detection import is_question_set
+from benchmark_tasks.suites.classes import suite_class
 from benchmark_tasks.suites.kinds import SUITE_KINDS
-from benchmark_tasks.suites.suite import NA, Suite, suite_class
+from benchmark_tasks.suites.suite import NA, Suite
 
 EMBEDDED = "(embedded)"  # no short name can clash with it
 

@@ -31,7 +31,8 @@ from benchmark_partitions.study_file import BUILT_IN
 from benchmark_tasks.data.chat import Stage, Status
 from benchmark_tasks.data.origin import LIVE_SOURCES
 from benchmark_tasks.suites import task_file
-from benchmark_tasks.suites.suite import SUITE_KINDS, Suite
+from benchmark_tasks.suites.kinds import SUITE_KINDS
+from benchmark_tasks.suites.suite import Suite
 from benchmark_tasks.suites.task import TaskType
 from compatibility.stored import ARCHIVES, unpack
 from harnesses.turns import ANSWER, Played

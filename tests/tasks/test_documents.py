@@ -9,7 +9,7 @@ from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.documents import reading
 from benchmark_tasks.data.readers.documents.chunking import body
 from benchmark_tasks.data.readers.documents.reading import is_documents, read_documents
-from benchmark_tasks.data.readers.documents.sentences import sentence_spans
+from benchmark_tasks.data.sentences import sentence_spans
 from benchmark_tasks.data.tokens import count_tokens
 from benchmark_tasks.suites.documents.quotes import Quotes
 from tasks.feeds import HARBORVIEW

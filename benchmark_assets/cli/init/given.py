@@ -47,9 +47,8 @@ def rehearse(suite: Suite, capture: Capture, draft: Draft) -> None:
     """Adds to the draft what the tasks will be, what the data cannot support, and the strategies to race."""
     in_order = isinstance(capture.records, Stream)
     records = list(capture.records) if in_order else sorted(capture.records, key=lambda record: record.id)
-    for check in suite.checks().values():
-        if problem := check(records):
-            raise CtxbenchError(f"{suite.data}: {problem}")
+    if problems := suite.problems(records):
+        raise CtxbenchError(f"{suite.data}: {problems}")
     with TemporaryDirectory() as folder:
         snapshot = write_capture(capture, str(suite.data), "", Path(folder), None)
     built = suite.build(snapshot, suite.with_history(Version(snapshot, records), ()), seed=0)

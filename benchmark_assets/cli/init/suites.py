@@ -13,9 +13,10 @@ from benchmark_tasks.data.readers.series import to_readings
 from benchmark_tasks.data.readers.tables.records import capture_of, lay_out
 from benchmark_tasks.data.readers.tables.table import Table, Unsettled
 from benchmark_tasks.data.settings import located
+from benchmark_tasks.data.sources.detection import kind_of
+from benchmark_tasks.suites.question_sets.suite import SETS
 from benchmark_tasks.suites.records.suite import SCALES, RecordsSuite
 from benchmark_tasks.suites.series.suite import SeriesSuite
-from benchmark_tasks.suites.suite import suite_for
 
 # Room for the look-alikes and earlier versions that the tasks add.
 ADDED = 120
@@ -107,8 +108,8 @@ def suite_draft(given: Given) -> Draft:
 def question_set_draft(given: Given) -> Draft:
     if given.tasks:
         raise CtxbenchError(f"{given.data} is a question set, and has its own questions. Leave out --tasks.")
-    suite = suite_for(located(given.data, Path()))
-    suite = suite.model_copy(update={"limit": QUESTIONS_DRAWN, "encoding": given.encoding or suite.encoding})
+    kind = kind_of(located(given.data, Path()))
+    suite = SETS[kind](kind=kind, limit=QUESTIONS_DRAWN, **given.settings)
     draft, capture = given.start(suite.kind), suite.capture()
     draft.lines += [
         setting(f"limit: {QUESTIONS_DRAWN}", "a seeded sample; remove it to ask all"),

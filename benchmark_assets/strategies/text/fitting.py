@@ -6,8 +6,8 @@ from itertools import chain, pairwise
 from typing import TypeVar
 
 from benchmark_assets.strategies.protocol import Context, line_tokens
-from benchmark_tasks.data.readers.documents.sentences import sentence_spans
 from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.sentences import sentence_spans
 from benchmark_tasks.data.tokens import count_tokens
 
 Item = TypeVar("Item")

@@ -1,3 +1,5 @@
+"""What a source yields: its records, and notes on where they came from."""
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

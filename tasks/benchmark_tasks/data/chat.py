@@ -11,7 +11,7 @@ Status = Literal["answered", "truncated", "does_not_fit", "budget_stop", "error"
 
 @dataclass(frozen=True)
 class Tool:
-    """`parameters` is a JSON schema."""
+    """A function that a model may call. `parameters` is a JSON schema."""
 
     name: str
     description: str
@@ -20,7 +20,7 @@ class Tool:
 
 @dataclass(frozen=True)
 class ToolCall:
-    """`arguments` is what the model wrote, which need not be JSON."""
+    """A model's call of a tool. `arguments` is what the model wrote, which need not be JSON."""
 
     id: str
     name: str
@@ -66,7 +66,7 @@ class Reply:
     completion_tokens: int | None = field(default=None, compare=False)
 
     def message(self) -> dict[str, Any]:
-        """As it stands in the next request."""
+        """The reply as a message. As it stands in the next request."""
         calls = [
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
             for call in self.tool_calls

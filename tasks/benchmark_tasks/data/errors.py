@@ -1,3 +1,5 @@
+"""The error that users see, and helpers for its messages."""
+
 from collections.abc import Iterable
 from difflib import get_close_matches
 

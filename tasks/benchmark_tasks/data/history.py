@@ -98,8 +98,9 @@ def merge(captures: Iterable[tuple[str, Sequence[Record]]]) -> list[Record]:
 
 @dataclass(frozen=True)
 class History:
-    """`current` holds today. `former` is the rest, and `earlier` has it by the ID of what replaced it.
+    """Records, split by time.
 
+    `current` holds today. `former` is the rest, and `earlier` has it by the ID of what replaced it.
     A table's total row is no thing, so it is never current.
     """
 

@@ -1,3 +1,5 @@
+"""A record, and a store of them."""
+
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -39,7 +41,10 @@ class Record:
 
     @property
     def dated(self) -> bool:
-        """False for a row of a table that does not say from when its rows hold."""
+        """Whether `updated` is a real date.
+
+        False for a row of a table that does not say from when its rows hold.
+        """
         return not (self.row and self.updated == UNDATED)
 
     def value(self, label: str) -> str:

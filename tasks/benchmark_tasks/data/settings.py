@@ -41,14 +41,17 @@ class Settings(BaseModel):
 
 
 def located(path: Path, folder: Path) -> Path:
-    """`sample:NAME` is data that ships with ctxbench."""
+    """Resolves a path from a folder. `sample:NAME` is data that ships with ctxbench."""
     if str(path).startswith("sample:"):
         return SAMPLES / str(path).removeprefix("sample:")
     return (folder / os.path.expanduser(path)).resolve()  # noqa: PTH111 (pathlib raises on a file named ~x)
 
 
 def as_stored(path: Path) -> str:
-    """A sample keeps its name, since the next release may be installed somewhere else."""
+    """A path as a home stores it.
+
+    A sample keeps its name, since the next release may be installed somewhere else.
+    """
     return f"sample:{path.relative_to(SAMPLES)}" if path.is_relative_to(SAMPLES) else str(path)
 
 

@@ -19,8 +19,9 @@ Longitude = Annotated[float, Field(ge=-180, le=180)]
 
 
 class Snapshot(BaseModel, frozen=True):
-    """`sha256` is the hash of the records' file, so the same data has one hash however it was saved.
+    """A dated, checked copy of a source.
 
+    `sha256` is the hash of the records' file, so the same data has one hash however it was saved.
     `read_with` is a hash of the settings that turned the source into records, if there were any.
     `relative_source` leads from the snapshot's folder to a local source, and holds when both are moved.
     """
@@ -43,7 +44,10 @@ class Snapshot(BaseModel, frozen=True):
 
 
 class Candidate(Snapshot, frozen=True):
-    """`failure` says why a live source gave nothing whole. Such a candidate has no records."""
+    """A capture that is yet to be checked.
+
+    `failure` says why a live source gave nothing whole. Such a candidate has no records.
+    """
 
     failure: str | None = None
 

@@ -1,3 +1,5 @@
+"""Reads text files within a size limit, and explains what goes wrong."""
+
 import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from benchmark_tasks.data.replies import structured
 from benchmark_tasks.grading.choices import letters_in, truths
+from benchmark_tasks.grading.gradable import Gradable
 from benchmark_tasks.grading.ids import are_right_ids
 from benchmark_tasks.grading.lists import is_same_list, items_of, lines_of, named_answers
 from benchmark_tasks.grading.margins import is_qualifier
@@ -24,11 +25,10 @@ from benchmark_tasks.grading.replies import (
 )
 from benchmark_tasks.grading.terms import terms_of
 from benchmark_tasks.grading.values import TRUTHS, Comparison
-from benchmark_tasks.suites.task import Task
 
 __all__ = ["is_correct"]
 
-Reader = Callable[[Task, str], Set[str]]
+Reader = Callable[[Gradable, str], Set[str]]
 _READERS: dict[str, Reader] = {"boolean": truths, "choice": letters_in, "number": numbers}
 
 
@@ -36,14 +36,14 @@ def _qualifies(text: str) -> bool:
     return any(map(is_qualifier, terms_of(text[:2000])))
 
 
-def _is_bare(task: Task, sentence: str) -> bool:
+def _is_bare(task: Gradable, sentence: str) -> bool:
     """Whether a later sentence is a further answer, or takes back a part of the first."""
     if task.type == "text" and re.match(r"(?:but|only)\b", sentence, re.I) and _qualifies(sentence):
         return True
     return len(sentence.split()) <= (1 if task.type == "boolean" else 2) and not sentence.endswith(":")
 
 
-def _commits(task: Task, reply: str, read: Reader) -> bool:
+def _commits(task: Gradable, reply: str, read: Reader) -> bool:
     """Whether a reply offers the answer alone. After a plain answer, only further bare answers count."""
     gold = {task.answer[0]}
     for passage, pointed_at in passages(reply):
@@ -60,7 +60,7 @@ def _commits(task: Task, reply: str, read: Reader) -> bool:
     return False
 
 
-def _is_accepted(task: Task, items: list[str], comparison: Comparison) -> bool:
+def _is_accepted(task: Gradable, items: list[str], comparison: Comparison) -> bool:
     """One accepted answer, or several and nothing else. A span that is a list may come in any order."""
     if any(comparison.same(", ".join(items), answer) for answer in task.answer):
         return True
@@ -70,7 +70,7 @@ def _is_accepted(task: Task, items: list[str], comparison: Comparison) -> bool:
     return any(is_same_list(items, parts, comparison) for parts in lists)
 
 
-def _texts(comparison: Comparison, task: Task, text: str) -> set[str]:
+def _texts(comparison: Comparison, task: Gradable, text: str) -> set[str]:
     """The first accepted answer if the text gives any, and a blank if it gives something else."""
     said = text = without_asides(without_bullet(text))
     if not _is_accepted(task, [text], comparison):
@@ -87,7 +87,7 @@ def _declines(reply: str, items: list[str] | None) -> bool:
     return bool(declined) or (items is not None and not said)
 
 
-def _is_right_text(task: Task, reply: str, items: list[str] | None, comparison: Comparison) -> bool:
+def _is_right_text(task: Gradable, reply: str, items: list[str] | None, comparison: Comparison) -> bool:
     if _is_accepted(task, [reply] if items is None else items, comparison):
         return True
     if items is not None and not comparison.prose:
@@ -98,7 +98,7 @@ def _is_right_text(task: Task, reply: str, items: list[str] | None, comparison: 
     return items is None and _commits(task, reply, partial(_texts, replace(comparison, sentence=True)))
 
 
-def _is_right_list(task: Task, reply: str, items: list[str] | None, comparison: Comparison) -> bool:
+def _is_right_list(task: Gradable, reply: str, items: list[str] | None, comparison: Comparison) -> bool:
     if items is not None:
         return is_same_list(items, task.answer, comparison)
     readings = (reply, without_asides(next(passages(reply))[0]))
@@ -107,7 +107,7 @@ def _is_right_list(task: Task, reply: str, items: list[str] | None, comparison: 
     )
 
 
-def is_correct(task: Task, reply: str, kinds: Collection[str] = (), *, prose: bool = False) -> bool:
+def is_correct(task: Gradable, reply: str, kinds: Collection[str] = (), *, prose: bool = False) -> bool:
     """Whether a reply gives the task's answer. With no answer, it must say that there is none.
 
     `kinds` are the prefixes by which record IDs are known in free text. With `prose`, the answer is a span of

@@ -3,8 +3,8 @@
 import re
 from string import ascii_uppercase
 
+from benchmark_tasks.grading.gradable import Gradable
 from benchmark_tasks.grading.replies import DECLINE, MARKUP, affirmed
-from benchmark_tasks.suites.task import Task
 
 _LEADING_TRUTH = re.compile(
     r"\W*(?:(yes|yep|yeah|true|y(?=\W*$))|no|nope|false|n(?=\W*$))\b"
@@ -23,7 +23,7 @@ _BOTH_TRUTHS = re.compile(r"\b(?:true|yes|false|no)(?:,? (?:or|and) |/)(?:true|y
 _ARTICLE = re.compile(r"^(?:an?|An|[Tt]he|A(?= [a-z])) ")
 
 
-def truths(task: Task, text: str) -> set[str]:
+def truths(task: Gradable, text: str) -> set[str]:
     if _BOTH_TRUTHS.search(text):
         return {"true", "false"}
     if lead := _LEADING_TRUTH.match(text):
@@ -35,7 +35,7 @@ def truths(task: Task, text: str) -> set[str]:
     return {str(bool(word[2]) != bool(word[1])).lower() for word in _TRUTH_WORD.finditer(text)}
 
 
-def letters_in(task: Task, text: str) -> set[str]:
+def letters_in(task: Gradable, text: str) -> set[str]:
     letters = ascii_uppercase[: len(task.choices)]
     if (alone := text.strip(MARKUP).upper()) in set(letters):
         return {alone}

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Collection
 
+from benchmark_tasks.grading.gradable import Gradable
 from benchmark_tasks.grading.replies import BULLET, CITATION, DECLINE, MARKUP, affirmed, passages
-from benchmark_tasks.suites.task import Task
 
 _CODE = r"\w+(?:[-.:/]\w+)*"
 
 
-def _known(task: Task) -> set[str]:
+def _known(task: Gradable) -> set[str]:
     return {key.casefold() for key in (*task.answer, *task.evidence, *task.traps)}
 
 
-def _exactly(task: Task, text: str) -> set[str]:
+def _exactly(task: Gradable, text: str) -> set[str]:
     """The ID that the text is, with or without its kind, however much it looks like a list or a denial."""
     typed = text.strip().casefold()
     return _known(task) & {typed} or {
@@ -21,14 +21,14 @@ def _exactly(task: Task, text: str) -> set[str]:
     }
 
 
-def _listed_ids(task: Task, text: str) -> set[str]:
+def _listed_ids(task: Gradable, text: str) -> set[str]:
     """The items of a plain list. One that lacks its kind stands for the ID that the task expects."""
     bare = {key.casefold().partition(":")[2]: key.casefold() for key in task.answer if ":" in key}
     items = (item.strip(MARKUP).casefold() for item in re.split(r"[,;\n]|\band\b", BULLET.sub("", text)))
     return {bare.get(item, item) for item in items if item}
 
 
-def _named_ids(task: Task, text: str, kinds: Collection[str]) -> set[str]:
+def _named_ids(task: Gradable, text: str, kinds: Collection[str]) -> set[str]:
     prefix = "|".join(map(re.escape, kinds)) or "(?!)"
     text = re.sub(rf"\b({prefix}): (?=\d)", r"\1:", text.casefold().replace("\\_", "_"))
     text = re.sub(rf"/(?=(?:{prefix}):)", " ", text)
@@ -38,7 +38,7 @@ def _named_ids(task: Task, text: str, kinds: Collection[str]) -> set[str]:
     return set(re.findall(rf"(?<!\w)(?:{known}(?:{prefix}):(?!(?:{prefix}):){_CODE})", text))
 
 
-def _bare_ids(task: Task, text: str, kinds: Collection[str]) -> set[str]:
+def _bare_ids(task: Gradable, text: str, kinds: Collection[str]) -> set[str]:
     """Codes in a sentence, as in `Routes 7 and 12 stop there`."""
     counted = rf"\b\d+ (?:{'|'.join(map(re.escape, kinds))})s\b"
     text = re.sub(counted, "", BULLET.sub("", CITATION.sub("", text.casefold())))
@@ -47,7 +47,7 @@ def _bare_ids(task: Task, text: str, kinds: Collection[str]) -> set[str]:
     return _listed_ids(task, ",".join(codes)) - (asked - {key.casefold() for key in task.answer})
 
 
-def _ids_in_text(task: Task, text: str, kinds: Collection[str]) -> set[str] | None:
+def _ids_in_text(task: Gradable, text: str, kinds: Collection[str]) -> set[str] | None:
     gold = {key.casefold() for key in task.answer}
     if gold and gold in (_exactly(task, text), _listed_ids(task, text)):
         return gold
@@ -64,7 +64,7 @@ def _ids_in_text(task: Task, text: str, kinds: Collection[str]) -> set[str] | No
     return set() if declined else _bare_ids(task, said, kinds) or None
 
 
-def are_right_ids(task: Task, reply: str, items: list[str] | None, kinds: Collection[str]) -> bool:
+def are_right_ids(task: Gradable, reply: str, items: list[str] | None, kinds: Collection[str]) -> bool:
     gold = {key.casefold() for key in task.answer}
     kinds = {*map(str.casefold, kinds), *(key.partition(":")[0] for key in gold if ":" in key)}
     if items is None:

@@ -125,7 +125,10 @@ class Margins:
         )
 
     def cuts_a_word(self) -> bool:
-        """`refundable` in `non-refundable`, and `12` in `12B`, but not `3` in `3kg`."""
+        """Whether the run is part of a word.
+
+        `refundable` in `non-refundable`, and `12` in `12B`, but not `3` in `3kg`.
+        """
         if self.before and self.run[0].joined:
             return True
         return (
@@ -150,7 +153,10 @@ class Margins:
         return bool(offered & set(keys(self.run)) and offered & set(keys(margin)))
 
     def restates_before(self) -> bool:
-        """`The bus stops at`, for `Where does the bus stop?`. A word that modifies the value is not."""
+        """Whether the lead restates the question.
+
+        `The bus stops at`, for `Where does the bus stop?`. A word that modifies the value is not.
+        """
         *earlier, last = self.before
         opens = not earlier or earlier[-1].key in ARTICLES | COPULAS
         named = self.is_amount or _stem(last.key) in self.question.sought
@@ -183,13 +189,13 @@ class Margins:
         return self.after[3:]
 
     def is_sought(self, margin: Terms) -> bool:
-        """`Rhine` may stand for `Rhine Gorge` after `Which gorge?`."""
+        """Whether the question names the term. `Rhine` may stand for `Rhine Gorge` after `Which gorge?`."""
         return (
             len(margin) == 1 and _stem(margin[0].key) in self.question.sought and not is_decisive(margin[0])
         )
 
     def without_more_of_the_date(self) -> "Margins":
-        """`3 March 1999` holds `1999`."""
+        """Drops the rest of a date. `3 March 1999` holds `1999`."""
         if not all(term.kind == "date" for term in self.run):
             return self
         before, after = list(self.before), list(self.after)
@@ -202,7 +208,10 @@ class Margins:
         return Margins(before, self.run, after, self.question)
 
     def describes_a_name(self) -> bool:
-        """`actress Dakota Johnson` and `Dr. Joseph Murray`, but not `son of Joseph Murray`."""
+        """Whether a title precedes a name.
+
+        `actress Dakota Johnson` and `Dr. Joseph Murray`, but not `son of Joseph Murray`.
+        """
         last = self.before[-1]
         # One word may be no name, as in `head Nurse`, so it needs a title or a longer description.
         introduced = self.run[0].text.istitle() and (last.key in _TITLES or len(content(self.before)) > 2)
@@ -215,7 +224,10 @@ class Margins:
         )
 
     def locates_a_place(self) -> bool:
-        """`Edmonton, Alberta` and `Burj Khalifa in Dubai`, where a place is asked for."""
+        """Whether a wider place follows.
+
+        `Edmonton, Alberta` and `Burj Khalifa in Dubai`, where a place is asked for.
+        """
         first, *rest = self.after
         wider = rest if first.key == "in" else self.after if "," in first.gap else ()
         return (

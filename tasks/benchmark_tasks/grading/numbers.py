@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import pairwise
 
+from benchmark_tasks.grading.gradable import Gradable
 from benchmark_tasks.grading.numerals import ORDINALS, POWERS, same_number
 from benchmark_tasks.grading.replies import CITATION, affirmed, without_bullet
 from benchmark_tasks.grading.terms import Term, Terms, signed, terms_of
 from benchmark_tasks.grading.units import DIMENSION, unit_named
-from benchmark_tasks.suites.task import Task
 
 _ID = re.compile(r"\b[^\W\d]\w*:\w+")
 _EQUALS = re.compile(r"(?<![<>!])=(?!<)")
@@ -73,7 +73,7 @@ def quantities(text: str, question: str = "") -> set[Decimal]:
     }
 
 
-def numbers(task: Task, text: str) -> set[str]:
+def numbers(task: Gradable, text: str) -> set[str]:
     """The numbers that a text offers as the answer. A right one is spelt as the task spells it."""
     text = _EQUALS.split(without_bullet(text))[-1]
     text = signed(text)

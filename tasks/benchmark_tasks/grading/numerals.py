@@ -31,7 +31,7 @@ IN_DIGITS = (
 
 
 def from_digits(text: str) -> Decimal:
-    """A comma is the decimal mark only where it cannot be parting thousands."""
+    """Reads a number in digits. A comma is the decimal mark only where it cannot be parting thousands."""
     if re.search(r"^0,|\.\d{3},|,\d\d?(?:[eE].*)?$", text):
         text = text.replace(".", "").replace(",", ".")
     return Decimal(re.sub("[, ']", "", text))

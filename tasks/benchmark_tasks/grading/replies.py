@@ -114,7 +114,10 @@ def passages(reply: str) -> Iterator[tuple[str, bool]]:
 
 
 def sentences(text: str) -> list[str]:
-    """An afterthought such as `Or maybe B.` stays with the sentence that it weakens."""
+    """Cuts a text into sentences.
+
+    An afterthought such as `Or maybe B.` stays with the sentence that it weakens.
+    """
     return [sentence for sentence in _SENTENCE.split(text) if sentence.strip()]
 
 
@@ -127,7 +130,7 @@ def affirmed(text: str, question: str) -> str:
 
 
 def without_bullet(line: str) -> str:
-    """A dash before a lone amount may be its sign, so it stays."""
+    """Drops a leading bullet. A dash before a lone amount may be its sign, so it stays."""
     return line if re.match(r"- [^\w\s-]?\d[^\n]*\Z", line) else BULLET.sub("", line)
 
 

@@ -16,8 +16,9 @@ Kind = Literal["word", "number", "unit", "date", "bound", "symbol"]
 
 @dataclass(frozen=True)
 class Term:
-    """`key` is the value, and `text` its spelling. `gap` is what stood between it and the term before.
+    """A word, number, date or unit.
 
+    `key` is the value, and `text` its spelling. `gap` is what stood between it and the term before.
     `detail` is what a writer may leave out but not change, such as the accents of a Latin word.
     """
 
@@ -238,7 +239,7 @@ def terms_of(text: str) -> tuple[Term, ...]:
 
 
 def number_of(term: Term) -> Decimal | None:
-    """`007` is a code, and no number."""
+    """A term's number, if it is one. `007` is a code, and no number."""
     return Decimal(term.key) if term.kind == "number" and not re.match(r"-?0\d", term.key) else None
 
 

@@ -106,7 +106,10 @@ class SuiteFolder:
         return Stream(store.records, store.size) if suite.streamed else self.records(snapshot)
 
     def capture(self, suite: Suite) -> Candidate:
-        """A live source's failure is kept, to fail a check: nobody watches a scheduled refresh."""
+        """Writes the source's data as the candidate.
+
+        A live source's failure is kept, to fail a check: nobody watches a scheduled refresh.
+        """
         try:
             found, failure = suite.capture(), None
         except CtxbenchError as error:
@@ -129,7 +132,10 @@ class SuiteFolder:
         raise self._missing("candidate")
 
     def problems(self, suite: Suite, candidate: Candidate) -> Mapping[str, str | None]:
-        """By the name of the check. When the fetch failed, the others have nothing to look at."""
+        """What each check finds.
+
+        By the name of the check. When the fetch failed, the others have nothing to look at.
+        """
         if candidate.failure:
             return {FETCHED_WHOLE: candidate.failure}
         records = self._records_for(suite, candidate)

@@ -13,5 +13,5 @@ def in_turns(groups: Iterable[Iterable[Item]]) -> Iterator[Item]:
 
 
 def shuffled(names: Iterable[str], seed: int) -> list[str]:
-    """A name's place does not depend on the others."""
+    """Shuffles names by a seed. A name's place does not depend on the others."""
     return sorted(names, key=lambda name: Random(f"{seed}:{name}").random())

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, cast
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, PositiveInt
 
@@ -12,9 +12,7 @@ from benchmark_tasks.data.chat import Reply, Request
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.settings import Distinct, Listed, StudyPath
 from benchmark_tasks.data.snapshot import Snapshot
-from benchmark_tasks.data.sources.detection import is_question_set, kind_of
 from benchmark_tasks.data.sources.source import CONTEXT_BUDGET, Source
-from benchmark_tasks.suites.kinds import SUITE_KINDS as SUITE_KINDS
 from benchmark_tasks.suites.task import Task
 
 RECORDS = "records"
@@ -121,18 +119,3 @@ class Suite(Source):
     def harnesses_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
         """Those on which the strategy makes sense."""
         return [name for name in listed if strategy != "memory_search" or name == "openclaw"]
-
-
-def suite_class(kind: str, question_set: bool) -> type[Suite]:
-    if not question_set:
-        return cast(type[Suite], SUITE_KINDS.load(kind))
-    from benchmark_tasks.suites.question_sets.suite import SETS
-
-    if kind not in SETS:
-        raise ValueError(f"a question set is of the kind {' or '.join(SETS)}")
-    return SETS[kind]
-
-
-def suite_for(data: Path) -> Suite:
-    """The suite, with default settings, for data that comes with no study."""
-    return suite_class(kind := kind_of(data), is_question_set(data))(kind=kind, data=data)

@@ -1,3 +1,5 @@
+"""A task: a question, its answer and its evidence."""
+
 from collections.abc import Mapping
 from typing import Literal
 

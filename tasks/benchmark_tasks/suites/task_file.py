@@ -12,7 +12,7 @@ from string import ascii_uppercase
 from typing import Any, get_args
 from warnings import catch_warnings
 
-from benchmark_tasks.data.dates import moment_readings, parse_date
+from benchmark_tasks.data.dates import moment_readings, parse_date, settled_orders
 from benchmark_tasks.data.errors import CtxbenchError, nearest, some
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.data.rows import column_name
@@ -31,7 +31,10 @@ _RECORD_ID = re.compile(r"[a-z][a-z0-9_]*:(?!//)[^\s@]+")
 
 @dataclass(frozen=True)
 class TaskFile:
-    """`untyped` has the IDs of the tasks whose type was inferred, or is left to their query's result."""
+    """A file's tasks.
+
+    `untyped` has the IDs of the tasks whose type was inferred, or is left to their query's result.
+    """
 
     tasks: tuple[Task, ...]
     warnings: tuple[str, ...]
@@ -127,10 +130,10 @@ def _answer(kind: TaskType, given: object, choices: tuple[str, ...], quoted: boo
 
 
 def _date_orders(rows: list[tuple[int, Any]]) -> set[str]:
-    """25/04/2025 in one task says how to read 03/04/2025 in another."""
+    """The orders of day and month that the tasks' dates settle."""
     fields = (field for _, row in rows if isinstance(row, dict) for field in row.items())
     readings = (moment_readings(str(value)) for key, value in fields if column_name(key) == "asked_at")
-    return {order for ways in readings if len(ways) == 1 for order in ways}
+    return settled_orders(readings)
 
 
 def _day(text: str, orders: set[str]) -> str:
@@ -208,8 +211,9 @@ def _fields(row: object, known: tuple[str, ...], ignored: set[str]) -> dict[str,
 
 
 def read_task_file(path: Path, quoted: bool = False, queries: bool = False) -> TaskFile:
-    """With `quoted`, evidence is passages and not IDs, and a task can name its `document`.
+    """Reads a user's tasks.
 
+    With `quoted`, evidence is passages and not IDs, and a task can name its `document`.
     With `queries`, a task may have `sql` in place of its answer, and the caller runs it.
     """
     tasks: dict[str, Task] = {}

@@ -8,7 +8,7 @@ import Stemmer
 
 from benchmark_assets.strategies.text.english import GRAMMAR, NUMBERS
 from benchmark_assets.strategies.text.words import words
-from benchmark_tasks.data.readers.documents.sentences import sentence_spans
+from benchmark_tasks.data.sentences import sentence_spans
 
 Span = tuple[int, int]
 

@@ -46,7 +46,10 @@ Name = Annotated[str, _like(r"[\w.$-]+", "give only the name, such as X-Api-Key 
 
 
 def public(url: str) -> str:
-    """Without its login, its query or a token in its path. A short hash tells such addresses apart."""
+    """An address that is safe to show.
+
+    Without its login, its query or a token in its path. A short hash tells such addresses apart.
+    """
     parts = urlsplit(url)
     path = _TOKEN.sub("…", parts.path.partition(";")[0])
     shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
@@ -95,7 +98,7 @@ class AtUrl(Live):
         return Web(self.timeout, megabytes).get(url, str(self), secret_headers=headers)
 
     def without_key(self, body: bytes) -> bytes:
-        """Some services repeat the key in links to their own pages."""
+        """Blanks the key in a reply. Some services repeat the key in links to their own pages."""
         if len(key := self._key()) >= SHORTEST_KEY:
             for form in (key, quote(key, safe=""), key.replace("/", r"\/")):
                 body = body.replace(form.encode(), b"[key]")

@@ -49,7 +49,10 @@ def _readings(entry: Any) -> tuple[str, dict[str, str]]:
 
 
 def days_of(entries: Sequence[Any], where: object, order: str | None) -> list[str]:
-    """A time with a zone gives its day in UTC. 29/06/2025 in one item says how to read 03/06/2025."""
+    """Each item's ISO day.
+
+    A time with a zone gives its day in UTC. 29/06/2025 in one item says how to read 03/06/2025.
+    """
     read = list(map(_readings, entries))
     settled = {order} if order else settled_orders(ways for _, ways in read)
     days = []

@@ -40,7 +40,10 @@ class RecordsSource(Source):
         return checks.inside(self.bounds)(records) if placed else None
 
     def in_order(self, records: Sequence[Record]) -> Sequence[Record]:
-        """A table's rows are in its own order. Those of several versions have none."""
+        """Sorts by row, or else by a hash.
+
+        A table's rows are in its own order. Those of several versions have none.
+        """
         places = {record.row for record in records} - {0}
         if len(places) == len(records):
             return sorted(records, key=lambda record: record.row)

@@ -31,7 +31,7 @@ _LOOSE = re.compile(
 
 @dataclass(frozen=True)
 class Asked:
-    """`unplaced` lists the tasks that name a turn which the history lacks."""
+    """A history and its tasks. `unplaced` lists the tasks that name a turn which the history lacks."""
 
     history: History
     tasks: list[Task]

@@ -62,7 +62,7 @@ class _Turns:
         self._named = {key: [key] for key in self._texts} | self._named
 
     def of(self, given: str, conversation: str) -> list[str]:
-        """`conversation` settles a quote that several turns hold."""
+        """The turns that evidence names. `conversation` settles a quote that several turns hold."""
         names = [given] if given in self._named else re.split(r"\s*[,;|\n]\s*", given.strip("[]"))
         if all(name in self._named for name in names):
             if twice := self._repeated.intersection(names):
@@ -95,7 +95,7 @@ def _resolved(task: Task, turns: _Turns, last_day: str | None) -> Task:
 
 
 def from_file(file: TaskFile, records: Sequence[Record], path: Path) -> list[Task]:
-    """A task with no date is asked on the day of the last turn."""
+    """Ties a file's tasks to turns. A task with no date is asked on the day of the last turn."""
     turns, last_day = _Turns(records), max(record.updated for record in records)
     tasks, problems = [], []
     for task in file.tasks:
@@ -122,7 +122,10 @@ def asked_too_early(tasks: Sequence[Task], records: Sequence[Record], path: Path
 
 
 def asked_alike(tasks: Sequence[Task]) -> Iterator[Task]:
-    """A prompt that asks for a number, or for true or false, would give away that there is an answer."""
+    """Asks every task as text, where some have no answer.
+
+    A prompt that asks for a number, or for true or false, would give away that there is an answer.
+    """
     any_unanswerable = any(not (task.answer or task.rubric) for task in tasks)
     words = {truth: word for word, truth in TRUTHS.items()}
     for task in tasks:

@@ -31,7 +31,10 @@ def _movable(task: Task) -> int:
 
 
 def balanced(tasks: Iterable[Task], seed: int) -> Iterator[Task]:
-    """Each answer goes to the position least used so far, so that the first N tasks are balanced too."""
+    """Reorders each task's choices.
+
+    Each answer goes to the position least used so far, so that the first N tasks are balanced too.
+    """
     used = Counter[tuple[int, int]]()
     for task in tasks:
         if task.type != "choice":

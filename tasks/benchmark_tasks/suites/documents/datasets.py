@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.documents.datasets import Answer, is_squad, read_leval, read_squad
 from benchmark_tasks.data.readers.documents.document import flat
-from benchmark_tasks.data.readers.documents.sentences import sentence_spans
+from benchmark_tasks.data.sentences import sentence_spans
 from benchmark_tasks.suites.task import Task
 
 _OPTION = re.compile(r"\n *\(([A-Z])\)")

@@ -103,7 +103,10 @@ def _resolved(task: Task, documents: Documents, quotes: Quotes, apart: bool) -> 
 
 
 def from_file(file: TaskFile, documents: Documents, path: Path, apart: bool) -> list[Task]:
-    """`apart` means that each document is a store, so that each task needs one."""
+    """Ties a file's tasks to passages.
+
+    `apart` means that each document is a store, so that each task needs one.
+    """
     quotes, turns = Quotes(chain(*documents.values())), cycle(documents)
     tasks, problems = [], []
     for given in file.tasks:
@@ -123,7 +126,10 @@ def from_file(file: TaskFile, documents: Documents, path: Path, apart: bool) -> 
 
 
 def clustered(tasks: Sequence[Task]) -> Iterator[Task]:
-    """By document. Among a few documents, by the passage, the profile or else the task itself."""
+    """Gives each task its cluster.
+
+    By document. Among a few documents, by the passage, the profile or else the task itself.
+    """
     many = len({task.store for task in tasks if task.store}) >= DOCUMENTS_TO_CLUSTER
     profiles: dict[str, str] = {}
     for task in tasks:

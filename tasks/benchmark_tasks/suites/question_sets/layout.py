@@ -17,7 +17,10 @@ Split = Literal["all", "tuning", "held-out"]
 
 
 def is_held_out(key: str) -> bool:
-    """By the first byte of a hash, so the side of a file or question depends on no other. Never change it."""
+    """Whether a key is in the held-out part.
+
+    By the first byte of a hash, so the side of a file or question depends on no other. Never change it.
+    """
     return hashlib.sha256(key.encode()).digest()[0] % 2 == 1
 
 
@@ -75,8 +78,9 @@ def _tasks(path: Path) -> Iterator[Task]:
 
 
 def read_questions(path: Path, split: Split = "all") -> list[Task]:
-    """In the file's order. `store` is the file asked about, and `evidence` has quotations from it.
+    """Reads a set's questions.
 
+    In the file's order. `store` is the file asked about, and `evidence` has quotations from it.
     Questions on one file share a cluster and a side of the split. Where the set has one file only, each
     question stands alone.
     """

@@ -17,7 +17,7 @@ from benchmark_tasks.suites.records.words import words
 
 
 def meaning(value: str, column: Column) -> object:
-    """Equal for two values that would be graded alike."""
+    """A key to compare values by. Equal for two values that would be graded alike."""
     if column.sort == "number":
         return Decimal(value)
     return FLAGS[value.casefold()] if column.sort == "flag" else words(value)

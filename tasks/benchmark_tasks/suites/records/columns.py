@@ -28,7 +28,10 @@ _LABELS = re.compile(r"(?:\b|_)(?:id|no|number|code|zip|postcode|phone|sku|isbn|
 
 @dataclass(frozen=True)
 class Column:
-    """`values` has every cell's value, `distinct` each once, and `shown` the cell that spells each."""
+    """One field's values.
+
+    `values` has every cell's value, `distinct` each once, and `shown` the cell that spells each.
+    """
 
     sort: Sort
     values: Sequence[str]

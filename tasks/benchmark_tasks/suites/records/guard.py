@@ -68,7 +68,10 @@ class Guard:
             self.reserve_part(name, spelt_in(name, question) or mentioned(name, question))
 
     def reserve_part(self, name: str, part: frozenset[str]) -> None:
-        """A whole name needs no reserving: it fits its own record better than any longer name."""
+        """Keeps padding from a part of a name.
+
+        A whole name needs no reserving: it fits its own record better than any longer name.
+        """
         if part != set(words(name)):
             self.reserve(part)
 

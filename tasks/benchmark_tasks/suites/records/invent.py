@@ -76,7 +76,7 @@ class Inventor:
         return True
 
     def look_alike(self, name: str) -> str:
-        """One edit away from a name, or more once those are used up."""
+        """Invents a similar name. One edit away from a name, or more once those are used up."""
         return next(made for tries in count() if self._claim(made := self._edited(name, 1 + tries // 3)))
 
     def _spliced(self, word: str) -> str:
@@ -86,7 +86,10 @@ class Inventor:
         return head + (tail[-2:].upper() if word.isupper() else tail.lower())
 
     def recombined(self, like: Record) -> str:
-        """As long as the given record's name and with one of its ends; the rest comes from other names."""
+        """Invents a name from real ones.
+
+        As long as the given record's name and with one of its ends; the rest comes from other names.
+        """
         own = _pieces(like.name)
         for _ in range(6 if len(own) == 1 else 0):  # or a name of one word would always be real
             if self._claim(name := self._spliced(own[0])):

@@ -25,7 +25,7 @@ def _amount(before: str, after: str, marks: tuple[str, str], places: int | None,
 
 
 def amount_looks(shown: str) -> Iterator[Look]:
-    """With the cell's own unit or currency sign."""
+    """The ways to spell an amount. With the cell's own unit or currency sign."""
     if found := _AMOUNT.fullmatch(shown):
         for marks, places in product(_MARKS, (None, 2, 1, 3)):
             yield partial(_amount, found[1], found[2], marks, places)

@@ -139,7 +139,10 @@ class Padding:
         return None
 
     def version(self, of: Record, kind: str, day: str, before: Record | None = None) -> Record:
-        """An older version differs a little from the one after it. A stale conflict differs more."""
+        """Adds a version of a record.
+
+        An older version differs a little from the one after it. A stale conflict differs more.
+        """
         self._days.add((of.id, day))
         earlier = self._earlier(of, before or of, 1 if kind == "older_version" else 3)
         key = self.inventor.id_like(self._rng.choice(self._real_of[of.kind]))

@@ -209,7 +209,7 @@ def _fill(frame: str, ask: Ask, names: Sequence[str], dates: Sequence[str]) -> s
 
 
 def verbatim(ask: Ask, rng: Random, style: Style = "network") -> str:
-    """A title is a sentence of its own, so it is quoted."""
+    """Words a question with its names in full. A title is a sentence of its own, so it is quoted."""
     frame = rng.choice(_frames(ask, style)[0])
     if style != "flag" and ask.shape in FIELDS and _NO_NOUN.search(said(ask.onward or ask.label)):
         frame = frame.replace(slot := "{onward}" if ask.onward else "{label}", f"{slot} field")

@@ -48,7 +48,7 @@ class Prose:
                     yield phrase
 
     def rare_phrase(self, record: Record, label: str) -> str | None:
-        """No other record has all its words, in any order."""
+        """A phrase that marks the record. No other record has all its words, in any order."""
         phrases = [phrase for phrase in self._phrases(record, label) if self._holding(phrase) == 1]
         return self._rng.choice(phrases) if phrases else None
 
@@ -93,7 +93,10 @@ class Prose:
         return re.sub(r"(?<![\d,.])[1-9]", lambda _: str(self._rng.randint(1, 9)), " ".join(made))
 
     def text_like(self, like: Record, label: str) -> str:
-        """With as many sentences as the given record's. Empty if no new text is free of the phrases."""
+        """Invents a text.
+
+        With as many sentences as the given record's. Empty if no new text is free of the phrases.
+        """
         pool, made = self._pool(like.kind, label), list[str]()
         size = len(_SENTENCE.split(like.fields[label]))
         for _ in range(8 if pool else 0):

@@ -75,7 +75,7 @@ def _covers(text: str, name: str) -> bool:
 
 
 def retyped(name: str, guard: Guard, exists: bool, rng: Random) -> str:
-    """One or two slips, or none if every try could be taken for another real name."""
+    """Mistypes a name. One or two slips, or none if every try could be taken for another real name."""
     slips: list[Slip] = [_typo, _contracted, _clipped, _reordered, *([_shortened] if exists else [])]
     for _ in range(10):
         typed = name

@@ -64,7 +64,10 @@ class TableGenerator(Generator):
         return super().why_not(behaviour)
 
     def behaviours(self) -> list[str]:
-        """A table that does not date its rows has no past to ask about, which is no shortfall."""
+        """Those that suit the table.
+
+        A table that does not date its rows has no past to ask about, which is no shortfall.
+        """
         timeless = not (self._padding.dated or self._padding.news or self._earlier)
         return [name for name in super().behaviours() if not (timeless and name in OVER_TIME)]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby, pairwise
 
+from benchmark_tasks.data.dates import MONTHS
 from benchmark_tasks.data.record import Record
 
 DAY = timedelta(days=1)
@@ -16,7 +17,10 @@ ENOUGH_PERIODS = 6
 
 @dataclass(frozen=True)
 class Period:
-    """`slots` has every time at which a reading is due, and is empty where readings keep no rhythm."""
+    """A stretch of readings.
+
+    `slots` has every time at which a reading is due, and is empty where readings keep no rhythm.
+    """
 
     phrase: str
     first: str
@@ -46,7 +50,7 @@ def _months(readings: Sequence[Record]) -> list[Period]:
         year, number, inside = int(month[:4]), int(month[5:]), tuple(found)
         first, last = f"{month}-01", f"{month}-{calendar.monthrange(year, number)[1]}"
         if readings[0].id <= first and last <= readings[-1].id and len(inside) >= SHORTEST:
-            phrase = f"in {calendar.month_name[number]} {year}"
+            phrase = f"in {MONTHS[number - 1].title()} {year}"
             periods.append(Period(phrase, first, last, inside, _slots(first, last, DAY, inside)))
     return periods
 

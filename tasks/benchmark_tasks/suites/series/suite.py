@@ -49,7 +49,10 @@ class SeriesSuite(SeriesSource, Suite):
     tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = 4
 
     def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
-        """A later snapshot corrects an earlier one's reading of the same time."""
+        """Merges the snapshots' readings.
+
+        A later snapshot corrects an earlier one's reading of the same time.
+        """
         versions = (*earlier, current) if self.history else (current,)
         return list({record.id: record for version in versions for record in version.records}.values())
 

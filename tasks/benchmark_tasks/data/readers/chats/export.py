@@ -51,7 +51,10 @@ class File:
 
 @dataclass(frozen=True)
 class Export:
-    """`files` go by their path inside the export. A format notes in `left_out` and `warnings` as it reads."""
+    """A chat export.
+
+    `files` go by their path inside the export. A format notes in `left_out` and `warnings` as it reads.
+    """
 
     path: Path
     files: dict[str, File]

@@ -87,7 +87,7 @@ def turn_of(value: object, place: str, conversation: str = "") -> Said:
 
 
 def messages_in(value: object) -> list[Any] | None:
-    """None for a line that is one turn."""
+    """The messages that a value lists. None for a line that is one turn."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
     fields = fields_of(value)

@@ -38,7 +38,10 @@ class Moment:
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """`names` are what the file calls the turn. They may give an answer away, and reach no store."""
+    """What one speaker said.
+
+    `names` are what the file calls the turn. They may give an answer away, and reach no store.
+    """
 
     speaker: str
     text: str

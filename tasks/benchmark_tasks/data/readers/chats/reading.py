@@ -73,7 +73,10 @@ def _of_dataset(path: Path, only: str | None) -> Iterator[Record]:
 def read_conversations(
     path: Path, only: str | None = None, encoding: str = "utf-8", dates: DateOrder | None = None
 ) -> Capture:
-    """A log's snapshot keeps the log's own IDs, by which a task file may name its evidence."""
+    """Reads a dataset, export or log as turns.
+
+    A log's snapshot keeps the log's own IDs, by which a task file may name its evidence.
+    """
     if not (path.is_file() or path.is_dir()):
         raise CtxbenchError(f"{path} does not exist. Give a chat export or log, or LongMemEval or LoCoMo.")
     if is_dataset(path):

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from benchmark_tasks.data.readers.documents.document import PATH_MARK, Block, Document
-from benchmark_tasks.data.readers.documents.sentences import sentence_spans
 from benchmark_tasks.data.readers.documents.table import CELL_MARK, repeated
 from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.sentences import sentence_spans
 from benchmark_tasks.data.tokens import count_tokens
 
 PASSAGE_TOKENS = 120
@@ -127,7 +127,10 @@ def _joined(document: Document, most: int) -> list[_Passage]:
 
 
 def passages_of(document: Document, most: int = PASSAGE_TOKENS, among_others: bool = False) -> list[Record]:
-    """Each shows its headings. The title is shown once, or on all where a store has several documents."""
+    """Cuts a document into passages.
+
+    Each shows its headings. The title is shown once, or on all where a store has several documents.
+    """
     records = []
     for number, passage in enumerate(_joined(document, most), 1):
         section = PATH_MARK.join(passage.block.section)

@@ -10,7 +10,10 @@ PATH_MARK = " > "
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """`place` is where it starts. `lines` are cut only between lines, and a `table` opens with its header."""
+    """A piece of a document.
+
+    `place` is where it starts. `lines` are cut only between lines, and a `table` opens with its header.
+    """
 
     text: str
     place: int
@@ -67,7 +70,10 @@ def _same(one: str, other: str) -> bool:
 
 
 def titled(blocks: Iterable[Block], name: str) -> tuple[str, list[Block]]:
-    """As `outlined`, where a banner or a running header may come first. No section repeats the title."""
+    """Finds a document's title.
+
+    As `outlined`, where a banner or a running header may come first. No section repeats the title.
+    """
     given = [block for block in blocks if block.text.strip()]
     headings = [at for at, block in enumerate(given) if block.kind == "heading"]
     if headings[:2] == [0, 1] and _same(given[0].text, given[1].text):

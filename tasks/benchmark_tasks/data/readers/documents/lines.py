@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from benchmark_tasks.data.readers.documents.document import Block, flat
-from benchmark_tasks.data.readers.documents.sentences import sentence_spans
 from benchmark_tasks.data.readers.documents.table import Row, table_block
+from benchmark_tasks.data.sentences import sentence_spans
 
 WIDEST_WRAP = 200
 _NARROWEST_COLUMN = 22
@@ -31,8 +31,9 @@ _ENDING = re.compile(r"ish\w*|less\w*|ness|ing\w?|e[rd]s?|est|ly|way\w?|light\w*
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """`level` is above zero where the source itself marks a heading. `apart` means space above it.
+    """A line of text.
 
+    `level` is above zero where the source itself marks a heading. `apart` means space above it.
     With `rows`, it stands for a whole table, which may have a `header`.
     """
 
@@ -157,7 +158,10 @@ def _table(line: Line, words: Counter[str], known_parts: set[str]) -> Block:
 
 
 def blocks_of(lines: Sequence[Line], paged: bool = False, guess: bool = True) -> Iterator[Block]:
-    """Where the source marks no headings, `guess` takes a short line above prose for one."""
+    """Joins lines into blocks.
+
+    Where the source marks no headings, `guess` takes a short line above prose for one.
+    """
     guess_headings = guess and sum(line.level > 0 for line in lines) < 2
     width = _width([line for line in lines if not line.rows])
     spaced = sum(line.apart for line in lines) > len(lines) / 20

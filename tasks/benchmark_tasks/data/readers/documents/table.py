@@ -67,7 +67,7 @@ def table_block(header: Row, rows: Sequence[Row], place: int) -> Block:
 
 
 def table_blocks(rows: Sequence[Row], marked: int, place: int) -> Iterator[Block]:
-    """A row of one cell covers the table's width, and at the top it is a title."""
+    """Turns a table into blocks. A row of one cell covers the table's width, and at the top it is a title."""
     start = next((at for at, row in enumerate(rows) if len(row) > 1 and any(row)), len(rows))
     yield from (Block(flat(row[0]), place) for row in rows[:start] if row)
     if rest := [row for row in rows[start:] if any(row)]:

@@ -94,7 +94,7 @@ def _numbers(column: str, values: Counter[str]) -> _Read[str] | None:
 
 
 def code(cell: str) -> str:
-    """A column of whole numbers with a gap in it is often saved as 3.0, 4.0."""
+    """Drops a code's `.0`. A column of whole numbers with a gap in it is often saved as 3.0, 4.0."""
     return cell[:-2] if cell.endswith((".0", ",0")) and cell[:-2].isdecimal() else cell
 
 

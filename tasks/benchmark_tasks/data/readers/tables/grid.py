@@ -103,7 +103,7 @@ def table_of_grid(
     separator: str = "",
     shown: Mapping[int, Mapping[int, str]] | None = None,
 ) -> Table:
-    """`grid` has each row's number in the file, and its cells.
+    """Makes a table of rows of cells. `grid` has each row's number in the file, and its cells.
 
     `shown` has, by row number and place, the cells that a workbook shows in a format.
     """

@@ -37,7 +37,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Header:
-    """`rows` hold the headings, and the data starts at `start` among the rows given."""
+    """A table's header. `rows` hold the headings, and the data starts at `start` among the rows given."""
 
     headings: Sequence[str]
     rows: Sequence[Row]
@@ -150,7 +150,10 @@ def _is_data(row: Row, body: Sequence[Row]) -> bool | None:
 
 
 def find_header(head: Sequence[Row], given: int | str | None, unit: str) -> Header:
-    """`head` has the first rows that are not empty, and `given` is the setting `header`."""
+    """Finds the header among the first rows.
+
+    `head` has the first rows that are not empty, and `given` is the setting `header`.
+    """
     unnamed = [""] * len(head[0].cells)
     if isinstance(given, str):
         return Header(unnamed, (), 0)

@@ -120,7 +120,7 @@ def _flat(
 
 
 def table_of_objects(objects: Iterable[tuple[str, Any]], where: str, title: str) -> Table:
-    """`objects` has each row's place, and its values by key."""
+    """Makes a table of objects. `objects` has each row's place, and its values by key."""
     columns: dict[str, str] = {}
     rows, places, texts = [], [], set()
     for place, found in objects:
@@ -190,7 +190,10 @@ def _at(value: Any, path: str) -> Any:
 
 
 def table_of_json(text: str, rows: str | None, where: str, title: str) -> Table:
-    """`rows` is a dotted path to the list of rows. Without one, it is the longest list."""
+    """Reads JSON as a table.
+
+    `rows` is a dotted path to the list of rows. Without one, it is the longest list.
+    """
     document = parsed_json(text, where)
     notes = {}
     if rows:

@@ -24,7 +24,7 @@ _OF_THE_FILE = re.compile(
 
 
 def singular(word: str) -> str | None:
-    """None for a word that is not a plural."""
+    """A plural's singular. None for a word that is not a plural."""
     if word in _IRREGULAR:
         return _IRREGULAR[word]
     if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
@@ -41,7 +41,7 @@ def of_title(title: str) -> str | None:
 
 
 def kind_of(title: str, ids: Sequence[str]) -> str:
-    """`part` for a table whose ID is `part_no`, or else for parts.csv."""
+    """What one row is called. `part` for a table whose ID is `part_no`, or else for parts.csv."""
     if len(ids) == 1 and headings.ID_SUFFIX.search(ids[0]):
         stem = headings.ID_SUFFIX.sub("", ids[0]).rpartition("_")[2]
         if re.fullmatch(r"[a-z]{3,30}", stem) and not (_OF_THE_FILE.fullmatch(stem) or headings.is_id(stem)):

@@ -71,7 +71,10 @@ def name_columns(table: Table, kind: str, free: Sequence[str]) -> tuple[str, ...
 
 
 def start_column(table: Table, settings: TableSettings, names: Sequence[str]) -> str | None:
-    """A date makes versions of rows that share a name, which only the user can say that they are."""
+    """The column that dates the rows.
+
+    A date makes versions of rows that share a name, which only the user can say that they are.
+    """
     if settings.time:
         return time_column(table, settings)
     if len({name.casefold() for name in names}) < len(names):

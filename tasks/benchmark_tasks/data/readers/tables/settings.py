@@ -1,3 +1,5 @@
+"""How a table is read, where the user says so."""
+
 from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt

@@ -1,3 +1,5 @@
+"""A table of text cells, whatever format it came in."""
+
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
@@ -92,7 +94,7 @@ def one_line(text: str) -> str:
 
 
 def label(heading: str) -> str:
-    """`Unit Price (EUR)` is `unit_price_eur`."""
+    """A heading as a label. `Unit Price (EUR)` is `unit_price_eur`."""
     return re.sub(r"[\s_.,:;|()\[\]\ufeff-]+", "_", one_line(heading).casefold()).strip("_")
 
 

@@ -42,7 +42,7 @@ class _Sheet:
         row[at] = cell
 
     def grid(self, where: str) -> Iterator[tuple[int, list[str]]]:
-        """Without the empty columns on the left."""
+        """The sheet's rows. Without the empty columns on the left."""
         width = max(map(len, self.rows.values()), default=0)
         refuse_oversize(len(self.rows) - 1, width, where)
         left = next((at for at in range(width) if any(self.get(number, at) for number in self.rows)), 0)

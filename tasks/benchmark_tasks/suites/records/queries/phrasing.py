@@ -225,7 +225,10 @@ class Phrasing:
         }
 
     def worded(self, question: Question, several: bool, rows: int) -> tuple[str, str]:
-        """`several` says that the answer is a list, and `rows` how many rows match."""
+        """Puts a question into words.
+
+        `several` says that the answer is a list, and `rows` how many rows match.
+        """
         frames = [each.split("|") for each in FRAMES[self._form(question, several)]]
         plain, casual = (self._rng.choice(each).format_map(self._slots(question, rows)) for each in frames)
         return plain, self._rng.choice((casual, casual.lower()))

@@ -42,7 +42,7 @@ def items_of(cell: str) -> list[str]:
 
 
 class Column:
-    """`cells` are as a query sees them, and `shown` as a model does."""
+    """One column of a table. `cells` are as a query sees them, and `shown` as a model does."""
 
     def __init__(self, heading: str, cells: Sequence[str], shown: Sequence[str]) -> None:
         self.heading, self.cells, self._shown = heading, cells, shown
@@ -66,7 +66,10 @@ class Column:
 
     @property
     def is_usable(self) -> bool:
-        """It has a heading and two or more values, which come through a query as they are."""
+        """Whether it can be asked about.
+
+        It has a heading and two or more values, which come through a query as they are.
+        """
         if len(self.counts) < 2 or re.fullmatch(r"column_\d+|unnamed.*|[\W_]*", self.heading):
             return False
         numbers = filter(NUMBER.fullmatch, self.counts)
@@ -97,7 +100,10 @@ class Column:
 
     @cached_property
     def is_category(self) -> bool:
-        """Its values repeat, and no two are spellings of one, so they can be counted and grouped."""
+        """Whether it is a category.
+
+        Its values repeat, and no two are spellings of one, so they can be counted and grouped.
+        """
         if self.sort not in ("text", "time", "label") or len(self.counts) > 0.75 * self.counts.total():
             return False
         apart = len(set(map(float, self.counts)) if self.numeric else set(self._spellings))

@@ -17,7 +17,10 @@ GROUPINGS: tuple[Operation, ...] = ("mode", "top_sum", "top_avg")
 
 
 class Condition(BaseModel, frozen=True):
-    """`in` has two values, and the others one. `has` asks for an item of a cell such as `[Red, Blue]`."""
+    """A test on a column.
+
+    `in` has two values, and the others one. `has` asks for an item of a cell such as `[Red, Blue]`.
+    """
 
     column: str
     operator: Operator

@@ -109,7 +109,10 @@ def _agrees(task: Task, found: set[Any]) -> bool:
 
 
 def disagreements(store: Store, tasks: Sequence[Task]) -> list[str]:
-    """Also checks that the evidence alone, where there is any, gives the answer."""
+    """Lists the tasks whose answer works out otherwise.
+
+    Also checks that the evidence alone, where there is any, gives the answer.
+    """
     queried = [task for task in tasks if "query" in task.derivation]
     records = [record for record in store.records() if record.kind != FOOTER] if queried else []
     problems = []

@@ -42,7 +42,10 @@ class _Message(Layout):
 
     @property
     def text(self) -> str:
-        """A part is text, a transcript of speech, or a pointer to a picture or a sound."""
+        """The message's words.
+
+        A part is text, a transcript of speech, or a pointer to a picture or a sound.
+        """
         parts = (part.get("text") if isinstance(part, dict) else part for part in self.content.parts)
         text = " ".join(part for part in parts if isinstance(part, str)) or self.content.text
         return _MARKS.sub("", _ENTITY.sub(r"\1", text))
@@ -61,7 +64,7 @@ class _Conversation(Layout):
     create_time: str = ""
 
     def kept(self, place: str) -> list[str]:
-        """With no current node, the branch that was written last."""
+        """The IDs on the current branch. With no current node, the branch that was written last."""
         parents = {key: node.parent for key, node in self.mapping.items()}
         if self.current_node in parents:
             return branch(parents, self.current_node, place)

@@ -43,7 +43,10 @@ class _Message(Layout):
 
     @property
     def said(self) -> str:
-        """`text` runs thinking and answer together, so it counts only where there are no blocks."""
+        """The message's words.
+
+        `text` runs thinking and answer together, so it counts only where there are no blocks.
+        """
         if isinstance(self.content, str):
             return self.content or self.text
         blocks = " ".join(block.shown for block in self.content).strip()

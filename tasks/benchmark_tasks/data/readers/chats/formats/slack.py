@@ -67,7 +67,10 @@ class _Message(Layout):
 
     @property
     def marked_up(self) -> str:
-        """A bot may speak in blocks or attachments alone. The preview of a link is not said."""
+        """The message in Slack's markup.
+
+        A bot may speak in blocks or attachments alone. The preview of a link is not said.
+        """
         attached = (
             f"{each.pretext} {each.title} {each.text}".strip() or each.fallback
             for each in self.attachments

@@ -120,7 +120,10 @@ class WhatsApp:
     in_order: ClassVar[bool] = True
 
     def accepts(self, export: Export) -> bool:
-        """A folder of documents is not an export for holding a chat, unless it is named as one."""
+        """Whether this is WhatsApp's.
+
+        A folder of documents is not an export for holding a chat, unless it is named as one.
+        """
         if export.single:
             return export.path.suffix.casefold() not in (".md", ".log") and _is_chat(export.single)
         if "_chat.txt" in export.files or "whatsapp" in export.path.name.casefold() or export.path.is_file():

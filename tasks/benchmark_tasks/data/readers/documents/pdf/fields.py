@@ -67,7 +67,7 @@ def _box(page: Page, note: dict[str, Any]) -> tuple[float, float, float, float]:
 
 
 def filled_in(page: Page, printed: Words) -> Iterator[Word]:
-    """Each value as one word, on the line of the nearest label beside it."""
+    """Reads a form's fields. Each value as one word, on the line of the nearest label beside it."""
     for note in map(resolve1, resolve1(page.page_obj.annots) or ()):
         if not (isinstance(note, dict) and "Rect" in note and (text := flat(_shown(note)))):
             continue

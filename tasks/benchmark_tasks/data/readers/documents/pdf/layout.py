@@ -43,7 +43,10 @@ class Printed:
 
 @dataclass
 class Page:
-    """`pictured` is the share of the page that pictures cover, and `marks` the points of its curves."""
+    """One page of a PDF.
+
+    `pictured` is the share of the page that pictures cover, and `marks` the points of its curves.
+    """
 
     lines: list[Printed]
     pictured: float
@@ -162,7 +165,10 @@ def _is_only_margin(lines: Sequence[Printed], style: _Style) -> bool:
 
 
 def styled_lines(pages: Sequence[Page]) -> Iterator[Line]:
-    """A line set larger or bolder than most is a heading, and more space than usual starts a paragraph."""
+    """Marks headings and paragraphs.
+
+    A line set larger or bolder than most is a heading, and more space than usual starts a paragraph.
+    """
     style = _Style(pages)
     open_table: tuple[int, Table, Row] | None = None
     for number, lines in enumerate(_without_margins(pages), 1):

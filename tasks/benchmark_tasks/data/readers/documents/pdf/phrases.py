@@ -57,7 +57,7 @@ def _is_stretched(line: Words, gaps: Sequence[float], at: int) -> bool:
 
 
 def phrases_of(line: Words) -> list[list[Word]]:
-    """A list's marker stays with its item, and a currency sign with its amount."""
+    """Groups words into phrases. A list's marker stays with its item, and a currency sign with its amount."""
     gaps = [gap(*pair) for pair in pairwise(line)]
     draws_spaces = sum(word.spaced for word in line) > 1
     phrases = [[line[0]]]

@@ -117,7 +117,10 @@ class _Grid:
             last, held = word, cell
 
     def is_table(self) -> bool:
-        """As against a frame, a chart, or a table that has rules between only some of its columns."""
+        """Whether the rules draw a table.
+
+        As against a frame, a chart, or a table that has rules between only some of its columns.
+        """
         if min(len({cell[axis] for cell in self.words}) for axis in (0, 1)) < 2:
             return False
         if len(self.words) * 8 < len(set(self.owners.values())):

@@ -18,7 +18,7 @@ Phrases = Sequence[Words]
 
 
 def is_row(phrases: Phrases) -> bool:
-    """As against a numbered heading, whose number stands apart too."""
+    """Whether the line is a table's row. As against a numbered heading, whose number stands apart too."""
     if len(phrases) == 2 and _NUMBERING.fullmatch(text_of(phrases[0])):
         return gap(phrases[0][-1], phrases[1][0]) > 3 or is_figure(text_of(phrases[1]))
     return len(phrases) > 1

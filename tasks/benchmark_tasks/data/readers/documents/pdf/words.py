@@ -31,7 +31,7 @@ Span = tuple[float, float]
 
 @dataclass(frozen=True)
 class Table:
-    """`marked` rows at the top are set as a header. A cell keeps its line breaks."""
+    """A table on a page. `marked` rows at the top are set as a header. A cell keeps its line breaks."""
 
     rows: list[list[str]]
     marked: int
@@ -40,7 +40,10 @@ class Table:
 
 @dataclass(slots=True, eq=False)
 class Word:
-    """`base` is its baseline and `order` its turn in the drawing. It may stand for a whole `table`."""
+    """A word on a page.
+
+    `base` is its baseline and `order` its turn in the drawing. It may stand for a whole `table`.
+    """
 
     text: str
     left: float
@@ -150,7 +153,7 @@ def words_of(chars: Sequence[Drawn]) -> dict[int, list[Word]]:
 
 
 def lines_of(words: Iterable[Word]) -> list[list[Word]]:
-    """From the top down, each from left to right. A table is a line of its own."""
+    """Groups words into lines. From the top down, each from left to right. A table is a line of its own."""
     lines: list[list[Word]] = []
     for word in sorted(words, key=lambda each: each.base):
         first = lines[-1][0] if lines else None

@@ -60,7 +60,10 @@ class Body:
         self._runs, self._styles, self._numbering = runs, runs.styles, numbering
 
     def blocks(self, body: Element) -> list[Block]:
-        """Each has the number of its paragraph or table. With no heading styles, a bold line is one."""
+        """Reads the body as blocks.
+
+        Each has the number of its paragraph or table. With no heading styles, a bold line is one.
+        """
         blocks = [
             replace(block, place=place)
             for place, part in enumerate(_parts(body, "p", "tbl", "altChunk"), 1)

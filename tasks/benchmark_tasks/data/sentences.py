@@ -1,3 +1,5 @@
+"""Cuts a text into sentences."""
+
 import re
 from itertools import pairwise
 

@@ -1,1 +1,0 @@
-"""Serves a `retention` suite by the OpenEnv protocol."""
