@@ -1,4 +1,4 @@
-"""OpenAI's chat format, from the server's side."""
+"""OpenAI's chat format, from the server's side. Its SDK's types would add to the cell's measured memory."""
 
 import json
 import time

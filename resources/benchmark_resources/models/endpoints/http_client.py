@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx
 
-from benchmark_resources.models.endpoints.events import events_in
+from benchmark_resources.models.endpoints.events import events_in, under
 
 MOST_BYTES = 64 * 2**20
 CONNECT_SECONDS = 10
@@ -41,12 +41,8 @@ class Exchange:
     @property
     def error(self) -> Any:
         """What the reply says went wrong. After a status of 200, OpenRouter may say it inside a choice."""
-        for event in self.events:
-            choices = event.get("choices")
-            for part in (event, *(choices if isinstance(choices, list) else ())):
-                if isinstance(part, dict) and part.get("error"):
-                    return part["error"]
-        return None
+        parts = (part for event in self.events for part in (event, *under([event], "choices")))
+        return next((part["error"] for part in parts if part.get("error")), None)
 
 
 @contextmanager
