@@ -9,6 +9,7 @@ import typer
 from benchmark_assets.cli.fleet_commands import fleet
 from benchmark_assets.cli.options import (
     Data,
+    Fresh,
     LastHome,
     Limit,
     Margin,
@@ -65,6 +66,7 @@ def run(
     limit: Limit = None,
     only: Only = None,
     retry_failed: RetryFailed = False,
+    fresh: Fresh = False,
     race: Annotated[bool, typer.Option("--race", help="Stop running cells that clearly lose.")] = False,
     no_race: Annotated[
         bool, typer.Option("--no-race", help="Run every cell to the end, despite `race: true`.")
@@ -84,7 +86,7 @@ def run(
 
     from benchmark_assets.cli.run import run
 
-    if not run(experiment, scope):
+    if not run(experiment, scope, fresh):
         raise typer.Exit(FAILED_IN_PART)
 
 
@@ -99,6 +101,7 @@ def plan(
     limit: Limit = None,
     only: Only = None,
     retry_failed: RetryFailed = False,
+    fresh: Fresh = False,
     home: StudyHome = None,
 ) -> None:
     """List the cells, calls, tokens and worst-case cost of a run. Sends nothing."""
@@ -108,7 +111,7 @@ def plan(
 
     experiment = choose(study, home, data, tasks)
     scope = Scope(experiment, read_only(experiment.study, only or ()), True, limit, retry_failed)
-    if not plan(experiment, scope, probe):
+    if not plan(experiment, scope, probe, fresh):
         raise typer.Exit(FAILED_IN_PART)
 
 

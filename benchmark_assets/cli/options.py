@@ -27,6 +27,7 @@ Only = Annotated[
 RetryFailed = Annotated[
     bool, typer.Option("--retry-failed", help="Run attempts again that ended in errors, or are invalid.")
 ]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Measure again, and reuse no stored answer.")]
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")]
 Margin = Annotated[
     str, typer.Option(metavar="POINTS", help="How far behind the best a cheaper cell may be, as 5 or 0.05.")

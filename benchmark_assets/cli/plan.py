@@ -14,8 +14,10 @@ from benchmark_assets.home.folder import Home
 from benchmark_assets.report.table import Table, dollars, figure
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.runner.estimate import Estimate, add_calibration, estimate, probe
+from benchmark_assets.runner.fresh import fresh_since
 from benchmark_assets.runner.rehearsal import ALIKE
-from benchmark_assets.runner.workload import Workload
+from benchmark_assets.runner.upgrade import note_conditions
+from benchmark_assets.runner.workload import Run, Workload
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.calls import NANO
 from benchmark_resources.models.gateway import Gateway
@@ -23,7 +25,7 @@ from benchmark_tasks.data.chat import Stopped
 from benchmark_tasks.data.files import replacing
 
 
-def _workload(experiment: Experiment, name: str, ledger: Ledger, aside: Home) -> Workload:
+def _workload(experiment: Experiment, name: str, ledger: Ledger, aside: Home, run: Run) -> Workload:
     """Built aside, so that planning another study leaves the home's results as they are."""
     suite, folder = experiment.study.suites[name], aside.suite(name)
     if (frozen := experiment.home.suite(name).path / "allowances.json").exists():
@@ -31,7 +33,7 @@ def _workload(experiment: Experiment, name: str, ledger: Ledger, aside: Home) ->
             draft.write_bytes(frozen.read_bytes())
     for warning in folder.build_aside(experiment.home.suite(name), suite, experiment.study.seed).warnings:
         say(f"Warning: {warning}")
-    return Workload(experiment, name, ledger, folder)
+    return Workload(experiment, name, ledger, folder, run)
 
 
 def _table(estimates: Sequence[Estimate]) -> Table:
@@ -115,7 +117,7 @@ def _probed(work: Workload, gateway: Gateway, model: str, estimates: Sequence[Es
     return True
 
 
-def plan(experiment: Experiment, scope: Scope, probing: bool) -> bool:
+def plan(experiment: Experiment, scope: Scope, probing: bool, fresh: bool = False) -> bool:
     study = experiment.study
     experiment.load_keys()
     scope.check_prices()
@@ -127,7 +129,9 @@ def plan(experiment: Experiment, scope: Scope, probing: bool) -> bool:
         elif not experiment.home.exists():
             experiment = replace(experiment, home=aside)
         with closing(Ledger(experiment.home.ledger, study.budget.usd)) as ledger:
-            works = [_workload(experiment, name, ledger, aside) for name in scope.suites()]
+            note_conditions(experiment.home, ledger)
+            run = Run(fresh_since=fresh_since(experiment.home) if fresh else "")
+            works = [_workload(experiment, name, ledger, aside, run) for name in scope.suites()]
             estimates = [
                 estimate(work, cell, ledger, scope.limit, scope.retry_failed, aside.path / "rehearsed")
                 for work in works

@@ -17,8 +17,9 @@ from benchmark_assets.pipeline.launcher import Launcher
 from benchmark_assets.report.summary import summarise
 from benchmark_assets.report.write import write_report
 from benchmark_assets.results.advice.freshness import UNFINISHED, note_run
-from benchmark_assets.results.earlier import current_attempts
+from benchmark_assets.results.earlier import current_attempts, drop_stale_indexes
 from benchmark_assets.results.views import results_of, rows
+from benchmark_assets.runner.fresh import begin_fresh, end_fresh
 from benchmark_assets.runner.race import Race
 from benchmark_assets.runner.workload import Workload
 from benchmark_partitions.cells import Cell
@@ -27,6 +28,7 @@ from benchmark_resources.models.gateway import Gateway
 from benchmark_resources.tracing.langfuse_tracer import open_tracer
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.origin import Live
+from benchmark_tasks.suites.suite import RECORDS
 
 MOST_SIZES = 5
 
@@ -89,7 +91,8 @@ def _race(work: Workload, launcher: Launcher, scope: Scope, margin: float) -> li
             finished = dict(connection.execute(_FINISHED, [work.name, list(tasks)]).fetchall())
         for cell in cells:
             lacking = finished.get(cell.key, 0) < sum(1 for _ in work.attempts(cell, tasks))
-            if (new := tasks - asked[cell]) and (lacking or scope.retry_failed):
+            again = scope.retry_failed or launcher.run.fresh_since or cell.strategy in work.study.plugins
+            if (new := tasks - asked[cell]) and (lacking or again):
                 by_new[new].append((work.name, cell))
             asked[cell] |= tasks
         for new, placed in by_new.items():
@@ -114,7 +117,7 @@ def _measure(
     experiment: Experiment, launcher: Launcher, scope: Scope, ledger: Ledger
 ) -> tuple[bool, list[str]]:
     """Whether every source could be read, and what kept workers from finishing their cells."""
-    fresh = [_snapshot(experiment, launcher, name) for name in scope.suites()]
+    readable = [_snapshot(experiment, launcher, name) for name in scope.suites()]
     for name in scope.suites():
         launcher.store(name)
         manifest = experiment.home.suite(name).manifest()
@@ -123,7 +126,7 @@ def _measure(
         if len(sizes) > MOST_SIZES:
             stores = f"{len(sizes):,} stores of {min(sizes):,} to {max(sizes):,}"
         unit = experiment.study.suites[name].record_unit
-        real = "real " * (unit == "records")  # as opposed to their padding
+        real = "real " * (unit == RECORDS)  # as opposed to their padding
         say(f"{name}/store: {manifest.snapshot.size:,} {real}{unit}, in {stores}.")
         for warning in manifest.warnings:
             say(f"Warning: {warning}")
@@ -132,13 +135,13 @@ def _measure(
         for strategy in scope.strategies(name):
             launcher.retrieval(name, strategy, scope.limit)
     unfinished = _answer(experiment, launcher, scope, ledger)
-    for name, read in zip(scope.suites(), fresh, strict=True):
+    for name, read in zip(scope.suites(), readable, strict=True):
         problem = "The last run left cells unfinished." if unfinished else None
         note_run(experiment, name, problem if read else "The last run could not read the data.")
     launcher.report()
     for name in scope.suites():
         experiment.home.suite(name).rebuilding.unlink(missing_ok=True)
-    return all(fresh), unfinished
+    return all(readable), unfinished
 
 
 def _close(experiment: Experiment, scope: Scope) -> bool:
@@ -170,6 +173,11 @@ def _close(experiment: Experiment, scope: Scope) -> bool:
     return not troubled and not {(row["suite"], row["cell"]) for row in failed} & {*covered, *answered}
 
 
+def _ran_out_of_money(experiment: Experiment) -> bool:
+    with results_of(experiment.home) as connection:
+        return bool(rows(connection, "from coverage where budget_stops"))
+
+
 def _note_failure(experiment: Experiment, scope: Scope, problem: str) -> None:
     """A report that is left from an earlier run would still give that run's confidence."""
     for name in scope.suites():
@@ -179,7 +187,7 @@ def _note_failure(experiment: Experiment, scope: Scope, problem: str) -> None:
             write_report(recall(experiment.home), connection)
 
 
-def run(experiment: Experiment, scope: Scope) -> bool:
+def run(experiment: Experiment, scope: Scope, fresh: bool = False) -> bool:
     study, home = experiment.study, experiment.home
     experiment.load_keys()
     scope.check_prices()
@@ -196,12 +204,15 @@ def run(experiment: Experiment, scope: Scope) -> bool:
             "gateway": Gateway(ledger, study.every_model, say),
             "langfuse": opened.enter_context(closing(open_tracer(say))),
         }
-        launcher = Launcher(experiment, opened.enter_context(open_instance(home)), resources)
+        since = begin_fresh(home) if fresh else ""
+        launcher = Launcher(
+            experiment, opened.enter_context(open_instance(home)), resources, fresh_since=since
+        )
         before = current_attempts(home)
         for name in scope.suites():
             note_run(experiment, name, UNFINISHED)
         try:
-            fresh, unfinished = _measure(experiment, launcher, scope, ledger)
+            readable, unfinished = _measure(experiment, launcher, scope, ledger)
         except KeyboardInterrupt:
             say("Stopped. Finished attempts are kept, and the same command carries on.")
             _note_failure(experiment, scope, "The last run was stopped.")
@@ -213,6 +224,9 @@ def run(experiment: Experiment, scope: Scope) -> bool:
             if home.study.exists():
                 home.mark_as_last()
         clean = _close(experiment, scope)
+        if not unfinished and (clean or not _ran_out_of_money(experiment)):
+            end_fresh(home)
+        drop_stale_indexes(home)
         if before and (gone := len(before - current_attempts(home))):
             say(
                 f"Earlier attempts that no longer count, since the study, its data or the code changed: "
@@ -220,4 +234,4 @@ def run(experiment: Experiment, scope: Scope) -> bool:
             )
         for problem in unfinished:
             say(f"Error: {problem} The same command finishes what is missing.")
-        return clean and fresh and not unfinished
+        return clean and readable and not unfinished

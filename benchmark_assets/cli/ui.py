@@ -67,7 +67,7 @@ def coordinator(home: Home, port: int) -> int:
 @contextmanager
 def _coordinating(home: Home) -> Iterator[Callable[[], None]]:
     """A worker for the runs that name no machine, and a watch on all the workers."""
-    from benchmark_assets.pipeline.fleet.watch import Watch  # needs the extra
+    from benchmark_assets.pipeline.watch import Watch  # needs the extra
 
     fleet = Fleet.of(home)
     with (

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmark_resources.devices.processes import cpu_seconds, family
-from benchmark_tasks.code_digest import code_digest
+from benchmark_tasks.data.code_digest import code_digest
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import file_digest
 

@@ -9,6 +9,7 @@ from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.pipeline.stages import group_of, hashes_of, key_of, plainly
 from benchmark_assets.results.advice.freshness import noting_build, noting_source
 from benchmark_assets.runner.planned import plan_all
+from benchmark_assets.runner.upgrade import note_conditions
 from benchmark_assets.runner.workload import Workload
 from benchmark_resources.ledger import Ledger
 from benchmark_tasks.data.errors import some
@@ -64,6 +65,7 @@ def data_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
     def store(ledger: dg.ResourceParam[Ledger]) -> dg.MaterializeResult[Any]:
         """The snapshot padded to each scale, one row per record, and the tasks that serve every scale."""
         with plainly(), noting_build(experiment, name):
+            note_conditions(experiment.home, ledger)
             manifest = folder.build(suite, experiment.study.seed)
             work = Workload(experiment, name, ledger)
             plan_all(work)

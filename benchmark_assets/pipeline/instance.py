@@ -18,6 +18,7 @@ MODULE = "benchmark_assets.pipeline.definitions"
 PARTITION = "dagster/partition"
 LAUNCHED_BY = "ctxbench/launched_by"
 BATCH = "ctxbench/batch"  # the same on all the runs that one command or rebuild launches
+FRESH_SINCE = "ctxbench/fresh_since"
 WORKER = "ctxbench/worker"
 SESSION = "ctxbench/worker_session"  # a worker that is started again has another
 VERSION = "ctxbench/version"

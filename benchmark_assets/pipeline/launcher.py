@@ -10,13 +10,13 @@ from typing import Any, Literal
 import dagster as dg
 
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.pipeline.fleet.placing import lacks_attempts
 from benchmark_assets.pipeline.fleet.settings import Fleet
 from benchmark_assets.pipeline.graph import assets_of, audited, resources_of
-from benchmark_assets.pipeline.instance import BATCH, LAUNCHED_BY, fail_launched_runs
+from benchmark_assets.pipeline.instance import BATCH, FRESH_SINCE, LAUNCHED_BY, fail_launched_runs
 from benchmark_assets.pipeline.measures import Answering
 from benchmark_assets.pipeline.stages import key_of
-from benchmark_assets.runner.workload import Part, Workload
+from benchmark_assets.runner.scenarios import due_in
+from benchmark_assets.runner.workload import Part, Run, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.postgres import Postgres
@@ -56,10 +56,13 @@ class Launcher:
         instance: dg.DagsterInstance,
         resources: Mapping[str, object],
         by: Literal["command line", "sensor"] = "command line",
+        fresh_since: str = "",
     ) -> None:
         self._experiment, self._assets, self._instance = experiment, assets_of(experiment), instance
         self._resources = {**resources_of(experiment), **resources}
         self._tags = {LAUNCHED_BY: by, BATCH: uuid.uuid4().hex[:12]}
+        self._tags |= {FRESH_SINCE: fresh_since} if fresh_since else {}
+        self.run = Run(self._tags[BATCH], fresh_since)
         self._audits = [key_of(name, "audits") for name in audited(experiment)]
         fail_launched_runs(instance)
 
@@ -96,16 +99,16 @@ class Launcher:
     def _lacking(self, cells: Sequence[Placed], asked: Answering) -> list[Placed]:
         experiment = self._experiment
         with closing(Ledger(experiment.home.ledger, experiment.study.budget.usd)) as ledger:
-            works = {suite: Workload(experiment, suite, ledger) for suite in dict(cells)}
+            works = {suite: Workload(experiment, suite, ledger, run=self.run) for suite in dict(cells)}
             return [
                 (suite, cell)
                 for suite, cell in cells
-                if lacks_attempts(works[suite], cell, ledger, asked.part, asked.retry_failed)
+                if any(due_in(works[suite], cell, ledger, asked.part, asked.retry_failed))
             ]
 
     def _in_a_fleet(self, cells: Sequence[Placed], asked: Answering, say: Callable[[str], None]) -> list[str]:
         """Workers only answer. One judge grades for all, here, and a finished cell needs no worker."""
-        from benchmark_assets.pipeline.fleet.dispatch import Crew, Order  # needs the extra
+        from benchmark_assets.pipeline.dispatch import Dispatcher, Order  # needs the extra
 
         experiment, problems = self._experiment, Counter[str]()
         away = [(suite, cell) for suite, cell in cells if experiment.study.devices[cell.device].machine]
@@ -113,14 +116,14 @@ class Launcher:
         here = [each for each in cells if each not in lacking]
         with (
             closing(Postgres(Fleet.of(experiment.home).postgres)) as database,
-            closing(Crew(experiment, self._instance, database, self._tags, say)) as crew,
+            closing(Dispatcher(experiment, self._instance, database, self._tags, say)) as dispatcher,
         ):
-            crew.unsent = [
+            dispatcher.unsent = [
                 Order(suite, cell, _run_config(key_of(suite, "answers"), asked.model_dump()))
                 for suite, cell in lacking
             ]
-            while crew.busy or here:
-                for order, problem in crew.ended():
+            while dispatcher.busy or here:
+                for order, problem in dispatcher.ended():
                     if problem:
                         problems[problem] += 1
                         say(f"{order.suite}/answers {order.cell.key}: {problem}")

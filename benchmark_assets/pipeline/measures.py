@@ -7,9 +7,9 @@ import dagster as dg
 from pydantic import Field
 
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.pipeline.fleet.placing import on_its_machine, take_over_rows
-from benchmark_assets.pipeline.stages import group_of, hashes_of, key_of, plainly
-from benchmark_assets.runner.cell import CellRun
+from benchmark_assets.pipeline.placing import on_its_machine, take_over_rows
+from benchmark_assets.pipeline.stages import group_of, hashes_of, key_of, plainly, run_of
+from benchmark_assets.runner.cell import answer_cell
 from benchmark_assets.runner.grades import grade_cell
 from benchmark_assets.runner.retrieval import measure_retrieval
 from benchmark_assets.runner.workload import Part, Workload
@@ -19,7 +19,7 @@ from benchmark_resources.ledger import Ledger
 from benchmark_resources.models.gateway import Gateway
 from benchmark_resources.progress import Progress
 from benchmark_resources.tracing.protocol import Tracer
-from benchmark_tasks.data.files import file_digest
+from benchmark_tasks.data.files import digest, file_digest
 from benchmark_tasks.suites.folder import StoreEntry
 
 
@@ -58,14 +58,17 @@ def _retrieval_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefini
     ) -> dg.MaterializeResult[Any]:
         """What a strategy hands over, one row per task and scale. No model is called."""
         with plainly():
-            work, strategy = Workload(experiment, name, ledger), context.partition_key
+            work, strategy = (
+                Workload(experiment, name, ledger, run=run_of(context.run)),
+                context.partition_key,
+            )
             rows = measure_retrieval(work, strategy, config.limit, progress)
         return _made_from(
             work,
             work.manifest.stores,
             measurements=len(rows),
             errors=sum(row["error"] is not None for row in rows),
-            strategy_sha256=work.strategy(strategy).sha256,
+            strategy_sha256=digest([work.strategy(strategy).sha256, work.strategy(strategy).version]),
         )
 
     return [retrieval]
@@ -88,7 +91,7 @@ def _cell_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]
         """One row per attempt at a task. A cell is a model, a strategy, a harness and a device."""
         cell = Cell.from_key(context.partition_key)
         with plainly(), on_its_machine(experiment, name, cell, gateway.ledger, context.run) as work:
-            ended = CellRun(work, cell, gateway, langfuse).finish(config.part, config.retry_failed, progress)
+            ended = answer_cell(work, cell, gateway, langfuse, progress, config.part, config.retry_failed)
         return _made_from(
             work,
             work.answered_stores,

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 import dagster as dg
 
+from benchmark_assets.pipeline.instance import BATCH, FRESH_SINCE
+from benchmark_assets.runner.workload import Run
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.suites.folder import Manifest, StoreEntry
@@ -17,6 +19,12 @@ def key_of(suite: str, stage: str) -> dg.AssetKey:
 
 def group_of(suite: str) -> str:
     return suite.replace("-", "_")
+
+
+def run_of(run: dg.DagsterRun) -> Run:
+    """The command that launched a Dagster run. One from the UI stands alone, whatever tags it inherits."""
+    tags = {} if run.parent_run_id else run.tags
+    return Run(tags.get(BATCH, run.run_id), tags.get(FRESH_SINCE, ""))
 
 
 def hashes_of(manifest: Manifest, stores: Iterable[StoreEntry] | None = None) -> dict[str, str]:

@@ -20,6 +20,7 @@ def _exported(call: Mapping[Any, Any]) -> dict[str, object]:
         "attempt_id": call["owner"] if call["cell"] else None,
         "usd": call["charged"] / NANO,
         "usd_reserved": call["reserved"] / NANO,
+        "usd_saved": (call["saved"] or 0) / NANO,
         "served_by": served_by(call["received"]),
     }
     return {name: values[name] for name in _COLUMNS}

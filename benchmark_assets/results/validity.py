@@ -1,13 +1,11 @@
 """Invalidation by hand, and which attempts are invalid for whatever reason."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from benchmark_assets.home.folder import Home
 from benchmark_assets.results.contract import InvalidationRow
 from benchmark_assets.results.parquet import Row, read_rows, write_rows
-from benchmark_resources.ledger.attempts import Standing
 from benchmark_tasks.data.errors import CtxbenchError, some
 
 
@@ -35,11 +33,7 @@ def undo(home: Home, number: int) -> None:
     file.rename(file.with_suffix(".undone"))
 
 
-def with_invalid_as_failed(home: Home, suite: str, standings: Mapping[str, Standing]) -> dict[str, Standing]:
-    """So that `--retry-failed` runs them again, in a new round, for which no stored reply is replayed."""
+def invalid_attempts(home: Home, suite: str) -> set[tuple[str, int]]:
+    """The ID and round of each attempt that failed an audit, or was invalidated by hand."""
     files = (home.partition("faults", suite, "all"), *home.invalidations.glob("*.parquet"))
-    invalid = {(row["attempt_id"], row["round"]) for file in files for row in read_rows(file)}
-    return {
-        key: replace(standing, status="error") if (key, standing.round) in invalid else standing
-        for key, standing in standings.items()
-    }
+    return {(row["attempt_id"], row["round"]) for file in files for row in read_rows(file)}

@@ -3,31 +3,32 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmark_assets.harnesses import HARNESSES
-from benchmark_assets.harnesses.protocol import Harness, HarnessConfig
+from benchmark_assets.harnesses.protocol import HarnessConfig
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.contract import AnswerRow
 from benchmark_assets.results.parquet import Row, write_rows
 from benchmark_assets.runner.asking import Metered
-from benchmark_assets.runner.attempt import Bench, preparation_id
+from benchmark_assets.runner.attempt import run_in_order
 from benchmark_assets.runner.cell_process import CellProcess, Died
 from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.runner.lanes import in_lanes
+from benchmark_assets.runner.messages import Setup
 from benchmark_assets.runner.planned import plan_answers
-from benchmark_assets.runner.readiness import Readiness
-from benchmark_assets.runner.scenarios import Chain, chains, standings_of
+from benchmark_assets.runner.reuse import Archive, Earlier
+from benchmark_assets.runner.scenarios import Due, Remainder, due_in
+from benchmark_assets.runner.station import Station
 from benchmark_assets.runner.workload import Part, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.devices.limiter import Limiter
 from benchmark_resources.ledger import Ledger
-from benchmark_resources.models.endpoints.endpoint import Endpoint
 from benchmark_resources.models.gateway import Gateway, Meter, Owner
+from benchmark_resources.models.stored_replies import StoredReplies
 from benchmark_resources.progress import Progress
 from benchmark_resources.tracing.protocol import Tracer
 from benchmark_tasks.suites.folder import StoreEntry
@@ -35,8 +36,21 @@ from benchmark_tasks.suites.folder import StoreEntry
 SMALL_STORE_BYTES = 2**18
 
 
-def _store_of(left: Chain) -> StoreEntry:
-    return left.lacking[0][0].store
+Ended = tuple[Due, Earlier, Row]
+
+
+def _store_of(left: Remainder) -> StoreEntry:
+    return left.due[0].attempt.store
+
+
+def _until_death(station: Station, left: Remainder, lane: int) -> Iterator[Ended | Remainder]:
+    """Yields each attempt as it ends, and then, if the process died, what is left."""
+    try:
+        for ended in run_in_order(station, left, lane):
+            left = Remainder([*left.finished, left.due[0].attempt], left.due[1:])
+            yield ended
+    except Died:
+        yield left
 
 
 def export_answers(work: Workload, cell: Cell, ledger: Ledger) -> None:
@@ -44,134 +58,111 @@ def export_answers(work: Workload, cell: Cell, ledger: Ledger) -> None:
     write_rows(work.home.partition("answers", work.name, cell.key), AnswerRow, history)
 
 
-@dataclass(frozen=True)
 class CellRun:
-    work: Workload
-    cell: Cell
-    gateway: Gateway
-    tracer: Tracer
+    """Holds a cell's models and limits while its attempts run."""
 
-    def _on_stores(
-        self,
-        lacking: Iterable[Chain],
-        endpoint: Endpoint,
-        selector: Endpoint,
-        limiter: Limiter,
-        lanes: int,
-        add: Callable[[Row], None],
-    ) -> list[Chain]:
-        """In one process. Returns what is left of the chains that were side by side when it died."""
-        work, cell, cut_short = self.work, self.cell, []
-        scratch, model = TemporaryDirectory(prefix="ctxbench-", ignore_cleanup_errors=True), endpoint.model
-        lanes = lanes if self._harness.side_by_side else 1
-        command = work.study.commands.get(cell.harness, ())
-        harness_config = HarnessConfig(
-            cell.model,
-            endpoint.window,
-            model.max_output,
-            model.temperature,
-            lanes,
-            Path(scratch.name),
-            command,
+    def __init__(
+        self, work: Workload, cell: Cell, gateway: Gateway, tracer: Tracer, archive: Archive
+    ) -> None:
+        self._work, self._cell, self._gateway, self._tracer = work, cell, gateway, tracer
+        self._archive, self._harness = archive, work.harness(cell)
+        device = work.study.devices[cell.device]
+        endpoint = selector = gateway.endpoint(cell.model, device.context_window)
+        if work.calls_selector(cell.strategy) and (name := work.study.role("selector")) != cell.model:
+            selector = gateway.endpoint(name, device.context_window)
+        self._endpoint, self._selector = endpoint, selector
+        self._limiter = Limiter(device, lambda: [*endpoint.named_pids, *selector.named_pids])
+        endpoint.limiter = selector.limiter = self._limiter
+
+    def _preparer(self, setup: Setup, first: Due) -> Metered:
+        """Calls that prepared are replayed, so a failed summary is asked anew only in a later round."""
+        calls, since = self._gateway.ledger.calls, self._work.run.fresh_since
+        own = calls.latest_round(setup.preparation_id) if setup.selector else []
+        latest = own[-1]["round"] + (own[-1]["started_at"] < since) if own else 0
+        owner, stored = Owner(setup.preparation_id, max(latest, first.round), self._work.name), []
+        if setup.selector and not (since or first.anew):
+            others = (key for key in self._archive.preparations(first.attempt.store) if key != owner.id)
+            stored = [*own, *(call for key in others for call in calls.latest_round(key))]
+        return Metered(
+            Meter(self._gateway, self._selector, owner, stored=StoredReplies(stored)), self._selector
         )
 
-        def run(bench: Bench, left: Chain, lane: int) -> Iterator[Row | Chain]:
-            try:
-                for row in bench.run(left, lane):
-                    left = Chain([*left.finished, left.lacking[0][0]], left.lacking[1:])
-                    yield row
-            except Died:
-                yield left
-
+    def _in_one_process(
+        self, due: Iterable[Remainder], lanes: int, add: Callable[[Ended], None]
+    ) -> list[Remainder]:
+        """Returns what is left of the scenarios that were side by side when the process died."""
+        work, cell, endpoint, limiter = self._work, self._cell, self._endpoint, self._limiter
+        scratch, model = TemporaryDirectory(prefix="ctxbench-", ignore_cleanup_errors=True), endpoint.model
+        settings = (cell.model, endpoint.window, model.max_output, model.temperature)
+        config = HarnessConfig(
+            *settings, lanes, Path(scratch.name), work.study.commands.get(cell.harness, ())
+        )
+        shared = (work, cell, self._gateway, self._tracer, self._archive, endpoint, self._selector, limiter)
+        process, cut_short = None, []
         with scratch, ExitStack() as opened:
-            process = None
-            for store, on_store in groupby(lacking, _store_of):
-                setup = replace(work.setup(cell.strategy, store, cell), harness_config=harness_config)
-                # Calls that prepared are replayed, so a failed summary is asked anew only in a later round.
-                first = next(on_store)
-                owner = Owner(preparation_id(setup), first.lacking[0][1], work.name)
-                preparer = Metered(Meter(self.gateway, selector, owner), selector)
+            for store, on_store in groupby(due, _store_of):
+                setup = replace(work.setup(cell.strategy, store, cell), harness_config=config)
+                preparer = self._preparer(setup, (first := next(on_store)).due[0])
                 if process:
                     process.move_to(setup, preparer)
                 else:
                     process = CellProcess(setup, lanes, work.study.strategy_timeout, preparer, limiter.start)
                     opened.callback(process.close)
-                ready = Readiness(self.gateway, limiter, process, endpoint, selector)
-                evidence = Evidence(work.folder.store(store), work.tasks_of(store))
-                bench = Bench(
-                    work,
-                    cell,
-                    self.gateway,
-                    endpoint,
-                    selector,
-                    self.tracer,
-                    process,
-                    limiter,
-                    ready,
-                    evidence,
-                )
+                station = Station(*shared, process, Evidence(work.folder.store(store), work.tasks_of(store)))
                 in_lanes(
                     chain([first], on_store),  # noqa: B031
                     lanes,
-                    partial(run, bench),
-                    lambda end: cut_short.append(end) if isinstance(end, Chain) else add(end),
+                    partial(_until_death, station),
+                    lambda end: cut_short.append(end) if isinstance(end, Remainder) else add(end),
                 )
         return cut_short
 
-    @property
-    def _harness(self) -> type[Harness]:
-        kind = self.work.study.harness_kind(self.cell.harness)
-        return Harness if kind == "langgraph" else HARNESSES.load(kind)  # LangGraph is slow to import
-
-    def _process_for(self, left: Chain) -> StoreEntry | None:
+    def _process_for(self, left: Remainder) -> StoreEntry | None:
         """Small stores share a process, as starting one takes longer than their few questions.
 
         What one leaves in memory would count against the next, so a limit on memory keeps them apart.
         """
-        store, limited = _store_of(left), self.work.study.devices[self.cell.device].ram
-        small = store.name and self.work.folder.store(store).path.stat().st_size <= SMALL_STORE_BYTES
-        return None if small and not (limited or self._harness.starts_programs) else store
+        store = _store_of(left)
+        small = store.name and self._work.folder.store(store).path.stat().st_size <= SMALL_STORE_BYTES
+        return None if small and not (self._limiter.device.ram or self._harness.starts_programs) else store
 
-    def _run(self, lacking: Iterable[Chain], total: int, progress: Progress) -> Counter[str]:
-        work, cell, statuses = self.work, self.cell, Counter[str]()
-        device = work.study.devices[cell.device]
-        window = device.context_window
-        endpoint = selector = self.gateway.endpoint(cell.model, window)
-        if work.calls_selector(cell.strategy) and (name := work.study.role("selector")) != cell.model:
-            selector = self.gateway.endpoint(name, window)
-        limiter = Limiter(device, lambda: [*endpoint.named_pids, *selector.named_pids])
-        endpoint.limiter = selector.limiter = limiter
-        # Of attempts side by side, nobody could tell which one went over.
-        lanes = 1 if device.ram else min(endpoint.model.concurrency, selector.model.concurrency)
-        with (
-            closing(limiter),
-            closing(endpoint),
-            closing(selector),
-            progress.counting(f"{work.name}/answers {cell.key}", total) as advance,
-        ):
+    def run(self, due: Iterable[Remainder], advance: Callable[[], None]) -> Counter[str]:
+        statuses = Counter[str]()
 
-            def add(row: Row) -> None:
-                self.gateway.ledger.attempts.add(row)
-                statuses[row["status"]] += 1
-                advance()
+        def add(ended: Ended) -> None:
+            (attempt, round, _), earlier, row = ended
+            self._archive.record(attempt, round, earlier, row)
+            statuses[row["status"]] += 1
+            advance()
 
-            for _, attempts in groupby(lacking, self._process_for):
-                if cut_short := self._on_stores(attempts, endpoint, selector, limiter, lanes, add):
-                    # Alone, so that only the culprit fails.
-                    self._on_stores(cut_short, endpoint, selector, limiter, 1, add)
+        # Of attempts side by side, nobody could tell which one went over a limit on memory.
+        alone = self._limiter.device.ram or not self._harness.side_by_side
+        lanes = 1 if alone else min(self._endpoint.model.concurrency, self._selector.model.concurrency)
+        with closing(self._limiter), closing(self._endpoint), closing(self._selector):
+            for _, together in groupby(due, self._process_for):
+                if cut_short := self._in_one_process(together, lanes, add):
+                    self._in_one_process(cut_short, 1, add)  # alone, so that only the culprit fails
         return statuses
 
-    def finish(self, limit: Part, retry_failed: bool, progress: Progress) -> Counter[str]:
-        """Returns how this run's attempts ended. A worker runs one cell at a time, so timings compare."""
-        work, cell, ledger = self.work, self.cell, self.gateway.ledger
-        with work.home.cell_lock(work.study.devices[cell.device].machine):
-            plan_answers(work, cell)
-            standings = standings_of(work, cell, ledger)
-            total = sum(
-                len(each.lacking) for each in chains(work.attempts(cell, limit), standings, retry_failed)
-            )
-            lacking = chains(work.attempts(cell, limit), standings, retry_failed)
-            statuses = self._run(lacking, total, progress) if total else Counter()
-            export_answers(work, cell, ledger)
-            export_calls(ledger, work.home)
-        return statuses
+
+def answer_cell(
+    work: Workload,
+    cell: Cell,
+    gateway: Gateway,
+    tracer: Tracer,
+    progress: Progress,
+    limit: Part = None,
+    retry_failed: bool = False,
+) -> Counter[str]:
+    """Returns how this run's attempts ended. A worker runs one cell at a time, so timings compare."""
+    ledger, statuses = gateway.ledger, Counter[str]()
+    with work.home.cell_lock(work.study.devices[cell.device].machine):
+        plan_answers(work, cell)
+        due = partial(due_in, work, cell, ledger, limit, retry_failed)
+        if total := sum(len(left.due) for left in due()):
+            archive = Archive(work, cell, ledger, retry_failed)
+            with progress.counting(f"{work.name}/answers {cell.key}", total) as advance:
+                statuses = CellRun(work, cell, gateway, tracer, archive).run(due(), advance)
+        export_answers(work, cell, ledger)
+        export_calls(ledger, work.home)
+    return statuses

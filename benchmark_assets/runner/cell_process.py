@@ -117,6 +117,7 @@ class CellProcess:
             )
             write_text(kept, json.dumps(vars(cost)))
         if kept.exists():
+            kept.touch()  # an index that is in use is not dropped as stale
             self.preparation = Preparation(**json.loads(kept.read_bytes()))
 
     def move_to(self, setup: Setup, preparer: Asker | None = None) -> None:

@@ -1,5 +1,6 @@
 """What a run would send and cost, worked out from the real prompts without sending any."""
 
+import hashlib
 import shutil
 import uuid
 from collections import defaultdict
@@ -18,7 +19,8 @@ from benchmark_assets.runner.loops import allowed_loop, worst_loop
 from benchmark_assets.runner.messages import Done, Job, Setup
 from benchmark_assets.runner.rehearsal import Rehearsal, Rehearsed, of_a_size
 from benchmark_assets.runner.retrieval import choose
-from benchmark_assets.runner.scenarios import Chain, chains, standings_of
+from benchmark_assets.runner.reuse import Archive
+from benchmark_assets.runner.scenarios import Due, Remainder, due_in
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_assets.strategies.acting import Bounds
 from benchmark_assets.strategies.assisted import filler
@@ -131,7 +133,7 @@ def _is_light(work: Workload, strategy: str) -> bool:
 
 def _unbuilt(setups: Sequence[Setup], scratch: Path) -> int:
     """How many preparations are neither in the home nor counted for an earlier cell."""
-    marks = {scratch / f"{each.index.name}.counted" for each in setups if not each.index.exists()}
+    marks = {scratch / f"{each.index.name}.counted" for each in setups if not each.is_prepared}
     new = [mark for mark in marks if not mark.exists()]
     scratch.mkdir(exist_ok=True)
     for mark in new:
@@ -151,10 +153,12 @@ def _opened(
         yield lambda job: Done(None, select(strategy, job.query))
         return
     preparer = copy(selector)
+    if setup.strategy.run and not setup.selector:  # it would prepare again, and a run may be using the home's
+        setup = replace(setup, indexes=scratch)
     if setup.selector:
         preparer.times = _unbuilt(setups, scratch)
         found.builds += preparer.times
-        if preparer.times or not setup.index.exists():
+        if preparer.times or not setup.is_prepared:
             setup = replace(setup, indexes=scratch, selector=Rehearsed(**vars(setup.selector)))
         if preparer.times:
             shutil.rmtree(setup.strategy.index_in(scratch, setup.store), ignore_errors=True)
@@ -176,6 +180,17 @@ def estimate(
     judged = work.has_open_tasks(limit)
     judge = _Sizer(work, work.study.role("judge"), found, on_device=False) if judged else answering
 
+    def reused(due: Due, done: Done) -> bool:
+        """Whether the run will surely find this attempt's answer stored."""
+        attempt, context = due.attempt, done.context
+        if not context or context.tools or context.granted or cell.harness == NA:
+            return False
+        earlier = archive.earlier(attempt, due.anew)
+        if work.harness(cell).starts_programs:
+            return bool(earlier.selected(hashlib.sha256(context.text.encode()).hexdigest(), []))
+        request = attempt.prompt.request(context.text).to_json()
+        return any(call["state"] == "replied" and call["request"] == request for call in earlier.calls)
+
     def size(attempt: Attempt, done: Done, filled: bool, earlier: list[Mapping[str, Any]]) -> None:
         if done.context is None and isinstance(done.result, Stopped):
             if done.result.status == "error":
@@ -191,7 +206,7 @@ def estimate(
         if bounds.by_allowance and attempt.allowance:
             answering.add_allowed(request, attempt.allowance, bounds)
             found.by_allowance = True
-        elif attempt.desk or context.tools or context.granted:
+        elif attempt.workspace or context.tools or context.granted:
             requests, said = worst_loop(request, context, earlier, answering.model.max_output, bounds)
             earlier += said
             for each in requests:
@@ -203,28 +218,32 @@ def estimate(
             with suppress(Stopped):
                 judge.add(worst_request(attempt.task, answering.model.max_output))
 
-    standings = standings_of(work, cell, ledger)
-    repeats: dict[StoreEntry, dict[str, list[Chain]]] = defaultdict(lambda: defaultdict(list))
-    for chain in chains(work.attempts(cell, limit), standings, retry_failed):
-        first = chain.lacking[0][0]
+    archive = Archive(work, cell, ledger, retry_failed)
+    repeats: dict[StoreEntry, dict[str, list[Remainder]]] = defaultdict(lambda: defaultdict(list))
+    for left in due_in(work, cell, ledger, limit, retry_failed):
+        first = left.due[0].attempt
         if first.task.unreadable:
             found.not_sent += 1
         else:
-            repeats[first.store][first.task.id].append(chain)
+            repeats[first.store][first.task.id].append(left)
     # A plug-in need not keep to the context budget, so no other store's context can stand for its own.
     exact = cell.strategy in work.study.plugins or _is_light(work, cell.strategy)
     for stores in [[store] for store in repeats] if exact else of_a_size(repeats, work.folder):
         found.stood_in += len(stores) - 1
         with _opened(work, cell, stores, found, selector, scratch) as chosen:
             for alike in (alike for store in stores for alike in repeats[store].values()):
-                chain = alike[0]
+                left = alike[0]
                 earlier: list[Mapping[str, Any]] = []
-                for at, attempt in enumerate([*chain.finished, *(each for each, _ in chain.lacking)]):
+                for at, attempt in enumerate([*left.finished, *(each.attempt for each in left.due)]):
                     # What is finished costs nothing, but lengthens what follows it.
-                    times = len(alike) if at >= len(chain.finished) else 0
+                    times = len(alike) if at >= len(left.finished) else 0
                     answering.times = selector.times = judge.times = times
                     try:
-                        size(attempt, chosen(attempt.job(0)), assisted or len(stores) > 1, earlier)
+                        done, filled = chosen(attempt.job(0)), assisted or len(stores) > 1
+                        if not (filled or attempt.workspace):
+                            times -= sum(reused(each.due[0], done) for each in alike)
+                            answering.times = judge.times = times
+                        size(attempt, done, filled, earlier)
                     except Stopped:
                         found.not_sent += times
     return found

@@ -123,7 +123,9 @@ def _rulings(
     }
     if not answers:
         return {}
-    rulings = judge_answers(work, answers, gateway, progress, f"{work.name}/grades {cell.key}")
+    rulings = judge_answers(
+        work.experiment, work.name, answers, gateway, progress, f"{work.name}/grades {cell.key}"
+    )
     export_calls(gateway.ledger, work.home)
     return rulings
 

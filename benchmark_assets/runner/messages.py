@@ -36,6 +36,14 @@ class Setup:
     def index(self) -> Path:
         return self.strategy.index_in(self.indexes, self.store)
 
+    @property
+    def is_prepared(self) -> bool:
+        return self.strategy.has_prepared(self.index)
+
+    @property
+    def preparation_id(self) -> str:
+        return f"prepare-{self.index.name}"
+
 
 @dataclass(frozen=True)
 class Job:

@@ -63,17 +63,26 @@ def _measured(work: Workload, strategy: str, wanted: Sequence[Measurement]) -> I
                 )
 
 
+def _same(old: Row, new: Row) -> bool:
+    """Whether two rows differ in nothing but their timings and memory."""
+    return all(old.get(name) == value for name, value in new.items() if not name.endswith(("seconds", "_mb")))
+
+
 def measure_retrieval(work: Workload, strategy: str, limit: int | None, progress: Progress) -> list[Row]:
-    """Keeps the rows that still hold. One that failed is measured again, since that costs nothing."""
+    """Measures what is missing or failed, and all of a plug-in's, since we cannot see what that reads."""
     plan_retrieval(work, strategy)
     file = work.home.partition("retrieval", work.name, strategy)
     rows = {row["retrieval_id"]: row for row in read_rows(file)}
+    again = work.run.fresh_since or strategy in work.study.plugins
     wanted = [
-        each for each in work.measurements(strategy, limit) if rows.get(each.id, {}).get("error", "new")
+        each
+        for each in work.measurements(strategy, limit)
+        if again or rows.get(each.id, {}).get("error", "new")
     ]
     with progress.counting(f"{work.name}/retrieval {strategy}", len(wanted)) as advance:
         for row in _measured(work, strategy, wanted):
-            rows[row.retrieval_id] = vars(row)
+            if work.run.fresh_since or not _same(rows.get(row.retrieval_id, {}), vars(row)):
+                rows[row.retrieval_id] = vars(row)
             advance()
     current = [rows[each.id] for each in work.measurements(strategy) if each.id in rows]
     replace_partition(work.home, "retrieval", work.name, strategy, current)

@@ -1,68 +1,84 @@
-"""Keeps a scenario whole and in order, in whatever state an earlier run left it."""
+"""Works out which attempts are due, and keeps a scenario whole and in order however a run left it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
-from benchmark_assets.results.validity import with_invalid_as_failed
+from benchmark_assets.results.validity import invalid_attempts
 from benchmark_assets.runner.messages import Call, Done
-from benchmark_assets.runner.workload import Attempt, Workload
+from benchmark_assets.runner.reuse import measured_before
+from benchmark_assets.runner.workload import Attempt, Part, Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.attempts import Standing
 from benchmark_resources.models.gateway import stored_reply
 from benchmark_tasks.data.chat import Reply, Stopped
 
-Pending = tuple[Attempt, int]
+
+class Due(NamedTuple):
+    """An attempt to run. If it is `anew`, it reuses no reply."""
+
+    attempt: Attempt
+    round: int
+    anew: bool
 
 
 @dataclass(frozen=True)
-class Chain:
-    """Attempts that share a desk, so one lane runs them in order. Most chains are one attempt.
+class Remainder:
+    """What is left of the attempts that share a workspace, which one lane runs in order. Mostly just one.
 
     The `finished` ones are played again from the ledger, to bring back what they left behind.
     """
 
     finished: Sequence[Attempt]
-    lacking: Sequence[Pending]
+    due: Sequence[Due]
 
 
-def standings_of(work: Workload, cell: Cell, ledger: Ledger) -> Mapping[str, Standing]:
-    return with_invalid_as_failed(work.home, work.name, ledger.attempts.standings(work.name, cell.key))
+def left_of(
+    attempts: Iterable[Attempt], standings: Mapping[str, Standing], redo: Set[str], recheck: Set[str]
+) -> Remainder:
+    """A stopped attempt goes on in its own round; one to `redo` or `recheck` starts in the next.
 
-
-def _chain(attempts: Iterable[Attempt], standings: Mapping[str, Standing], retry_failed: bool) -> Chain:
-    """A stopped attempt goes on in its own round; a failed one starts afresh in the next.
-
-    Rounds never fall along a chain. So a row from before its forerunner's retry is known to be stale.
+    Rounds never fall along a scenario. So a row from before its forerunner's retry is known to be stale.
     """
     finished: list[Attempt] = []
-    lacking: list[Pending] = []
+    due: list[Due] = []
     round = 0
     for attempt in attempts:
         standing = standings.get(attempt.id)
+        anew = attempt.id in redo or bool(due and due[-1].anew) or bool(standing and standing.round < round)
         if standing and standing.round >= round:
             round = standing.round
-            if not standing.resumable:
-                if not (lacking or (retry_failed and standing.status == "error")):
-                    finished.append(attempt)
-                    continue
-                round += 1
-        lacking.append((attempt, round))
-    return Chain(finished, lacking)
+            if not (standing.resumable or due or anew or attempt.id in recheck):
+                finished.append(attempt)
+                continue
+            round += attempt.id in redo or not standing.resumable
+        due.append(Due(attempt, round, anew))
+    return Remainder(finished, due)
 
 
-def chains(
-    attempts: Iterable[Attempt], standings: Mapping[str, Standing], retry_failed: bool
-) -> Iterator[Chain]:
-    for _, together in groupby(attempts, lambda attempt: attempt.desk or attempt.id):
-        if (chain := _chain(together, standings, retry_failed)).lacking:
-            yield chain
+def due_in(
+    work: Workload, cell: Cell, ledger: Ledger, limit: Part, retry_failed: bool
+) -> Iterator[Remainder]:
+    """Those with no result, those to ask again, and all of a plug-in's, which may now select otherwise."""
+    standings, invalid = (
+        ledger.attempts.standings(work.name, cell.key),
+        invalid_attempts(work.home, work.name),
+    )
+    ended = {key: each for key, each in standings.items() if not each.resumable}
+    valid = {key for key, each in ended.items() if (each.kept or (key, each.round)) not in invalid}
+    redo = measured_before(work, cell, ledger)
+    if retry_failed:
+        redo |= {key for key, each in ended.items() if each.status == "error" or key not in valid}
+    recheck = valid if cell.strategy in work.study.plugins else set()
+    for _, together in groupby(work.attempts(cell, limit), lambda each: each.workspace or each.id):
+        if (left := left_of(together, standings, redo, recheck)).due:
+            yield left
 
 
 def blocking(row: Mapping[str, Any]) -> Stopped | None:
-    """How the rest of a chain ends, if this row left it nothing sound to go on from."""
+    """How the rest of a scenario ends, if this row left it nothing sound to go on from."""
     if row["status"] != "error" and not row["resumable"]:
         return None
     reason = f"An earlier task of its scenario did not finish: {row['reason']}"

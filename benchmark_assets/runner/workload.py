@@ -1,16 +1,18 @@
-"""The work that a suite now asks for. Each piece is keyed by the hash of all that could change its result."""
+"""The work that a suite now asks for. A piece whose key has no result is due, but may cost nothing."""
 
+import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.programs import program_digest
 from benchmark_assets.harnesses.prompting import Prompt, Prompts
+from benchmark_assets.harnesses.protocol import Harness
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.runner.allowances import allowances
-from benchmark_assets.runner.identity import model_identity
+from benchmark_assets.runner.identity import model_identity, models_of
 from benchmark_assets.runner.judge.identity import judge_digest
 from benchmark_assets.runner.messages import Job, Limits, Setup
 from benchmark_assets.strategies.loading import StrategyCode
@@ -18,10 +20,9 @@ from benchmark_assets.strategies.protocol import Query
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.models.endpoints.endpoint import LOCAL_WINDOW, stated_window
-from benchmark_tasks.code_digest import own_digest
+from benchmark_tasks.data.code_digest import source_digest
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.suites.folder import StoreEntry, SuiteFolder
-from benchmark_tasks.suites.kinds import SUITE_KINDS
 from benchmark_tasks.suites.task import Task
 
 ID_LENGTH = 32
@@ -34,6 +35,14 @@ Part = int | frozenset[str] | None
 
 
 @dataclass(frozen=True)
+class Run:
+    """One command. With `fresh_since`, a time, all that was measured before then is measured again."""
+
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    fresh_since: str = ""
+
+
+@dataclass(frozen=True)
 class Measurement:
     id: str
     task: Task
@@ -43,10 +52,14 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Attempt:
-    """`desk` and `history` name what it shares with the rest of its scenario, and are empty if nothing."""
+    """`inputs` hashes its store and what it asks; `id` covers the cell and the code too.
+
+    `workspace` and `history` name what it shares with the rest of its scenario, and are empty if nothing.
+    """
 
     id: str
     grade_id: str
+    inputs: str
     task: Task
     store: StoreEntry
     repeat: int
@@ -54,7 +67,7 @@ class Attempt:
     prompt: Prompt
     allowance: int | None
     files: Mapping[str, str]
-    desk: str = ""
+    workspace: str = ""
     history: str = ""
 
     def job(self, round: int, follows: bool = False) -> Job:
@@ -74,11 +87,16 @@ def _first(tasks: Sequence[Task], limit: Part) -> Sequence[Task]:
 
 class Workload:
     def __init__(
-        self, experiment: Experiment, suite: str, ledger: Ledger, folder: SuiteFolder | None = None
+        self,
+        experiment: Experiment,
+        suite: str,
+        ledger: Ledger,
+        folder: SuiteFolder | None = None,
+        run: Run | None = None,
     ) -> None:
         self.experiment, self.name, self._ledger = experiment, suite, ledger
         self.study, self.home = experiment.study, experiment.home
-        self.suite = self.study.suites[suite]
+        self.suite, self.run = self.study.suites[suite], run or Run()
         self.folder = folder or self.home.suite(suite)
         self.manifest = self.folder.manifest()
         self.tasks = _first(self.folder.tasks(self.manifest), self.suite.limit)
@@ -87,8 +105,14 @@ class Workload:
 
     def strategy(self, name: str) -> StrategyCode:
         if name not in self._strategies:
-            self._strategies[name] = self.experiment.strategy(self.name, name)
+            # We cannot see what a plug-in reads, so it prepares again in each run.
+            run = self.run.id if name in self.study.plugins else self.run.fresh_since
+            self._strategies[name] = replace(self.experiment.strategy(self.name, name), run=run)
         return self._strategies[name]
+
+    def harness(self, cell: Cell) -> type[Harness]:
+        kind = self.study.harness_kind(cell.harness)
+        return Harness if kind == "langgraph" else HARNESSES.load(kind)  # LangGraph is slow to import
 
     def calls_selector(self, strategy: str) -> bool:
         return "model" in self.strategy(strategy).needs
@@ -119,12 +143,8 @@ class Workload:
         return Query(task.question, self.suite.context_budget, task.asked_at, evidence)
 
     def measurements(self, strategy: str, limit: int | None = None) -> Iterator[Measurement]:
-        shared = [
-            self.name,
-            strategy,
-            self.strategy(strategy).sha256,
-            own_digest("benchmark_assets.runner.delivery"),
-        ]
+        code = self.strategy(strategy)
+        shared = [self.name, strategy, code.sha256, code.version]
         for store in self.manifest.stores:
             for task in self.tasks_of(store, limit):
                 query = self._query(task, strategy)
@@ -144,11 +164,6 @@ class Workload:
     def _judge(self) -> str:
         return judge_digest(self.study)
 
-    def _grader(self, task: Task) -> list[str]:
-        if task.type == "open":
-            return [self._judge]
-        return [own_digest("benchmark_tasks.grading"), own_digest(SUITE_KINDS.path(self.suite.kind))]
-
     def has_open_tasks(self, limit: int | None) -> bool:
         return any(task.type == "open" for task in _first(self.tasks, limit))
 
@@ -164,16 +179,17 @@ class Workload:
     def answered_stores(self) -> list[StoreEntry]:
         return [store for store in self.manifest.stores if store.name or self.suite.answers_at(store.scale)]
 
+    def program_digest(self, cell: Cell) -> list[str]:
+        """Hashes the outside program that is the cell's harness, if one is, and our code that runs it."""
+        if not self.harness(cell).starts_programs:
+            return []
+        command = self.study.commands.get(cell.harness, ())
+        return [*program_digest(command), source_digest("benchmark_assets.harnesses")]
+
     def cell_digest(self, cell: Cell) -> str:
+        code, program = self._code_in(cell)[0], program_digest(self.study.commands.get(cell.harness, ()))
         return digest(
-            {
-                "cell": [self.name, cell.key],
-                **model_identity(self.study.every_model[cell.model]),
-                "strategy": self._code_in(cell)[0].sha256,
-                "harness": own_digest(HARNESSES.path(self.study.harness_kind(cell.harness))),
-                "command": program_digest(self.study.commands.get(cell.harness, ())),
-                "device": self.study.devices[cell.device].model_dump(mode="json", exclude_defaults=True),
-            }
+            [self.name, cell.key, models_of(self.study, cell)["answer"], code.sha256, code.version, program]
         )
 
     def _once(self, cell: Cell, shared: str, store: StoreEntry, limit: Part) -> Iterator[Attempt]:
@@ -184,14 +200,21 @@ class Workload:
             allowance = self._allowances.get(task.id)
             before = last if last and task.scenario and last.task.scenario == task.scenario else None
             asked: list[object] = [task.id, vars(query), prompt.request("").to_json(), allowance]
-            asked += [before and before.id, files, task.part.served] if task.scenario else []
-            key = digest([shared, store.scale, store.sha256, asked])[:ID_LENGTH]
-            grade = digest([key, self._grader(task), task.model_dump_json()])[:ID_LENGTH]
-            desk = (before.desk if before else key) if task.scenario and code.lifetime == "scenario" else ""
-            files = {**before.files, **files} if before and not desk else files
-            history = desk if code.keeps_history else ""
+            asked += [before and before.inputs, files, task.part.served] if task.scenario else []
+            inputs = digest([store.scale, store.sha256, asked])
+            key = digest([shared, inputs])[:ID_LENGTH]
+            grade = digest([key, self._judge if task.type == "open" else "", task.model_dump_json()])[
+                :ID_LENGTH
+            ]
+            workspace = (
+                (before.workspace if before else key) if task.scenario and code.lifetime == "scenario" else ""
+            )
+            files = {**before.files, **files} if before and not workspace else files
+            history = workspace if code.keeps_history else ""
             yield (
-                last := Attempt(key, grade, task, store, 0, query, prompt, allowance, files, desk, history)
+                last := Attempt(
+                    key, grade, inputs, task, store, 0, query, prompt, allowance, files, workspace, history
+                )
             )
 
     def attempts(self, cell: Cell, limit: Part = None) -> Iterator[Attempt]:
@@ -206,6 +229,6 @@ class Workload:
                         id=f"{each.id}-{repeat}",
                         grade_id=f"{each.grade_id}-{repeat}",
                         repeat=repeat,
-                        desk=each.desk and f"{each.desk}-{repeat}",
+                        workspace=each.workspace and f"{each.workspace}-{repeat}",
                         history=each.history and f"{each.history}-{repeat}",
                     )

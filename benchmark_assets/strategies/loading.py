@@ -16,11 +16,10 @@ from benchmark_assets.strategies import STRATEGIES
 from benchmark_assets.strategies.acting import Acting, Bounds, Workspace
 from benchmark_assets.strategies.assisted import Assisted, SelectorModel
 from benchmark_assets.strategies.pieces import Pieces, Piecewise
-from benchmark_assets.strategies.prompting import PROMPTS
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
-from benchmark_tasks.code_digest import code_digest, module_file, own_digest
+from benchmark_tasks.data.code_digest import code_digest, module_file, source_digest
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.files import digest, file_digest
+from benchmark_tasks.data.files import digest, write_text
 from benchmark_tasks.data.record import Store
 
 FLOOR, FULL, CEILING = "none", "full", "oracle"
@@ -31,7 +30,9 @@ UNBUDGETED = (FULL, CEILING)
 class StrategyCode:
     """`target` is `module:Class` or `file.py:Class`. A user's modules are looked for in `folder` first.
 
-    The class is called with `arguments`. Strategies with one `prepared_sha256` share what they prepare.
+    The class is called with `arguments`. `sha256` covers which strategy it is and its settings, and names its
+    index; strategies with one `prepared_sha256` share that. `version` covers its code. An index is built
+    again in its place when another version made it or, if `run` is given, another run.
     """
 
     target: str
@@ -43,6 +44,8 @@ class StrategyCode:
     bounds: Bounds = field(default_factory=Bounds)
     arguments: tuple[object, ...] = ()
     prepared_sha256: str | None = None
+    version: str = field(default_factory=source_digest)
+    run: str = ""
 
     def load(self) -> type[Strategy]:
         where, _, name = self.target.rpartition(":")
@@ -50,7 +53,7 @@ class StrategyCode:
             # Last for a file, or one named keyword.py would hide the standard library's.
             sys.path.insert(len(sys.path) if where.endswith(".py") else 0, self.folder)
         if where.endswith(".py"):
-            spec = importlib.util.spec_from_file_location(f"ctxbench_plugin_{self.sha256[:12]}", where)
+            spec = importlib.util.spec_from_file_location(f"ctxbench_plugin_{self.version[:12]}", where)
             assert spec
             module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
             # Not from cached bytecode, which misses an edit that keeps the file's size and second.
@@ -64,6 +67,10 @@ class StrategyCode:
 
     def index_in(self, indexes: Path, store: Store) -> Path:
         return indexes / digest([store.sha256, self.prepared_sha256 or self.sha256])[:24]
+
+    def has_prepared(self, index: Path) -> bool:
+        stamp = index.with_suffix(".version")
+        return index.exists() and stamp.exists() and stamp.read_text().startswith(self.version + self.run)
 
     def open(
         self,
@@ -85,18 +92,20 @@ class StrategyCode:
                 strategy.model = model
             if isinstance(strategy, Piecewise):
                 kept = (source or indexes) / f"{kind.__name__}.pieces"
-                strategy.pieces = Pieces(kept, self.sha256, bool(source))
+                strategy.pieces = Pieces(kept, self.sha256 + self.version, bool(source))
             return strategy
 
-        if not folder.exists():
+        if not self.has_prepared(folder):
             with FileLock(folder.with_suffix(".lock")):
-                if not folder.exists():
+                if not self.has_prepared(folder):
                     draft = folder.with_suffix(".draft")
                     shutil.rmtree(draft, ignore_errors=True)
                     draft.mkdir()
                     with preparing():
                         made().prepare(store, draft)
+                    shutil.rmtree(folder, ignore_errors=True)
                     draft.rename(folder)
+                    write_text(folder.with_suffix(".version"), self.version + self.run)
         strategy = made()
         strategy.open(store, folder)
         return strategy
@@ -110,12 +119,8 @@ def code_of(path: str) -> StrategyCode:
     """One of our own strategies, by its path in a catalog."""
     strategy: type[Strategy] = pkgutil.resolve_name(path)
     needs = strategy.needs
-    prompts = sorted(PROMPTS.glob("*.txt")) if "model" in needs else []
-    sha256 = digest(
-        [path, own_digest(path), own_digest("benchmark_tasks.data.record"), *map(file_digest, prompts)]
-    )
+    sha256 = digest(path)
     if issubclass(strategy, Acting):
-        sha256 = digest([sha256, own_digest(Acting.__module__)])
         return StrategyCode(
             path, sha256, None, needs, strategy.lifetime, strategy.keeps_history, strategy.bounds
         )
@@ -143,9 +148,9 @@ def plug_in(target: str, folder: Path) -> StrategyCode:
             f"Cannot find the plug-in {where or target}. Check its path, or install its package."
         )
     entry, root, within = found
-    sha256 = digest([name, code_digest(entry, root, within), own_digest("benchmark_tasks.data.record")])
-    target = f"{entry}:{name}" if where.endswith(".py") else target
-    return StrategyCode(target, sha256, str(root) if root == within else None)
+    version = digest([name, code_digest(entry, root, within), source_digest()])
+    located = f"{entry}:{name}" if where.endswith(".py") else target
+    return StrategyCode(located, digest(target), str(root) if root == within else None, version=version)
 
 
 def select(strategy: Strategy, query: Query, workspace: Workspace | None = None) -> Context:

@@ -7,7 +7,7 @@ from benchmark_assets.report.summary import summarise
 from benchmark_assets.report.write import write_report
 from benchmark_assets.results.audits.suite import audit_suite
 from benchmark_assets.results.views import results_of
-from benchmark_assets.runner.cell import CellRun
+from benchmark_assets.runner.cell import answer_cell
 from benchmark_assets.runner.grades import grade_cell
 from benchmark_assets.runner.planned import plan_all
 from benchmark_assets.runner.workload import Workload
@@ -18,7 +18,7 @@ from benchmark_resources.progress import Progress
 from benchmark_resources.tracing.protocol import Tracer
 
 
-def measure(project, report=False, limit=None):
+def measure(project, report=False, limit=None, retry_failed=False, run=None):
     """Answers, grades and audits what the project's study lacks, and returns the report's summary."""
     experiment = choose(str(project.path / "study.yaml"), project.home().path)
     study, home, progress = experiment.study, experiment.home, Progress(print)
@@ -30,9 +30,9 @@ def measure(project, report=False, limit=None):
             folder.capture(suite)
             folder.promote(suite)
             folder.build(suite, study.seed)
-            plan_all(work := Workload(experiment, name, ledger))
+            plan_all(work := Workload(experiment, name, ledger, run=run))
             for cell in cells_of(study, name):
-                CellRun(work, cell, gateway, Tracer()).finish(limit, False, progress)
+                answer_cell(work, cell, gateway, Tracer(), progress, limit, retry_failed)
                 grade_cell(work, cell, gateway, Tracer(), progress)
             audit_suite(experiment, name)
     with results_of(home) as connection:

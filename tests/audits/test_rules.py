@@ -23,7 +23,6 @@ from benchmark_assets.results.contract import CallRow
 from benchmark_assets.results.parquet import write_rows
 from benchmark_assets.results.views import results_of
 from benchmark_partitions.models import Model
-from benchmark_resources.ledger.attempts import Standing
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.tokens import count_tokens
@@ -290,15 +289,10 @@ def test_a_call_with_no_owner_is_found(tmp_path):
 def test_an_invalidation_names_its_rows_and_its_number_is_not_used_again(tmp_path):
     home, row = Home(tmp_path), {"attempt_id": "a", "round": 0, "finished_at": "1"}
 
-    def status(round):
-        return validity.with_invalid_as_failed(home, "s", {"a": Standing(round, "answered", False)})[
-            "a"
-        ].status
-
     assert validity.invalidate(home, [row], "Hot.") == 1
-    assert (status(0), status(1)) == ("error", "answered")
+    assert validity.invalid_attempts(home, "s") == {("a", 0)}
     validity.undo(home, 1)
-    assert status(0) == "answered"
+    assert not validity.invalid_attempts(home, "s")
     with pytest.raises(CtxbenchError, match="None is in force"):
         validity.undo(home, 1)
     assert validity.invalidate(home, [row], "Hot.") == 2

@@ -26,7 +26,7 @@ from unittest.mock import patch
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from assets.lab import measure
-from benchmark_assets.runner.attempt import Bench
+from benchmark_assets.runner import attempt as life
 from benchmark_partitions.models import DEFAULT_MODEL, Model
 from benchmark_resources.devices.watch import Span, Watchdog
 from benchmark_resources.models.embedded.engine import VARIABLE
@@ -55,7 +55,7 @@ def attempts(options, repeats, tokens, **params):
 
 def overhead(options):
     taken, spent, state = {True: [], False: []}, [], {"on": True, "count": 0}
-    attempt, span = Bench._attempt, Watchdog.span
+    attempt, span = life.run_attempt, Watchdog.span
 
     def switched(method, idle):
         def run(watch, *arguments, **more):
@@ -79,7 +79,7 @@ def overhead(options):
         return row
 
     with (
-        patch.object(Bench, "_attempt", timed),
+        patch.object(life, "run_attempt", timed),
         patch.object(Watchdog, "sample", switched(Watchdog.sample, lambda watch: None)),
         patch.object(Watchdog, "_load", switched(Watchdog._load, lambda watch: watch._loads[-1])),
         patch.object(Watchdog, "span", lambda watch: span(watch) if state["on"] else nullcontext(Span())),

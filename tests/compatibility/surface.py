@@ -1,6 +1,8 @@
 """The public surface as the code has it, one line for each thing that is offered.
 
-PYTHONPATH=tests python tests/compatibility/surface.py    # adds what is new to surface.txt
+PYTHONPATH=tests python tests/compatibility/surface.py    # brings surface.txt up to date
+
+A line may go only if the changelog quotes it, whole and in backticks, in an entry with its upgrade step.
 """
 
 import inspect
@@ -205,6 +207,14 @@ def listed():
     return {line for line in lines if line and not line.startswith("#")}
 
 
+def excused(changelog):
+    """The lines quoted in the changelog's entries that say `Upgrade:` and then what to do."""
+    entries = (" ".join(entry.split()) for entry in re.split(r"\n(?=[-*#] |#|\n)", changelog))
+    return {
+        line for entry in entries if re.search(r"Upgrade:\W*\w", entry) for line in entry.split("`")[1::2]
+    }
+
+
 def differences(promised, parts):
     offered = {line for lines in parts.values() for line in lines}
     return sorted(promised - offered), sorted(offered - promised)
@@ -214,7 +224,10 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         parts = live(Path(scratch))
     removed, added = differences(listed(), parts)
-    if removed:
-        sys.exit("\n".join(["These are promised, and gone. Put them back:", *removed]))
+    changelog = CHECKOUT / "docs/changelog.md"
+    if removed := sorted(set(removed) - excused(changelog.read_text() if changelog.exists() else "")):
+        sys.exit(
+            "\n".join(["These are promised, and gone. Put them back, or give the upgrade step:", *removed])
+        )
     LIST.write_text("\n".join("\n".join([f"# {title}", *lines, ""]) for title, lines in parts.items()))
     print(*added, sep="\n")

@@ -74,7 +74,7 @@ def test_a_stored_home_opens_whole_and_a_run_on_top_loses_nothing(project, model
     assert {each["suite"]: each["pick"] for each in advice} == expected["picks"]
     assert str(project.path / "study.yaml") in next(filter(None, (each["python"] for each in advice)))
 
-    # Another address and context budget change every key, as a release that changes the code does.
+    # At another address it is another model, whose replies are not the stored ones.
     study = (project.path / "study.yaml").read_text()
     study = study.replace(recall(home).study.models["m"].base_url, f"{model.url}/v1")
     project.write("study.yaml", study.replace("kind: records", "kind: records\n    context_budget: 900"))
@@ -92,6 +92,25 @@ def test_a_stored_home_opens_whole_and_a_run_on_top_loses_nothing(project, model
     report = project.report("report.md")
     assert f"made {len(then['calls']) + 6} model calls" in report
     assert all(suite in report for suite in expected["picks"])
+
+
+@each_stored_home
+def test_an_upgrade_pays_only_for_requests_that_have_changed(project, model, archive):
+    then, home = unpack(archive, project.path)["views"], project.home()
+    address = recall(home).study.models["m"].base_url
+    for file in (project.path / "study.yaml", home.study):
+        file.write_text(file.read_text().replace(address, f"{model.url}/v1"))
+    project.ctxbench("run", "--only", "suite=records", "--only", "strategy=none")
+
+    def measured(rows):
+        mine = (row for row in rows if (row["suite"], row["strategy"]) == ("records", "none"))
+        return {(row["attempt_id"], row["reply"], row["seconds"], row["usd"], row["valid"]) for row in mine}
+
+    now = contents(home, then)
+    assert model.calls == 0 and measured(now["attempts"]) == measured(then["attempts"]) != set()
+    assert [len(now[view]) for view in ("calls", "history")] == [
+        len(then[view]) for view in ("calls", "history")
+    ]
 
 
 @each_stored_home

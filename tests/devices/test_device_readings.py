@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from benchmark_assets.runner.measures import speed
+from benchmark_assets.runner.row import speed
 from benchmark_resources.devices import cores, processes
 from benchmark_resources.devices.energy import VARIABLE, Energy
 from benchmark_resources.devices.load import Load

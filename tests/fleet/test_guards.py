@@ -14,9 +14,9 @@ from benchmark_assets.home.experiment import choose, recall
 from benchmark_assets.home.folder import Home
 from benchmark_assets.pipeline.fleet import checks
 from benchmark_assets.pipeline.fleet.addresses import postgres_address, redis_address, with_password
-from benchmark_assets.pipeline.fleet.placing import on_its_machine
 from benchmark_assets.pipeline.fleet.settings import WORKER
 from benchmark_assets.pipeline.instance import LAUNCHED_BY, VERSION
+from benchmark_assets.pipeline.placing import on_its_machine
 from benchmark_assets.runner.planned import plan_all
 from benchmark_assets.runner.workload import Workload
 from benchmark_partitions.cells import Cell

@@ -11,9 +11,8 @@ from benchmark_assets.home.experiment import choose
 from benchmark_assets.kinds.layers import suite as layers
 from benchmark_assets.kinds.layers.report import Layers
 from benchmark_assets.results.views import results_of
-from benchmark_assets.runner.cell import CellRun
 from benchmark_assets.runner.estimate import estimate
-from benchmark_assets.runner.scenarios import chains
+from benchmark_assets.runner.scenarios import left_of
 from benchmark_assets.runner.workload import Workload
 from benchmark_assets.strategies.acting import MOST_STEPS
 from benchmark_partitions.cells import cells_of
@@ -107,17 +106,13 @@ def test_a_failed_turn_fails_the_rest_of_its_scenario_and_a_retry_mends_it(proje
     def refusing(body):
         return Say("no", status=400) if "That has changed" in body["messages"][-1]["content"] else able(body)
 
-    finish = CellRun.finish
     with only("stale", "fact"), ScriptedServer(refusing) as server:
         study(project, server, ["runtime-history"])
         measure(project)
         statuses = project.column("select status from attempts order by task_id")
         assert statuses == ["answered", "answered", "answered", "error", "error"]
         server.script, before = able, server.calls
-        with patch.object(
-            CellRun, "finish", lambda self, limit, _, progress: finish(self, limit, True, progress)
-        ):
-            measure(project)
+        measure(project, retry_failed=True)
     assert server.calls - before == 2 and len(server.requests[-1]["messages"]) == 6
     assert project.column("select correct from attempts where correct is not null") == [True, True]
 
@@ -125,7 +120,7 @@ def test_a_failed_turn_fails_the_rest_of_its_scenario_and_a_retry_mends_it(proje
     first, second, third = list(work.attempts(cell))[:3]
     killed_in_the_retry = {first.id: (0, "answered"), second.id: (1, "answered"), third.id: (0, "error")}
     standings = {key: Standing(*each, False) for key, each in killed_in_the_retry.items()}
-    assert next(chains(work.attempts(cell), standings, False)).lacking == [(third, 1)]
+    assert left_of([first, second, third], standings, set(), set()).due == [(third, 1, True)]
 
     work, _, _ = planned(project)  # one that has not yet grouped its tasks
     work.tasks[0] = work.tasks[0].model_copy(update={"question": "Remember something else."})
@@ -157,7 +152,7 @@ def test_an_endless_loop_is_stopped_within_what_plan_said(project):
     price = {"input": 1, "output": 2}
     with only("fact"), ScriptedServer(endless) as server:
         study(project, server, ["runtime-history"], price=price, max_output=64)
-        with patch.object(CellRun, "finish"):
+        with patch("assets.lab.answer_cell"):
             measure(project)
         _, _, worst = planned(project)
         measure(project)

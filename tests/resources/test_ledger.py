@@ -17,6 +17,7 @@ from benchmark_resources.ledger.database import PAGE
 from benchmark_resources.ledger.moving import move_to_postgres
 from benchmark_resources.ledger.postgres import Place, Postgres
 from benchmark_resources.ledger.sqlite import Sqlite
+from benchmark_resources.models.stored_replies import StoredReplies
 from benchmark_tasks.data.chat import Stopped
 from benchmark_tasks.data.errors import CtxbenchError
 from fleet import servers
@@ -53,6 +54,25 @@ def behind_its_back(folder: Path, sql: str) -> None:
     place = Place.kept_in(folder)
     with closing(Postgres(place) if place else Sqlite(folder)) as database, database.transaction() as inside:
         inside.exec_driver_sql(sql)
+
+
+def test_a_ledger_from_before_replies_were_reused_keeps_its_attempts(folder: Path) -> None:
+    row = {"attempt_id": "a", "round": 0, "suite": "s", "cell": "c", "status": "answered", "resumable": False}
+    with opened(folder) as old:
+        old.calls.settle(old.calls.reserve(1, CALL), 1, REPLIED)
+        old.attempts.add(row)
+    added = {"calls": ("reused_from", "saved"), "attempts": ("conditions", "anew", "kept_id", "kept_round")}
+    for table, columns in added.items():
+        for column in columns:
+            behind_its_back(folder, f"ALTER TABLE {table} DROP COLUMN {column}")
+    with opened(folder) as new:
+        new.attempts.set_conditions({each["id"]: "{}" for each in new.attempts.lacking_conditions()})
+        new.attempts.add(row, attempt_id="b", conditions="{}", kept_id="a", kept_round=0)
+        copy = StoredReplies(new.calls.latest_round("a")).take(1, "answer", "{}")
+        new.calls.copy([{**(copy or {}), "owner": "c"}])
+        assert new.attempts.standings("s", "c")["b"].kept == ("a", 0)
+        assert list(new.attempts.history("s")) == [row] and not list(new.attempts.lacking_conditions())
+        assert [call["saved"] for call in new.calls.owned_by("c", 0)] == [1] and new.calls.spent() == 1
 
 
 def test_a_ledger_from_before_a_column_was_added_keeps_its_calls(folder: Path) -> None:

@@ -11,7 +11,7 @@ from benchmark_assets.kinds.code.repository import language_of
 from benchmark_assets.kinds.code.tools.index import Index, build_index
 from benchmark_assets.report.table import Table, counted
 from benchmark_assets.strategies.acting import Refused
-from benchmark_tasks.code_digest import own_digest
+from benchmark_tasks.data.code_digest import source_digest
 from benchmark_tasks.data.errors import some
 from benchmark_tasks.data.files import digest, write_text
 from benchmark_tasks.data.record import Store
@@ -77,7 +77,7 @@ def agreement(folder: SuiteFolder) -> tuple[list[str], list[Table]]:
     manifest = folder.manifest()
     if not (tasks := [task for task in folder.tasks(manifest) if "form" in task.derivation]):
         return [], []
-    [store], code = manifest.stores, [own_digest(each) for each in (__name__, Index.__module__)]
+    [store], code = manifest.stores, source_digest()
     file = folder.path / "disagreements" / f"{digest([store.sha256, manifest.tasks_sha256, code])}.json"
     if not file.exists():
         write_text(file, json.dumps(disagreements(folder.store(store), tasks)))

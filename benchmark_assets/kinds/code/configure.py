@@ -2,7 +2,6 @@
 
 import pkgutil
 import shutil
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -10,26 +9,16 @@ from benchmark_assets.harnesses.programs import check_program, program_digest
 from benchmark_assets.kinds.code.catalog import STRATEGIES
 from benchmark_assets.kinds.code.tools.installed import installation, too_wide, versions
 from benchmark_assets.kinds.code.tools.outside import Outside, Server
-from benchmark_assets.kinds.code.tools.strategies import HERE, CodeTools, Confinement, Shell
-from benchmark_assets.strategies.acting import Acting
+from benchmark_assets.kinds.code.tools.strategies import CodeTools, Confinement, Shell
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_partitions.study import Study
 from benchmark_resources.sandbox.bubblewrap import ROOT, View, check_sandbox
-from benchmark_tasks.code_digest import own_digest
+from benchmark_tasks.data.code_digest import source_digest
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.files import digest, file_digest
+from benchmark_tasks.data.files import digest
 from benchmark_tasks.data.text import read_text
 
 _LIBRARIES = ("tree-sitter", "tree-sitter-python", "tree-sitter-typescript")
-
-
-@cache
-def _own_digest() -> str:
-    files = (
-        file for kind in ("*.py", "*.txt", "*rc", "*/*.md", "*/*.scm") for file in sorted(HERE.glob(kind))
-    )
-    beside = map(own_digest, (Acting.__module__, "benchmark_assets.kinds.code.checkout"))
-    return digest([*map(file_digest, files), *beside, *map(version, _LIBRARIES)])
 
 
 def _private(study: Study, folder: Path, home: Path) -> tuple[Path, ...]:
@@ -72,11 +61,12 @@ def strategy(study: Study, suite: str, name: str, folder: Path, home: Path) -> S
     target = f"{kind.__module__}:{kind.__name__}"
     return StrategyCode(
         target,
-        digest([target, _own_digest(), study.run_without_sandbox, identity]),
+        digest([target, study.run_without_sandbox, identity]),
         needs=kind.needs,
         bounds=Shell.bounds,
         arguments=arguments,
-        prepared_sha256=digest([_own_digest(), issubclass(kind, CodeTools)]),
+        prepared_sha256=digest(["code", issubclass(kind, CodeTools)]),
+        version=digest([source_digest(), *map(version, _LIBRARIES)]),
     )
 
 

@@ -32,7 +32,7 @@ def serving(home: Home, worker: str, say: Callable[[str], None]) -> Iterator[Cal
             )
         scratch = held.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         settings = {"home": str(home.path), "worker": worker, "scratch": scratch}
-        celery = held.enter_context(closing(Child("benchmark_assets.pipeline.fleet.worker", settings)))
+        celery = held.enter_context(closing(Child("benchmark_assets.pipeline.worker", settings)))
         threading.Thread(target=_relay, args=(celery, say), daemon=True).start()
 
         def check() -> None:

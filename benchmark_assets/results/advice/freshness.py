@@ -115,7 +115,7 @@ def _plug_ins(experiment: Experiment, suite: str) -> dict[str, str | None]:
     for name in (name for name in study.strategies_of(suite) if name in study.plugins):
         found[name] = None
         with suppress(CtxbenchError):
-            found[name] = plug_in(study.plugins[name], experiment.folder).sha256
+            found[name] = plug_in(study.plugins[name], experiment.folder).version
     return found
 
 

@@ -21,7 +21,7 @@ from benchmark_assets.results.audits.tools import tools
 from benchmark_assets.results.contract import AuditRow, ConditionRow, FaultRow
 from benchmark_assets.results.parquet import Row, read_rows, write_rows
 from benchmark_assets.results.views import Connection, results_of, stream
-from benchmark_tasks.code_digest import own_digest
+from benchmark_tasks.data.code_digest import source_digest
 from benchmark_tasks.data.files import digest
 
 _NOTHING_TO_SEE = {
@@ -131,7 +131,7 @@ def audit_suite(experiment: Experiment, suite: str) -> list[Row]:
     with FileLock(home.path / "audits.lock"), results_of(home) as connection:
         strays = ownerless(connection, suite)
         state = connection.execute(_STATE, [suite]).fetchall()
-        sha256 = digest([state, strays and strays.reason, own_digest(__name__)])
+        sha256 = digest([state, strays and strays.reason, source_digest()])
         if {row["audited_sha256"] for row in read_rows(file)} != {sha256}:
             audit = _SuiteAudit(experiment, connection, suite)
             audit.run()

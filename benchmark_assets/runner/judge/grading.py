@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 
+from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.home.folder import Home
 from benchmark_assets.results.contract import CalibrationRow, Judged
 from benchmark_assets.results.parquet import write_rows
@@ -11,7 +12,6 @@ from benchmark_assets.runner.judge.asking import Case, Judge
 from benchmark_assets.runner.judge.calibration import Calibration, calibrate
 from benchmark_assets.runner.judge.identity import judge_digest
 from benchmark_assets.runner.judge.verdict import Verdict
-from benchmark_assets.runner.workload import Workload
 from benchmark_resources.models.gateway import Gateway
 from benchmark_resources.progress import Progress
 from benchmark_tasks.suites.task import Task
@@ -38,17 +38,22 @@ def _record(home: Home, judge: str, sha256: str, calibration: Calibration) -> No
 
 
 def judge_answers(
-    work: Workload, answers: Mapping[str, tuple[Task, str]], gateway: Gateway, progress: Progress, label: str
+    experiment: Experiment,
+    suite: str,
+    answers: Mapping[str, tuple[Task, str]],
+    gateway: Gateway,
+    progress: Progress,
+    label: str,
 ) -> dict[str, tuple[Verdict, Judged]]:
     """Each answer's verdict and the columns that go with it, under the answer's own key."""
-    sha256 = judge_digest(work.study)
-    with closing(Judge(work.study, gateway, progress)) as judge:
+    sha256 = judge_digest(experiment.study)
+    with closing(Judge(experiment.study, gateway, progress)) as judge:
         about, calibration = Judged(judge=judge.name, judge_sha256=sha256), calibrate(judge)
         if (prevented := calibration.prevented) and prevented.stop:
             return dict.fromkeys(answers, (prevented, replace(about, judge_stop=prevented.stop.status)))
-        _record(work.home, judge.name, sha256, calibration)
+        _record(experiment.home, judge.name, sha256, calibration)
         cases = {key: Case.of(judge.model_sha256, "judge", *answer) for key, answer in answers.items()}
-        verdicts = judge.verdicts(cases.values(), "judge", label, work.name)
+        verdicts = judge.verdicts(cases.values(), "judge", label, suite)
     about = replace(about, judge_agreement=calibration.agreement, judge_reliable=calibration.reliable)
 
     def columns(case: Case) -> tuple[Verdict, Judged]:

@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -124,6 +124,15 @@ class Calls:
         with self._settled:
             self._settled.notify_all()
         return {**result, **money}
+
+    def copy(self, copies: Sequence[Mapping[str, object]]) -> None:
+        """Stores reused calls under their new owner. No money moves."""
+        with self._database.transaction() as connection:
+            connection.execute(_OPEN, copies)
+
+    def latest_round(self, owner: str) -> list[RowMapping]:
+        latest = select(func.max(calls.c.round).label("round")).where(calls.c.owner == owner)
+        return self.owned_by(owner, self._database.read(latest)[0]["round"] or 0)
 
     def spent(self) -> int:
         return int(self._database.read(_ACCOUNT)[0]["spent"])

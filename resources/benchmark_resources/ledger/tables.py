@@ -31,6 +31,7 @@ account = Table(
 )
 
 # One row for each time that a request leaves. `state` is `in_flight`, then `replied`, `failed` or `lost`.
+# A row with `reused_from` never left: it copies that call for another owner, and `saved` is what that cost.
 calls = Table(
     "calls",
     metadata,
@@ -65,12 +66,16 @@ calls = Table(
     Column("request", Text, nullable=False),
     Column("sent", Text),
     Column("received", Text),
+    Column("reused_from", Integer),
+    Column("saved", BigInteger),
     Index("calls_by_owner", "owner", "round"),
     Index("calls_by_cell", "suite", "cell"),
     Index("calls_by_state", "state", "suite", "cell"),
 )
 
-# Rows are only ever added. An attempt's latest row is its result.
+# Rows are only ever added. An attempt's latest row is its result. `conditions` says what it was made under,
+# and `anew` that no reply from before it may be reused. One with `kept_id` measured nothing: it found that
+# the result of that attempt, in `kept_round`, still holds.
 attempts = Table(
     "attempts",
     metadata,
@@ -82,6 +87,10 @@ attempts = Table(
     Column("status", Text, nullable=False),
     Column("resumable", Boolean, nullable=False),
     Column("row", Text, nullable=False),
+    Column("conditions", Text),
+    Column("anew", Boolean),
+    Column("kept_id", Text),
+    Column("kept_round", Integer),
     Index("attempts_by_id", "attempt_id"),
     Index("attempts_by_cell", "suite", "cell"),
 )

@@ -19,6 +19,7 @@ from benchmark_resources.models.endpoints.failures import Failure
 from benchmark_resources.models.endpoints.prices import most_prompt_tokens
 from benchmark_resources.models.endpoints.thinking import longest_reply, thinking_room, with_thoughts
 from benchmark_resources.models.endpoints.timing import Timing
+from benchmark_resources.models.stored_replies import StoredReplies
 from benchmark_resources.secrets import Redactor
 from benchmark_resources.tracing.protocol import Trace
 from benchmark_tasks.data.chat import Reply, Request, Stage, Stopped, ToolCall
@@ -38,7 +39,7 @@ _NO_ROOM = Failure("no_room", "Thinking used up the reply's limit, so the call w
 
 @dataclass(frozen=True)
 class Owner:
-    """Whom calls are for. A stored reply is replayed only to the same `id` in the same `round`."""
+    """Whom calls are for. One that starts again, with the same `id` and `round`, gets its replies back."""
 
     id: str
     round: int = 0
@@ -125,7 +126,7 @@ class Meter:
 
     `calls` lists the owner's calls, those before a restart included. `server_cpu_seconds` is what embedded
     servers spent on them, and is unknown once one has been replayed. `timing` is the last
-    call's, unless that was replayed.
+    call's, unless that was replayed. A request that `stored` has a reply to is not sent.
     """
 
     gateway: Gateway
@@ -133,6 +134,7 @@ class Meter:
     owner: Owner
     allowance: int | None = None
     trace: Trace = field(default_factory=Trace)
+    stored: StoredReplies = field(default_factory=StoredReplies)
 
     def __post_init__(self) -> None:
         past = self.gateway.ledger.calls.owned_by(self.owner.id, self.owner.round)
@@ -140,6 +142,8 @@ class Meter:
         self.model_seconds = 0.0
         self.server_cpu_seconds: float | None = 0.0
         self.timing: Timing | None = None
+        self.only_reused = True
+        self._unbooked: list[Mapping[str, object]] = []
         self._steps = 0
         self._left = self.allowance
 
@@ -151,6 +155,8 @@ class Meter:
         asked = {"step": self._steps, "stage": stage, "request": written}
         stored = (call for call in self.calls if call["state"] == "replied" and asked.items() <= call.items())
         if call := next(stored, None):
+            self.only_reused = False
+        if call := call or self._reused(stage, written):
             self.server_cpu_seconds = self.timing = None
         own = [each for each in self.calls if each["model"] == self.endpoint.name]
         call = call or self._fresh(with_thoughts(request, own), asked)
@@ -161,6 +167,26 @@ class Meter:
         if prompt is not None:  # most servers tell their own count only now, and some cut a prompt to fit
             room_for_reply(prompt, self.endpoint.model.max_output, self.endpoint.window, left)
         return stored_reply(call)
+
+    def _reused(self, stage: Stage, request: str) -> Mapping[Any, Any] | None:
+        if not (call := self.stored.take(self._steps, stage, request)):
+            return None
+        self.calls.append(copy := {**call, **self._whose, "step": self._steps})
+        self._unbooked.append(copy)
+        if stage == "prepare":  # no row is recorded after it
+            self.book_reused()
+        return copy
+
+    def book_reused(self) -> None:
+        """Lists the reused calls as this owner's. Until then, the earlier result may be kept whole."""
+        if self._unbooked:
+            self.gateway.ledger.calls.copy(self._unbooked)
+            self._unbooked = []
+
+    @property
+    def _whose(self) -> dict[str, object]:
+        owner = self.owner
+        return {"owner": owner.id, "round": owner.round, "suite": owner.suite, "cell": owner.cell}
 
     def _connect(self) -> Caller:
         name = self.endpoint.name
@@ -264,14 +290,13 @@ class Meter:
         self, request: Request, limit: int, manner: _Manner, asked: Mapping[str, object]
     ) -> Failure | None:
         caller = self._connect()
-        endpoint, owner, calls = self.endpoint, self.owner, self.gateway.ledger.calls
+        endpoint, calls = self.endpoint, self.gateway.ledger.calls
+        self.only_reused = False
+        self.book_reused()
         request = request if manner.structured else replace(request, schema=None)
         opening = {
             **asked,
-            "owner": owner.id,
-            "round": owner.round,
-            "suite": owner.suite,
-            "cell": owner.cell,
+            **self._whose,
             "model": endpoint.name,
             "structured": request.schema is not None,
         }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 Values = Mapping[str, Any]
@@ -28,3 +29,23 @@ class Tracer:
 
     def close(self) -> None:
         """Sends what is left."""
+
+
+class LazyTrace(Trace):
+    """Opens an attempt's trace only once there is a call or a row to put in it."""
+
+    def __init__(self, tracer: Tracer, question: str, about: Values) -> None:
+        self._open = lambda: tracer.attempt(question, about)
+
+    @cached_property
+    def _trace(self) -> Trace:
+        self.id = (trace := self._open()).id
+        return trace
+
+    @contextmanager
+    def generation(self, call: Values) -> Iterator[Callable[[Values], None]]:
+        with self._trace.generation(call) as finish:
+            yield finish
+
+    def end(self, row: Values) -> None:
+        self._trace.end(row)

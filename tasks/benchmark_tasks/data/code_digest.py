@@ -1,12 +1,18 @@
 """Hashes code without running it, so that work is done again when the code behind it changes."""
 
 import ast
+import hashlib
+import os
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from benchmark_tasks.data.files import digest, file_digest
+
+_PACKAGES = ("benchmark_assets", "benchmark_partitions", "benchmark_resources", "benchmark_tasks")
+_SOURCE = (".py", ".txt", ".md", ".json", ".yaml", ".scm", "rc")
+_NOT_SOURCE = ("__pycache__", "node_modules", "samples")
 
 
 def module_file(root: Path, module: str) -> Path | None:
@@ -38,7 +44,7 @@ def _imported(file: Path, root: Path) -> Iterator[Path | None]:
 
 
 def code_digest(entry: Path, root: Path, within: Path) -> str:
-    """Covers a file and all that it imports from inside `within`. Absolute imports start at `root`."""
+    """Hashes a user's file and all that it imports from inside `within`. Absolute imports start at `root`."""
     found, waiting = set(), [entry]
     while waiting:
         if (file := waiting.pop()) not in found:
@@ -47,18 +53,20 @@ def code_digest(entry: Path, root: Path, within: Path) -> str:
     return digest([file_digest(file) for file in sorted(found)])
 
 
-@cache
-def own_digest(path: str) -> str:
-    """Covers one of ctxbench's modules, given as in a catalog, and what it imports from its own part.
+def _source_files(folder: Path) -> Iterator[Path]:
+    for top, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name not in _NOT_SOURCE and name[0] != ".")
+        yield from (Path(top, name) for name in sorted(names) if name.endswith(_SOURCE))
 
-    A part is all of `benchmark_tasks`, or one folder of `benchmark_assets`, such as the strategies. Any
-    wider, and a change to the runner would have every attempt paid for again.
-    """
-    module = path.partition(":")[0]
-    package = find_spec(module.partition(".")[0])
-    assert package and package.origin
-    root = Path(package.origin).parents[1]
-    entry = module_file(root, module)
-    assert entry
-    depth = 1 if module.startswith("benchmark_tasks.") else 2
-    return code_digest(entry, root, within=root.joinpath(*module.split(".")[:depth]))
+
+@cache
+def source_digest(*packages: str) -> str:
+    """Hashes some of ctxbench's installed packages, by default all, with their prompts and word lists."""
+    hashed = hashlib.sha256()
+    for package in packages or _PACKAGES:
+        top, *inner = package.split(".")
+        spec = find_spec(top)
+        assert spec and spec.origin
+        for file in _source_files(Path(spec.origin).parent.joinpath(*inner)):
+            hashed.update(file.name.encode() + file.read_bytes())
+    return hashed.hexdigest()

@@ -13,11 +13,11 @@ from dagster_postgres.utils import DagsterPostgresException
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.pipeline.fleet.checks import check_results, worker_of
 from benchmark_assets.pipeline.fleet.settings import Fleet, check_redis, named
-from benchmark_assets.pipeline.fleet.watch import Watch
 from benchmark_assets.pipeline.graph import definitions_of
 from benchmark_assets.pipeline.instance import MODULE, PARTITION
 from benchmark_assets.pipeline.routing import REDIS_DOWN, absence, send
 from benchmark_assets.pipeline.stages import key_of
+from benchmark_assets.pipeline.watch import Watch
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger.postgres import Postgres
 from benchmark_tasks.data.errors import CtxbenchError
@@ -52,7 +52,7 @@ def _cause(event: dg.DagsterEvent, worker: str) -> str:
     return message if message.startswith(named(worker)) else f"{named(worker)}: {message}"
 
 
-class Crew:
+class Dispatcher:
     def __init__(
         self,
         experiment: Experiment,

@@ -9,9 +9,9 @@ import dagster as dg
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.pipeline.fleet.checks import check_data, check_locks, check_machine, check_plan
 from benchmark_assets.pipeline.instance import LAUNCHED_BY, VERSION
+from benchmark_assets.pipeline.stages import run_of
 from benchmark_assets.runner.cell import export_answers
-from benchmark_assets.runner.scenarios import chains, standings_of
-from benchmark_assets.runner.workload import Part, Workload
+from benchmark_assets.runner.workload import Workload
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger import Ledger
 from benchmark_tasks.data.errors import CtxbenchError
@@ -24,20 +24,16 @@ def on_its_machine(
 ) -> Iterator[Workload]:
     check_machine(experiment, cell)
     if not experiment.study.devices[cell.device].machine:
-        yield Workload(experiment, suite, ledger)
+        yield Workload(experiment, suite, ledger, run=run_of(run))
         return
     if (ours := version("ctxbench")) != run.tags.get(VERSION, ours):
         raise CtxbenchError(f"It has ctxbench {ours}, and the coordinator {run.tags[VERSION]}. Match them.")
     if LAUNCHED_BY in run.tags and not run.parent_run_id:  # a re-execution from the UI inherits the tag
         check_locks(experiment.home)
     check_data(experiment.home.suite(suite))
-    check_plan(work := Workload(experiment, suite, ledger), cell)
+    check_plan(work := Workload(experiment, suite, ledger, run=run_of(run)), cell)
     with ledger.alone_at(digest([suite, cell.key])):
         yield work
-
-
-def lacks_attempts(work: Workload, cell: Cell, ledger: Ledger, limit: Part, retry_failed: bool) -> bool:
-    return any(chains(work.attempts(cell, limit), standings_of(work, cell, ledger), retry_failed))
 
 
 def take_over_rows(work: Workload, cell: Cell, ledger: Ledger) -> None:
