@@ -34,3 +34,6 @@ class Capture:
 
     records: Sequence[Record]
     provenance: Mapping[str, str]
+
+    def warned(self, warnings: Sequence[str]) -> "Capture":
+        return Capture(self.records, {**self.provenance, "warning": " ".join(warnings)}) if warnings else self

@@ -1,4 +1,7 @@
-"""A limit on how deep JSON nests, checked before a parser spends time or stack on it."""
+"""A limit on how deep JSON nests, checked before a parser spends time or stack on it.
+
+YAML and HTML are limited where they are parsed, and a table's JSON to the depth that columns are made from.
+"""
 
 import json
 import re

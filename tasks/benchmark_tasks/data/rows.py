@@ -1,4 +1,8 @@
-"""Delimited text as people save it: any usual separator, a title above the header, empty rows."""
+"""Delimited text as people save it: any usual separator, a title above the header, empty rows.
+
+This streams files whose columns are known, and finds the header by their names. `readers.tables.delimited`
+reads any table, so it must hold the file and infer the header from the cells.
+"""
 
 import csv
 import re

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +25,7 @@ NO_VALUE = ("null", "NULL", "~", "nan", "NaN")  # as programs write an optional 
 
 # An answer from prose that is longer than this will be put in other words, so it needs the judge.
 MOST_WORDS_BY_RULE = 12
+MOST_PROBLEMS = 5
 
 _RECORD_ID = re.compile(r"[a-z][a-z0-9_]*:(?!//)[^\s@]+")
 
@@ -40,6 +41,20 @@ class TaskFile:
     warnings: tuple[str, ...]
     lines: Mapping[str, int]
     untyped: frozenset[str] = frozenset()
+
+    def resolved(self, path: Path, resolve: Callable[[Task], Task]) -> list[Task]:
+        """Each task as `resolve` gives it. The first few that raise `ValueError` are refused together."""
+        tasks, problems = [], []
+        for task in self.tasks:
+            try:
+                tasks.append(resolve(task))
+            except ValueError as error:
+                problems.append(f"{path}, line {self.lines[task.id]}, task {task.id}: {error}")
+                if len(problems) == MOST_PROBLEMS:
+                    break
+        if problems:
+            raise CtxbenchError("\n".join(problems))
+        return tasks
 
 
 def _text(value: object, field: str) -> str:

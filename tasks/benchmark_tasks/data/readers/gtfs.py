@@ -215,7 +215,7 @@ def _capture(feed: _Feed) -> Capture:
             f"These routes serve a zone, or a group with no stops in location_group_stops.txt, "
             f"which their records do not show: {some(sorted(zoned))}."
         )
-    return Capture(records, provenance | ({"warning": " ".join(warnings)} if warnings else {}))
+    return Capture(records, provenance).warned(warnings)
 
 
 class Gtfs:

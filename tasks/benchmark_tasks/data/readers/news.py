@@ -87,7 +87,7 @@ def read_feed(body: bytes, where: object, content_type: str = "", dates: str | N
         warnings.append(
             f"These items have no date that can be read, so are dated {UNDATED}: {some(undated, 3)}."
         )
-    return Capture(records, provenance | ({"warning": " ".join(warnings)} if warnings else {}))
+    return Capture(records, provenance).warned(warnings)
 
 
 class News:

@@ -30,7 +30,7 @@ class DocumentsSource(Source):
         mixed = len(documents) > 1 and not self._apart()
         records = [record for each in documents for record in passages_of(each, self.passage_tokens, mixed)]
         provenance = {"documents": str(len(documents))}
-        return Capture(records, provenance | ({"warning": " ".join(warnings)} if warnings else {}))
+        return Capture(records, provenance).warned(warnings)
 
     def checks(self) -> Mapping[str, Check]:
         return {"not_empty": checks.not_empty, "unique_ids": checks.unique_ids}

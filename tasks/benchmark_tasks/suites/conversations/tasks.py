@@ -9,7 +9,6 @@ from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.chats.history import conversation_of, in_store, one_line
 from benchmark_tasks.data.record import UNDATED, Record
 from benchmark_tasks.suites.conversations.datasets import TRUTHS, UNANSWERABLE, read_dataset
-from benchmark_tasks.suites.documents.tasks import MOST_PROBLEMS
 from benchmark_tasks.suites.task import Task
 from benchmark_tasks.suites.task_file import TaskFile
 
@@ -97,17 +96,7 @@ def _resolved(task: Task, turns: _Turns, last_day: str | None) -> Task:
 def from_file(file: TaskFile, records: Sequence[Record], path: Path) -> list[Task]:
     """Ties a file's tasks to turns. A task with no date is asked on the day of the last turn."""
     turns, last_day = _Turns(records), max(record.updated for record in records)
-    tasks, problems = [], []
-    for task in file.tasks:
-        try:
-            tasks.append(_resolved(task, turns, None if last_day == UNDATED else last_day))
-        except ValueError as error:
-            problems.append(f"{path}, line {file.lines[task.id]}, task {task.id}: {error}")
-            if len(problems) == MOST_PROBLEMS:
-                break
-    if problems:
-        raise CtxbenchError("\n".join(problems))
-    return tasks
+    return file.resolved(path, lambda task: _resolved(task, turns, None if last_day == UNDATED else last_day))
 
 
 def asked_too_early(tasks: Sequence[Task], records: Sequence[Record], path: Path) -> list[str]:

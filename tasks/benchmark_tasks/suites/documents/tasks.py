@@ -17,7 +17,6 @@ from benchmark_tasks.suites.task_file import TaskFile
 
 # With fewer, the spread between documents is too poorly known to set an interval's width.
 DOCUMENTS_TO_CLUSTER = 10
-MOST_PROBLEMS = 5
 
 Documents = Mapping[str, Sequence[Record]]
 
@@ -108,20 +107,11 @@ def from_file(file: TaskFile, documents: Documents, path: Path, apart: bool) -> 
     `apart` means that each document is a store, so that each task needs one.
     """
     quotes, turns = Quotes(chain(*documents.values())), cycle(documents)
-    tasks, problems = [], []
-    for given in file.tasks:
-        try:
-            task = _resolved(given, documents, quotes, apart)
-        except ValueError as error:
-            problems.append(f"{path}, line {file.lines[given.id]}, task {given.id}: {error}")
-            if len(problems) == MOST_PROBLEMS:
-                break
-            continue
+    tasks = []
+    for task in file.resolved(path, lambda given: _resolved(given, documents, quotes, apart)):
         if task.profile and not task.evidence and task.behaviour == "own":
             task = task.model_copy(update={"behaviour": "preference"})
         tasks.append(task.model_copy(update={"store": next(turns)}) if apart and not task.store else task)
-    if problems:
-        raise CtxbenchError("\n".join(problems))
     return tasks
 
 

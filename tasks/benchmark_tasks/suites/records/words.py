@@ -1,4 +1,7 @@
-"""When two spellings could be meant as one word. Padding uses this to keep questions unambiguous."""
+"""When two spellings could be meant as one word. Padding uses this to keep questions unambiguous.
+
+Strategies match words with their own code, so that none is fitted to the questions that measure it.
+"""
 
 import re
 import unicodedata

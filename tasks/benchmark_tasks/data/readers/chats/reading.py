@@ -89,6 +89,4 @@ def read_conversations(
         replace(record, fields={**record.fields, "own_id": own_id, "own_conversation": conversation})
         for record, (own_id, conversation) in history.turns
     ]
-    return Capture(
-        Stream(records.__iter__, len(records)), {"warning": " ".join(warnings)} if warnings else {}
-    )
+    return Capture(Stream(records.__iter__, len(records)), {}).warned(warnings)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, time
 from typing import Generic, TypeVar
 
-from benchmark_tasks.data.dates import clock_reading, counted_moment, moment_readings
+from benchmark_tasks.data.dates import ORDERS, clock_reading, counted_moment, moment_readings
 from benchmark_tasks.data.readers.tables import headings
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.tables.table import Table, distinct_labels, label, one_line
@@ -57,7 +57,7 @@ def _moments(column: str, values: Counter[str]) -> _Read[datetime] | None:
         serial = bool(headings.SERIAL_DAY.search(column))
         counted = {value: at for value in values if (at := counted_moment(value, serial))}
         if len(counted) == len(values):
-            return _Read({value: {"day-first": at, "month-first": at} for value, at in counted.items()})
+            return _Read({value: dict.fromkeys(ORDERS, at) for value, at in counted.items()})
     if not (read := _read(values, moment_readings)):
         return None
     # Two-digit years such as 45, 48 and 62 are one run of years, and nobody was born in 2045.
