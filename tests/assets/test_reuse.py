@@ -1,7 +1,7 @@
 """An answer is keyed by what was sent."""
 
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from unittest.mock import patch
@@ -13,9 +13,11 @@ from benchmark_assets.home.experiment import choose
 from benchmark_assets.results.validity import invalidate
 from benchmark_assets.runner.estimate import estimate
 from benchmark_assets.runner.fresh import begin_fresh, end_fresh, fresh_since
+from benchmark_assets.runner.retrieval import measure_retrieval
 from benchmark_assets.runner.workload import Run, Workload
 from benchmark_partitions.cells import cells_of
 from benchmark_resources.ledger import Ledger
+from benchmark_resources.progress import Progress
 from project import first_record, served
 from scripted import Say, ScriptedServer
 
@@ -54,9 +56,11 @@ def server():
 
 def study(project, server, strategies=("mine",), **more):
     project.write("towns.csv", "id,name,river\na,Alder,Wye\nb,Birch,Usk\nc,Cedar,Exe\n")
-    project.write("tasks.yaml", "- {id: wye, question: 'Which town is on the Wye?', type: ids, answer: [a]}")
+    project.write(
+        "tasks.yaml", "- {id: wye, question: 'Which town is on the Wye?', type: ids, answer: ['town:a']}"
+    )
     project.write("mine.py", PLUG_IN)
-    project.write("outside.txt", "a")
+    project.write("outside.txt", "town:a")
     project.study(
         suites={"records": {"kind": "records", "data": "towns.csv", "tasks": "tasks.yaml"}},
         models={"m": served(server, price={"input": 1, "output": 2})},
@@ -66,10 +70,16 @@ def study(project, server, strategies=("mine",), **more):
     )
 
 
-def planned_calls(project, run=None):
+@contextmanager
+def workload(project, run=None):
     experiment = choose(str(project.path / "study.yaml"), project.home().path)
     with closing(Ledger(experiment.home.ledger, experiment.study.budget.usd)) as ledger:
-        work, [cell] = Workload(experiment, "records", ledger, run=run), cells_of(experiment.study, "records")
+        yield Workload(experiment, "records", ledger, run=run)
+
+
+def planned_calls(project, run=None):
+    with workload(project, run) as work, closing(Ledger(work.home.ledger, work.study.budget.usd)) as ledger:
+        [cell] = cells_of(work.study, "records")
         return estimate(work, cell, ledger, None, False, project.path / "scratch").calls
 
 
@@ -88,20 +98,25 @@ def test_editing_a_plug_ins_comment_costs_no_call(project, server):
 
 
 def test_breaking_the_file_that_a_plug_in_reads_lowers_its_score_on_the_next_run(project, server):
+    def run():
+        measure(project)
+        with workload(project) as work:
+            measure_retrieval(work, "mine", None, Progress(print))
+
     def scores():
         return project.column("select score from attempts"), project.column(
             "select tokens_injected > 0 from retrieval"
         )
 
     study(project, server)
-    project.ctxbench("run")
+    run()
     before = project.rows(MEASURED)
     assert scores() == ([1], [True])
     project.write("outside.txt", "broken")
     assert planned_calls(project) == 1
-    project.ctxbench("run")
+    run()
     assert scores() == ([0], [False]) and server.calls == 2
-    project.write("outside.txt", "a")
+    project.write("outside.txt", "town:a")
     measure(project)
     assert project.rows(MEASURED) == before and server.calls == 2
 
@@ -123,7 +138,7 @@ def test_a_harness_that_tells_the_time_is_not_asked_again(project, server):
         measure(project)
         measure(project)
         assert server.calls == 1
-        project.write("outside.txt", "b")
+        project.write("outside.txt", "town:b")
         measure(project)
     assert server.calls == 2
 
@@ -155,9 +170,9 @@ def test_an_invalid_attempt_is_really_asked_again_under_a_new_key_too(project, s
 def test_a_reply_is_reused_call_by_call_and_billed_once(project, server):
     study(project, server, ["agentic"], harnesses=["langgraph"])
     server.script = lambda body: (
-        '{"answer": ["a"]}'
+        '{"answer": ["town:a"]}'
         if body["messages"][-1]["role"] == "tool"
-        else Say("", tool_calls=[("search", {"query": "Wye"})])
+        else Say("", calls=[("search", {"query": "Wye"})])
     )
     measure(project)
     [cost] = project.column("select usd from attempts")
