@@ -78,7 +78,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("questions", type=Path, nargs="+", help="sets that ask about one file each")
     parser.add_argument("--part", choices=["tuning", "held-out"], default="held-out")
-    parser.add_argument("--most", type=int, default=250, help="the size of a seeded sample of each set")
+    parser.add_argument("--most", type=int, default=200, help="the size of a seeded sample of each set")
     parser.add_argument("--strategies", nargs="+", default=["bm25", "lookup", "rerank"])
     parser.add_argument("--copies", nargs="+", type=int, default=[1])
     parser.add_argument("--budget", type=int, default=300)

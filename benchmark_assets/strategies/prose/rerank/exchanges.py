@@ -26,7 +26,7 @@ TURN_WEIGHTS: Signs = {
 }  # fmt: skip
 
 # What the cross-encoder may read in each step, in its own tokens. They bound the cost of a question.
-FIRST_TOKENS, SECOND_TOKENS = 1400, 600
+FIRST_TOKENS, SECOND_TOKENS = 1200, 500
 _MOST_READ = 96
 # In tokens: what is enough to understand, the longest neighbour added, and the longest turn read whole.
 _ENOUGH, _NEIGHBOUR, LONG = 32, 64, 160

@@ -18,7 +18,7 @@ SENTENCE_WEIGHTS: Signs = {
     "opens": 0.57, "second": 0.43, "size": -0.28, "names_title": 0.18,
 }  # fmt: skip
 
-SENTENCE_TOKENS = 750  # what the cross-encoder may read of single sentences
+SENTENCE_TOKENS = 400  # what the cross-encoder may read of single sentences
 
 
 def length(steps: Steps) -> float:

@@ -17,7 +17,7 @@ from benchmark_assets.strategies.text.ranking import best
 from benchmark_tasks.data.readers.documents.document import PATH_MARK
 
 # What the cross-encoder may read in each step, in its own tokens. They bound the cost of a question.
-FIRST_TOKENS, SECOND_TOKENS = 800, 600
+FIRST_TOKENS, SECOND_TOKENS = 700, 550
 _MOST_READ = 16
 _MOST_SOURCES, _MOST_NAMES = 3, 32
 _TEMPERATURE = 2.0
