@@ -190,3 +190,9 @@ TIME = asking(
 )
 def test_marking(task, reply, right):
     assert is_right(task, reply) == right
+
+
+def test_a_series_is_read_in_the_suites_encoding(tmp_path):
+    (tmp_path / "air.csv").write_text("date,café\n2025-01-01,3\n", encoding="cp1252")
+    [reading] = SeriesSuite(kind="series", data=tmp_path / "air.csv", encoding="cp1252").capture().records
+    assert reading.fields == {"café": "3"}

@@ -3,28 +3,22 @@
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from pathlib import Path
 
 from benchmark_tasks.data import snapshot as checks
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.history import History
-from benchmark_tasks.data.readers import obtain
 from benchmark_tasks.data.readers.tables.records import to_records
-from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.snapshot import Bounds, Check
-from benchmark_tasks.data.sources.source import Source
+from benchmark_tasks.data.sources.table import TableSource
 
 
-class RecordsSource(Source):
-    table: TableSettings = TableSettings()
+class RecordsSource(TableSource):
     bounds: Bounds = Bounds()
 
     def capture(self) -> Capture:
-        given = {"encoding": self.encoding} if self.table.encoding == TableSettings().encoding else {}
-        table = self.table.model_copy(update=given)
-        found = obtain(self.data, table) if isinstance(self.data, Path) else self.data.fetch()
-        return found if isinstance(found, Capture) else to_records(found, table)
+        found = self._obtained()
+        return found if isinstance(found, Capture) else to_records(found, self.table)
 
     def checks(self) -> Mapping[str, Check]:
         return {

@@ -1,19 +1,16 @@
 """A series: a table with one reading for each time."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from pydantic import PositiveInt
 
 from benchmark_tasks.data import snapshot as checks
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.readers import obtain
 from benchmark_tasks.data.readers.series import NUMBER, to_readings
-from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.snapshot import Check
-from benchmark_tasks.data.sources.source import Source
+from benchmark_tasks.data.sources.table import TableSource
 
 
 def has_numbers(records: Sequence[Record]) -> str | None:
@@ -23,12 +20,11 @@ def has_numbers(records: Sequence[Record]) -> str | None:
     return None
 
 
-class SeriesSource(Source):
-    table: TableSettings = TableSettings()
+class SeriesSource(TableSource):
     last: PositiveInt | None = None
 
     def capture(self) -> Capture:
-        found = obtain(self.data, self.table) if isinstance(self.data, Path) else self.data.fetch()
+        found = self._obtained()
         if isinstance(found, Capture):
             raise CtxbenchError(f"{self.data} is not a table of readings. Use `kind: records`.")
         return to_readings(found, self.table)
