@@ -35,7 +35,8 @@ def coverage_line(connection: Connection) -> str:
 
 def spending_line(connection: Connection, study: Study) -> str:
     sql = """select count(*), coalesce(sum(usd), 0), coalesce(sum(usd) filter (cost_known), 0),
-        count(*) filter (not cost_known), count(*) filter (state <> 'replied') from calls"""
+        count(*) filter (not cost_known), count(*) filter (state <> 'replied')
+        from calls where reused_from is null"""
     calls, charged, known, unknown, failed = connection.execute(sql).fetchall()[0]
     line = f"This home has made {calls:,} model call{'s' * (calls != 1)}"
     line += f" ({failed:,} with no reply), " if failed else ", "

@@ -216,6 +216,8 @@ class CallRow:
     tool_calls: str | None
     sent: str | None
     received: str | None
+    reused_from: int | None = None  # the call that this one copies; a copy never left, and cost nothing
+    usd_saved: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -122,7 +122,7 @@ def test_a_failed_turn_fails_the_rest_of_its_scenario_and_a_retry_mends_it(proje
     standings = {key: Standing(*each, False) for key, each in killed_in_the_retry.items()}
     assert left_of([first, second, third], standings, set(), set()).due == [(third, 1, True)]
 
-    work, _, _ = planned(project)  # one that has not yet grouped its tasks
+    work._by_store.clear()
     work.tasks[0] = work.tasks[0].model_copy(update={"question": "Remember something else."})
     assert list(work.attempts(cell))[2].id != third.id
 
