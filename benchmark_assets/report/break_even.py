@@ -37,7 +37,7 @@ def _whole(value: str) -> str:
 
 _USED = f"""count(*) as calls, {_whole("prompt_tokens")} as read,
     {_whole("prompt_tokens + completion_tokens")} as tokens,
-    {_whole("case when cost_known then usd end")}::double as usd"""
+    {_whole("case when cost_known then usd + coalesce(usd_saved, 0) end")}::double as usd"""
 _ATTEMPTS = f"""
     with own as (
         select attempt_id, round, {_USED} from calls where state = 'replied' and suite = $1 group by all

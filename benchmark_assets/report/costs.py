@@ -29,8 +29,8 @@ _PARTIAL = "bool_or(not cost_known or (c.state = 'replied' and c.prompt_tokens i
 
 # Figures of the calls `c`, for `spent`.
 SPENT = f"""count(*) as calls, count(*) filter (c.state <> 'replied') as failed, sum(c.usd) as charged,
-    coalesce(sum(c.usd) filter (cost_known), 0) as known, bool_or(not cost_known) as cost_partial,
-    {_PARTIAL} as tokens_partial, sum(c.seconds) as seconds,
+    coalesce(sum(c.usd + coalesce(c.usd_saved, 0)) filter (cost_known), 0) as known,
+    bool_or(not cost_known) as cost_partial, {_PARTIAL} as tokens_partial, sum(c.seconds) as seconds,
     {", ".join(f"coalesce(sum(c.{name}), 0) as {name}" for name in _TOKENS.values())}"""
 
 

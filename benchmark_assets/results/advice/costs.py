@@ -18,8 +18,10 @@ DRIFT = {"seconds": (0.2, 0.1), "tokens": (0.1, 0.0), "ram": (0.1, 32.0)}
 # A question is asked of one store, so preparing is a mean over the stores.
 _COSTS = """
     with mine as (from stored.valid where suite = $1 and not resumable),
-    paid as (select owner as preparation_id, sum(usd) as usd from calls where stage = 'prepare' group by all),
-    stores as (
+    paid as (
+        select owner as preparation_id, sum(usd + coalesce(usd_saved, 0)) as usd
+        from calls where stage = 'prepare' group by all
+    ), stores as (
         select cell, preparation_id, max(prepare_seconds) as seconds from mine where reply is not null
         group by all
     ), prepared as (
