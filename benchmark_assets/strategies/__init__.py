@@ -29,14 +29,14 @@ _BY_KIND = {
     "series": _FOR_DATA | {"rules": "strategies.tables.rules.strategy:Rules"},
     "documents": _FOR_DATA
     | {
-        "lookup": "strategies.prose.passages:PassageLookup",
+        "lookup": "strategies.prose.passages.strategy:PassageLookup",
         "rerank": "strategies.prose.rerank.documents:DocumentRerank",
     },
     "conversations": {
         **{name: _FOR_DATA[name] for name in ("none", "full", "bm25", "dense", "hybrid", "oracle")},
         "recent": "strategies.baselines.simple:Recent",
         "compressed": "strategies.baselines.compressed:CompressedConversations",
-        "lookup": "strategies.prose.recall:Recall",
+        "lookup": "strategies.prose.recall.strategy:Recall",
         "rerank": "strategies.prose.rerank.conversations:ConversationRerank",
         "files": "strategies.prose.notes.strategy:Files",
         "files-free": "strategies.prose.notes.strategy:FreeFiles",

@@ -19,10 +19,10 @@ from retrieval_setup import header, row
 
 from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.strategies.loading import built_in, select
-from benchmark_assets.strategies.prose.passages.text import terms
-from benchmark_assets.strategies.prose.transcript import text_of
 from benchmark_assets.strategies.protocol import Query
 from benchmark_assets.strategies.text.fitting import sentences
+from benchmark_assets.strategies.text.transcript import text_of
+from benchmark_assets.strategies.text.words import terms
 from benchmark_tasks.data.files import write_by_content
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.suites.task import Task

@@ -27,8 +27,8 @@ from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.strategies.baselines.dense import Embedder
 from benchmark_assets.strategies.loading import built_in, select
 from benchmark_assets.strategies.prose.recall import index
-from benchmark_assets.strategies.prose.transcript import spoken
 from benchmark_assets.strategies.protocol import Query
+from benchmark_assets.strategies.text.transcript import spoken
 from benchmark_tasks.data.files import write_by_content
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.tokens import count_tokens

@@ -8,7 +8,8 @@ from benchmark_assets.cli.drafting import checks
 from benchmark_assets.cli.drafting.mix import Kept
 from benchmark_assets.cli.drafting.prompt import Excerpt, read_text, text_request
 from benchmark_assets.cli.drafting.sample import statements
-from benchmark_assets.strategies.prose.passages.text import names, terms
+from benchmark_assets.strategies.prose.passages.text import names
+from benchmark_assets.strategies.text.words import terms
 from benchmark_tasks.data.chat import Request
 from benchmark_tasks.data.record import Record
 

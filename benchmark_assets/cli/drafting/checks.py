@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from benchmark_assets.cli.drafting.prompt import WRONG_ANSWERS, Draft, Excerpt
-from benchmark_assets.strategies.prose.passages.text import leans_back, terms
-from benchmark_assets.strategies.text.words import words
+from benchmark_assets.strategies.prose.passages.text import leans_back
+from benchmark_assets.strategies.text.words import terms, words
 
 UNREADABLE = "the reply was not the JSON asked for"
 CUT_OFF = "the reply was cut off, as a model's is that thinks at length"

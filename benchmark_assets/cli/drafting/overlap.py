@@ -1,6 +1,6 @@
 """How much of a question's wording is its evidence's. The more it is, the more word search is flattered."""
 
-from benchmark_assets.strategies.prose.passages.text import terms
+from benchmark_assets.strategies.text.words import terms
 
 # The mean for people's questions, as tests/benchmarks/drafted_overlap.py measures it.
 PEOPLE = {"HotpotQA": 0.81, "Natural Questions": 0.61}

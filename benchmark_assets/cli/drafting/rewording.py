@@ -7,7 +7,7 @@ from benchmark_assets.cli.drafting import checks
 from benchmark_assets.cli.drafting.mix import Kept
 from benchmark_assets.cli.drafting.overlap import overlap
 from benchmark_assets.cli.drafting.prompt import read_text, text_request
-from benchmark_assets.strategies.prose.passages.text import terms
+from benchmark_assets.strategies.text.words import terms
 from benchmark_tasks.data.chat import Request
 
 _WORD = re.compile(r"\w+(?:[.,'’-]\w+)*")

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from benchmark_assets.cli.drafting.prompt import Excerpt
-from benchmark_assets.strategies.prose.passages.text import sentences, terms
+from benchmark_assets.strategies.prose.passages.text import sentences
+from benchmark_assets.strategies.text.words import terms
 from benchmark_tasks.data.readers.documents.chunking import body
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.suites.ordering import in_turns

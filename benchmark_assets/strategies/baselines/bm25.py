@@ -5,11 +5,11 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmark_assets.strategies.prose.transcript import Transcript
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
-from benchmark_assets.strategies.text.english import MONTHS
 from benchmark_assets.strategies.text.fitting import filled
 from benchmark_assets.strategies.text.ranking import best, lucene_terms
+from benchmark_assets.strategies.text.transcript import Transcript
+from benchmark_tasks.data.dates import MONTHS
 from benchmark_tasks.data.record import Record, Store
 
 # No record's line is shorter, so ranking deeper than the limit over this would be wasted.

@@ -1,3 +1,5 @@
+"""`dense`, and the embedding model that other strategies share."""
+
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from benchmark_assets.strategies.baselines.bm25 import Ranked, searchable
-from benchmark_assets.strategies.prose.transcript import spoken
 from benchmark_assets.strategies.text.ranking import best
+from benchmark_assets.strategies.text.transcript import spoken
+from benchmark_assets.strategies.text.words import encodable
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.record import Record, Store
 
@@ -85,5 +88,4 @@ class Dense(Ranked):
         self._vectors = np.load(folder / "vectors.npy")
 
     def rank(self, question: str, depth: int) -> list[int]:
-        readable = question.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates
-        return best(self._vectors @ self._embedder.embed([readable])[0], depth)
+        return best(self._vectors @ self._embedder.embed([encodable(question)])[0], depth)

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from benchmark_assets.strategies.text.english import MONTH_NUMBER, MONTHS, NUMBERS
+from benchmark_assets.strategies.text.english import NUMBERS
 from benchmark_assets.strategies.text.words import blanked
+from benchmark_tasks.data.dates import MONTH_NUMBERS, MONTHS, WEEKDAYS
 
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _COUNTS = {**NUMBERS, "thirty": 30, "sixty": 60, "ninety": 90}
-MONTH = rf"(?:{'|'.join([*MONTHS, 'sept', *MONTH_NUMBER])})\b"
+MONTH = rf"(?:{'|'.join([*MONTHS, 'sept', *(name[:3] for name in MONTHS)])})\b"
 COUNT = rf"(\d{{1,4}}|an?|{'|'.join(_COUNTS)})"
 UNIT = r"(second|minute|hour|day|week|month|year)"
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 # By first month. The seasons are those of northern meteorology.
 _THIRDS = {
     "spring": 3,
@@ -72,7 +72,7 @@ _ALL_SPELLINGS = (
     r"(?! (?:of|in) (?!the (?:data|series|log|record)))",
     rf"(?<!the )(?P<which>last|this) (?P<unit>{UNIT})(?! of )",
     r"(?P<which>yester|to)(?P<unit>day)",
-    rf"last (?P<weekday>{'|'.join(_WEEKDAYS)})",
+    rf"last (?P<weekday>{'|'.join(WEEKDAYS)})",
     *_WITH_A_MONTH,
     rf"{_D}-{_M}",
     rf"(?P<third>{'|'.join(_THIRDS)})(?: of)? {_Y}",
@@ -159,7 +159,7 @@ def _floor(time: datetime, unit: str) -> datetime:
 def _relative(parts: dict[str, str], now: datetime) -> tuple[datetime, datetime]:
     unit = parts.get("unit", "day")
     if "weekday" in parts:
-        back = (now.weekday() - _WEEKDAYS.index(parts["weekday"])) % 7 or 7
+        back = (now.weekday() - WEEKDAYS.index(parts["weekday"])) % 7 or 7
     elif "ago" in parts:
         back = count_of(parts["ago"])
     elif "which" in parts:
@@ -173,7 +173,7 @@ def _relative(parts: dict[str, str], now: datetime) -> tuple[datetime, datetime]
 
 def _month_and_day(parts: dict[str, str]) -> tuple[int, int]:
     month = parts.get("m", "1")
-    return int(month) if month.isdigit() else MONTH_NUMBER[month[:3]], int(parts.get("d", 1))
+    return int(month) if month.isdigit() else MONTH_NUMBERS[month], int(parts.get("d", 1))
 
 
 def _dates(parts: dict[str, str], now: datetime) -> Iterator[tuple[datetime, datetime]]:

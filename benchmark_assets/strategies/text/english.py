@@ -1,5 +1,6 @@
 """The English word lists that strategies read questions with. Task generators share none of them."""
 
+from benchmark_tasks.data.dates import MONTHS, WEEKDAYS
 from benchmark_tasks.data.tokens import count_tokens
 
 
@@ -14,21 +15,9 @@ LISTING = _set("and or vs versus plus also nor than with")
 HEADING = _set("going heading headed travelling traveling")
 LINKING = MINOR | HEADING | _set("facing toward towards bound side number no size one")
 
-MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-MONTH_NUMBER = {name[:3]: number for number, name in enumerate(MONTHS, start=1)}
 TITLES = _set("mr mrs ms dr prof")
 # Written with a capital whether or not they are part of a name.
-CAPITALISED = (
-    frozenset(MONTHS)
-    | TITLES
-    | _set(
-        """i im id ids ive ill ok monday tuesday wednesday thursday friday saturday sunday
-    json csv"""
-    )
-)
+CAPITALISED = TITLES | {*MONTHS, *WEEKDAYS} | _set("i im id ids ive ill ok json csv")
 
 GRAMMAR = (
     MINOR

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby, pairwise
 
-from benchmark_assets.strategies.prose.passages.reader import OVERHEAD, Reader, Sentence
+from benchmark_assets.strategies.prose.passages.reader import OVERHEAD, Passages, Sentence
 from benchmark_tasks.data.tokens import count_tokens
 
 
-def _lines(sentences: Iterable[Sentence], reader: Reader) -> Iterator[str]:
+def _lines(sentences: Iterable[Sentence], reader: Passages) -> Iterator[str]:
     above: list[str] = []
     for place, group in groupby(sorted(sentences), lambda sentence: sentence.passage):
         passage, own = reader.passage(place), list(group)
@@ -22,12 +22,12 @@ def _lines(sentences: Iterable[Sentence], reader: Reader) -> Iterator[str]:
         yield "".join(parts)
 
 
-def written(sentences: Iterable[Sentence], reader: Reader) -> str:
+def written(sentences: Iterable[Sentence], reader: Passages) -> str:
     """Verbatim and in reading order, under their headings. `…` marks a gap within a passage."""
     return "\n".join(_lines(sentences, reader))
 
 
-def choose(chances: Mapping[Sentence, float], reader: Reader, limit: int, floor: float) -> list[Sentence]:
+def choose(chances: Mapping[Sentence, float], reader: Passages, limit: int, floor: float) -> list[Sentence]:
     """Takes sentences with their support, by chance for each token, until that falls below `floor`."""
     worth = {sentence: chance / (sentence.tokens + OVERHEAD) for sentence, chance in chances.items()}
     chosen: dict[Sentence, None] = {}

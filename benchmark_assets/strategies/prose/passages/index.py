@@ -1,8 +1,6 @@
 """Which passages hold each term. Sentences are not indexed: the few passages that match are read again."""
 
-import mmap
 import sqlite3
-import weakref
 from array import array
 from collections import Counter, defaultdict
 from contextlib import closing
@@ -12,12 +10,13 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
-from benchmark_assets.strategies.prose.passages.text import terms
+from benchmark_assets.strategies.storage import RecordFile, lines_of, read_only
+from benchmark_assets.strategies.text.ranking import saturated
+from benchmark_assets.strategies.text.words import terms
 from benchmark_tasks.data.readers.documents.chunking import body
 from benchmark_tasks.data.record import Record, Store
 
 _TERMS, _PASSAGES = "terms.sqlite", "passages.npy"
-_SATURATION, _LENGTH = 1.2, 0.75  # BM25's customary k1 and b
 _KIN, _SLIP = 0.6, 0.8
 _MOST_GUESSES = 8
 _LAST = "\U0010ffff"
@@ -25,15 +24,13 @@ _LAST = "\U0010ffff"
 
 def build(store: Store, folder: Path) -> None:
     postings: dict[str, array[int]] = defaultdict(lambda: array("I"))
-    passages, offset = array("q"), 0
-    with store.path.open("rb") as file:
-        for place, line in enumerate(file):
-            record = Record.from_json(line)
-            counts = Counter(terms(f"{record.name}\n{record.fields.get('columns', '')}\n{body(record)}"))
-            for term, count in counts.items():
-                postings[term].extend((place, count))
-            passages.extend((offset, counts.total()))
-            offset += len(line)
+    passages = array("q")
+    for place, (offset, line) in enumerate(lines_of(store)):
+        record = Record.from_json(line)
+        counts = Counter(terms(f"{record.name}\n{record.fields.get('columns', '')}\n{body(record)}"))
+        for term, count in counts.items():
+            postings[term].extend((place, count))
+        passages.extend((offset, counts.total()))
     np.save(folder / _PASSAGES, np.array(passages, np.int64).reshape(-1, 2))
     with closing(sqlite3.connect(folder / _TERMS)) as database, database:
         database.execute("PRAGMA synchronous = OFF")
@@ -50,19 +47,13 @@ def _akin(one: str, other: str) -> bool:
 
 class Index:
     def __init__(self, store: Store, folder: Path) -> None:
-        uri = f"{(folder / _TERMS).resolve().as_uri()}?mode=ro&immutable=1"
-        self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
-        weakref.finalize(self, self._database.close)
+        self._database, self._file = read_only(folder / _TERMS, self), RecordFile(store)
         self._offsets, lengths = np.load(folder / _PASSAGES).T
         self.size = len(lengths)
-        mean = max(1, lengths.sum()) / max(1, self.size)
-        self._damping = _SATURATION * (1 - _LENGTH + _LENGTH * lengths / mean)
-        with store.path.open("rb") as file:
-            self._store = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if self.size else b""
+        self._lengths = lengths / (max(1, lengths.sum()) / max(1, self.size))
 
     def record(self, place: int) -> Record:
-        end = self._offsets[place + 1] if place + 1 < self.size else None
-        return Record.from_json(self._store[self._offsets[place] : end])
+        return self._file.at(self._offsets[place])
 
     def _starting(self, start: str) -> list[str]:
         query = "SELECT term FROM terms WHERE term >= ? AND term < ?"
@@ -101,5 +92,5 @@ class Index:
             places, times = np.frombuffer(blob, np.uint32).reshape(-1, 2).T
             counts[places] += sure * times
             sureness[places] = np.maximum(sureness[places], sure)
-        strength: np.ndarray = sureness * counts * (_SATURATION + 1) / (counts + self._damping)
+        strength: np.ndarray = sureness * saturated(counts, self._lengths)
         return strength

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from benchmark_assets.strategies.prose.passages.index import Index
-from benchmark_assets.strategies.prose.passages.text import is_item, is_row, leans_back, sentences, terms
+from benchmark_assets.strategies.prose.passages.text import is_item, is_row, leans_back, sentences
+from benchmark_assets.strategies.text.words import terms
 from benchmark_tasks.data.readers.documents.chunking import body
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.tokens import count_tokens
@@ -53,7 +54,9 @@ def _read(record: Record, place: int) -> Passage:
     return Passage(record, heading, tuple(terms(f"{record.name}\n{heading}")), text, tuple(found))
 
 
-class Reader:
+class Passages:
+    """A store's passages, each cut into sentences when it is first needed."""
+
     def __init__(self, index: Index) -> None:
         self._size = index.size
         self.passage = lru_cache(1024)(lambda place: _read(index.record(place), place))

@@ -7,9 +7,11 @@ from math import hypot, log
 import numpy as np
 
 from benchmark_assets.strategies.prose.passages.index import Index
-from benchmark_assets.strategies.prose.passages.reader import OVERHEAD, Reader, Sentence
-from benchmark_assets.strategies.prose.passages.text import terms
-from benchmark_assets.strategies.text.english import MONTHS, NUMBERS
+from benchmark_assets.strategies.prose.passages.reader import OVERHEAD, Passages, Sentence
+from benchmark_assets.strategies.text.english import NUMBERS
+from benchmark_assets.strategies.text.ranking import idf
+from benchmark_assets.strategies.text.words import terms
+from benchmark_tasks.data.dates import MONTHS
 
 Held = dict[int, float]  # the weight of the question's terms that a text holds, by their place
 
@@ -38,7 +40,7 @@ _WANTED = [
 def rarity(matches: np.ndarray) -> float:
     """BM25's weight of a term. A few passages say little of what is rare, so ten without it are imagined."""
     holding = max(1, int(np.count_nonzero(matches)))
-    return log(1 + (len(matches) + 10 - holding) / (holding + 0.5))
+    return float(idf(holding, len(matches) + 9.5))
 
 
 def _shares(log_odds: Sequence[float]) -> np.ndarray:
@@ -85,7 +87,7 @@ class Search:
                     held[at] = max(held.get(at, 0), weight / self._scale)
         return self._seen[found]
 
-    def signs(self, sentence: Sentence, reader: Reader) -> Mapping[str, float]:
+    def signs(self, sentence: Sentence, reader: Passages) -> Mapping[str, float]:
         own, heading = self._held(sentence.terms), self._held(reader.passage(sentence.passage).heading_terms)
         known = heading | own
         before, after = (reader.beside(sentence, step) for step in (-1, 1))
@@ -100,7 +102,7 @@ class Search:
             "wanted": bool(self._wanted and self._wanted.search(sentence.text)),
         }
 
-    def chances(self, sentences: Sequence[Sentence], reader: Reader) -> dict[Sentence, float]:
+    def chances(self, sentences: Sequence[Sentence], reader: Passages) -> dict[Sentence, float]:
         """They add up to 1."""
         signs = [self.signs(sentence, reader) for sentence in sentences]
         by_signs = _shares([sum(WEIGHTS[name] * value for name, value in each.items()) for each in signs])

@@ -1,8 +1,10 @@
+"""The steps of `lookup` on documents."""
+
 from pathlib import Path
 
 from benchmark_assets.strategies.prose.passages.excerpt import choose, written
 from benchmark_assets.strategies.prose.passages.index import Index, build
-from benchmark_assets.strategies.prose.passages.reader import Reader, Sentence
+from benchmark_assets.strategies.prose.passages.reader import Passages, Sentence
 from benchmark_assets.strategies.prose.passages.score import Search
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_assets.strategies.text.ranking import best
@@ -13,7 +15,7 @@ _TOKENS_PER_READ = 100
 _WITH_NEIGHBOURS = 3
 
 
-def candidates(search: Search, reader: Reader, limit: int) -> list[Sentence]:
+def candidates(search: Search, reader: Passages, limit: int) -> list[Sentence]:
     """The best passages and the neighbours of the very best. Where few match, more neighbours."""
     depth = min(_FEWEST_READ + limit // _TOKENS_PER_READ, _MOST_READ)
     places = best(search.scores, depth)
@@ -40,7 +42,7 @@ class PassageLookup(Strategy):
 
     def open(self, store: Store, folder: Path) -> None:
         self._index = Index(store, folder)
-        self._reader = Reader(self._index)
+        self._reader = Passages(self._index)
 
     def select(self, query: Query) -> Context:
         search, reader = Search(self._index, query.question), self._reader

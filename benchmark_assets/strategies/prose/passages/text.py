@@ -1,35 +1,11 @@
-"""How passages are cut into sentences, and sentences and questions into terms."""
+"""Cuts passages into sentences and rows, and tells which lean on others."""
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-import Stemmer
-
-from benchmark_assets.strategies.text.english import GRAMMAR, NUMBERS
-from benchmark_assets.strategies.text.words import words
 from benchmark_tasks.data.sentences import sentence_spans
 
 Span = tuple[int, int]
-
-# In a manual, "off" or "before" can be the point of the question.
-_TELLING = {
-    "above",
-    "after",
-    "before",
-    "below",
-    "between",
-    "down",
-    "inside",
-    "least",
-    "most",
-    "off",
-    "outside",
-    "up",
-}
-_STOP_WORDS = GRAMMAR - _TELLING - {"id", "ids"}
-_STEMMER = Stemmer.Stemmer("english", 0)
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 
 _LEANING = re.compile(
     r"\W*(?:[^,.]{1,40}, )?(?:it|its|they|their|he|his|she|her|this|these|that|those|such|both|there"
@@ -40,17 +16,6 @@ _LEANING = re.compile(
 _ITEM = re.compile(r"\s*(?:[-*+•◦▪‣●–]|\(?(?:\d{1,2}|[a-z])[.)]) ")
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞΑ-ΩА-Я][\w'’-]*"
 _NAME = re.compile(rf"(?<!\w){_CAPITALISED}(?: {_CAPITALISED})*")
-
-
-@lru_cache(1 << 16)
-def _term(word: str) -> str:
-    if word in _STOP_WORDS:
-        return ""
-    return str(NUMBERS[word]) if word in NUMBERS else str(_STEMMER.stemWord(word))
-
-
-def terms(text: str) -> list[str]:
-    return [term for word in words(_THOUSANDS.sub("", text)) if (term := _term(word))]
 
 
 def sentences(text: str) -> Iterator[Span]:

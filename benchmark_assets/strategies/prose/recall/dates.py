@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from benchmark_assets.strategies.text.english import NUMBERS
+from benchmark_tasks.data.dates import WEEKDAYS
 
-_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _DAYS_AWAY = {"yesterday": -1, "yday": -1, "last night": -1, "tomorrow": 1, "tmrw": 1, "tmr": 1}
 _DAWN = "05:00"  # before it, people disagree on which day it is
 
@@ -101,7 +101,8 @@ def _counted(unit: str, away: int, today: date) -> Span:
 
 def _weekday(name: str, step: int, nearest: bool, today: date) -> list[Span]:
     """On a Saturday, "last Thursday" is two days ago to some, and nine to others."""
-    away = (step * (_WEEKDAYS.index(name[:3]) - today.weekday())) % 7 or 7
+    number = [day[:3] for day in WEEKDAYS].index(name[:3])
+    away = (step * (number - today.weekday())) % 7 or 7
     day = today + timedelta(step * away)
     sure = nearest or (away > 2 and not 0 <= today.weekday() + step * away < 7)
     return [_day(day)] if sure else [_day(day), _day(day + timedelta(weeks=step))]

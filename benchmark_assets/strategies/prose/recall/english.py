@@ -2,7 +2,8 @@
 
 import re
 
-from benchmark_assets.strategies.text.english import MONTHS, NUMBERS
+from benchmark_assets.strategies.text.english import NUMBERS
+from benchmark_tasks.data.dates import MONTHS
 
 _TALK = "conversation|chat|discuss|talk|spoke"
 

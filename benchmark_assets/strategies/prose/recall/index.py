@@ -11,26 +11,22 @@ import numpy as np
 from scipy import sparse
 
 from benchmark_assets.strategies.pieces import Pieces
-from benchmark_assets.strategies.prose.passages.text import terms
 from benchmark_assets.strategies.prose.recall import english
 from benchmark_assets.strategies.prose.recall.meanings import meanings
 from benchmark_assets.strategies.prose.recall.notes import dates_in
-from benchmark_assets.strategies.prose.transcript import is_dated, spoken
 from benchmark_assets.strategies.text.fitting import cost
+from benchmark_assets.strategies.text.ranking import idf, saturated
+from benchmark_assets.strategies.text.transcript import is_dated, spoken
+from benchmark_assets.strategies.text.words import terms
 from benchmark_tasks.data.record import Store
 
 Said = Sequence[tuple[str, str]]  # each turn's speaker, and its `speaker: text`
 
 _TRAITS = ("tokens", "fresh", "deeds", "time", "amount", "asks")
 _ASSISTANTS = frozenset(("assistant", "ai", "bot", "chatbot", "model", "gpt", "chatgpt"))
-_SATURATION, _LENGTH = 1.2, 0.5  # BM25's k1 and b
+_LENGTH = 0.5  # BM25's b
 _OPENING, _ENDING = 1500, 120  # the characters in which cues are looked for
 _TURNS_AT_ONCE = 4096
-
-
-def rarity(holding: np.ndarray, among: int) -> np.ndarray:
-    weights: np.ndarray = np.log(1 + (among - holding + 0.5) / (holding + 0.5))
-    return weights
 
 
 def piece(conversation: Said) -> bytes:
@@ -99,12 +95,12 @@ class Index:
         self.starts = np.flatnonzero(np.diff(self.conversation, prepend=-1))
         self.assistant = np.array([name.casefold() in _ASSISTANTS for name in self.speakers])[self.speaker]
         self._counts = sparse.csc_array(sparse.load_npz(folder / "counts.npz"))
-        self.rarity = rarity(np.diff(self._counts.indptr), self.size)
+        self.rarity = idf(np.diff(self._counts.indptr), self.size)
         # An assistant says far more than a person, so each is long or short among its own.
         lengths = np.bincount(self._counts.indices, self._counts.data, self.size).astype(float)
         for side in (self.assistant, ~self.assistant):
             lengths[side] /= max(1, lengths[side].sum()) / max(1, side.sum())
-        self._damping = _SATURATION * (1 - _LENGTH + _LENGTH * lengths)
+        self._lengths = lengths
         self.known = np.array([at for at, term in enumerate(listed) if meanings().knows(term)], int)
         self.vectors = meanings().of_terms([listed[at] for at in self.known])
         self._weighted = sparse.csr_array(self._counts[:, self.known])
@@ -119,7 +115,7 @@ class Index:
         """The turns that hold a term, and how strongly: about 1 for once."""
         span = slice(*self._counts.indptr[column : column + 2])
         turns, counts = self._counts.indices[span], self._counts.data[span]
-        return turns, counts * (_SATURATION + 1) / (counts + self._damping[turns])
+        return turns, saturated(counts, self._lengths[turns], _LENGTH)
 
     def cosines(self, vector: np.ndarray) -> np.ndarray:
         """With each turn's word vectors, summed by rarity."""

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmark_assets.strategies.baselines.dense import MODEL, WEIGHTS, WIDTH, fetch
-from benchmark_assets.strategies.prose.passages.text import terms
+from benchmark_assets.strategies.text.words import terms
 from benchmark_tasks.data.errors import CtxbenchError
 
 # The tensor's name, then the tag and length of its bytes. The runtime offers no way to read a weight.

@@ -3,7 +3,7 @@
 from datetime import date
 
 from benchmark_assets.strategies.prose.recall.dates import Resolved, resolved
-from benchmark_assets.strategies.prose.transcript import is_dated, spoken, text_of
+from benchmark_assets.strategies.text.transcript import is_dated, spoken, text_of
 from benchmark_tasks.data.record import Record
 
 # A longer turn is often a pasted or composed text, whose "yesterday" is not the speaker's.

@@ -6,15 +6,16 @@ from datetime import date
 import numpy as np
 
 from benchmark_assets.strategies.baselines.dense import WIDTH
-from benchmark_assets.strategies.prose.passages.text import terms
 from benchmark_assets.strategies.prose.recall import english
 from benchmark_assets.strategies.prose.recall.dates import resolved
-from benchmark_assets.strategies.prose.recall.index import Index, rarity
+from benchmark_assets.strategies.prose.recall.index import Index
 from benchmark_assets.strategies.prose.recall.meanings import meanings, unit
 from benchmark_assets.strategies.protocol import Query
 from benchmark_assets.strategies.text.dates import periods
-from benchmark_assets.strategies.text.english import MONTHS, NUMBERS
-from benchmark_assets.strategies.text.words import words
+from benchmark_assets.strategies.text.english import NUMBERS
+from benchmark_assets.strategies.text.ranking import idf
+from benchmark_assets.strategies.text.words import terms, words
+from benchmark_tasks.data.dates import MONTHS
 
 # The log-odds that each sign adds. docs/recall.md says how they were set.
 WEIGHTS = {
@@ -47,7 +48,7 @@ def _matches(index: Index, term: str, vector: np.ndarray, weight: float) -> np.n
 
 
 def _of_words(index: Index, asked: dict[str, str]) -> dict[str, np.ndarray]:
-    rarest = float(rarity(np.array(1), index.size))
+    rarest = float(idf(1, index.size))
     rarities = [index.rarity[index.columns[term]] if term in index.columns else rarest for term in asked]
     own, nearby, conversation = (np.zeros(index.size) for _ in range(3))
     gist = np.zeros(WIDTH, np.float32)

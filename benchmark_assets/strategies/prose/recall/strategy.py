@@ -1,15 +1,17 @@
+"""The steps of `lookup` on conversations."""
+
 from pathlib import Path
 
 import numpy as np
 
 from benchmark_assets.strategies.pieces import Piecewise
-from benchmark_assets.strategies.prose.passages.text import terms
 from benchmark_assets.strategies.prose.recall.index import Index, build
 from benchmark_assets.strategies.prose.recall.notes import with_dates
 from benchmark_assets.strategies.prose.recall.signs import log_odds
-from benchmark_assets.strategies.prose.transcript import Transcript, text_of
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_assets.strategies.text.fitting import CUT, clip, sentences
+from benchmark_assets.strategies.text.transcript import Transcript, text_of
+from benchmark_assets.strategies.text.words import terms
 from benchmark_tasks.data.record import Record, Store
 
 _FRAMING = 2  # a turn's share of date lines and gap marks, in tokens

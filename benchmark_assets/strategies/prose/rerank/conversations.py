@@ -12,9 +12,9 @@ from benchmark_assets.strategies.prose.rerank.exchanges import TURN_WEIGHTS, Exc
 from benchmark_assets.strategies.prose.rerank.odds import chance
 from benchmark_assets.strategies.prose.rerank.support import changes, neighbours
 from benchmark_assets.strategies.prose.rerank.weights import model_folder
-from benchmark_assets.strategies.prose.transcript import Transcript, spoken
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_assets.strategies.text.fitting import clip, cost
+from benchmark_assets.strategies.text.transcript import Transcript, spoken
 from benchmark_tasks.data.record import Store
 
 # A turn is worth taking if its chance for each token is above this over the budget.

@@ -9,7 +9,7 @@ from benchmark_assets.strategies.fetching import Fetching
 from benchmark_assets.strategies.prose.passages import index
 from benchmark_assets.strategies.prose.passages import strategy as lookup
 from benchmark_assets.strategies.prose.passages.excerpt import choose, written
-from benchmark_assets.strategies.prose.passages.reader import Reader
+from benchmark_assets.strategies.prose.passages.reader import Passages
 from benchmark_assets.strategies.prose.rerank import titles
 from benchmark_assets.strategies.prose.rerank.encoder import cross_encoder
 from benchmark_assets.strategies.prose.rerank.signs import chances, length
@@ -35,7 +35,7 @@ class DocumentRerank(Fetching):
 
     def open(self, store: Store, folder: Path) -> None:
         self._index, self._titles = index.Index(store, folder), titles.Titles(folder)
-        self._reader, self._encoder = Reader(self._index), cross_encoder()
+        self._reader, self._encoder = Passages(self._index), cross_encoder()
 
     def steps(self, question: str) -> Steps:
         return Steps(question, self._index, self._reader, self._titles, self._encoder)

@@ -9,15 +9,15 @@ from math import log
 import numpy as np
 from scipy.special import log_softmax
 
-from benchmark_assets.strategies.prose.passages.text import terms
 from benchmark_assets.strategies.prose.recall import english
 from benchmark_assets.strategies.prose.recall.index import Index
 from benchmark_assets.strategies.prose.recall.signs import log_odds
 from benchmark_assets.strategies.prose.rerank.encoder import CrossEncoder
 from benchmark_assets.strategies.prose.rerank.odds import FAR_BEHIND, Signs
-from benchmark_assets.strategies.prose.transcript import Transcript, spoken, text_of
 from benchmark_assets.strategies.protocol import Query
 from benchmark_assets.strategies.text.fitting import CUT, batches, cost, pieces, sentences
+from benchmark_assets.strategies.text.transcript import Transcript, spoken, text_of
+from benchmark_assets.strategies.text.words import terms
 
 # The log-odds that each sign adds. docs/rerank.md says how they were set.
 TURN_WEIGHTS: Signs = {

@@ -8,12 +8,13 @@ import numpy as np
 from scipy.special import softmax
 
 from benchmark_assets.strategies.prose.passages.index import Index
-from benchmark_assets.strategies.prose.passages.reader import Reader
+from benchmark_assets.strategies.prose.passages.reader import Passages
 from benchmark_assets.strategies.prose.passages.score import Search, rarity
-from benchmark_assets.strategies.prose.passages.text import names, terms
+from benchmark_assets.strategies.prose.passages.text import names
 from benchmark_assets.strategies.prose.rerank.encoder import CrossEncoder
 from benchmark_assets.strategies.prose.rerank.titles import Titles
 from benchmark_assets.strategies.text.ranking import best
+from benchmark_assets.strategies.text.words import terms
 from benchmark_tasks.data.readers.documents.document import PATH_MARK
 
 # What the cross-encoder may read in each step, in its own tokens. They bound the cost of a question.
@@ -46,7 +47,7 @@ class Steps:
     """One question against one store. Arrays have an entry for each passage."""
 
     def __init__(
-        self, question: str, index: Index, reader: Reader, titles: Titles, encoder: CrossEncoder
+        self, question: str, index: Index, reader: Passages, titles: Titles, encoder: CrossEncoder
     ) -> None:
         self.question, self.reader, self.encoder = question, reader, encoder
         self._index, self._titles = index, titles
@@ -135,7 +136,9 @@ class Steps:
         """The likeliest passages so far, with their shares of the belief."""
         merit = {place: each.score + 3 * self.named[place] for place, each in self.scored.items()}
         places = sorted(merit, key=merit.__getitem__, reverse=True)[:_MOST_SOURCES]
-        shares = softmax([merit[place] / _TEMPERATURE for place in places]) if places else []
+        if not places:
+            return {}
+        shares = softmax([merit[place] / _TEMPERATURE for place in places])
         return dict(zip(places, shares, strict=True))
 
     def _promise(self) -> np.ndarray:
@@ -144,4 +147,5 @@ class Steps:
             leads = self.leads(source)
             onward = 1.2 * leads["titled"] + 0.7 * leads["shared"] + 0.7 * leads["beside"] + leads["rest"]
             promise = np.maximum(promise, onward * share**0.3)
-        return promise + 0.3 * self.search.scores + 0.5 * self.named
+        total: np.ndarray = promise + 0.3 * self.search.scores + 0.5 * self.named
+        return total

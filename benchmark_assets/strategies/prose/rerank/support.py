@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from benchmark_assets.strategies.baselines.bm25 import best
-from benchmark_assets.strategies.prose.passages.text import terms
 from benchmark_assets.strategies.prose.recall.english import CHANGE
 from benchmark_assets.strategies.prose.rerank.exchanges import LONG, Exchanges
-from benchmark_assets.strategies.prose.transcript import text_of
+from benchmark_assets.strategies.text.ranking import best
+from benchmark_assets.strategies.text.transcript import text_of
+from benchmark_assets.strategies.text.words import terms
 
 _SOON = 4  # turns within which a correction need not say what it corrects
 _ALIKE, _MOST_COMPARED = 0.25, 8

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from benchmark_assets.strategies.prose.passages.text import terms
-from benchmark_assets.strategies.text.words import words
+from benchmark_assets.strategies.text.words import terms, words
 from benchmark_tasks.data.readers.documents.document import PATH_MARK
 from benchmark_tasks.data.record import Record, Store
 
