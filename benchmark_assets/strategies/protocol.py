@@ -35,6 +35,10 @@ class Context:
     not found in such a text may still have arrived, so its recall is unknown.
 
     `tools` are the strategy's own, which it runs. `granted` names those of the harness that it switches on.
+
+    `answer` holds the values that answer the question, where the strategy worked them out: a number as a plain
+    decimal, a truth as `true` or `false`, a cell as it was typed. A harness may use it as the reply.
+    `route` names the way that a strategy with several went.
     """
 
     text: str
@@ -43,6 +47,8 @@ class Context:
     derived: bool = False
     tools: tuple[Tool, ...] = ()
     granted: tuple[str, ...] = ()
+    answer: list[str] | None = None
+    route: str | None = None
 
     @classmethod
     def of(
