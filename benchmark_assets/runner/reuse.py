@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 
+from benchmark_assets.harnesses.programs import program_digest
 from benchmark_assets.results.contract import Placement, Preparation, Speed, Spending
 from benchmark_assets.results.parquet import Row
 from benchmark_assets.results.validity import invalid_attempts
@@ -14,6 +15,7 @@ from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.models.stored_replies import Call, StoredReplies, origin
 from benchmark_tasks.data.chat import Stopped
+from benchmark_tasks.data.code_digest import source_digest
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.suites.folder import StoreEntry
 
@@ -105,7 +107,9 @@ class Archive:
     def __init__(self, work: Workload, cell: Cell, ledger: Ledger, retry_failed: bool) -> None:
         self._work, self._cell, self._ledger, self._retry_failed = work, cell, ledger, retry_failed
         self._models = models_of(work.study, cell, work.calls_selector(cell.strategy))
-        self._program = work.program_digest(cell)
+        self._command = digest(program_digest(work.study.commands.get(cell.harness, ())))
+        # What we hand to an outside program cannot be told from its requests, if they hold the time of day.
+        self._ours = work.harness(cell).starts_programs and source_digest("benchmark_assets.harnesses")
         self._invalid = invalid_attempts(work.home, work.name)
         self._entries = self._read()
 
@@ -128,7 +132,7 @@ class Archive:
         return found
 
     def _conditions(self, attempt: Attempt) -> dict[str, str]:
-        return {**self._models, "inputs": digest([attempt.inputs, self._program])}
+        return {**self._models, "command": self._command, "inputs": digest([attempt.inputs, self._ours])}
 
     def _usable(self, task_id: str, scale: int, repeat: int) -> Iterator[_Entry]:
         """Newest first, back to one that is invalid or that was asked for anew."""
@@ -158,7 +162,9 @@ class Archive:
             if row["token_allowance"] == attempt.allowance and not over_ram:
                 own = self._ledger.calls.owned_by(*entry.owner)
                 calls += [call for call in own if call["stage"] in stages]
-                if len(stages) == len(self._models):
+                # An edited command's own time and memory are measured again, on the stored replies.
+                same_command = entry.conditions.get("command", self._command) == self._command
+                if same_command and len(stages) == len(self._models):
                     results.append(Result(row, own, entry.conditions == now))
         current = self._ledger.attempts.latest([attempt.id]).get(attempt.id) if results else None
         return Earlier(anew or bool(self._work.run.fresh_since), results, current, calls)

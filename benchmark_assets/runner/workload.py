@@ -20,7 +20,6 @@ from benchmark_assets.strategies.protocol import Query
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.models.endpoints.endpoint import LOCAL_WINDOW, stated_window
-from benchmark_tasks.data.code_digest import source_digest
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.suites.folder import StoreEntry, SuiteFolder
 from benchmark_tasks.suites.task import Task
@@ -178,13 +177,6 @@ class Workload:
     @property
     def answered_stores(self) -> list[StoreEntry]:
         return [store for store in self.manifest.stores if store.name or self.suite.answers_at(store.scale)]
-
-    def program_digest(self, cell: Cell) -> list[str]:
-        """Hashes the outside program that is the cell's harness, if one is, and our code that runs it."""
-        if not self.harness(cell).starts_programs:
-            return []
-        command = self.study.commands.get(cell.harness, ())
-        return [*program_digest(command), source_digest("benchmark_assets.harnesses")]
 
     def cell_digest(self, cell: Cell) -> str:
         code, program = self._code_in(cell)[0], program_digest(self.study.commands.get(cell.harness, ()))

@@ -57,7 +57,7 @@ def server():
 def study(project, server, strategies=("mine",), **more):
     project.write("towns.csv", "id,name,river\na,Alder,Wye\nb,Birch,Usk\nc,Cedar,Exe\n")
     project.write(
-        "tasks.yaml", "- {id: wye, question: 'Which town is on the Wye?', type: ids, answer: ['town:a']}"
+        "tasks.yaml", "- {id: wye, question: 'Which is on the Wye?', type: ids, answer: ['town:a']}"
     )
     project.write("mine.py", PLUG_IN)
     project.write("outside.txt", "town:a")

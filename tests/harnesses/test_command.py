@@ -95,7 +95,7 @@ def test_the_example_asks_what_direct_asks_and_is_measured_again_when_its_files_
     assert direct == own
     project.write("ballast.py", "import time\nheld = b'x' * 2**28\nwhile time.process_time() < 0.5: pass")
     measure(project)
-    assert model.calls == 3
+    assert model.calls == 2  # its request is the same
     light, heavy = project.rows("select * from attempts order by harness")
     assert light["reply"] == heavy["reply"] and heavy["status"] == "answered"
     assert heavy["peak_rss_mb"] > light["peak_rss_mb"] + 200
