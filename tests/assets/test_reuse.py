@@ -1,5 +1,6 @@
 """An answer is keyed by what was sent."""
 
+import json
 import sys
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -19,7 +20,7 @@ from benchmark_partitions.cells import cells_of
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.progress import Progress
 from project import first_record, served
-from scripted import Say, ScriptedServer
+from scripted import ScriptedServer
 
 PLUG_IN = """
 from pathlib import Path
@@ -122,7 +123,7 @@ def test_breaking_the_file_that_a_plug_in_reads_lowers_its_score_on_the_next_run
 
 
 def test_an_upgrade_pays_for_no_summary_and_no_answer_again(project, server):
-    study(project, server, ["compressed"])
+    study(project, server, ["compressed"], roles={"selector": "m"})
     measure(project)
     before, calls = project.rows(MEASURED), server.calls
     current = Workload.strategy
@@ -168,12 +169,14 @@ def test_an_invalid_attempt_is_really_asked_again_under_a_new_key_too(project, s
 
 
 def test_a_reply_is_reused_call_by_call_and_billed_once(project, server):
-    study(project, server, ["agentic"], harnesses=["langgraph"])
-    server.script = lambda body: (
-        '{"answer": ["town:a"]}'
-        if body["messages"][-1]["role"] == "tool"
-        else Say("", calls=[("search", {"query": "Wye"})])
-    )
+    def searching(body):
+        if "tool" not in body["response_format"]["json_schema"]["schema"]["properties"]:
+            return first_record(body)
+        again = any(message["role"] == "assistant" for message in body["messages"])
+        return json.dumps({"tool": "done" if again else "search", "input": "Wye"})
+
+    study(project, server, ["agentic"], roles={"selector": "m"})
+    server.script = searching
     measure(project)
     [cost] = project.column("select usd from attempts")
     project.write("towns.csv", "id,name,river\na,Alder Cross,Wye\nb,Birch,Usk\nc,Cedar,Exe\n")
@@ -181,6 +184,6 @@ def test_a_reply_is_reused_call_by_call_and_billed_once(project, server):
     own = project.column(
         "select c.usd > 0 from attempts join calls c using (attempt_id, round) order by call_id"
     )
-    assert server.calls == 3 and own == [False, True]
+    assert server.calls == 5 and own == [False, True, True]
     assert project.column("select sum(usd) from calls") == [pytest.approx(float(server.bill))]
     assert project.column("select usd from attempts")[0] >= cost

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 Values = Mapping[str, Any]
@@ -35,7 +35,7 @@ class LazyTrace(Trace):
     """Opens an attempt's trace only once there is a call or a row to put in it."""
 
     def __init__(self, tracer: Tracer, question: str, about: Values) -> None:
-        self._open = lambda: tracer.attempt(question, about)
+        self._open = partial(tracer.attempt, question, about)
 
     @cached_property
     def _trace(self) -> Trace:
