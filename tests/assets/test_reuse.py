@@ -173,13 +173,13 @@ def test_a_reply_is_reused_call_by_call_and_billed_once(project, server):
         if "tool" not in body["response_format"]["json_schema"]["schema"]["properties"]:
             return first_record(body)
         again = any(message["role"] == "assistant" for message in body["messages"])
-        return json.dumps({"tool": "done" if again else "search", "input": "Wye"})
+        return json.dumps({"tool": "done" if again else "search", "input": "Usk"})
 
     study(project, server, ["agentic"], roles={"selector": "m"})
     server.script = searching
     measure(project)
     [cost] = project.column("select usd from attempts")
-    project.write("towns.csv", "id,name,river\na,Alder Cross,Wye\nb,Birch,Usk\nc,Cedar,Exe\n")
+    project.write("towns.csv", "id,name,river\na,Alder,Wye\nb,Birch Cross,Usk\nc,Cedar,Exe\n")
     measure(project)
     own = project.column(
         "select c.usd > 0 from attempts join calls c using (attempt_id, round) order by call_id"

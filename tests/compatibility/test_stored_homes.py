@@ -100,6 +100,10 @@ def test_an_upgrade_pays_only_for_requests_that_have_changed(project, model, arc
     address = recall(home).study.models["m"].base_url
     for file in (project.path / "study.yaml", home.study):
         file.write_text(file.read_text().replace(address, f"{model.url}/v1"))
+    # The built-in prompt has been reworded since, and only that would change these requests.
+    texts = json.loads(home.suite("records").prompts.read_bytes())
+    project.write("prompts/system.txt", texts["system"])
+    project.write("study.yaml", (project.path / "study.yaml").read_text() + "prompts: prompts\n")
     project.ctxbench("run", "--only", "suite=records", "--only", "strategy=none")
 
     def measured(rows):
