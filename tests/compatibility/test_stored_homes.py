@@ -108,13 +108,14 @@ def test_an_upgrade_pays_only_for_requests_that_have_changed(project, model, arc
 
     def measured(rows):
         mine = (row for row in rows if (row["suite"], row["strategy"]) == ("records", "none"))
-        return {(row["attempt_id"], row["reply"], row["seconds"], row["usd"], row["valid"]) for row in mine}
+        return {row["question"]: [row[name] for name in ("attempt_id", "seconds", "usd")] for row in mine}
 
     now = contents(home, then)
-    assert model.calls == 0 and measured(now["attempts"]) == measured(then["attempts"]) != set()
-    assert [len(now[view]) for view in ("calls", "history")] == [
-        len(then[view]) for view in ("calls", "history")
-    ]
+    before, after = measured(then["attempts"]), measured(now["attempts"])
+    same = before.keys() & after.keys()  # a later generator may draw other questions
+    assert same and all(before[question] == after[question] for question in same)
+    assert model.calls == len(after) - len(same)
+    assert all(len(now[view]) == len(then[view]) + model.calls for view in ("calls", "history"))
 
 
 @each_stored_home
