@@ -8,6 +8,7 @@ from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.sql import database
 from benchmark_tasks.data.sql.database import Database, QueryError
 from benchmark_tasks.data.sql.relations import relations_of
+from benchmark_tasks.data.sql.schema import Schema
 from tasks.feeds import build
 
 PLANTS = """Plant ID,Plant Name,Fuel,Capacity (MW),Opened,Zip,Active,Parent ID
@@ -86,7 +87,7 @@ def test_a_result_picks_its_choice(tmp_path):
 @pytest.mark.parametrize(
     ("sql", "stated", "problem"),
     [
-        ('select sum("Capcity (MW)") from plant', None, "no such column.*did you mean capacity_mw"),
+        ('select sum("Capcity (MW)") from plant', None, "no such column.*did you mean Capacity .MW."),
         ("select * from stations", None, "no such table: stations"),
         ("select fuel from plant", "number", "a number is one value"),
         ("select fuel from plant", "text", "a text is one value"),
@@ -95,7 +96,7 @@ def test_a_result_picks_its_choice(tmp_path):
     ],
 )
 def test_a_faulty_query_names_its_task_and_the_columns(tmp_path, sql, stated, problem):
-    with pytest.raises(CtxbenchError, match=f"line 1: the `sql` of task q0 .*{problem}.*table plant.*fuel"):
+    with pytest.raises(CtxbenchError, match=f"line 1: the `sql` of task q0 .*{problem}.*table plant.*Fuel"):
         built(tmp_path, {"sql": sql, "type": stated})
 
 
@@ -117,7 +118,7 @@ def test_a_faulty_query_names_its_task_and_the_columns(tmp_path, sql, stated, pr
 )
 def test_a_query_only_reads_within_limits(tmp_path, monkeypatch, sql, problem):
     monkeypatch.setattr(database, "MAX_SECONDS", 0.2)
-    with closing(Database(relations_of([Record("part:1", "part", "Nut", "2024-01-01")], {}))) as opened:
+    with closing(Database(relations_of([Record("part:1", "part", "Nut", "2024-01-01")], Schema()))) as opened:
         with pytest.raises(QueryError, match=problem):
             opened.run(sql.format(folder=tmp_path))
         assert opened.run("select name from parts") == [("Nut",)]

@@ -10,7 +10,8 @@ from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers import obtain
 from benchmark_tasks.data.readers.series import to_readings
-from benchmark_tasks.data.readers.tables.records import capture_of, lay_out
+from benchmark_tasks.data.readers.tables.layout import lay_out
+from benchmark_tasks.data.readers.tables.records import capture_of
 from benchmark_tasks.data.readers.tables.table import Table, Unsettled
 from benchmark_tasks.data.settings import located
 from benchmark_tasks.data.sources.detection import kind_of

@@ -8,7 +8,7 @@ from benchmark_assets.cli.init.draft import comment, indented, listed, quoted, s
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.tables import headings
 from benchmark_tasks.data.readers.tables.columns import MOST, NUMBER, holds, tidy
-from benchmark_tasks.data.readers.tables.records import Layout
+from benchmark_tasks.data.readers.tables.layout import Layout
 from benchmark_tasks.data.readers.tables.roles import id_columns, name_columns
 from benchmark_tasks.data.readers.tables.settings import NONE, TableSettings
 from benchmark_tasks.data.readers.tables.table import Table, Unsettled

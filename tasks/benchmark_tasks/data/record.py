@@ -71,12 +71,13 @@ class Record:
         return " | ".join([*parts, f"updated: {self.updated}"] if self.dated else parts)
 
     def to_json(self) -> str:
-        slots = [slot for slot in self.__slots__ if slot not in _OPTIONAL or getattr(self, slot)]
+        slots = [slot for slot in Record.__slots__ if slot not in _OPTIONAL or getattr(self, slot)]
         return json.dumps({slot: getattr(self, slot) for slot in slots}, ensure_ascii=False)
 
     @classmethod
     def from_json(cls, line: str | bytes) -> "Record":
         values = json.loads(line)
+        values.pop("schema", None)  # on a store's first line
         values["refs"] = {label: tuple(ids) for label, ids in values["refs"].items()}
         return cls(**values)
 

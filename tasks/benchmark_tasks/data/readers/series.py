@@ -1,16 +1,19 @@
 """A table with one row per time, as records."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, time
 
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.tables.columns import spelt_fields, tidy
+from benchmark_tasks.data.readers.tables.description import table_name
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.readers.tables.table import Table
+from benchmark_tasks.data.readers.tables.table import Table, sql_names
 from benchmark_tasks.data.readers.tables.times import time_column, with_periods
 from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.sql.derived import derived_tables
+from benchmark_tasks.data.sql.schema import SCHEMA, Column, Schema, TableSchema
 
 NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
@@ -44,6 +47,25 @@ def _moments(table: Table, column: str) -> list[datetime]:
     return moments
 
 
+def _schema(table: Table, when: str, readings: Sequence[Record]) -> Schema:
+    """The readings' table, under its author's headings and in their order."""
+    if not readings:
+        return Schema()
+    [derived] = derived_tables(readings)
+    key, *fields = derived.columns
+    known = {each.label: each for each in fields} | {when: key}
+    given = {when: when} | dict(table.headings) if when not in table.headings else table.headings
+    headings = dict(zip(given, sql_names(list(given.values())), strict=True))
+    columns = tuple(
+        known.get(label, Column(heading=label, label=label)).model_copy(update={"heading": heading})
+        for label, heading in headings.items()
+        if label in table.columns
+    )
+    name = table_name(table.name or derived.kind)
+    own = TableSchema(name=name, kind=derived.kind, columns=columns, primary_key=(headings[when],))
+    return Schema(tables=(own,))
+
+
 def to_readings(table: Table, settings: TableSettings) -> Capture:
     table = with_periods(tidy(table, settings), settings)
     if table.totals:
@@ -75,4 +97,4 @@ def to_readings(table: Table, settings: TableSettings) -> Capture:
         places[when] = place
         if (record := reading(when, *spelt_fields(table, at, labels))).fields:
             records.append(record)
-    return Capture(records, provenance)
+    return Capture(records, {**provenance, SCHEMA: _schema(table, column, records).to_json()})

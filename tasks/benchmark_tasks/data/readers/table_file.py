@@ -31,4 +31,5 @@ class TableFile:
     def read(self, path: Path, settings: TableSettings) -> Table:
         with explained(path):
             refuse_above(path.stat().st_size, MAX_MEGABYTES, path)
-            return replace(READERS.load(path.suffix.lower())(path, settings), ordered=True)
+            table = READERS.load(path.suffix.lower())(path, settings)
+        return replace(table, ordered=True, name=table.name or path.stem)

@@ -16,6 +16,7 @@ from benchmark_tasks.data.readers.tables.records import to_records
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.record import UNDATED, Record
 from benchmark_tasks.data.snapshot import not_empty, unique_ids
+from benchmark_tasks.data.sql.schema import SCHEMA, schema_in
 
 MOST_VERSIONS = 1000
 
@@ -43,7 +44,7 @@ def _capture(path: Path, settings: TableSettings) -> Capture:
     if not isinstance(found, Capture):
         # A row is called after its file, and has to be called the same in every version.
         title = _DAY.sub("", found.title).strip(" -_.") or path.parent.name
-        found = to_records(replace(found, title=title, ordered=False), settings)
+        found = to_records(replace(found, title=title, name=title, ordered=False), settings)
     if problem := not_empty(found.records) or unique_ids(found.records):
         raise CtxbenchError(f"{path}: {problem}")
     return found
@@ -92,4 +93,5 @@ class Versions:
             earlier = f" Earlier versions with warnings: {len(warnings) - 1:,}." * (len(warnings) > 1)
             provenance["warning"] = warnings[-1] + earlier
         span = f"{len(dated)}, from {dated[0][0]} to {dated[-1][0]}"
-        return Capture(records, {**provenance, "versions": span})
+        schema = schema_in(provenance).model_copy(update={"versioned": True})
+        return Capture(records, {**provenance, "versions": span, SCHEMA: schema.to_json()})

@@ -3,16 +3,19 @@
 import re
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
 import psutil
 
 from benchmark_tasks.data.errors import CtxbenchError, nearest, some
-from benchmark_tasks.data.sql.names import folded, quoted, renamed, with_quoted_names
+from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.sql.names import folded, names_in, renamed, with_quoted_names
 from benchmark_tasks.data.sql.relations import Relation
 from benchmark_tasks.data.sql.sandbox import Refusal, Value, guarded
+from benchmark_tasks.data.sql.schema import Column, Part, TableSchema, type_of
+from benchmark_tasks.data.sql.tables import load
 
 MAX_SECONDS = 20
 MAX_ROWS = 10_000
@@ -21,6 +24,7 @@ MAX_VALUE_BYTES = 1_000_000
 MAX_QUERY_CHARACTERS = 20_000
 
 _SECONDS_BETWEEN_MEMORY_CHECKS = 0.02
+_IMPLIED: tuple[Part, ...] = ("id", "name", "updated")
 _UNKNOWN = re.compile(r"no such (table|column): (.+)", re.S)
 
 
@@ -46,24 +50,47 @@ class _Usage:
         return ""
 
 
+def _with_implied_columns(table: TableSchema, records: Sequence[Record]) -> TableSchema:
+    """Adds the `id`, `name` and `updated` that a model is shown, where no one column gave them."""
+    taken = {folded(name) for each in table.columns for name in (each.heading, each.label)}
+    taken |= {each.part for each in table.columns}
+    taken |= {part for part, own in (("id", table.primary_key), ("name", table.named_by)) if len(own) == 1}
+    implied = [Column(heading=part, label=part, part=part) for part in _IMPLIED if part not in taken]
+    typed = [each.model_copy(update={"type": type_of(map(each.value, records))}) for each in implied]
+    filled = (each for each in typed if any(map(each.value, records)))
+    return table.model_copy(update={"columns": (*table.columns, *filled)})
+
+
+def _synonyms(table: TableSchema) -> Iterator[tuple[str, str]]:
+    """Pairs of a name that a model is shown and the heading that it stands for. Later ones prevail."""
+    for part, own in (("id", table.primary_key), ("name", table.named_by)):
+        yield from ((part, heading) for heading in own if len(own) == 1)
+    yield from ((each.part, each.heading) for each in table.columns if each.part == "updated")
+
+
 class Database:
-    """A table goes by its kind or the plural of that. A lone one also goes by `data` and by `titles`.
+    """A table goes by its name, its kind or the plural of that. A lone one also by `data` and by `titles`.
 
     It is loaded when a query first names it, and `rowid` counts its rows from 1. Close it after use.
     """
 
     def __init__(self, relations: Sequence[Relation], titles: Iterable[str] = ()) -> None:
-        self.relations = relations
-        self._titles = [*titles, "data"] if len(relations) == 1 else []
+        self.relations, self._lone = relations, len(relations) == 1
+        self._titles = [*titles, "data"] if self._lone else []
         self._tables = {folded(title): relations[0] for title in self._titles}
         for each in relations:
             spellings = (f"{each.kind}s", f"{each.kind}es", f"{each.kind[:-1]}ies", each.kind)
             self._tables.update(dict.fromkeys(map(folded, spellings), each))
+        self._tables |= {folded(each.table.name): each for each in relations}
+        self._tables |= {each.table.name.lower(): each for each in relations}
+        columns = [column for each in relations for column in each.table.columns]
         named = [
-            *(pair for each in relations for pair in each.synonyms.items()),
-            *((column, column) for each in relations for column in each.columns),
+            *(_synonyms(relations[0].table) if self._lone else ()),
+            *((column.label, column.heading) for column in columns),
+            *((column.heading, column.heading) for column in columns),
         ]
-        self._columns = {folded(name): column for name, column in named} | dict(named)
+        self._columns = {folded(name): heading for name, heading in named} | dict(named)
+        self._doubts: dict[str, str] = {}
         self._connection = sqlite3.connect(":memory:", isolation_level=None, cached_statements=0)
 
     def close(self) -> None:
@@ -77,7 +104,8 @@ class Database:
         """The tables and their columns, as a sentence."""
         also = f" (or {', '.join(self._titles)})" if self._titles else ""
         return " ".join(
-            f"The table {each.kind}{also} has the columns {some(each.columns, 60)}."
+            f"The table {each.kind if self._lone else each.table.name}{also} has the columns "
+            f"{some((column.heading for column in each.table.columns), 60)}."
             for each in self.relations
         )
 
@@ -85,13 +113,11 @@ class Database:
         return self._columns.get(name) or self._columns.get(folded(name))
 
     def _load(self, name: str, relation: Relation) -> None:
-        columns = ", ".join(f"{quoted(column)} {relation.affinity(column)}" for column in relation.columns)
-        rows = ([cell or None for cell in row] for row in zip(*relation.columns.values(), strict=True))
+        table = _with_implied_columns(relation.table, relation.records) if self._lone else relation.table
         self._connection.execute("begin")
-        self._connection.execute(f"create table {quoted(name)} ({columns})")
-        marks = ", ".join("?" * len(relation.columns))
-        self._connection.executemany(f"insert into {quoted(name)} values ({marks})", rows)
+        load(self._connection, table.model_copy(update={"name": name}), relation.records)
         self._connection.execute("commit")
+        self._doubts |= {each.heading.casefold(): each.doubt for each in table.columns if each.doubt}
 
     def _read(self, sql: str) -> list[tuple[Value, ...]]:
         usage, rows = _Usage(), list[tuple[Value, ...]]()
@@ -110,14 +136,19 @@ class Database:
         tried = set()
         while True:
             try:
-                return self._read(sql)
+                rows = self._read(sql)
+                if doubt := next(filter(None, map(self._doubts.get, names_in(sql))), None):
+                    raise QueryError(doubt.rstrip("."))
+                return rows
             except Refusal as refusal:
                 problem = str(refusal)
             if problem in tried or not (unknown := _UNKNOWN.fullmatch(problem)):
                 raise QueryError(problem)
             tried.add(problem)
             what, name = unknown[1], unknown[2].removeprefix("main.")
-            if what == "table" and (relation := self._tables.get(folded(name))):
+            if what == "table" and (
+                relation := self._tables.get(name.lower(), self._tables.get(folded(name)))
+            ):
                 self._load(name, relation)
             elif what == "column" and (column := self._column(name := name.rpartition(".")[2])):
                 sql = renamed(sql, name, column)

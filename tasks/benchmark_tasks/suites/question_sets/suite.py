@@ -13,6 +13,7 @@ from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.settings import StudyPath
 from benchmark_tasks.data.snapshot import Check, Snapshot
+from benchmark_tasks.data.sql.schema import Schema, schema_in, with_schema
 from benchmark_tasks.suites.documents.quotes import Quotes
 from benchmark_tasks.suites.documents.suite import DocumentsSuite
 from benchmark_tasks.suites.documents.tasks import with_evidence
@@ -27,7 +28,10 @@ _NOTE = "note on a file"
 
 
 class QuestionSet(Suite):
-    """The snapshot has the records of every file, each under the ID `[file, kind, ID]`."""
+    """The snapshot has the records of every file, each under the ID `[file, kind, ID]`.
+
+    A file's first record has its schema there too, as a fourth item.
+    """
 
     of_one_file: ClassVar[type[Suite]]
     unit: ClassVar[str]
@@ -59,16 +63,17 @@ class QuestionSet(Suite):
             if problems := suite.problems(capture.records):
                 raise CtxbenchError(problems)
         except CtxbenchError as error:
-            records, notes = [], {"error": str(error)}
+            records, schema, notes = [], Schema(), {"error": str(error)}
         else:
-            records = list(suite.in_order(capture.records))
+            records, schema = list(suite.in_order(capture.records)), schema_in(capture.provenance)
             notes = {"warning": warning} if (warning := capture.provenance.get("warning")) else {}
         if notes:
             # Without the folder, so that the snapshot is the same wherever the set lies.
             notes = {key: text.replace(f"{self.data.parent}/", "") for key, text in notes.items()}
             yield Record(json.dumps([name, _NOTE, ""]), _NOTE, name, "", notes)
-        for record in records:
-            yield replace(record, id=json.dumps([name, record.kind, record.id]), kind=self.unit)
+        for at, record in enumerate(records):
+            described = [schema.to_json()] if at == 0 and schema != Schema() else []
+            yield replace(record, id=json.dumps([name, record.kind, record.id, *described]), kind=self.unit)
 
     def capture(self) -> Capture:
         files = sorted({task.store for task in read_questions(self.data, self.split)})
@@ -95,8 +100,11 @@ class QuestionSet(Suite):
             asked[task.store].append(task)
         stores: dict[str, list[Record]] = {name: [] for name in asked}
         notes: dict[str, Mapping[str, str]] = defaultdict(dict)
+        schemas: dict[str, Schema] = defaultdict(Schema)
         for record in records:
-            name, kind, key = json.loads(record.id)
+            name, kind, key, *described = json.loads(record.id)
+            if name in stores and described:
+                schemas[name] = Schema.model_validate_json(described[0])
             if name in stores and kind == _NOTE:
                 notes[name] = record.fields
             elif name in stores:
@@ -108,7 +116,10 @@ class QuestionSet(Suite):
                 own = [task.model_copy(update={"unreadable": why, "evidence": ()}) for task in own]
             placed |= {task.id: task for task in (self._placed(own, stores[name]) if stores[name] else own)}
         tasks = [placed[task.id] for task in drawn]
-        scaled = [Scaled(snapshot.counts[self.unit], each, (), name) for name, each in stores.items()]
+        scaled = [
+            Scaled(snapshot.counts[self.unit], with_schema(each, schemas[name]), (), name)
+            for name, each in stores.items()
+        ]
         return Built(tasks, scaled, list(_warnings(drawn, tasks, notes)))
 
 

@@ -19,6 +19,7 @@ from benchmark_tasks.data.snapshot import Snapshot
 from benchmark_tasks.data.sources.records import RecordsSource, in_store_order, is_network
 from benchmark_tasks.data.sql.database import Database
 from benchmark_tasks.data.sql.relations import relations_of
+from benchmark_tasks.data.sql.schema import Schema, schema_in, with_schema
 from benchmark_tasks.grading import is_correct
 from benchmark_tasks.suites.records import own_tasks
 from benchmark_tasks.suites.records.generate import OVER_TIME
@@ -85,7 +86,8 @@ class RecordsSuite(RecordsSource, Suite):
         if not (real_past := merged or bool(self.table.time and history.earlier)):
             history = History.without_past(records)
         rows = history.current if merged else History.without_past(records).current
-        relations = relations_of(self.in_order(rows), snapshot.provenance)
+        schema = schema_in(snapshot.provenance).model_copy(update={"versioned": merged})
+        relations = relations_of(self.in_order(rows), schema)
         with closing(Database(relations, self._titles())) as database:
             make = self._own_tasks if self.tasks else self._generated
             tasks, padding, warnings = make(snapshot, history, database, guard, rng)
@@ -99,11 +101,13 @@ class RecordsSuite(RecordsSource, Suite):
                 f"The real records and those that the tasks need come to {least:,}, "
                 f"so that is the size of the store at scale {some(small)}."
             )
-        stores = _padded(padding, scales, seed)
+        stores = _padded(padding, scales, seed, schema)
         if not scales or any(task.store for task in tasks):
             real = self.in_order(records)
             name = UNPADDED if self._scales() else ""
-            stores = chain([Scaled(len(real), real, _labels(real, padding), name)], stores)
+            stores = chain(
+                [Scaled(len(real), with_schema(real, schema), _labels(real, padding), name)], stores
+            )
         return Built(tasks, stores, warnings)
 
     def _titles(self) -> list[str]:
@@ -188,11 +192,13 @@ def _labels(records: Iterable[Record], padding: Padding) -> Iterator[dict[str, o
             yield {"id": record.id, **REAL, "superseded_by": successor.get(record.id)}
 
 
-def _padded(padding: Padding, scales: Sequence[int], seed: int) -> Iterator[Scaled]:
+def _padded(padding: Padding, scales: Sequence[int], seed: int, schema: Schema) -> Iterator[Scaled]:
+    if not isinstance(padding, TablePadding) or padding.dated:
+        schema = schema.model_copy(update={"versioned": True})
     for scale in scales:
         padding.grow(scale)
         records = in_store_order([*padding.history.records, *padding.records], seed)
         # A row's place in its file would tell it from padding.
         if any(record.row for record in records):
             records = [replace(record, row=place) for place, record in enumerate(records, 1)]
-        yield Scaled(scale, records, _labels(records, padding))
+        yield Scaled(scale, with_schema(records, schema), _labels(records, padding))

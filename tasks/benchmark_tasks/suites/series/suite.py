@@ -11,6 +11,7 @@ from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.snapshot import Snapshot
 from benchmark_tasks.data.sources.series import SeriesSource
+from benchmark_tasks.data.sql.schema import Schema, schema_in, with_schema
 from benchmark_tasks.suites.series.generate import BEHAVIOURS, Generator, column_of, numeric_fields
 from benchmark_tasks.suites.series.marking import is_right
 from benchmark_tasks.suites.series.periods import SHORTEST, Period, periods_of
@@ -72,7 +73,8 @@ class SeriesSuite(SeriesSource, Suite):
         warnings += snapshot.warnings
         kept = [record for record in readings if record.id not in withheld]
         labels = ({"id": key, "withheld": True} for key in sorted(withheld))
-        return Built(tasks, [Scaled(len(kept), kept, labels)], warnings)
+        schema = Schema() if self.history else schema_in(snapshot.provenance)  # columns may come and go
+        return Built(tasks, [Scaled(len(kept), with_schema(kept, schema), labels)], warnings)
 
     def _generated(self, readings: Sequence[Record], rng: Random) -> tuple[list[Task], set[str], list[str]]:
         fields, periods = numeric_fields(readings), periods_of(readings)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, time
+from itertools import chain
 from typing import Generic, TypeVar
 
 from benchmark_tasks.data.dates import ORDERS, clock_reading, counted_moment, moment_readings
@@ -182,11 +183,12 @@ def labelled(table: Table, settings: TableSettings) -> Table:
     ignored = {table.column(given, "ignore") for given in settings.ignore if table.rows}
     given = (*(settings.id or ()), *(settings.name or ()), *(settings.references or ()), *settings.text)
     named = {label(name) for name in (*given, settings.time or "")}
+    every = dict(zip(table.columns, distinct_labels(table.columns), strict=True))
+    every = {column: name for column, name in every.items() if column not in ignored}
     labels = {
         column: name
-        for column, name in zip(table.columns, distinct_labels(table.columns), strict=True)
-        if column not in ignored
-        and (name in named or any(row.get(column, "").strip() for row in (*table.rows, *table.totals)))
+        for column, name in every.items()
+        if name in named or any(row.get(column, "").strip() for row in chain(table.rows, table.totals))
     }
 
     def whole(row: Mapping[str, str]) -> dict[str, str]:
@@ -195,6 +197,7 @@ def labelled(table: Table, settings: TableSettings) -> Table:
     return replace(
         table,
         columns=tuple(labels.values()),
+        headings={name: one_line(table.headings.get(key, key)) or name for key, name in every.items()},
         rows=list(map(whole, table.rows)),
         totals=list(map(whole, table.totals)),
         shown=[{labels[key]: cell for key, cell in row.items() if key in labels} for row in table.shown],

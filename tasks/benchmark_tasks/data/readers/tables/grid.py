@@ -148,6 +148,7 @@ def table_of_grid(
         list(map(cells, kept)),
         [f"{unit} {row.number}" for row in kept],
         separator=separator,
+        headings={name: header.headings[at] for at, name in columns.items()},
         shown=list(map(formatted, kept)) if shown else (),
         totals=[cells(row) | formatted(row) for row in totals],
     )

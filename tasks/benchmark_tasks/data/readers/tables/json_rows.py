@@ -138,13 +138,15 @@ def table_of_objects(objects: Iterable[tuple[str, Any]], where: str, title: str)
             if name in row:
                 name = key if key != name else f"{name}_2"
                 name = f"{_label(name)}_2" if _label(name) in row else name
-            row[columns.setdefault(name, name)] = cell
+            columns.setdefault(name, key)
+            row[name] = cell
         if any(row.values()):
             rows.append(row)
             places.append(place)
             refuse_oversize(len(rows), len(columns), where)
     empty = dict.fromkeys(columns, "")
-    return Table(where, title, tuple(columns), [empty | row for row in rows], places, texts=texts)
+    rows = [empty | row for row in rows]
+    return Table(where, title, tuple(columns), rows, places, texts=texts, headings=columns)
 
 
 def _as_rows(value: Any) -> list[Any] | None:

@@ -10,7 +10,7 @@ from typing import Any
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.tables.json_rows import table_of_objects
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.readers.tables.table import Table, refuse_oversize
+from benchmark_tasks.data.readers.tables.table import Table, label, refuse_oversize
 from benchmark_tasks.data.text import refuse_above
 
 MAX_UNPACKED_MEGABYTES = 1024
@@ -111,6 +111,7 @@ def table_of_sqlite(path: Path, settings: TableSettings) -> Table:
                 }
                 for row in cursor
             )
-            return replace(table_of_objects(_numbered(rows), where, title), provenance=notes)
+            table = table_of_objects(_numbered(rows), where, title)
+            return replace(table, provenance=notes, name=name, booleans=set(map(label, flags)))
     except sqlite3.Error as error:
         raise CtxbenchError(f"{path} cannot be read as SQLite ({error}). Give a whole copy of it.") from None

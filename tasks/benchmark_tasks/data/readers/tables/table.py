@@ -32,6 +32,9 @@ class Table:
     `ambiguous` has, by column and cell as shown, the two readings of each cell that has two, by habit.
     `totals` are rows that sum up the others. The rows of a file are `ordered`, and a service's are not.
     In a format that has numbers, `texts` has the cells like `1.250` that were saved as text all the same.
+
+    `name` is its author's for it, and `headings` has theirs for each column, in their order. `booleans` are
+    the columns that a database declares so.
     """
 
     where: str
@@ -46,6 +49,9 @@ class Table:
     totals: Sequence[Mapping[str, str]] = ()
     ordered: bool = False
     texts: Collection[str] = ()
+    name: str = ""
+    headings: Mapping[str, str] = field(default_factory=dict)
+    booleans: Collection[str] = ()
 
     def as_shown(self, at: int) -> Mapping[str, str]:
         """A row as its author saw it."""
@@ -109,6 +115,17 @@ def distinct_labels(headings: Sequence[str]) -> list[str]:
             name = f"{stem}_{(copy := copy + 1)}"
         labels[name] = None
     return list(labels)
+
+
+def sql_names(names: Sequence[str]) -> list[str]:
+    """The names as they are, but that a repeated one is numbered, since SQL ignores letter case."""
+    taken, found = {name.lower() for name in names}, dict[str, str]()
+    for own in names:
+        name, copy = own, 1
+        while name.lower() in found or (name != own and name.lower() in taken):
+            name = f"{own}_{(copy := copy + 1)}"
+        found[name.lower()] = name
+    return [name.replace("\0", " ") for name in found.values()]
 
 
 def refuse_oversize(rows: int, columns: int, where: str) -> None:

@@ -159,6 +159,7 @@ def table_of_workbook(path: Path, settings: TableSettings) -> Table:
     where = f"{path}, sheet {sheet.name}"
     table = table_of_grid(sheet.grid(where), settings, where, title, shown=sheet.shown)
     table = replace(table, provenance=notes, texts=sheet.texts).warned(table.provenance.get("warning", ""))
+    table = replace(table, name=sheet.name if title.startswith(sheet.name) else path.stem)
     rows = [*table.rows, *table.totals]
     if columns := some(key for key in table.columns if any(row[key] in sheet.unstored for row in rows)):
         return table.warned(

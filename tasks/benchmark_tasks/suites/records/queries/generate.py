@@ -8,7 +8,7 @@ from math import isclose
 from random import Random
 
 from benchmark_tasks.data.sql.database import Database
-from benchmark_tasks.data.sql.relations import NUMBER
+from benchmark_tasks.data.sql.schema import NUMBER
 from benchmark_tasks.suites.records.queries.draw import Drawer, Form, Unsuitable
 from benchmark_tasks.suites.records.queries.phrasing import Phrasing
 from benchmark_tasks.suites.records.queries.profile import Profile, is_short, spelling

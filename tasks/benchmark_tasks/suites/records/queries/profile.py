@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
-from benchmark_tasks.data.sql.relations import ISO_DAY, NUMBER, Relation
+from benchmark_tasks.data.sql.relations import Relation
+from benchmark_tasks.data.sql.schema import ISO_DAY, NUMBER
 
 # An `amount` can be added up, and a `time` only put in order. A `label` is a number that names or ranks.
 Sort = Literal["amount", "time", "label", "flag", "items", "text"]

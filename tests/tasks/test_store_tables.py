@@ -1,0 +1,74 @@
+"""A store gives back the tables that it was made from."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+from benchmark_tasks.data.files import write_by_content
+from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.data.sql.tables import schema_of, write_sqlite
+from tasks.feeds import build
+
+PLANTS = """Plant ID,Plant Name,Capacity (MW),Opened,Notes,Score,Score,Parent ID
+P3,Mica,"2,746.5",25/03/1973,,1,5,
+P2,Bruce,900,01/09/1977,,2,6,P3
+P1,Elk,n/a,30/06/2015,,3,7,P2
+Total,,"3,646.5",,,,,
+"""
+
+
+def selected(store, file, sql):
+    write_sqlite(store, file)
+    with closing(sqlite3.connect(file)) as database:
+        return database.execute(sql).fetchall()
+
+
+def stores(folder, table, **settings):
+    (data := folder / "Power Plants.csv").write_text(table)
+    (tasks := folder / "tasks.jsonl").write_text(json.dumps({"question": "Mica?", "answer": "x"}))
+    home = build(folder / "home", data, **({"tasks": tasks} | settings))
+    return [home.folder.store(entry) for entry in home.manifest.stores]
+
+
+def test_a_table_comes_back_as_its_author_made_it(tmp_path):
+    [store], file = stores(tmp_path, PLANTS), tmp_path / "t.sqlite"
+    [table] = schema_of(store).tables
+    headings = PLANTS.partition("\n")[0].replace("Score,Score", "Score,Score_2").split(",")
+    assert (table.name, [each.heading for each in table.columns]) == ("Power Plants", headings)
+    assert (table.primary_key, table.foreign_keys[0].columns) == (("Plant ID",), ("Parent ID",))
+    assert selected(store, file, "select * from `Power Plants`") == [
+        ("P3", "Mica", 2746.5, "1973-03-25", None, 1, 5, None),
+        ("P2", "Bruce", 900, "1977-09-01", None, 2, 6, "P3"),
+        ("P1", "Elk", None, "2015-06-30", None, 3, 7, "P2"),
+    ]
+    assert selected(store, file, f"select * from `{table.as_typed}`")[2] == ("plant:P1", "n/a", "30/06/2015")
+    totals = f"select _label, `Capacity (MW)` from `{table.totals}`"
+    assert selected(store, file, totals) == [("Total", "3,646.5")]
+    assert [type(each) for each in store.records()] == [Record] * store.size == [Record] * 4
+
+
+def test_cells_with_two_readings_stay_as_typed(tmp_path):
+    [store] = stores(tmp_path, "Name,Day\nMica,01/02/2020\nElk,03/04/2020\n")
+    assert "could be" in schema_of(store).tables[0].columns[1].doubt
+    days = selected(store, tmp_path / "t.sqlite", "select day from `Power Plants`")
+    assert days == [("01/02/2020",), ("03/04/2020",)]
+
+
+def test_a_padded_store_has_the_same_table_with_more_rows(tmp_path):
+    store = stores(tmp_path, PLANTS, tasks=None, scales=[120])[-1]
+    counted = "select count(`Plant Name`), count(distinct `Plant ID`) from `Power Plants`"
+    assert selected(store, tmp_path / "t.sqlite", counted) == [(119, 119)]
+
+
+def test_records_from_no_table_get_one_for_each_kind(tmp_path):
+    records = [
+        Record("stop:1", "stop", "Quay", "2024-01-01", {"lat": "1.5"}, {"route": ("route:A",)}),
+        Record("route:A", "route", "Loop", "2024-01-01", {}, {"stops": ("stop:1", "stop:2")}),
+        Record("2024-01-02", "reading", "", "2024-01-02", {"mm": "1,5"}, shown="…", typed={"mm": "1.5"}),
+    ]
+    sha256 = write_by_content(tmp_path, (each.to_json() for each in records))
+    store, file = Store(tmp_path / f"{sha256}.jsonl", sha256, 3), tmp_path / "t.sqlite"
+    joined = "select stop.name, lat, stops from stop join route on route = route.id"
+    assert selected(store, file, joined) == [("Quay", 1.5, "1, 2")]
+    assert selected(store, file, "select date, mm from reading") == [("2024-01-02", 1.5)]
+    assert [len(each.foreign_keys) for each in schema_of(store).tables] == [0, 0, 1]
