@@ -80,6 +80,18 @@ def test_a_name_is_followed_to_its_section(ask):
     assert "rebuilt by Ilse Marrow" in text and "born in Karsby" in text and "Halden" not in text
 
 
+def test_copies_of_a_document_do_not_crowd_out_the_second_step(ask, tmp_path):
+    for copy in range(20):
+        (tmp_path / f"town{copy}.md").write_text(TOWN)
+    assert (
+        "born in Karsby" in ask(tmp_path, "Where did the person who rebuilt Vessby harbour come from?").text
+    )
+
+
+def test_the_title_tells_like_manuals_apart(ask):
+    assert "oil level" in ask(MANUALS, "What does fault E1 mean on the Osprey?", 40).text
+
+
 def test_a_reference_is_followed_by_its_number(ask):
     text = ask("town.md", "What do visiting yachts pay to moor?").text
     assert "240 crowns" in text and "Diesel" not in text

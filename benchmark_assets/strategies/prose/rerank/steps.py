@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 import numpy as np
 from scipy.special import softmax
@@ -19,7 +20,7 @@ from benchmark_tasks.data.readers.documents.document import PATH_MARK
 
 # What the cross-encoder may read in each step, in its own tokens. They bound the cost of a question.
 FIRST_TOKENS, SECOND_TOKENS = 700, 550
-_MOST_READ = 16
+_MOST_READ, _MOST_COPIES = 16, 16
 _MOST_SOURCES, _MOST_NAMES = 3, 32
 _TEMPERATURE = 2.0
 
@@ -55,6 +56,7 @@ class Steps:
         self._holding = cache(lambda term: index.matches({term: 1}) > 0 if index.knows(term) else None)
         self.search = Search(index, question)
         self.scored: dict[int, Scored] = {}
+        self._first: dict[tuple[str, bytes], int] = {}
         self.links = cache(self._links)
         self.named = np.zeros(index.size)
         for title, section in titles.named(question):
@@ -65,12 +67,19 @@ class Steps:
     def label(self, place: int) -> str:
         """What the cross-encoder is told of where a passage stands."""
         record = self.reader.passage(place).record
-        heading = record.fields.get("section", record.name).split(PATH_MARK)[-2:]
+        titled = record.shown.startswith(f"# {record.name}\n")  # as it is among other documents
+        path = (record.name if titled else record.fields.get("section", record.name)).split(PATH_MARK)
+        heading = dict.fromkeys([path[0], *path[-2:]])
         return " ".join([f"{', '.join(heading)}:", *filter(None, [record.fields.get("columns")]), ""])
+
+    def _is_new(self, place: int) -> bool:
+        """False for a copy of a passage that was read, unless the question tells their headings apart."""
+        said = self.reader.passage(place).body, (self.search.by_term[:, place] > 0).tobytes()
+        return self._first.setdefault(said, place) == place
 
     def _read(self, promise: np.ndarray, allowance: int) -> None:
         promise[list(self.scored)] = 0
-        for place in best(promise, _MOST_READ):
+        for place in islice(filter(self._is_new, best(promise, _MOST_READ * _MOST_COPIES)), _MOST_READ):
             passage, label = self.reader.passage(place), self.label(place)
             reading = self.encoder.read(self.question, label + passage.body)
             starts = ((len(label) + each.start, len(each.text)) for each in passage.sentences)

@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from benchmark_assets.strategies.text.words import terms, words
+from benchmark_tasks.data.readers.documents.chunking import body
 from benchmark_tasks.data.readers.documents.document import PATH_MARK
 from benchmark_tasks.data.record import Record, Store
 
@@ -35,13 +36,14 @@ def _keys(passage: Record) -> Iterator[str]:
 
 
 def build(store: Store, folder: Path) -> None:
-    sections, start = defaultdict(list), 0
+    sections, openings, start = defaultdict(list), defaultdict(set), 0
     for _, group in groupby(store.records(), lambda each: (each.fields["document"], each.name)):
         first, *rest = group
         for key in set(_keys(first)):
             sections[key].append((start, start + 1 + len(rest)))
+            openings[key].add(hash(body(first)))  # copies of a section are one namesake
         start += 1 + len(rest)
-    telling = {key: spans for key, spans in sections.items() if len(spans) <= _MOST_NAMESAKES}
+    telling = {key: spans for key, spans in sections.items() if len(openings[key]) <= _MOST_NAMESAKES}
     (folder / _FILE).write_text(json.dumps(telling, sort_keys=True))
 
 
