@@ -83,8 +83,10 @@ def test_a_name_is_followed_to_its_section(ask):
 def test_copies_of_a_document_do_not_crowd_out_the_second_step(ask, tmp_path):
     for copy in range(20):
         (tmp_path / f"town{copy}.md").write_text(TOWN)
+    (tmp_path / "plots.md").write_text("".join(f"# Plot {at}\nIt yields {at} sacks.\n" for at in range(1000)))
     assert (
-        "born in Karsby" in ask(tmp_path, "Where did the person who rebuilt Vessby harbour come from?").text
+        "born in Karsby"
+        in ask(tmp_path, "Where did the person who rebuilt the harbour of Vessby come from?").text
     )
 
 
