@@ -5,6 +5,7 @@ from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.study import Study
 from benchmark_tasks.data.errors import some
 from benchmark_tasks.data.files import digest
+from benchmark_tasks.data.sql.schema import SCHEMA
 from benchmark_tasks.suites.folder import Manifest
 from benchmark_tasks.suites.suite import RECORDS
 
@@ -104,7 +105,11 @@ def provenance_table(manifest: Manifest, unit: str) -> Table:
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in snapshot.counts.items())
     facts = [
         ("Source", snapshot.source),
-        *((name.replace("_", " ").capitalize(), value) for name, value in snapshot.provenance.items()),
+        *(
+            (name.replace("_", " ").capitalize(), value)
+            for name, value in snapshot.provenance.items()
+            if name != SCHEMA
+        ),
         ("Captured", snapshot.captured_at),
         ("Real records", kinds) if unit == RECORDS else (unit.capitalize(), f"{snapshot.size:,}"),
         ("Snapshot", snapshot.sha256),

@@ -35,6 +35,16 @@ def _sizes(records: Sequence[Record]) -> list[int]:
     return [count_tokens(record.text) + 1 for record in sample]
 
 
+def _row_tokens(records: Sequence[Record], sizes: Sequence[int]) -> float:
+    """The tokens of a usual record. Of several tables, the one with the widest rows counts."""
+    if not (records and records[0].row):
+        return median(sizes)
+    kinds = defaultdict(list)
+    for record in records:
+        kinds[record.kind].append(record)
+    return max(median(_sizes(own)) for own in kinds.values())
+
+
 def _left_out(name: str, records: int, tokens: float, evidence: bool) -> str | None:
     if name in _READS_ALL and tokens > _READS_ALL[name] * WINDOW:
         return "a model would have to read all the data"
@@ -57,7 +67,9 @@ def candidates(suite: Suite, stores: Sequence[Sequence[Record]], evidence: bool)
         by_reason[_left_out(name, len(typical), fmean(sizes) * len(typical), evidence)].append(name)
     budget = suite.context_budget
     if budget == CONTEXT_BUDGET:  # a kind with a default of its own keeps it
-        budget = min(budget, max(LEAST_BUDGET, ceil(median(sizes) * RECORDS_IN_BUDGET / 100) * 100))
+        budget = min(
+            budget, max(LEAST_BUDGET, ceil(_row_tokens(typical, sizes) * RECORDS_IN_BUDGET / 100) * 100)
+        )
     return [
         setting(f"context_budget: {budget}", "the most tokens that a strategy may hand the model"),
         f"strategies: {listed(by_reason.pop(None))}",

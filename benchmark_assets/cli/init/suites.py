@@ -8,8 +8,8 @@ from benchmark_assets.cli.init.draft import Draft, indented, quoted, setting
 from benchmark_assets.cli.init.given import Given, rehearse
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.readers import obtain
 from benchmark_tasks.data.readers.series import to_readings
+from benchmark_tasks.data.readers.several_tables import obtain_whole
 from benchmark_tasks.data.readers.tables.layout import lay_out
 from benchmark_tasks.data.readers.tables.records import capture_of
 from benchmark_tasks.data.readers.tables.table import Table, Unsettled
@@ -33,18 +33,30 @@ def _scales(size: int) -> list[int]:
 
 def _records(given: Given, capture: Capture) -> Draft:
     draft, suite = given.start_generated("records"), RecordsSuite(kind="records", **given.settings)
-    if not given.tasks:
+    several = "tables" in capture.provenance
+    per_behaviour = setting("tasks_per_behaviour: 4", "more give narrower intervals, and take longer")
+    if several and not given.tasks:
+        draft.lines.append(per_behaviour)
+    elif not given.tasks:
         scales = _scales(len(capture.records))
         answered = next((scale for scale in scales if scale >= ANSWERED_AT), scales[-1])
         suite = suite.model_copy(update={"scales": tuple(scales), "answer_scales": (answered,)})
         draft.lines += [
             setting(f"scales: {scales}", "the data is padded to these sizes, and retrieval measured"),
             setting(f"answer_scales: [{answered}]", "where the model answers too"),
-            setting("tasks_per_behaviour: 4", "more give narrower intervals, and take longer"),
+            per_behaviour,
         ]
     kinds = Counter(record.kind for record in capture.records)
     counts = ", ".join(f"{count:,} of kind {kind}" for kind, count in kinds.items())
-    draft.said.append(f"Read {given.data} as records: {counts}.")
+    if several:
+        notes = capture.provenance
+        draft.said += [
+            f"Read {given.data} as tables, with their rows: {notes['tables']}.",
+            f"Keys: {notes['keys']}.",
+        ]
+        draft.said += [notes[note] for note in tables.NOTES if note in notes]
+    else:
+        draft.said.append(f"Read {given.data} as records: {counts}.")
     try:
         rehearse(suite, capture, draft)
     except CtxbenchError as error:
@@ -81,9 +93,11 @@ def _series(given: Given, table: Table, doubts: tables.Doubts) -> Draft | None:
 
 def _of_data(given: Given, doubts: tables.Doubts) -> Draft:
     settings = doubts.settings().model_copy(update={"encoding": given.encoding or "utf-8"})
-    found = obtain(located(given.data, Path()), settings)
+    found = obtain_whole(located(given.data, Path()), settings, [given.tasks] if given.tasks else [])
     if isinstance(found, Capture):
-        return _records(given, found)
+        draft = _records(given, found)
+        draft.lines += tables.block_of_several(doubts) if "tables" in found.provenance else []
+        return draft
     if series := _series(given, found, doubts):
         return series
     layout = lay_out(found, settings)

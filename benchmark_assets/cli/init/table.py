@@ -89,6 +89,15 @@ def block(layout: Layout, doubts: Doubts) -> list[str]:
     ]
 
 
+def block_of_several(doubts: Doubts) -> list[str]:
+    """Each table's roles are worked out on each run, so only what is unsettled needs a line."""
+    offered = [
+        setting("# rows: name", "read this table alone"),
+        setting("# ignore: [column]", "columns to leave out"),
+    ]
+    return ["table:" if doubts.raised else "# table:", *indented([*doubts.lines(), *offered])]
+
+
 def assumed(layout: Layout) -> list[str]:
     said = [
         f"Each row is one {layout.kind}, such as {layout.kind}:{layout.keys[0]}, {layout.names[0]!r}.",

@@ -10,14 +10,23 @@ from benchmark_tasks.data.readers.tables.table import MAX_MEGABYTES, Table
 from benchmark_tasks.data.text import explained, refuse_above
 
 _TABLES = "benchmark_tasks.data.readers.tables"
+_WORKBOOKS, _DATABASES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (".sqlite", ".sqlite3", ".db")
 READERS = Catalog[Callable[[Path, TableSettings], Table]](
     "table format",
     {
         **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), f"{_TABLES}.delimited:table_of_delimited"),
-        **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), f"{_TABLES}.workbook:table_of_workbook"),
+        **dict.fromkeys(_WORKBOOKS, f"{_TABLES}.workbook:table_of_workbook"),
         **dict.fromkeys((".json", ".jsonl", ".ndjson"), f"{_TABLES}.json_rows:table_of_json_file"),
         **dict.fromkeys((".parquet", ".pq"), f"{_TABLES}.stored:table_of_parquet"),
-        **dict.fromkeys((".sqlite", ".sqlite3", ".db"), f"{_TABLES}.stored:table_of_sqlite"),
+        **dict.fromkeys(_DATABASES, f"{_TABLES}.sqlite:table_of_sqlite"),
+    },
+)
+# These give every table of a file, and warnings.
+SEVERAL = Catalog[Callable[[Path, TableSettings], tuple[list[Table], list[str]]]](
+    "format of several tables",
+    {
+        **dict.fromkeys(_WORKBOOKS, f"{_TABLES}.workbook:tables_of_workbook"),
+        **dict.fromkeys(_DATABASES, f"{_TABLES}.sqlite:tables_of_sqlite"),
     },
 )
 

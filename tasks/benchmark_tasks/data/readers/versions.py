@@ -31,12 +31,20 @@ def _day(path: Path) -> str | None:
     return None
 
 
-def _entries(folder: Path) -> list[Path]:
+def entries(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if not _NOTES.match(path.name))
 
 
 def _dated(folder: Path) -> list[tuple[str, Path]]:
-    return sorted((day, path) for path in _entries(folder) if (day := _day(path)))
+    return sorted((day, path) for path in entries(folder) if (day := _day(path)))
+
+
+def holds_versions(folder: Path) -> bool:
+    """Files of one day under different names are the tables of one export."""
+    dated = _dated(folder)
+    names = {_DAY.sub("", path.stem) for _, path in dated}
+    export = len({day for day, _ in dated}) == 1 and len(names) == len(dated)
+    return len(dated) > 1 and not export and not (folder / "stops.txt").exists()
 
 
 def _capture(path: Path, settings: TableSettings) -> Capture:
@@ -60,7 +68,7 @@ class Versions:
         dated = _dated(path)
         if len(dated) > MOST_VERSIONS:
             raise CtxbenchError(f"{path} holds over {MOST_VERSIONS:,} versions. Move the oldest away.")
-        if undated := [each.name for each in _entries(path) if not _day(each)]:
+        if undated := [each.name for each in entries(path) if not _day(each)]:
             raise CtxbenchError(
                 f"{path} holds dated versions, but no date is in the name of {some(undated)}. "
                 "Add one as YYYY-MM-DD, or move it away."

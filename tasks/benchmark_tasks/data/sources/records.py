@@ -3,11 +3,15 @@
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from pathlib import Path
 
 from benchmark_tasks.data import snapshot as checks
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.history import History
+from benchmark_tasks.data.readers.several_tables import obtain_whole
 from benchmark_tasks.data.readers.tables.records import to_records
+from benchmark_tasks.data.readers.tables.settings import TableSettings
+from benchmark_tasks.data.readers.tables.table import Table
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.snapshot import Bounds, Check
 from benchmark_tasks.data.sources.table import TableSource
@@ -19,6 +23,13 @@ class RecordsSource(TableSource):
     def capture(self) -> Capture:
         found = self._obtained()
         return found if isinstance(found, Capture) else to_records(found, self.table)
+
+    def _read_path(self, path: Path, settings: TableSettings) -> Capture | Table:
+        return obtain_whole(path, settings, self._apart())
+
+    def _apart(self) -> list[Path]:
+        """The files that are no part of the data, though they may lie in its folder."""
+        return []
 
     def checks(self) -> Mapping[str, Check]:
         return {
@@ -49,7 +60,9 @@ def is_network(history: History) -> bool:
     kinds = {record.id: record.kind for record in history.records}
     return (
         all(
-            record.refs and all(kinds.get(key) != record.kind for key in chain(*record.refs.values()))
+            record.refs
+            and not record.row
+            and all(kinds.get(key) != record.kind for key in chain(*record.refs.values()))
             for record in history.current
         )
         and len(set(kinds.values())) > 1

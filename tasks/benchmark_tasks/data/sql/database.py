@@ -4,6 +4,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 
@@ -11,7 +12,7 @@ import psutil
 
 from benchmark_tasks.data.errors import CtxbenchError, nearest, some
 from benchmark_tasks.data.record import Record
-from benchmark_tasks.data.sql.names import folded, names_in, renamed, with_quoted_names
+from benchmark_tasks.data.sql.names import folded, renamed, with_quoted_names
 from benchmark_tasks.data.sql.relations import Relation
 from benchmark_tasks.data.sql.sandbox import Refusal, Value, guarded
 from benchmark_tasks.data.sql.schema import Column, Part, TableSchema, type_of
@@ -86,11 +87,13 @@ class Database:
         columns = [column for each in relations for column in each.table.columns]
         named = [
             *(_synonyms(relations[0].table) if self._lone else ()),
-            *((column.label, column.heading) for column in columns),
+            *((column.label, column.heading) for column in columns if self._lone),
             *((column.heading, column.heading) for column in columns),
         ]
-        self._columns = {folded(name): heading for name, heading in named} | dict(named)
-        self._doubts: dict[str, str] = {}
+        self._columns = {folded(name): heading for name, heading in named}
+        self._columns |= {name.lower(): heading for name, heading in named} | dict(named)
+        self._names = {each.table.name.lower() for each in relations if not self._lone}
+        self._doubts: dict[tuple[str | None, str | None], str] = {}
         self._connection = sqlite3.connect(":memory:", isolation_level=None, cached_statements=0)
 
     def close(self) -> None:
@@ -110,14 +113,32 @@ class Database:
         )
 
     def _column(self, name: str) -> str | None:
-        return self._columns.get(name) or self._columns.get(folded(name))
+        if name.lower() in self._names:
+            return name
+        return next(filter(None, map(self._columns.get, (name, name.lower(), folded(name)))), None)
 
     def _load(self, name: str, relation: Relation) -> None:
         table = _with_implied_columns(relation.table, relation.records) if self._lone else relation.table
         self._connection.execute("begin")
         load(self._connection, table.model_copy(update={"name": name}), relation.records)
         self._connection.execute("commit")
-        self._doubts |= {each.heading.casefold(): each.doubt for each in table.columns if each.doubt}
+        self._doubts |= {(name, each.heading): each.doubt for each in table.columns if each.doubt}
+
+    def _require_settled(self, sql: str) -> None:
+        """Refuses a query, which has run, if it reads a column whose cells have two readings."""
+        read: list[str | None] = []
+
+        def note(_: int, table: str | None, column: str | None, *__: str | None) -> int:
+            read.append(self._doubts.get((table, column)))
+            return sqlite3.SQLITE_OK
+
+        if self._doubts:
+            self._connection.set_authorizer(note)
+            with suppress(sqlite3.Error):
+                self._connection.execute(f"explain {sql}").close()
+            self._connection.set_authorizer(None)
+        if doubt := next(filter(None, read), None):
+            raise QueryError(doubt.rstrip("."))
 
     def _read(self, sql: str) -> list[tuple[Value, ...]]:
         usage, rows = _Usage(), list[tuple[Value, ...]]()
@@ -137,8 +158,7 @@ class Database:
         while True:
             try:
                 rows = self._read(sql)
-                if doubt := next(filter(None, map(self._doubts.get, names_in(sql))), None):
-                    raise QueryError(doubt.rstrip("."))
+                self._require_settled(sql)
                 return rows
             except Refusal as refusal:
                 problem = str(refusal)

@@ -64,8 +64,3 @@ def with_quoted_names(sql: str, column: Callable[[str], str | None], is_cell: Ca
 def renamed(sql: str, old: str, new: str) -> str:
     """Replaces a bare name."""
     return "".join(quoted(new) if token.casefold() == old.casefold() else token for token, _ in _tokens(sql))
-
-
-def names_in(sql: str) -> list[str]:
-    """The tokens of a query that `with_quoted_names` gave, without backticks and letter case."""
-    return [token.strip("`").casefold() for token, _ in _tokens(sql)]

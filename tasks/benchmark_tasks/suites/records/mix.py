@@ -1,7 +1,8 @@
 """The generated tasks of a suite: those that name a record, and on a table those that a query answers."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from itertools import islice
 from random import Random
 
@@ -15,6 +16,7 @@ from benchmark_tasks.suites.records.guard import Guard
 from benchmark_tasks.suites.records.padding import Padding
 from benchmark_tasks.suites.records.queries.generate import BEHAVIOURS as QUERIED
 from benchmark_tasks.suites.records.queries.generate import QueryGenerator
+from benchmark_tasks.suites.records.queries.joins import join_tasks
 from benchmark_tasks.suites.records.table_padding import TablePadding
 from benchmark_tasks.suites.records.table_tasks import TableGenerator
 from benchmark_tasks.suites.task import Task
@@ -99,3 +101,28 @@ def generate(
 
     groups = ([_twins(each, turn) for turn, each in enumerate(own, 1)] for own in made.values())
     return list(in_turns(groups)), _shortfalls(made, wanted, why_not)
+
+
+def generate_across(
+    database: Database, wanted: int, rng: Random
+) -> tuple[list[tuple[Task, Task]], list[str]]:
+    """As `generate`, for several tables. They take turns, and `join` follows the keys between them."""
+    relations = [each for each in database.relations if len(each.records) > 1]
+    with ExitStack() as stack:
+        alone = [stack.enter_context(closing(Database([each]))) for each in relations]
+        generators = [QueryGenerator(each, Random(rng.random()), among_others=True) for each in alone]
+        made = {"join": list(islice(_alternating(join_tasks(database, Random(rng.random()))), 2 * wanted))}
+        for name in ("single_record", *QUERIED):
+            shuffled = rng.sample(generators, len(generators))
+            made[name] = list(islice(_alternating([each.tasks(name) for each in shuffled]), wanted))
+    groups = ([_twins(each, turn) for turn, each in enumerate(own, 1)] for own in made.values())
+    return list(in_turns(groups)), _shortfalls(made, wanted, lambda _: "no such question has one answer")
+
+
+def _alternating(sources: list[Iterator[Worded]]) -> Iterator[Worded]:
+    """Takes from each in turn, and no more than is asked for."""
+    waiting = deque(sources)
+    while waiting:
+        if found := next(source := waiting.popleft(), None):
+            waiting.append(source)
+            yield found

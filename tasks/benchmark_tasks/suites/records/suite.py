@@ -24,7 +24,7 @@ from benchmark_tasks.grading import is_correct
 from benchmark_tasks.suites.records import own_tasks
 from benchmark_tasks.suites.records.generate import OVER_TIME
 from benchmark_tasks.suites.records.guard import Guard
-from benchmark_tasks.suites.records.mix import UNPADDED, generate
+from benchmark_tasks.suites.records.mix import UNPADDED, generate, generate_across
 from benchmark_tasks.suites.records.own_answers import settled
 from benchmark_tasks.suites.records.padding import Padding
 from benchmark_tasks.suites.records.table_padding import TablePadding
@@ -69,6 +69,9 @@ class RecordsSuite(RecordsSource, Suite):
         versions = chain([first], older, [current])
         return merge((version.snapshot.captured_at[:10], version.records) for version in versions)
 
+    def _apart(self) -> list[Path]:
+        return [self.tasks] if self.tasks else []
+
     def answers_at(self, scale: int) -> bool:
         return self.answer_scales is None or scale in self.answer_scales
 
@@ -89,6 +92,8 @@ class RecordsSuite(RecordsSource, Suite):
         schema = schema_in(snapshot.provenance).model_copy(update={"versioned": merged})
         relations = relations_of(self.in_order(rows), schema)
         with closing(Database(relations, self._titles())) as database:
+            if len(schema.tables) > 1:
+                return self._of_several_tables(snapshot, records, schema, database, rng)
             make = self._own_tasks if self.tasks else self._generated
             tasks, padding, warnings = make(snapshot, history, database, guard, rng)
         if real_past and any(task.ask and task.behaviour in OVER_TIME for task in tasks):
@@ -109,6 +114,28 @@ class RecordsSuite(RecordsSource, Suite):
                 [Scaled(len(real), with_schema(real, schema), _labels(real, padding), name)], stores
             )
         return Built(tasks, stores, warnings)
+
+    def _of_several_tables(
+        self, snapshot: Snapshot, records: Sequence[Record], schema: Schema, database: Database, rng: Random
+    ) -> Built:
+        """They are not padded, since an invented row would change the counts of the rows it refers to."""
+        if self.tasks:
+            tasks, warnings = self._settled_tasks(records, database)
+        else:
+            pairs, warnings = generate_across(database, self.tasks_per_behaviour, rng)
+            tasks = self._worded(pairs)
+        if self.scales:
+            warnings.append(
+                "Several tables are not padded, so the tasks are asked once, of the data as it is."
+            )
+        real = self.in_order(records)
+        name = UNPADDED if self.scales else ""
+        labels = ({"id": record.id, **REAL} for record in real)
+        return Built(
+            [task.model_copy(update={"store": name}) for task in tasks],
+            [Scaled(len(real), with_schema(real, schema), labels, name)],
+            warnings + snapshot.warnings,
+        )
 
     def _titles(self) -> list[str]:
         """What a query may call the table, besides its kind."""
@@ -138,20 +165,27 @@ class RecordsSuite(RecordsSource, Suite):
         pairs, warnings = generate(
             padding, guard, database, snapshot.provenance, self.tasks_per_behaviour, rng
         )
+        return self._worded(pairs), padding, warnings
+
+    def _worded(self, pairs: Sequence[tuple[Task, Task]]) -> list[Task]:
         if not pairs:
             raise CtxbenchError(f"No question about {self.data} would have one answer. Give a task file.")
-        return [task for pair in pairs for task in pair[: 1 + self.reworded]], padding, warnings
+        return [task for pair in pairs for task in pair[: 1 + self.reworded]]
 
-    def _own_tasks(
-        self, snapshot: Snapshot, history: History, database: Database, guard: Guard, rng: Random
-    ) -> tuple[list[Task], Padding, list[str]]:
+    def _settled_tasks(self, records: Sequence[Record], database: Database) -> tuple[list[Task], list[str]]:
         assert self.tasks
-        records = history.records
         file = read_task_file(self.tasks, queries=True)
         by_id = {record.id: record for record in records}
         tasks, warnings = settled(file, self.tasks, database)
         tasks = own_tasks.with_real_ids(tasks, by_id)
-        warnings += [*file.warnings, *own_tasks.check_ids(tasks, by_id, self.tasks)]
+        return tasks, [*warnings, *file.warnings, *own_tasks.check_ids(tasks, by_id, self.tasks)]
+
+    def _own_tasks(
+        self, snapshot: Snapshot, history: History, database: Database, guard: Guard, rng: Random
+    ) -> tuple[list[Task], Padding, list[str]]:
+        records = history.records
+        by_id = {record.id: record for record in records}
+        tasks, warnings = self._settled_tasks(records, database)
         padding = self._padding(snapshot, history, guard, rng, own_tasks.typed_ids(tasks, records))
         if not self.scales:
             return tasks, padding, warnings

@@ -220,7 +220,7 @@ def respelt(table: Table, settings: TableSettings, as_typed: Collection[str] = (
             numbers[column] = amounts
         elif words := _words(column, values):
             spelt[column] = words
-        elif strays := _usual_case(values):
+        elif not table.from_database and (strays := _usual_case(values)):
             # In a column of text, `NA` may be Namibia.
             spelt[column] = {cell: cell for cell in table.cells(column)} | strays
     notes = dict(table.provenance)

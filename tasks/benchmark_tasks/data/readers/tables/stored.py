@@ -1,16 +1,13 @@
-"""Tables in binary files: Parquet and SQLite."""
+"""Parquet, and what the readers of binary files share."""
 
-import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.tables.json_rows import table_of_objects
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.readers.tables.table import Table, label, refuse_oversize
+from benchmark_tasks.data.readers.tables.table import Table, refuse_oversize
 from benchmark_tasks.data.text import refuse_above
 
 MAX_UNPACKED_MEGABYTES = 1024
@@ -80,38 +77,3 @@ def table_of_parquet(path: Path, settings: TableSettings) -> Table:
             return table_of_objects(_numbered(rows(file)), str(path), path.stem)
     except (pa.ArrowException, OverflowError) as error:
         raise CtxbenchError(f"{path} cannot be read as Parquet ({error}). Export it again.") from None
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def table_of_sqlite(path: Path, settings: TableSettings) -> Table:
-    try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-
-            def size(name: str) -> int:
-                return int(database.execute(f"SELECT count(*) FROM {_quoted(name)}").fetchone()[0])
-
-            listed = database.execute(
-                "SELECT name, type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%' FROM sqlite_master "
-                "WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
-            ).fetchall()
-            tables, views = ([name for name, plain in listed if plain == wanted] for wanted in (1, 0))
-            name, title, notes = chosen(path, "table", tables, size, settings.rows, views)
-            where = f"{path}, table {name}"
-            declared = database.execute("SELECT name, type FROM pragma_table_xinfo(?)", (name,))
-            flags = {column for column, kind in declared if kind.upper().startswith("BOOL")}
-            cursor = database.execute(f"SELECT * FROM {_quoted(name)}")
-            columns = [each[0] for each in cursor.description]
-            rows = (
-                {
-                    column: bool(value) if column in flags and value in (0, 1) else value
-                    for column, value in zip(columns, row, strict=True)
-                }
-                for row in cursor
-            )
-            table = table_of_objects(_numbered(rows), where, title)
-            return replace(table, provenance=notes, name=name, booleans=set(map(label, flags)))
-    except sqlite3.Error as error:
-        raise CtxbenchError(f"{path} cannot be read as SQLite ({error}). Give a whole copy of it.") from None

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from benchmark_tasks.data.errors import CtxbenchError, nearest, some
+from benchmark_tasks.data.sql.schema import ForeignKey
 
 MAX_MEGABYTES = 200
 MAX_ROWS = 1_000_000
@@ -33,8 +34,8 @@ class Table:
     `totals` are rows that sum up the others. The rows of a file are `ordered`, and a service's are not.
     In a format that has numbers, `texts` has the cells like `1.250` that were saved as text all the same.
 
-    `name` is its author's for it, and `headings` has theirs for each column, in their order. `booleans` are
-    the columns that a database declares so.
+    `name` is its author's for it, and `headings` has theirs for each column, in their order. `booleans` and
+    the keys are as a database declares them.
     """
 
     where: str
@@ -52,6 +53,9 @@ class Table:
     name: str = ""
     headings: Mapping[str, str] = field(default_factory=dict)
     booleans: Collection[str] = ()
+    primary_key: tuple[str, ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
+    from_database: bool = False
 
     def as_shown(self, at: int) -> Mapping[str, str]:
         """A row as its author saw it."""

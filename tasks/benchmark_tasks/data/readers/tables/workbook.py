@@ -4,7 +4,7 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from math import isfinite
@@ -122,13 +122,18 @@ def _values(path: Path, rows: str | None) -> tuple[_Sheet, str, dict[str, str], 
         return _Sheet(name, dict(enumerate(cells, top + 1)), texts=texts), title, notes, merged
 
 
+def _book_part(path: Path) -> bytes:
+    """An .xlsx's own settings. Refuses any workbook that is too large unpacked."""
+    if not zipfile.is_zipfile(path):
+        return b""
+    with zipfile.ZipFile(path) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        refuse_above(unpacked, MAX_UNPACKED_MEGABYTES, f"{path}, unpacked,")
+        return archive.read(_BOOK) if _BOOK in archive.namelist() else b""
+
+
 def _read(path: Path, rows: str | None) -> tuple[_Sheet, str, dict[str, str]]:
-    book = b""
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-            refuse_above(unpacked, MAX_UNPACKED_MEGABYTES, f"{path}, unpacked,")
-            book = archive.read(_BOOK) if _BOOK in archive.namelist() else b""
+    book = _book_part(path)
     sheet, title, notes, merged = _values(path, rows)
     if book:
         with warnings.catch_warnings(action="ignore"):  # of features that openpyxl would not save again
@@ -147,15 +152,21 @@ def _read(path: Path, rows: str | None) -> tuple[_Sheet, str, dict[str, str]]:
     return sheet, title, notes
 
 
-def table_of_workbook(path: Path, settings: TableSettings) -> Table:
+@contextmanager
+def _as_workbook(path: Path) -> Iterator[None]:
     try:
-        sheet, title, notes = _read(path, settings.rows)
+        yield
     except (CtxbenchError, OSError):
         raise
     except Exception as error:  # A damaged archive fails in many ways.
         raise CtxbenchError(
             f"{path} cannot be read as a workbook ({error}). Save it again as .xlsx, with no password."
         ) from None
+
+
+def table_of_workbook(path: Path, settings: TableSettings) -> Table:
+    with _as_workbook(path):
+        sheet, title, notes = _read(path, settings.rows)
     where = f"{path}, sheet {sheet.name}"
     table = table_of_grid(sheet.grid(where), settings, where, title, shown=sheet.shown)
     table = replace(table, provenance=notes, texts=sheet.texts).warned(table.provenance.get("warning", ""))
@@ -167,3 +178,29 @@ def table_of_workbook(path: Path, settings: TableSettings) -> Table:
             "file in a spreadsheet program and save it."
         )
     return table
+
+
+def tables_of_workbook(path: Path, settings: TableSettings) -> tuple[list[Table], list[str]]:
+    """Each visible sheet that holds a table, and warnings. Beside a table, one column alone is notes."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    with _as_workbook(path):
+        _book_part(path)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            sheets = (each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet)
+            filled = [each for each in sheets if book.get_sheet_by_name(each.name).height]
+    visible = [each.name for each in filled if each.visible == SheetVisibleEnum.Visible]
+    tables, faults = [], []
+    for name in visible if len(visible) > 1 else ():
+        try:
+            table = table_of_workbook(path, settings.model_copy(update={"rows": name}))
+        except CtxbenchError as error:
+            faults.append(f"Left out a sheet that cannot be read. {error}")
+        else:
+            tables += [table] * (len(table.columns) > 1)
+    longest = not tables
+    tables = tables or [table_of_workbook(path, settings)]
+    read = {*visible} if longest else {table.name for table in tables}
+    others = some(each.name for each in filled if each.name not in read)
+    said = f"{path}: left out the sheets that are hidden or hold no table: {others}. See `table.rows`."
+    return tables, [said] * bool(others) + faults

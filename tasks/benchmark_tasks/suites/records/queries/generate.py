@@ -9,6 +9,7 @@ from random import Random
 
 from benchmark_tasks.data.sql.database import Database
 from benchmark_tasks.data.sql.schema import NUMBER
+from benchmark_tasks.suites.records.phrasing import said
 from benchmark_tasks.suites.records.queries.draw import Drawer, Form, Unsuitable
 from benchmark_tasks.suites.records.queries.phrasing import Phrasing
 from benchmark_tasks.suites.records.queries.profile import Profile, is_short, spelling
@@ -30,9 +31,10 @@ def _require(condition: object) -> None:
 
 
 class QueryGenerator:
-    """Takes a database of one table."""
+    """Takes a database of one table. If that is one `among_others`, each question says which it is about."""
 
-    def __init__(self, database: Database, rng: Random) -> None:
+    def __init__(self, database: Database, rng: Random, among_others: bool = False) -> None:
+        self._among_others = among_others
         self._database, (self._table,) = database, database.relations
         self._profile, records = Profile(self._table), self._table.records
         self._forms = Drawer(self._profile, len(records), all(each.row for each in records), rng).forms()
@@ -109,6 +111,10 @@ class QueryGenerator:
             rows.append(rows[0] + (-1 if question.descending else 1))
         return [self._table.records[row - 1].id for row in sorted(rows)]
 
+    def _with_table(self, wording: str) -> str:
+        name, kind = self._table.table.name, said(self._table.kind)
+        return wording if kind.removesuffix("y") in wording.lower() else f"In the table {name}: {wording}"
+
     def _task(self, behaviour: str, question: Question) -> tuple[Task, str]:
         _require(question not in self._tried)
         self._tried.add(question)
@@ -122,6 +128,11 @@ class QueryGenerator:
             self._exists = not self._exists
         evidence = self._evidence(question, size)
         placed = question.model_copy(update={"name": self._table.name})
+        derivation = {"query": placed.model_dump_json(exclude_defaults=True)}
+        if self._among_others:
+            _require(question.operation not in ("next", "listed"))
+            derivation["kind"] = self._table.kind
+            plain, casual = map(self._with_table, (plain, casual))
         task = Task(
             id="",
             type=kind,
@@ -131,7 +142,7 @@ class QueryGenerator:
             evidence=tuple(evidence),
             behaviour=behaviour,
             wording="verbatim",
-            derivation={"query": placed.model_dump_json(exclude_defaults=True)},
+            derivation=derivation,
             sql=sql,
         )
         return task, casual

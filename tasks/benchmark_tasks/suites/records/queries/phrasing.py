@@ -125,7 +125,7 @@ ENDS = {
 }
 
 
-def _plural(noun: str) -> str:
+def plural(noun: str) -> str:
     if noun.endswith("s") or not noun[-1].isalpha():
         return noun + "es" * noun.endswith("ss")
     if noun == "person":
@@ -206,12 +206,12 @@ class Phrasing:
         return {
             **self._conditions(question),
             "row": self._row,
-            "rows": _plural(self._row),
-            "each": self._row if rows == 1 else _plural(self._row),
+            "rows": plural(self._row),
+            "each": self._row if rows == 1 else plural(self._row),
             "target": target,
-            "targets": _plural(target),
+            "targets": plural(target),
             "thing": thing,
-            "things": _plural(thing),
+            "things": plural(thing),
             "measure": said(question.measure),
             "a": values[0],
             "b": values[-1],

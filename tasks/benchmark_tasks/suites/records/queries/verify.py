@@ -118,8 +118,9 @@ def disagreements(store: Store, tasks: Sequence[Task]) -> list[str]:
     problems = []
     for task in queried:
         asked, evidence = json.loads(task.derivation["query"]), set(task.evidence)
-        if not _agrees(task, found := _solve(asked, records)):
+        rows = [each for each in records if each.kind == task.derivation.get("kind", each.kind)]
+        if not _agrees(task, found := _solve(asked, rows)):
             problems.append(f"{task.id} works out as {sorted(map(str, found))}")
-        elif evidence and not _agrees(task, _solve(asked, [each for each in records if each.id in evidence])):
+        elif evidence and not _agrees(task, _solve(asked, [each for each in rows if each.id in evidence])):
             problems.append(f"{task.id} does not follow from its evidence")
     return problems
