@@ -20,13 +20,16 @@ _FOR_DATA = {
     "memory_search": "strategies.baselines.simple:MemorySearch",
     "oracle": "strategies.baselines.simple:Oracle",
 }
+_FOR_TABLES = _FOR_DATA | {
+    "rules": "strategies.tables.rules.strategy:Rules",
+    "sql": "strategies.tables.sql.strategy:Sql",
+}
 _BY_KIND = {
-    "records": _FOR_DATA
+    "records": _FOR_TABLES
     | {
         "lookup": "strategies.tables.lookup.strategy:Lookup",
-        "rules": "strategies.tables.rules.strategy:Rules",
     },
-    "series": _FOR_DATA | {"rules": "strategies.tables.rules.strategy:Rules"},
+    "series": _FOR_TABLES,
     "documents": _FOR_DATA
     | {
         "lookup": "strategies.prose.passages.strategy:PassageLookup",

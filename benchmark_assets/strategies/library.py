@@ -29,6 +29,7 @@ from benchmark_tasks.data.settings import located
 from benchmark_tasks.data.sources import SOURCES
 from benchmark_tasks.data.sources.detection import is_question_set, kind_of
 from benchmark_tasks.data.sources.source import Source
+from benchmark_tasks.data.sql.schema import schema_in, with_schema
 
 # A file changed this lately could change again without its times showing it.
 SETTLED_AFTER = 2.0
@@ -104,9 +105,9 @@ def _read(source: Source, folder: Path) -> tuple[Store, str]:
     records, warning = captured.records, str(captured.provenance.get("warning", ""))
     if problems := source.problems(records):
         raise CtxbenchError(f"{source.data}: {problems}")
-    records = source.in_order(records)
-    sha256 = write_by_content(folder, (record.to_json() for record in records))
-    return Store(folder / f"{sha256}.jsonl", sha256, len(records)), warning
+    stored = with_schema(source.in_order(records), schema_in(captured.provenance))
+    sha256 = write_by_content(folder, (record.to_json() for record in stored))
+    return Store(folder / f"{sha256}.jsonl", sha256, len(stored)), warning
 
 
 def _current(source: Source, folder: Path) -> tuple[Store, str]:
@@ -177,7 +178,7 @@ def open_on(
     if code.needs & ONLY_IN_A_STUDY:
         raise CtxbenchError(f"`{strategy}` works through a harness, so it runs only in a study.")
     model = None
-    if "model" in code.needs:
+    if "model" in code.needs and (ask or not getattr(code.load(), "works_without_a_model", False)):
         if not ask:
             raise CtxbenchError(
                 f"`{strategy}` calls a language model, so it runs only in a study, or in Python with `ask`."

@@ -36,8 +36,8 @@ class Context:
 
     `tools` are the strategy's own, which it runs. `granted` names those of the harness that it switches on.
 
-    `answer` holds the values that answer the question, where the strategy worked them out: a number as a plain
-    decimal, a truth as `true` or `false`, a cell as it was typed. A harness may use it as the reply.
+    `answer` holds the values that answer the question, where the strategy worked them out: a number as a
+    plain decimal, a truth as `true` or `false`, a cell as it was typed. A harness may use it as the reply.
     `route` names the way that a strategy with several went.
     """
 

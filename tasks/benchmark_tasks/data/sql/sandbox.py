@@ -16,13 +16,13 @@ from itertools import repeat
 from pathlib import Path
 
 MOST_SECONDS = 20.0
-MOST_ROWS = 50
+MOST_ROWS = 200
+QUERY_BYTES = 8_000
 MOST_STEPS = 200_000_000
 
 _STEPS_A_CHECK = 1000
 _HEAP_BYTES = 128 * 2**20
 _VALUE_BYTES = 4 * 2**20
-_QUERY_BYTES = 8_000
 _VALUE_CHARACTERS = 4_000
 _OUTPUT_CHARACTERS = 200_000
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE, sqlite3.SQLITE_FUNCTION}
@@ -34,6 +34,7 @@ _FOR_MODELS = """abs avg ceil ceiling coalesce concat concat_ws count cume_dist 
     upper"""
 
 Value = str | int | float | bytes | None
+Rows = tuple[list[str], list[list[str | float | None]], int]
 
 
 class Refusal(Exception):
@@ -89,16 +90,15 @@ def guarded(
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, longest)
 
 
-def _shortened(value: Value) -> Value:
+def _shortened(value: Value) -> str | float | None:
     if isinstance(value, str) and value[_VALUE_CHARACTERS:]:
         return f"{value[:_VALUE_CHARACTERS]} […]"
     return "(binary)" if isinstance(value, bytes) else value
 
 
-def _first_rows(uri: str, sql: str, most_steps: int) -> tuple[list[str], list[list[Value]], int]:
-    connection = sqlite3.connect(f"{uri}?mode=ro&immutable=1", uri=True, isolation_level=None)
-    connection.execute(f"PRAGMA hard_heap_limit = {_HEAP_BYTES}")
-    connection.setlimit(sqlite3.SQLITE_LIMIT_SQL_LENGTH, _QUERY_BYTES)
+def first_rows(connection: sqlite3.Connection, sql: str, most_steps: int = MOST_STEPS) -> Rows:
+    """Runs a query with a model's rights. Gives the columns, the first rows, and the number of all."""
+    connection.setlimit(sqlite3.SQLITE_LIMIT_SQL_LENGTH, QUERY_BYTES)
     checks = repeat("", most_steps // _STEPS_A_CHECK)
     limit_passed = partial(next, checks, "it takes too many steps")
     with guarded(connection, sql, _VALUE_BYTES, limit_passed, _FOR_MODELS.split()) as cursor:
@@ -110,8 +110,14 @@ def _first_rows(uri: str, sql: str, most_steps: int) -> tuple[list[str], list[li
         return [column[0] for column in cursor.description], rows, total
 
 
-def run_isolated(file: Path, sql: str) -> tuple[list[str], list[list[str | float | None]], int]:
-    """Runs a model's query on a SQLite file. Gives the columns, the first rows, and the number of all."""
+def _in_this_process(uri: str, sql: str, most_steps: int) -> Rows:
+    connection = sqlite3.connect(f"{uri}?mode=ro&immutable=1", uri=True, isolation_level=None)
+    connection.execute(f"PRAGMA hard_heap_limit = {_HEAP_BYTES}")
+    return first_rows(connection, sql, most_steps)
+
+
+def run_isolated(file: Path, sql: str) -> Rows:
+    """Runs a model's query on a SQLite file, in a process of its own."""
     try:
         ran = subprocess.run(
             [sys.executable, "-I", "-S", __file__],
@@ -131,6 +137,6 @@ def run_isolated(file: Path, sql: str) -> tuple[list[str], list[list[str | float
 
 if __name__ == "__main__":
     try:
-        print(json.dumps(_first_rows(*json.load(sys.stdin))))
+        print(json.dumps(_in_this_process(*json.load(sys.stdin))))
     except Refusal as refusal:
         print(json.dumps(str(refusal)))

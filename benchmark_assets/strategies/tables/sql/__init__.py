@@ -1,0 +1,1 @@
+"""`sql`: a model writes one query, which is mended and run."""

@@ -1,0 +1,112 @@
+"""The English by which a question filters, counts, ranks and compares. No word here is about a subject."""
+
+from itertools import pairwise
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+AUXILIARIES = _set("is are was were do does did has have had can could will would")
+ASKING = _set("what whats which who whom whose when where how")
+SMALL = (
+    AUXILIARIES
+    | ASKING
+    | _set(
+        """a an the of in on at to for by with from as and or that this these those it its there their they
+        them his her he she be been being having me i we our us you your my s no not than all any also
+        into"""
+    )
+)
+
+HIGH = _set(
+    """most highest largest greatest biggest maximum max longest tallest heaviest widest deepest latest
+    newest"""
+)
+LOW = _set("least lowest smallest fewest minimum min shortest lightest cheapest earliest rarest")
+# Which end of a column these mean depends on the column: the best rank is low, and the best score high.
+RELATIVE = _set("best worst top bottom oldest youngest fastest slowest quickest")
+MORE = _set("more greater larger higher bigger longer taller heavier later newer")
+LESS = _set("less fewer smaller lower shorter lighter cheaper earlier")
+RELATIVELY = _set("better worse older younger faster slower")
+ABOVE = _set("over above after exceed exceeds exceeding exceeded")
+BELOW = _set("under below before prior")
+NEGATIONS = _set("not no never without except besides excluding aside other non nor neither")
+FIGURES = {
+    "average": "avg",
+    "avg": "avg",
+    "mean": "avg",
+    "median": "median",
+    "sum": "sum",
+    "total": "sum",
+    "combined": "sum",
+    "altogether": "sum",
+    "range": "range",
+}
+DISTINCT = _set("different distinct unique")
+FREQUENT = _set("common commonly frequent frequently often popular")
+
+# Words that change what is to be worked out. A reading that leaves one of them out is a guess.
+OPERATORS = (
+    HIGH
+    | LOW
+    | RELATIVE
+    | MORE
+    | LESS
+    | RELATIVELY
+    | ABOVE
+    | BELOW
+    | NEGATIONS
+    | DISTINCT
+    | FREQUENT
+    | frozenset(FIGURES)
+    | _set(
+        """first last next previous following preceding second third between since until same each every per
+        both difference consecutive consecutively ratio percentage percent proportion deviation variance
+        twice once half times recent recently number count many much only equal exactly negative positive
+        ascending descending alphabetical sorted ordered containing contains contain substring letter
+        starting ending"""
+    )
+)
+
+# Headings of columns in which a low number is a high place.
+RANKS = _set("rank ranking position pos place placing seed finish standing")
+WHEN = _set("date year season time day month")
+SERIALS = _set("number no id code")
+WHERE = ["venue", "location", "site", "city", "place", "town", "address", "country", "state", "region"]
+WHO = _set("name person player winner author artist owner")
+PEOPLE_ENDINGS = ("er", "or", "ist", "ant", "ent", "ete", "ee", "man")
+
+_ALIKE = """country nation nationality, number no num, win won winner, loss lost lose loser, draw drawn tie,
+    film movie, name title, location venue, position place pos rank, salary pay wage income, price cost,
+    gender sex, year season, length long, height tall, weight weigh heavy, age old aged, id identifier"""
+SYNONYMS = {word: group.split() for group in _ALIKE.split(",") for word in group.split()}
+
+ORDERS = _set("list name show give tell find return get display provide identify please me")
+SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+ORDINALS = {word: str(number) for number, word in enumerate(_ORDINALS.split(), 1)}
+
+# The headings that an adjective is about, the likeliest first. `date` is any column of dates or years.
+_MEASURES = {
+    "oldest older youngest younger": ("age", "born birth", "date"),
+    "latest later newest newer earliest earlier": ("date",),
+    "longest longer shortest shorter": ("length duration distance", "time", "height"),
+    "tallest taller": ("height",),
+    "heaviest heavier lightest lighter": ("weight mass",),
+    "widest": ("width",),
+    "deepest": ("depth",),
+    "cheapest cheaper": ("price cost",),
+    "fastest faster quickest slowest slower": ("speed", "time"),
+    "largest larger biggest bigger smallest smaller": ("size area capacity", "population"),
+    "best better top worst worse bottom": (" ".join(RANKS),),
+}
+MEASURED_BY = {word: nouns for words, nouns in _MEASURES.items() for word in words.split()}
+
+
+def is_yes_or_no(words: list[str]) -> bool:
+    """`Is it A or B?` is not, nor is `Can you list them?`."""
+    choice = any(
+        word == "or" and after not in MORE | LESS | {"equal", "not"} for word, after in pairwise(words)
+    )
+    return bool(words) and words[0] in AUXILIARIES and words[1:2] != ["you"] and not choice
