@@ -9,6 +9,7 @@ from benchmark_assets.report.table import UNKNOWN, Row, Table, figure, if_any, o
 
 ALL_TOKENS = "Tokens, all stages"
 OVER_BUDGET = "Over budget"
+BY_STRATEGY = "Answered by the strategy"
 
 _ACCURACY = (
     "An attempt that did not fit, broke or ran out is not right. One with no verdict is unscored, and left "
@@ -16,6 +17,10 @@ _ACCURACY = (
     "Tokens of all stages are a question's prompts and replies, to select and to answer, and its share of "
     "preparing. Recall is unknown for a task that gives no evidence, and for a summary or a total that does "
     "not quote it."
+)
+_OWN_ANSWERS = (
+    " Where the strategy worked out an answer of the type that was asked for, that was the reply, and no "
+    "model read the context. `use_strategy_answers: false` has the model read it every time."
 )
 _COUNTS = "Right of those scored, with the 95% interval."
 
@@ -43,7 +48,8 @@ class Answers:
             count(*) filter (len(evidence) > 0 and recall is null and tokens_injected is not null) as untold,
             count(seconds) as timed, median(seconds) as median, quantile_cont(seconds, 0.95) as slow,
             avg(usd) filter (seconds is not null) as usd, avg(cpu_seconds) as cpu,
-            max(peak_rss_mb) as memory, count(*) filter (over_budget) as over_budget"""
+            max(peak_rss_mb) as memory, count(*) filter (over_budget) as over_budget,
+            count(*) filter (answered_by = 'strategy') as by_strategy"""
         )
         self.labels, self.shared = cell_labels(results, self.groups)
         self.labelled = list(zip(self.labels, self.groups, strict=True))
@@ -95,10 +101,12 @@ class Answers:
                 "Context tokens": over(figure(group["tokens"]), group["sized"], group["measured"]),
                 OVER_BUDGET: if_any(group["over_budget"]),
                 ALL_TOKENS: all_tokens[place(group)],
+                BY_STRATEGY: if_any(group["by_strategy"]),
                 "Not answered": ", ".join(lost),
                 "Median s": figure(group["median"], 2),
             }
-        return self.table("Accuracy", figures, _ACCURACY)
+        own = any(group["by_strategy"] for group in self.groups)
+        return self.table("Accuracy", figures, _ACCURACY + _OWN_ANSWERS * own)
 
     def _split(self, column: str, headings: Mapping[str, str], title: str, note: str) -> Table:
         figures = defaultdict[GroupKey, dict[str, str]](lambda: dict.fromkeys(headings.values(), ""))

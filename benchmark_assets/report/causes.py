@@ -5,8 +5,9 @@ from benchmark_assets.report.table import Table, figure
 
 _NOTE = (
     "A wrong reply is retrieval's fault if evidence was missing, or if something was offered for a question "
-    "with no answer; otherwise it is the model's. The fault is unknown for a task that gives no evidence, "
-    "and for a summary or a total that does not quote it."
+    "with no answer, or if the strategy gave the reply itself. Otherwise it is the model's. "
+    "The fault is unknown for a task that gives no evidence, and for a summary or a total that does not "
+    "quote it."
 )
 _CAUSES = {
     "retrieval": "Retrieval's fault",

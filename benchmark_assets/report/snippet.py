@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.results.contract import BY_STRATEGY
+from benchmark_assets.results.parquet import read_rows
 from benchmark_assets.strategies.library import ONLY_IN_A_STUDY
 from benchmark_partitions.cells import Cell
 from benchmark_tasks.suites.question_sets.suite import QuestionSet
@@ -13,8 +15,14 @@ from benchmark_assets.api import open_strategy
 {asking}
 selector = open_strategy({arguments})
 context = selector.context({question!r})
-print(context.text)  # put this in the prompt, before the question
+{using}
 """
+_READING = "print(context.text)  # put this in the prompt, before the question"
+_ANSWERING = f"""\
+if context.answer:
+    print(context.answer)  # worked out already, so no model need read the context
+else:
+    {_READING}"""
 _ASKING = """
 def ask(request):
     return litellm.completion({settings}, **request).choices[0].message.content
@@ -56,6 +64,11 @@ def snippet(experiment: Experiment, suite: str, key: str) -> str | None:
     folder = experiment.home.suite(suite)
     tasks = [] if public else folder.tasks(folder.manifest())
     question = next((task.question for task in tasks), "Your question")
+    graded = read_rows(experiment.home.partition("grades", suite, key))
+    answers = any(row.get("answered_by") == BY_STRATEGY for row in graded)
     return _LINES.format(
-        asking=_asking(experiment) if calls else "", arguments=", ".join(arguments), question=question
+        asking=_asking(experiment) if calls else "",
+        arguments=", ".join(arguments),
+        question=question,
+        using=_ANSWERING if answers else _READING,
     )

@@ -14,7 +14,7 @@ Transcript = dict[str, Any]
 _OF_A_CELL = """
     select a.suite, a.cell, a.scale, a.task_id, a.repeat, a.question, a.expected, a.rubric, a.reply,
         a.correct, a.status, a.reason, a.fault, a.recall, a.tokens_injected, a.seconds, a.trace_id,
-        a.invalid_reason,
+        a.invalid_reason, a.answered_by, a.route,
         a.right_without_context, a.judge, a.judge_agreement, a.judge_reliable, v.verdict, c.calls
     from stored.planned_answers p join attempts a on a.grade_id = p.id
     left join (

@@ -5,6 +5,9 @@ from typing import Any, get_type_hints
 
 from benchmark_tasks.suites.kinds import parts
 
+# Who gave an attempt's reply, as `answered_by`.
+BY_MODEL, BY_STRATEGY = "model", "strategy"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Delivery:
@@ -117,6 +120,9 @@ class AnswerRow(Speed, Placement, Preparation, Spending, Delivery):
     reason: str | None
     resumable: bool
     reply: str | None
+    answered_by: str | None = None
+    route: str | None = None
+    strategy_answer: list[str] = field(default_factory=list)
     token_allowance: int | None
     seconds: float | None
     step_seconds: str

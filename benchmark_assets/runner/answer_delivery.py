@@ -31,10 +31,14 @@ def _searchable(context: str) -> str:
     return _flat(context.replace(f"updated: {UNDATED}", ""))
 
 
-def answer_delivered(task: Task, context: str) -> bool | None:
-    """None where a text cannot show it: for yes or no, a choice, an open answer, an act, or no answer."""
+def answer_delivered(task: Task, context: str, own_reply: str | None = None) -> bool | None:
+    """None where a text cannot show it: for yes or no, a choice, an open answer, an act, or no answer.
+
+    `own_reply` is the strategy's answer, if that was the reply. It is a part of what was delivered.
+    """
     if task.type in ("boolean", "choice", "open") or task.scenario or not task.answer:
         return None
+    context = f"{context}\n{own_reply}" if own_reply else context
     text = _searchable(context)
     found = (flat in text if (flat := _flat(value)).strip() else value in context for value in task.answer)
     return any(found) if task.type == "text" else all(found)

@@ -15,6 +15,7 @@ from tempfile import gettempdir
 from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.playing import Playing
 from benchmark_assets.harnesses.protocol import Harness, Turn
+from benchmark_assets.harnesses.strategy_reply import strategy_reply
 from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
 from benchmark_assets.runner.workspaces import Steps, Workspaces
 from benchmark_assets.strategies.acting import Acting, Workspace
@@ -75,7 +76,7 @@ class Worker:
     def __init__(self, setup: Setup, runner: Connection) -> None:
         self._selecting = threading.Lock()  # a strategy need not be safe for threads
         self._lane = threading.local()
-        self._first, self._bounds = runner, setup.strategy.bounds
+        self._first, self._bounds, self._store = runner, setup.strategy.bounds, setup.store
         self.preparation = Stopwatch()
         model = SelectorModel(self._ask_selector, **vars(setup.selector)) if setup.selector else None
         self._strategy = setup.strategy.open(setup.store, setup.indexes, model, self.preparation.running)
@@ -94,6 +95,7 @@ class Worker:
 
     def _do(self, job: Job, workspace: Workspace, runner: Connection) -> Done:
         chosen: list[Context] = []
+        own_replies: list[Reply] = []
         loads: list[tuple[float, float]] = []
         harness, steps = self._harness, Steps(self._bounds)
         acting = self._strategy if isinstance(self._strategy, Acting) else None
@@ -115,6 +117,11 @@ class Worker:
             return steps.after(_call(runner, "answer", request))
 
         def ask(request: Request) -> Reply:
+            # An outside program is measured as it is, so its calls always go to the model.
+            ours = chosen and job.answer_type and harness and not harness.starts_programs
+            if ours and (text := strategy_reply(chosen[-1], job.answer_type, self._store)):
+                own_replies.append(Reply(text))
+                return own_replies[-1]
             if not (chosen and (chosen[-1].tools or chosen[-1].granted)):
                 return _call(runner, "answer", request)
             # An outside program keeps its own account, so it must see every call.
@@ -152,7 +159,14 @@ class Worker:
         if context and acting:
             context = acting.gathered(context, workspace)
         return Done(
-            result, context, watch.seconds, watch.cpu_seconds, turn.seconds, turn.account, workspace.effects
+            result,
+            context,
+            watch.seconds,
+            watch.cpu_seconds,
+            turn.seconds,
+            turn.account,
+            workspace.effects,
+            bool(own_replies),
         )
 
     def workspaces(self) -> Workspaces:

@@ -47,9 +47,10 @@ class Evidence:
             record.id: record for record in (store.records() if wanted else ()) if record.id in wanted
         }
 
-    def delivery(self, task: Task, context: Context | None) -> Delivery:
-        found = self._of_evidence(task, context)
-        return replace(found, answer_delivered=answer_delivered(task, context.text if context else ""))
+    def delivery(self, task: Task, context: Context | None, own_reply: str | None = None) -> Delivery:
+        """`own_reply` is the strategy's answer, if that was the reply."""
+        found, text = self._of_evidence(task, context), context.text if context else ""
+        return replace(found, answer_delivered=answer_delivered(task, text, own_reply))
 
     def _of_evidence(self, task: Task, context: Context | None) -> Delivery:
         if context is None:

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import islice
 
 from benchmark_assets.results.calls import export_calls
-from benchmark_assets.results.contract import AttemptRow, Judged
+from benchmark_assets.results.contract import BY_STRATEGY, AttemptRow, Judged
 from benchmark_assets.results.earlier import replace_partition
 from benchmark_assets.results.parquet import Row
 from benchmark_assets.runner.answer_delivery import answer_delivered
@@ -37,6 +37,8 @@ _GAP = "\0context\0"
 
 def fault(task: Task, row: Row) -> str | None:
     """Who failed, for a wrong reply. For a question with no answer, any record is a false lead."""
+    if row.get("answered_by") == BY_STRATEGY:
+        return "retrieval"
     if task.evidence and row["recall_all"] is not None:
         return "model" if row["recall_all"] else "retrieval"
     if needs_nothing(task) and row["records_selected"] is not None:
@@ -74,7 +76,8 @@ def _of_context(work: Workload, task: Task, row: Row) -> Row:
     budget, tokens = work.experiment.budget_of(work.name, row["strategy"]), row["tokens_injected"]
     found = {"over_budget": None if budget is None or tokens is None else tokens > budget}
     if (sha256 := row.get("context_sha256")) and (file := work.home.context(sha256)).exists():
-        found["answer_delivered"] = answer_delivered(task, file.read_text("utf-8"))
+        own_reply = row["reply"] if row.get("answered_by") == BY_STRATEGY else None
+        found["answer_delivered"] = answer_delivered(task, file.read_text("utf-8"), own_reply)
     return found
 
 

@@ -47,7 +47,10 @@ class Setup:
 
 @dataclass(frozen=True)
 class Job:
-    """With no prompt, only the context is wanted. One that `follows` keeps its lane's last workspace."""
+    """With no prompt, only the context is wanted. One that `follows` keeps its lane's last workspace.
+
+    A strategy's own answer is the reply if it suits `answer_type`, which is empty if none may be.
+    """
 
     query: Query
     prompt: Prompt | None = None
@@ -55,6 +58,7 @@ class Job:
     files: Mapping[str, str] = field(default_factory=dict)
     served: Mapping[str, str] = field(default_factory=dict)
     follows: bool = False
+    answer_type: str = ""
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,7 @@ class Done:
     steps: dict[str, float] | None = None
     account: Account | None = None
     effects: Sequence[Effect] | None = None
+    by_strategy: bool = False
 
 
 def unreadable(task: Task) -> Stopped | None:

@@ -3,11 +3,12 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from benchmark_assets.harnesses.protocol import Account
-from benchmark_assets.results.contract import AnswerRow, Placement, Speed, Spending
+from benchmark_assets.results.contract import BY_MODEL, BY_STRATEGY, AnswerRow, Placement, Speed, Spending
 from benchmark_assets.results.parquet import Row
 from benchmark_assets.runner.asking import Metered
 from benchmark_assets.runner.messages import Done, Job
@@ -135,10 +136,15 @@ def row_of(station: Station, attempt: Attempt, job: Job, calls: Metered, done: D
     seconds, cpu_seconds = calls.times(done) if replied else (None, None)
     context, alone = done.context, process.lanes == 1  # lanes share one process
     never_chose = done.context is None and ending.resumable
-    delivery = station.evidence.delivery(task, context)
+    reply = done.result.text if isinstance(done.result, Reply) else None
+    by_strategy = replied and done.by_strategy
+    delivery = station.evidence.delivery(task, context, reply if by_strategy else None)
+    spent = spending(meter.calls)
+    if by_strategy and not meter.calls:  # no call is no tokens, which is not an unknown number of them
+        spent = replace(spent, prompt_tokens=0, completion_tokens=0)
     general = AnswerRow(
         **station.about(attempt, meter.owner.round),
-        **vars(spending(meter.calls)),
+        **vars(spent),
         **({} if never_chose else vars(delivery)),
         **vars(process.preparation),
         **vars(placement(station.limiter, station.endpoint, station.selector, ending)),
@@ -149,7 +155,10 @@ def row_of(station: Station, attempt: Attempt, job: Job, calls: Metered, done: D
         status=ending.status,
         reason=station.gateway.redact(ending.reason) or None,
         resumable=ending.resumable,
-        reply=done.result.text if isinstance(done.result, Reply) else None,
+        reply=reply,
+        answered_by=BY_STRATEGY if by_strategy else BY_MODEL if calls.replies and replied else None,
+        route=context.route if context else None,
+        strategy_answer=list(context.answer or ()) if context else [],
         token_allowance=attempt.allowance,
         seconds=seconds,
         step_seconds=json.dumps(steps),

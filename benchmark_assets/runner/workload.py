@@ -68,10 +68,12 @@ class Attempt:
     files: Mapping[str, str]
     workspace: str = ""
     history: str = ""
+    answer_type: str = ""
 
     def job(self, round: int, follows: bool = False) -> Job:
         history = self.history or f"{self.id}-{round}"
-        return Job(self.query, self.prompt, history, self.files, self.task.part.served, follows)
+        served = self.task.part.served
+        return Job(self.query, self.prompt, history, self.files, served, follows, self.answer_type)
 
 
 def _first(tasks: Sequence[Task], limit: Part) -> Sequence[Task]:
@@ -180,9 +182,15 @@ class Workload:
 
     def cell_digest(self, cell: Cell) -> str:
         code, program = self._code_in(cell)[0], program_digest(self.study.commands.get(cell.harness, ()))
-        return digest(
-            [self.name, cell.key, models_of(self.study, cell)["answer"], code.sha256, code.version, program]
-        )
+        parts = [
+            self.name,
+            cell.key,
+            models_of(self.study, cell)["answer"],
+            code.sha256,
+            code.version,
+            program,
+        ]
+        return digest([*parts, self.study.use_strategy_answers])
 
     def _once(self, cell: Cell, shared: str, store: StoreEntry, limit: Part) -> Iterator[Attempt]:
         """Without their repeat. An attempt that starts afresh still gets its scenario's files so far."""
@@ -203,11 +211,11 @@ class Workload:
             )
             files = {**before.files, **files} if before and not workspace else files
             history = workspace if code.keeps_history else ""
-            yield (
-                last := Attempt(
-                    key, grade, inputs, task, store, 0, query, prompt, allowance, files, workspace, history
-                )
+            usable = self.study.use_strategy_answers and not (task.scenario or task.choices)
+            last = Attempt(
+                key, grade, inputs, task, store, 0, query, prompt, allowance, files, workspace, history
             )
+            yield replace(last, answer_type=task.type) if usable else last
 
     def attempts(self, cell: Cell, limit: Part = None) -> Iterator[Attempt]:
         """A task's answer is no part of an attempt's identity, so correcting one only grades again."""

@@ -5,7 +5,7 @@ import importlib.util
 import pkgutil
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -153,6 +153,16 @@ def plug_in(target: str, folder: Path) -> StrategyCode:
     return StrategyCode(located, digest(target), str(root) if root == within else None, version=version)
 
 
+def _text(value: object) -> str:
+    return (str(value).lower() if isinstance(value, bool) else str(value)).encode(errors="replace").decode()
+
+
+def _texts(answer: object) -> list[str]:
+    """A plug-in may give one value without a list around it, and numbers or truths as they are."""
+    values = answer if isinstance(answer, Iterable) and not isinstance(answer, str) else [answer]
+    return [_text(value) for value in values if value is not None]
+
+
 def select(strategy: Strategy, query: Query, workspace: Workspace | None = None) -> Context:
     """Checks what a strategy gives back, and copies it into plain values."""
     given = (
@@ -166,12 +176,13 @@ def select(strategy: Strategy, query: Query, workspace: Workspace | None = None)
             "and whose `record_ids` is a sequence, such as Context.of(records)."
         )
     examined = None if given.examined is None else int(given.examined)
-    text = given.text.encode(errors="replace").decode()
     return Context(
-        text,
+        _text(given.text),
         tuple(map(str, given.record_ids)),
         examined,
         bool(given.derived),
         tuple(given.tools),
         tuple(given.granted),
+        None if given.answer is None else _texts(given.answer),
+        None if given.route is None else _text(given.route),
     )

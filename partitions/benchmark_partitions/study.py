@@ -155,6 +155,7 @@ class Study(Settings):
     repeats: Annotated[int, Field(gt=0, le=10_000)] = 1
     seed: int = 0
     race: bool = False
+    use_strategy_answers: bool = True
 
     @field_validator("suites", "models", "plugins", "mcp_servers", "commands", "devices")
     @classmethod

@@ -296,3 +296,16 @@ def test_an_invalidation_names_its_rows_and_its_number_is_not_used_again(tmp_pat
     with pytest.raises(CtxbenchError, match="None is in force"):
         validity.undo(home, 1)
     assert validity.invalidate(home, [row], "Hot.") == 2
+
+
+def test_a_strategys_reply_is_held_to_its_answer_and_its_calls():
+    def worked(reply='{"answer": 4}', **columns):
+        given = {"answered_by": "strategy", "strategy_answer": ["4"], "task_type": "number", "reply": reply}
+        return attempt(call(user("Write SQL."), stage="select", **columns), context="4", **given)
+
+    assert [audit(worked()).outcome for audit in (delivery, accounting)] == ["passed", "passed"]
+    assert not failures(Parity(()), [worked()])
+    assert delivery(worked('{"answer": 5}')).outcome == "failed"
+    assert delivery(worked(prompt_tokens=1)).outcome == "failed"
+    assert accounting(worked(completion_tokens=9)).outcome == "failed"
+    assert failures(Parity(()), [worked(), worked(), worked(model="other")]) == {2}

@@ -48,7 +48,7 @@ def accounting(attempt: RecordedAttempt) -> Finding | None:
         return failed(f"The harness made calls that belong to no attempt: {refused:,} had no valid key.")
     if not attempt.replied or (attempt.row.get("model") == NA and not attempt.calls):
         return PASSED if attempt.calls else None
-    if not attempt.answers:
+    if not (attempt.answers or attempt.by_strategy):
         return failed("The reply came from no call through the gateway. Use OPENAI_BASE_URL for every call.")
     for name in ("prompt_tokens", "completion_tokens"):
         counts = [call.row[name] for call in attempt.calls]

@@ -1,5 +1,6 @@
-"""The context reached the model whole."""
+"""The context reached the model whole, or the strategy's answer reached the reply."""
 
+from benchmark_assets.harnesses.strategy_reply import reply_of
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown, worst
 from benchmark_assets.results.audits.recorded import Call, RecordedAttempt, squeezed, tokens_in
 
@@ -40,9 +41,24 @@ def _in_the_request(attempt: RecordedAttempt) -> Finding:
     return failed(f"The context did not reach the model whole: {how}. The harness must pass all of it on.")
 
 
+def _in_the_reply(attempt: RecordedAttempt) -> Finding:
+    """Names become IDs by way of the store, so of those only the number is checked."""
+    row = attempt.row
+    expected, reply = reply_of(row["strategy_answer"] or (), row["task_type"]), row["reply"]
+    if expected and row["task_type"] == "ids":
+        same = 0 < len(attempt.reply_values) <= len(row["strategy_answer"])
+    else:
+        same = reply == expected
+    return (
+        PASSED if same else failed("The reply is booked to the strategy, and is not the answer that it gave.")
+    )
+
+
 def delivery(attempt: RecordedAttempt) -> Finding | None:
     if attempt.row["status"] == "does_not_fit":  # the row says so itself, and counts as not right
         return None
+    if attempt.by_strategy:
+        return worst([_in_the_reply(attempt), *map(read_whole, attempt.calls)])
     if attempt.played:
         return worst(map(read_whole, attempt.calls))
     if not attempt.answers and not (attempt.replied and attempt.context):

@@ -25,7 +25,8 @@ def _limit(attempt: RecordedAttempt, call: Call, model: Model) -> Finding:
 
 
 def _as_the_study_says(attempt: RecordedAttempt) -> Iterator[Finding]:
-    if attempt.replied and not attempt.played and not holds(attempt.sent, attempt.row["question"]):
+    asked = attempt.replied and not (attempt.played or attempt.by_strategy)
+    if asked and not holds(attempt.sent, attempt.row["question"]):
         if "[key]" in attempt.sent:
             yield unknown("A key was taken out of the request, so the question cannot be matched.")
         else:
@@ -52,7 +53,7 @@ class Parity:
 
     def see(self, key: int, attempt: RecordedAttempt) -> Finding | None:
         row = attempt.row
-        if not attempt.answers:
+        if not (attempt.answers or attempt.by_strategy):
             return None
         task = (row["task_id"], row["scale"])
         inputs = hash((row["question"], row["store_sha256"], row["token_allowance"]))
@@ -69,7 +70,7 @@ class Parity:
             if call.sent:
                 sampling = repr([call.settings.get(name) for name in _SAMPLING])
                 self._note(key, "sampling", call.row["model"], sampling)
-        return worst(_as_the_study_says(attempt))
+        return worst([PASSED if attempt.by_strategy else None, *_as_the_study_says(attempt)])
 
     def findings(self) -> Iterator[tuple[int, Finding]]:
         """Fails the attempts that differ from the majority. In a tie, all fail."""

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from benchmark_assets.harnesses.prompting import Prompt
+from benchmark_assets.results.contract import BY_STRATEGY
 from benchmark_assets.results.parquet import Row
 from benchmark_partitions.models import Model
 from benchmark_tasks.data.tokens import count_tokens
@@ -110,6 +111,15 @@ class RecordedAttempt:
     @property
     def replied(self) -> bool:
         return self.row["reply"] is not None
+
+    @property
+    def by_strategy(self) -> bool:
+        """Whether the runner took the strategy's own answer as the reply."""
+        return self.row.get("answered_by") == BY_STRATEGY
+
+    @property
+    def reply_values(self) -> list[str]:
+        return list(_strings(_parsed(self.row["reply"])))
 
     @property
     def cut_short(self) -> bool:

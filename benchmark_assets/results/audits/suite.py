@@ -78,7 +78,8 @@ class _SuiteAudit:
                 conditions.see(attempt)
                 if row["history"] in shared:
                     granted[row["history"]].update(row["tools"] or ())
-                for owner in (row["preparation_id"], row["verdict_id"]) if attempt.answers else ():
+                reached = attempt.answers or attempt.by_strategy
+                for owner in (row["preparation_id"], row["verdict_id"]) if reached else ():
                     for audit, finding in inherited.get(owner, {}).items():
                         self._keep(audit, key, finding)
             self.conditions += filter(None, [conditions.row(suite, cell)])

@@ -17,6 +17,7 @@ from benchmark_tasks.data.origin import Live
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.settings import SAMPLES, as_stored
 from benchmark_tasks.data.snapshot import Candidate, Snapshot, write_capture
+from benchmark_tasks.data.sql.schema import SCHEMA
 from benchmark_tasks.suites.suite import Suite, Version
 from benchmark_tasks.suites.task import Task
 
@@ -176,8 +177,23 @@ class SuiteFolder:
             if not history or history[-1].sha256 != candidate.sha256:
                 history.append(Snapshot.model_validate(candidate.model_dump()))
                 self._write_log([*self._log(), history[-1]])
-            self._point_at(snapshot := _as_first_seen(history))
+            self._update_schema(suite, candidate)
+            self._point_at(snapshot := _as_first_seen(self.history(suite)))
         return snapshot
+
+    def _update_schema(self, suite: Suite, candidate: Candidate) -> None:
+        """A table or a heading may be renamed, and leave the records as they were."""
+        log, schema = self._log(), candidate.provenance.get(SCHEMA)
+        same = [each for each in self._of(suite, log) if each.sha256 == candidate.sha256]
+        if schema and any(each.provenance.get(SCHEMA) != schema for each in same):
+            self._write_log(
+                [
+                    each.model_copy(update={"provenance": {**each.provenance, SCHEMA: schema}})
+                    if each in same
+                    else each
+                    for each in log
+                ]
+            )
 
     def needs_capture(self, suite: Suite) -> bool:
         """Whether measuring starts by reading the source. Only a refresh fetches one a second time."""

@@ -26,7 +26,7 @@ def as_text(value: Value) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _record_ids(values: Sequence[str], records: Iterable[Record]) -> list[str]:
+def record_ids(values: Sequence[str], records: Iterable[Record]) -> list[str]:
     """A value may be a record's ID, with or without its kind, or else the name of one record."""
     keyed, named = defaultdict(set), defaultdict(set)
     for record in records:
@@ -55,4 +55,4 @@ def answer_of(
         raise ValueError(f"the result has more than {MAX_VALUES:,} values")
     if type == "text" and len(values) > 1:
         raise ValueError(f"a text is one value, and the result has {len(values)}. Use the type `list`")
-    return typed_answer(_record_ids(values, records) if type == "ids" else values, type)
+    return typed_answer(record_ids(values, records) if type == "ids" else values, type)
