@@ -71,17 +71,19 @@ def tokens_per_question(answers: Answers) -> dict[GroupKey, str]:
     used = f"sum(prompt_tokens + completion_tokens) as tokens, {_PARTIAL} as partial"
     sql = f""", own as (
             select attempt_id, round, {used} from calls c group by attempt_id, round
+            union all
+            select distinct attempt_id, round, 0, false from stored.current
+            where answered_by = 'strategy' and calls = 0
         ), shared as (
             select owner as preparation_id, {used} from calls c where stage = 'prepare' group by owner
         ), sharing as (
             select key, preparation_id, count(distinct (task_id, scale)) as tasks from mine group by all
         )
-        select key, scale, wording, count(*) as attempts, count(spent) as known,
-            avg(spent + coalesce(shared.tokens / tasks, 0)) as tokens,
+        select key, scale, wording, count(*) as attempts, count(own.tokens) as known,
+            avg(own.tokens + coalesce(shared.tokens / tasks, 0)) as tokens,
             coalesce(bool_or(own.partial and own.tokens is not null or shared.partial), false) as partial
         from mine left join own using (attempt_id, round) left join shared using (preparation_id)
-            left join sharing using (key, preparation_id),
-            (select if(answered_by = 'strategy' and mine.calls = 0, 0, own.tokens) as spent)
+            left join sharing using (key, preparation_id)
         group by key, scale, wording"""
     return {
         place(row): over(at_least(figure(row["tokens"]), row["partial"]), row["known"], row["attempts"])
