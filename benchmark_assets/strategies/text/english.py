@@ -4,25 +4,25 @@ from benchmark_tasks.data.dates import MONTHS, WEEKDAYS
 from benchmark_tasks.data.tokens import count_tokens
 
 
-def _set(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 # Small words that a name may hold, and that people add or leave out.
-MINOR = _set("the of and for at in on to by")
-LISTING = _set("and or vs versus plus also nor than with")
+MINOR = word_set("the of and for at in on to by")
+LISTING = word_set("and or vs versus plus also nor than with")
 # Words that can stand between a name and its qualifier, as in "Main Street heading north".
-HEADING = _set("going heading headed travelling traveling")
-LINKING = MINOR | HEADING | _set("facing toward towards bound side number no size one")
+HEADING = word_set("going heading headed travelling traveling")
+LINKING = MINOR | HEADING | word_set("facing toward towards bound side number no size one")
 
-TITLES = _set("mr mrs ms dr prof")
+TITLES = word_set("mr mrs ms dr prof")
 # Written with a capital whether or not they are part of a name.
-CAPITALISED = TITLES | {*MONTHS, *WEEKDAYS} | _set("i im id ids ive ill ok json csv")
+CAPITALISED = TITLES | {*MONTHS, *WEEKDAYS} | word_set("i im id ids ive ill ok json csv")
 
 GRAMMAR = (
     MINOR
     | LISTING
-    | _set(
+    | word_set(
         """a about above across after again against ago all along already am among an another any anybody
         anyone anything anywhere are arent around as back be because been before behind being below beside
         besides between both but can cannot cant could did didnt do does doesnt doing done dont down during
@@ -38,7 +38,9 @@ GRAMMAR = (
 )
 
 # In a manual, "off" or "before" can be the point of the question.
-STOP_WORDS = GRAMMAR - _set("above after before below between down inside least most off outside up id ids")
+STOP_WORDS = GRAMMAR - word_set(
+    "above after before below between down inside least most off outside up id ids"
+)
 
 _VERBS = """add answer appear apply arrive ask attend begin belong book bring buy call carry catch change
     check come compare confirm contact contain cost count cover define depart describe differ display drop
@@ -73,12 +75,21 @@ def _forms(verb: str) -> set[str]:
 
 
 # Words that questions are made of. One counts as part of a name only where a name bears it out.
-FRAME = GRAMMAR | CAPITALISED | _set(_OTHERS) | {form for verb in _VERBS.split() for form in _forms(verb)}
+FRAME = GRAMMAR | CAPITALISED | word_set(_OTHERS) | {form for verb in _VERBS.split() for form in _forms(verb)}
+
+# Words that count, rank, compare or rule out.
+ACROSS_ROWS = word_set(
+    """many count number total sum average mean median most least fewest top bottom maximum minimum max min
+    first last next previous before after above below than more less fewer same different difference distinct
+    unique each every all only other not no without except besides common often consecutive"""
+)
 
 # A number after one of these is a quantity.
-COUNTING = frozenset(form for verb in _set("add buy get need order sell ship want") for form in _forms(verb))
+COUNTING = frozenset(
+    form for verb in word_set("add buy get need order sell ship want") for form in _forms(verb)
+)
 # What sort of place or firm it is. People add these to names that are recorded without them.
-DESIGNATORS = _set(
+DESIGNATORS = word_set(
     """street st road rd avenue ave av boulevard blvd drive dr lane ln building bldg apartments apts
     department dept company co corporation corp incorporated inc limited ltd llc gmbh"""
 )
@@ -90,7 +101,9 @@ def is_everyday(word: str) -> bool:
 
 
 # Field names that promise a value by which people call the record.
-IDENTIFYING = _set("name code number no id sku ref reference key serial isbn alias nickname phone email tag")
+IDENTIFYING = word_set(
+    "name code number no id sku ref reference key serial isbn alias nickname phone email tag"
+)
 
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
 _NUMBERS += " sixteen seventeen eighteen nineteen twenty"

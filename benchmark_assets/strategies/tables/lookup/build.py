@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from benchmark_assets.strategies.tables.lookup.index import (
     KIND,
     LENGTH,
     MOST_ALIKE,
+    OPENING_ROWS,
     VALUE,
     bitmap,
     searchable,
@@ -28,7 +30,7 @@ from benchmark_assets.strategies.tables.lookup.schema import Kind, acronym, bulk
 from benchmark_assets.strategies.tables.lookup.unnamed import MOST_WORDS
 from benchmark_assets.strategies.text.dates import ISO_DAY
 from benchmark_assets.strategies.text.english import IDENTIFYING, MINOR
-from benchmark_assets.strategies.text.words import words
+from benchmark_assets.strategies.text.words import encodable, words
 from benchmark_tasks.data.record import Store
 
 _TABLES = """
@@ -44,6 +46,10 @@ CREATE TABLE shelves (key PRIMARY KEY, words);
 CREATE TABLE codes (code, thing, PRIMARY KEY (code, thing)) WITHOUT ROWID;
 CREATE TABLE referrers (id, kind, start, PRIMARY KEY (id, kind, start)) WITHOUT ROWID;
 CREATE TABLE days (day, start, PRIMARY KEY (day, start)) WITHOUT ROWID;
+CREATE TABLE openings (kind, start);
+CREATE VIRTUAL TABLE cells USING fts5 (
+    words, content='', detail=none, columnsize=0, tokenize='porter unicode61 remove_diacritics 2'
+);
 """
 _TEXTS = "CREATE VIRTUAL TABLE texts USING fts5 (words, content='', detail=none, tokenize='porter ascii')"
 _MEASURE = re.compile(r"[-+$€£]?\d+[.,]\d+%?|\d{4}-\d\d-\d\d.*")
@@ -73,18 +79,30 @@ def _texts(store: Store) -> Iterator[tuple[int, str]]:
             yield start, " ".join(map(searchable, words(text)))
 
 
+def _cells(row: dict[str, Any]) -> str:
+    key = row["id"].partition(":")[2]
+    own = [] if key == str(row.get("row")) else [key]
+    own += [] if row["name"] == f"{row['kind']} {key}" else [row["name"]]
+    return encodable(" ".join([*own, *row["fields"].values()]))
+
+
 class _Survey:
     """One pass over the store. A thing is a kind and a name, numbered here in the order first seen."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, db: sqlite3.Connection) -> None:
         self.things: dict[tuple[str, str], int] = {}
         self.records: list[tuple[int, str, int, str]] = []
         self.values: dict[str, dict[str, list[tuple[str, int]]]] = defaultdict(lambda: defaultdict(list))
         self.refs: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         self.days: list[tuple[str, int]] = []
         self.has_texts = False
+        self.sizes: Counter[str] = Counter()
         for start, row in _rows(store):
             kind = row["kind"]
+            self.sizes[kind] += 1
+            if self.sizes[kind] <= OPENING_ROWS:
+                db.execute("INSERT INTO openings VALUES (?, ?)", (kind, start))
+            db.execute("INSERT INTO cells (rowid, words) VALUES (?, ?)", (start, _cells(row)))
             thing = self.things.setdefault((kind, row["name"]), len(self.things))
             self.records.append((thing, row["updated"], start, row["id"]))
             values, refs = self.values[kind], self.refs[kind]
@@ -193,10 +211,10 @@ def _referrers(store: Store, kinds: dict[str, Kind]) -> Iterator[tuple[str, str,
 
 
 def build(store: Store, index: Path) -> None:
-    survey = _Survey(store)
     index.unlink(missing_ok=True)
     with closing(sqlite3.connect(index)) as db, db:
         db.executescript(_TABLES)
+        survey = _Survey(store, db)
         codes, traits = survey.sorted_values()
         numbers = _write_things(db, list(survey.things), traits)
         records = sorted((numbers[thing], *rest) for thing, *rest in survey.records)
@@ -211,5 +229,6 @@ def build(store: Store, index: Path) -> None:
             db.execute(_TEXTS)
             db.executemany("INSERT INTO texts (rowid, words) VALUES (?, ?)", _texts(store))
         described = {name: asdict(kind) for name, kind in kinds.items()}
-        about = {"size": len(numbers), "kinds": described, "texts": survey.has_texts}
+        about = {"size": len(numbers), "kinds": described, "texts": survey.has_texts, "rows": survey.sizes}
+        about["versions"] = any(one[0] == other[0] and one[1] != other[1] for one, other in pairwise(records))
         db.execute("INSERT INTO about VALUES (?)", (json.dumps(about),))

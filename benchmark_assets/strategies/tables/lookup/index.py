@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benchmark_assets.strategies.storage import RecordFile, read_only
 from benchmark_assets.strategies.tables.lookup.schema import Kind, Schema, Thing
+from benchmark_assets.strategies.text.words import RUN
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.record import Store
 
@@ -18,6 +19,7 @@ from benchmark_tasks.data.record import Store
 KIND, INITIAL, ACRONYM, VALUE, LENGTH = "#", ".", "^", "=", "*"
 # Words that fit more things than this equally well do not name any of them.
 MOST_ALIKE = 8
+OPENING_ROWS = 64  # of each kind, kept to show where a question picks out none
 
 
 def searchable(word: str) -> str:
@@ -44,6 +46,9 @@ class Index:
                 f"The index {path} cannot be read ({error}). Delete its folder, and it is built again."
             ) from None
         self.size: int = about["size"]
+        self.sizes: dict[str, int] = about["rows"]
+        self.rows = store.size
+        self.has_versions: bool = about["versions"]
         self.has_texts: bool = about["texts"]
         self.schema = Schema({name: Kind(**kind) for name, kind in about["kinds"].items()})
         self.record = RecordFile(store).at
@@ -105,6 +110,16 @@ class Index:
         query = "SELECT rowid FROM texts WHERE texts MATCH ? LIMIT ?"
         terms = " ".join(f'"{searchable(word)}"' for word in words)
         return [start for (start,) in self._db.execute(query, (terms, most))] if words else []
+
+    def with_cells(self, words: Sequence[str], most: int) -> list[int]:
+        """The offsets of records whose cells hold all the words, in any inflection."""
+        terms = " ".join(f'"{part}"' for word in words for part in RUN.findall(word))
+        query = "SELECT rowid FROM cells WHERE cells MATCH ? LIMIT ?"
+        return [start for (start,) in self._db.execute(query, (terms, most))] if terms else []
+
+    def first_rows(self, kind: str | None = None) -> list[int]:
+        query = "SELECT start FROM openings WHERE kind = coalesce(?, kind)"
+        return [start for (start,) in self._db.execute(query, (kind,))]
 
     def with_day(self, first: str, last: str, most: int) -> list[int]:
         query = "SELECT start FROM days WHERE day BETWEEN ? AND ? ORDER BY day LIMIT ?"

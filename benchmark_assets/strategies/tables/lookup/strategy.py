@@ -1,26 +1,66 @@
-"""The steps of `lookup`: parse the question, match names, pick versions, follow links."""
+"""The steps of `lookup`: parse the question, match names, pick versions, follow links, rank rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_assets.strategies.tables.lookup.absence import is_absent, is_across_rows
+from benchmark_assets.strategies.tables.lookup.cells import CANDIDATES, CellSearch, best_rows
 from benchmark_assets.strategies.tables.lookup.choose import choose, typed_ids
 from benchmark_assets.strategies.tables.lookup.index import MOST_ALIKE, Index
 from benchmark_assets.strategies.tables.lookup.links import Links
-from benchmark_assets.strategies.tables.lookup.question import Question, QuestionParser
+from benchmark_assets.strategies.tables.lookup.question import Question, QuestionParser, Role
 from benchmark_assets.strategies.tables.lookup.search import Mention, Search
 from benchmark_assets.strategies.tables.lookup.unnamed import by_date, by_text, described
 from benchmark_assets.strategies.tables.lookup.versions import When, when
+from benchmark_assets.strategies.tables.rows import fitted_rows
+from benchmark_assets.strategies.tables.wording import tokens
 from benchmark_assets.strategies.text.dates import ISO_DAY
 from benchmark_tasks.data.record import Record, Store
 
 _FILE = "lookup.sqlite"
 _MOST_RECORDS = 1000
+_CLEARLY = 0.3  # a score below this comes from everyday words alone
+
+
+class _Named(NamedTuple):
+    mentions: list[Mention]
+    records: list[Record]
+
+    def is_enough(self, question: Question, search: CellSearch) -> bool:
+        """Whether the records are named, and the question holds no other word of any row's cells."""
+        if not (self.mentions and self.records):
+            return False
+        if self.records[0].name in self.records[0].fields.values():
+            return False  # the name is one cell among others, and another column may hold it too
+        inside = [word for each in self.mentions for word in question.words[each.first : each.last + 1]]
+        read = {part for word in inside for part in tokens(question.text[word.start : word.end])}
+        read |= {word.text for word in question.words if word.role is Role.FRAME and not word.period}
+        return not any(search.rows_with(at) for at, word in enumerate(search.said) if word not in read)
+
+
+class _Rows(NamedTuple):
+    """Records to deliver, the labels that they were found by, and how many rows they are out of."""
+
+    records: list[Record]
+    labels: Sequence[str] = ()
+    total: int = 0
+    what: str = "matching rows"
+
+
+def _context(rows: _Rows, search: CellSearch, query: Query, examined: int) -> Context:
+    def wanted() -> list[str]:
+        return list(dict.fromkeys([*search.headings, *rows.labels])) if search.headings else []
+
+    context = fitted_rows(rows.records, query.token_limit, wanted, rows.total, rows.what)
+    return replace(context, examined=examined + search.examined + len(rows.records))
 
 
 class Lookup(Strategy):
-    """The records that the question names, in the versions that it asks about, and no others."""
+    """The records that the question names, in the versions that it asks about, or else its best rows."""
 
     def prepare(self, store: Store, folder: Path) -> None:
         # An index that is only opened needs neither the builder nor the table readers that it imports.
@@ -33,6 +73,25 @@ class Lookup(Strategy):
         self._parser = QuestionParser(self._index)
 
     def select(self, query: Query) -> Context:
+        question, named, examined = self._by_name(query)
+        search = CellSearch(self._index, question.text)
+        if named.is_enough(question, search):
+            rows = _Rows(named.records)
+        else:
+            rows = self._by_cells(query, question, search, named.records)
+        return _context(rows, search, query, examined)
+
+    def named(self, query: Query) -> Context | None:
+        """The context of a question that only looks things up by name. None for any other question."""
+        question, named, examined = self._by_name(query)
+        search = CellSearch(self._index, question.text)
+        if is_across_rows(question, search):
+            return None
+        if named.is_enough(question, search) and not search.compared:
+            return _context(_Rows(named.records), search, query, examined)
+        return None if self._by_cells(query, question, search, named.records).records else Context("")
+
+    def _by_name(self, query: Query) -> tuple[Question, _Named, int]:
         question = self._parser.parse(query.question, query.asked_at)
         search = Search(self._index, question)
         mentions = choose(chain(typed_ids(question, self._index), search.mentions()), question)
@@ -40,11 +99,49 @@ class Lookup(Strategy):
         clear = [mention for mention in mentions if len(mention.fits) <= MOST_ALIKE]
         found = self._found(mentions, clear, question, query.asked_at)
         records = list({record.id: record for record in islice(found, _MOST_RECORDS)}.values())
-        examined = search.examined + len(records)
-        context = Context.of(records, examined=examined)
-        if len(context.text.encode()) >= query.token_limit:  # else it fits, and no tokenizer is loaded
-            context = Context.of(records, query.token_limit, examined)
-        return context
+        return question, _Named(clear, records), search.examined
+
+    def _by_cells(self, query: Query, question: Question, search: CellSearch, named: list[Record]) -> _Rows:
+        """The named records and the rows that fit the question better. Failing both, the first rows."""
+        time = when(question.words, query.asked_at, question.periods)
+        starts = search.candidates()
+        read = map(self._index.record, starts)
+        held = time.holding(self._index, starts) if self._index.has_versions else read
+        ranked = sorted(map(search.scored, held), key=lambda each: -each.score)
+        best = best_rows(ranked)
+        labels = [label for each in best for label in each.labels]
+        if named:
+            own = [search.scored(record) for record in named[:MOST_ALIKE]]
+            bar, explained = max(each.score for each in own), {at for each in own for at in each.gains}
+            better = [each.record for each in best if each.whole and each.score > bar + _CLEARLY]
+            more = [each.record for each in best if each.score >= bar and each.whole - explained]
+            if len(named) <= MOST_ALIKE or not better:
+                records = list({each.id: each for each in (*better, *named, *more)}.values())
+                labels += [label for each in own for label in each.labels]
+                capped = len(named) == _MOST_RECORDS or len(better) == CANDIDATES
+                return _Rows(
+                    records, labels, *((self._index.sizes[records[0].kind], "rows") if capped else ())
+                )
+        elif not question.words or is_absent(question, search, ranked):
+            return _Rows([])
+        records = [each.record for each in best if each.score >= _CLEARLY]
+        if records and (len(best) < len(ranked) or len(starts) < CANDIDATES):
+            return _Rows(records, labels)
+        kind = records[0].kind if records else self._kind(search)
+        if not records:
+            first = self._index.first_rows(kind)
+            records = list(time.holding(self._index, first)) or list(map(self._index.record, first))
+        return _Rows(records, labels, self._index.sizes.get(kind, 0), "rows")
+
+    def _kind(self, search: CellSearch) -> str:
+        """The kind of record that the question says most about."""
+        kinds, spoken = self._index.schema.kinds, search.headings
+
+        def bearing(kind: str) -> tuple[int, int]:
+            places = {at for label in kinds[kind].fields for at in spoken.get(label, ())}
+            return len(places) + 2 * len(spoken.get(kind, ())), self._index.sizes[kind]
+
+        return max(kinds, key=bearing, default="")
 
     def _found(
         self, mentions: list[Mention], clear: list[Mention], question: Question, asked_at: str | None

@@ -1,4 +1,4 @@
-"""Reads a question as filters and figures."""
+"""Reads a question about a series as filters and figures."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from datetime import datetime, time
 
 from benchmark_assets.strategies.protocol import Query
 from benchmark_assets.strategies.tables.rules import english
-from benchmark_assets.strategies.tables.rules.table import ID, KIND, LONGEST_PHRASE, NAME, REF, Table
+from benchmark_assets.strategies.tables.rules.table import LONGEST_PHRASE, Table
 from benchmark_assets.strategies.tables.rules.times import Span, spans
 from benchmark_assets.strategies.text.dates import MONTH, spelled_out
 from benchmark_assets.strategies.text.english import FRAME, GRAMMAR, NUMBERS
@@ -29,7 +29,6 @@ _COMPARISONS = [
     ),
 ]
 _TOKEN = re.compile(r"[^\W_]+|[$€£]")
-_ID_IS_MEANT = re.compile(r"(?:\b(?:id|number|no)\.?:? |#)$")
 _NO_KEYWORDS = FRAME | set(english.ABOUT_DATA.split())
 _OF_MEASURING = frozenset(english.OF_MEASURING.split())
 
@@ -53,8 +52,6 @@ class Intent:
     comparisons: list[Comparison] = field(default_factory=list)
     values: dict[str, list[str]] = field(default_factory=dict)
     unwanted: dict[str, list[str]] = field(default_factory=dict)
-    named: list[int] = field(default_factory=list)
-    keywords: list[str] = field(default_factory=list)
     group: str = ""
     unread: list[str] = field(default_factory=list)
 
@@ -71,16 +68,6 @@ def _phrases(text: str, table: Table, labels: list[str]) -> list[tuple[int, int,
                 taken.update(range(first, first + length))
                 found += [(run[0].start(), run[-1].end(), label, said) for label in holders]
     return found
-
-
-def _take_names(text: str, table: Table, asked: Intent) -> str:
-    kinds = tuple(f"{kind} " for kind in table.values.get(KIND, ()))
-    for left, right, label, said in _phrases(text, table, [NAME, ID]):
-        meant = _ID_IS_MEANT.search(text[:left]) or text[:left].endswith(kinds)
-        if meant or not (said.replace(" ", "").isdigit() or said in _NO_KEYWORDS):
-            asked.named += table.values[label][said]
-            text = blanked(text, left, right)
-    return text
 
 
 def _mentions(text: str, table: Table) -> dict[str, list[tuple[int, int]]]:
@@ -153,19 +140,13 @@ def _take_comparisons(
 
 
 def _take_values(text: str, table: Table, asked: Intent) -> str:
-    labels = [label for label in table.values if label not in (NAME, ID, KIND, REF)]
-    found = _phrases(text, table, sorted(labels, key=lambda label: label not in asked.fields))
+    found = _phrases(text, table, sorted(table.values, key=lambda label: label not in asked.fields))
     for left, right, label, said in found:
         if text[left] != "~" and (label in asked.fields or not (said.isdigit() or _is_figure(said))):
             negated = english.NEGATED.search(text[:left])
             (asked.unwanted if negated else asked.values).setdefault(label, []).append(said)
             text = blanked(text, *negated.span(1)) if negated else text
             text = blanked(text, left, right)
-    for kind in table.values.get(KIND, ()):
-        for word in RUN.finditer(text):
-            if stem(word[0]) == stem(kind):
-                asked.values.setdefault(KIND, []).append(kind)
-                text = blanked(text, *word.span())
     return text
 
 
@@ -173,7 +154,7 @@ def _group(text: str, table: Table) -> str:
     units = {"hour": 3_600, "day": 86_400, "month": 28 * 86_400, "year": 365 * 86_400}
     for match in english.GROUPED.finditer(text):
         word = match[1] or match[2]
-        if word in units and (table.step < units[word] or not table.series):
+        if word in units and table.step < units[word]:
             return word
         for key, sort in table.fields.items():
             if sort == "text" and stem(phrase(key)) == stem(word):
@@ -185,22 +166,20 @@ def _left_over(text: str, asked: Intent, table: Table) -> list[str]:
     """What nothing has read, in a text from which all that was read is blanked out."""
     text = english.INSTRUCTION.sub("", text)
     found = english.REVERSING.findall(text) + english.STRAY_MONTH.findall(text)
-    if table.series:
-        found += [each for each in english.RECURRING.findall(asked.text) if each in text]
-        said = set(RUN.findall(english.RECURRING.sub("", text))) - _OF_MEASURING
-        grouping = {asked.group, f"{asked.group}ly", "calendar"}
-        found += [word for word in asked.keywords if word in said - grouping]
-    return found
+    found += [each for each in english.RECURRING.findall(asked.text) if each in text]
+    idle = _NO_KEYWORDS | _OF_MEASURING | {asked.group, f"{asked.group}ly", "calendar"}
+    said = RUN.findall(english.EARLIEST.sub("", english.RECURRING.sub("", text)))
+    return found + [word for word in said if word not in idle and (word[1:] or word.isdigit())]
 
 
 def read(query: Query, table: Table) -> Intent:
     text = " ".join(folded(query.question[:_MOST_CHARACTERS]).replace("−", "-").replace("’", "'").split())
     day = datetime.fromisoformat(query.asked_at).date() if query.asked_at else table.last.date()
     now = datetime.combine(day, time(23, 59, 59))
-    if table.series and not table.daily and day == table.last.date():
+    if not table.daily and day == table.last.date():
         now = table.last
     asked = Intent(text, now)
-    text = asked.text = spelled_out(_take_names(text, table, asked))
+    text = asked.text = spelled_out(text)
 
     naming = figuring = text
     for match in english.FIGURE_OF_FIELD.finditer(text):
@@ -208,8 +187,7 @@ def read(query: Query, table: Table) -> Intent:
     mentions = _mentions(naming, table)
     asked.fields = list(mentions)
     text = _take_comparisons(text, mentions, table, asked)
-    latest = min(now, table.last) if table.series else now
-    asked.spans, text = spans(text, now, latest, bare_years=table.series)
+    asked.spans, text = spans(text, now, min(now, table.last), bare_years=True)
     asked.group = _group(text, table)
     asked.text = text
     text = _take_values(text, table, asked)
@@ -220,7 +198,5 @@ def read(query: Query, table: Table) -> Intent:
         text = words.sub(lambda match: "~" * len(match[0]), text)
     for left, right in (span for places in mentions.values() for span in places):
         text = blanked(text, left, right)
-    said = (word for word in RUN.findall(text) if word not in _NO_KEYWORDS and (word[1:] or word.isdigit()))
-    asked.keywords = [word for word in dict.fromkeys(said) if word not in ("first", "earliest", "oldest")]
     asked.unread += _left_over(text, asked, table)
     return asked

@@ -2,6 +2,10 @@
 
 import re
 
+from benchmark_assets.strategies.tables.wording import LESS, MORE
+from benchmark_assets.strategies.text.english import word_set
+from benchmark_tasks.data.dates import MONTHS
+
 _HIGH = "highest largest biggest greatest hottest warmest wettest windiest heaviest longest fastest busiest"
 _HIGH += " fullest strongest priciest dearest tallest peak peaked max maximum most"
 _LOW = "lowest smallest coldest coolest driest lightest shortest slowest quietest weakest cheapest fewest"
@@ -31,7 +35,7 @@ FIGURE_OF_FIELD = re.compile(
     rf"\b({(_HIGH + ' ' + _LOW).replace(' ', '|')}|mean|average|median) (?:\w+ )?"
     r"(max|maximum|min|minimum|highs?|lows?|mean|average|total)\b"
 )
-# Times that come round again. Nothing filters by them, and the context says so.
+# Times that come round again. Nothing filters by them.
 RECURRING = re.compile(
     r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|week)day(?:s|(?!,? (?:the )?~))|weekends?|mornings?"
     r"|afternoons?|evenings?|noon|midday|midnight|\d\d?(?::\d\d)* ?[ap]\.?m|\d\d?(?::\d\d)+)\b"
@@ -105,3 +109,82 @@ OF_MEASURING = """degree degrees celsius fahrenheit inch inches mm cm millimetre
     percent percentage ppm kb mb gb bytes megabytes seconds fall fell fallen measured logged observed reached
     measurement measurements sample samples values period overall whole entire series weather sensor sensors
     inclusive greater larger smaller bigger"""
+
+# What each word or phrase does in a question about a table.
+ROLES = {
+    phrase.strip(): role
+    for role, phrases in {
+        "count": "how many, count, how many times, number of times, how often",
+        "number of": "number of, amount of",
+        "how much": "how much",
+        "distinct": "different, distinct, unique",
+        "total": "total, sum, combined, altogether, in all, add up, overall",
+        "mean": "mean, average, avg",
+        "median": "median",
+        "highest": "highest, largest, biggest, greatest, most, maximum, max, longest, tallest, heaviest, "
+        "oldest, priciest, dearest, most expensive, latest, newest, most recent",
+        "lowest": "lowest, smallest, least, fewest, minimum, min, shortest, lightest, youngest, cheapest, "
+        "least expensive, earliest",
+        "top": "top",
+        "range": "range",
+        "common": "common, frequent, often, frequently, commonly",
+        "first": "first",
+        "last": "last",
+        "after": "after, next, following",
+        "before": "before, previous, prior, preceding",
+        "beyond": "over, above, under, below, exceeding, exceeds, exceed, since, >, <, >=, <=, ≥, ≤",
+        "at least": "at least, no less than, no fewer than, greater than or equal to",
+        "at most": "at most, no more than, less than or equal to",
+        "or more": "or more, or higher, or greater, or above, or over, or later",
+        "or less": "or less, or fewer, or lower, or below, or under, or earlier",
+        "more": ", ".join(MORE),
+        "less": ", ".join(LESS),
+        "than": "than",
+        "between": "between",
+        "same": "same",
+        "difference": "difference",
+        "not": "not, no, non, other than, except, excluding, besides",
+        "or": "or",
+        "each": "each, per, every",
+        "all": "all",
+        "only": "only",
+        "beside": "next to",
+        "other": "other",
+        "name": "name, names, title, titles",
+        "who": "who",
+        "when": "when",
+        "rows": "row, rows, entry, entries, record, records, item, items",
+    }.items()
+    for phrase in phrases.split(",")
+}
+SIGN_OF = {"at least": ">=", "or more": ">=", "at most": "<=", "or less": "<=", "after": ">", "before": "<"}
+# Words that only hold a question together: articles, auxiliaries, light prepositions, and asking itself.
+IDLE = word_set(
+    """a an the of and for at in on to by with from as that which what whose where while if is are was were
+    be been being has have had having do does did there it its their his her they he she them those
+    these this our we i you me us please can could would tell give show list find return get want know
+    any listed shown table chart dataset data value values called named equal equals exactly also among
+    immediately directly"""
+)
+ASKS_WHETHER = word_set("is are was were do does did has have")
+QUALIFIES = word_set("with that which whose where in from")
+LEADS_IN = word_set("in at by on from to for")
+PARTICIPLE = re.compile(r"(?!un|dis|non)[a-z]{2,}ed|held|built|made|born|written")
+MONTH_WORDS = frozenset(word for month in MONTHS for word in (month, month[:3]))
+OF_LISTING = word_set("listed list table chart row")
+OF_AMOUNT = word_set("most least fewest more less fewer")
+OF_AGE = word_set("oldest youngest older younger")
+IN_TIME = frozenset(("latest", "newest", "most recent", "earliest", "later", "earlier"))
+# A closing sentence on the form of the answer.
+ANSWER_FORM = re.compile(r"(?<=[.?!] )(?:please )?(?:answer|reply|respond) (?:with|in|as)\b[^.?]*\.?$")
+_RANK = re.compile(r"rank|place|pos(?:ition)?(?:\b|_)|seed|finish|standing|peak")
+_SOMEONE = re.compile(r"(?:name|er|or|ist|ant|ent|ee|ete|man|person|team)s?$")
+
+
+def is_rank(label: str, word: str = "highest") -> bool:
+    """Whether the word could mean either end of the column: the highest rank is often the lowest number."""
+    return bool(_RANK.search(label)) and word.startswith(("high", "low", "top", "most", "least"))
+
+
+def is_someone(label: str) -> bool:
+    return bool(_SOMEONE.search(label))

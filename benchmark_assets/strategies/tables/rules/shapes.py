@@ -1,0 +1,480 @@
+"""Works out what a question about a table asks, if what is left of it after its filters has a known shape."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import numpy as np
+
+from benchmark_assets.strategies.tables.columns import written
+from benchmark_assets.strategies.tables.rules import english
+from benchmark_assets.strategies.tables.rules.figures import FUNCTIONS
+from benchmark_assets.strategies.tables.rules.filters import (
+    Filter,
+    Filters,
+    implied,
+    numbers,
+    only,
+    plain_decimal,
+    require,
+)
+from benchmark_assets.strategies.tables.rules.frames import ID, NAME, Column, Frame
+from benchmark_assets.strategies.tables.rules.terms import NotUnderstoodError, Term, terms_of
+from benchmark_assets.strategies.tables.wording import SIGNS
+from benchmark_assets.strategies.text.words import singular
+
+_MOST_VALUES = 1000
+_ANY_KIND = "item"
+_GROUPED = ("mean", "median", "total", "count", "number of")
+# Each term is one letter, so that a shape is a regular expression.
+_LETTERS = {
+    "heading": "H", "rows": "R", "name": "N", "who": "W", "when": "T", "count": "C", "number of": "C",
+    "distinct": "D", "total": "S", "mean": "A", "median": "A", "highest": "X", "lowest": "X", "top": "P",
+    "common": "F", "first": "O", "last": "O", "after": "B", "before": "B", "more": "M", "less": "M",
+    "than": "t", "same": "E", "difference": "G", "between": "b", "each": "e", "only": "o", "other": "x",
+    "number": "9", "cell": "9", "range": "g", "all": "a", "how much": "Q",
+}  # fmt: skip
+
+
+@dataclass
+class Result:
+    """The answer, what it is in words, and the rows that show it. Cells that were only picked need no words."""
+
+    answer: list[str]
+    said: str = ""
+    rows: list[int] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    paired: bool = False  # the answer has each group and then its figure
+
+
+class Solver:
+    """One question on one table. Each method answers one shape, from the terms that its groups matched."""
+
+    def __init__(self, question: str, frame: Frame, now: datetime) -> None:
+        self.frame = frame
+        self._all = terms_of(question, frame, now)
+        require(self._all)
+        self._words = [word for term in self._all for word in (*term.gap, *term.words)]
+        self._current = frame.current(now)
+        self._filters = Filters(self._all, frame, self._current)
+        self.filters = self._filters.found
+        require(not (frame.has_versions and english.HISTORY.search(" ".join(self._words))))
+        require(not (frame.has_versions and any(term.span for term in self._all)))
+        self._rows = self._filters.rows()
+
+    def result(self) -> Result:
+        terms = self._asked()
+        require(self._words[0] != "where")
+        require(
+            not any("and" in term.gap for term in terms if term.role in FUNCTIONS)
+            or "difference" in self._words
+        )
+        shape = "".join(_LETTERS.get(term.role, "?") for term in terms)
+        whether = self._words[0] in english.ASKS_WHETHER and self._words[1:2] != ["you"]
+        for pattern, solve in _WHETHER if whether else _SHAPES:
+            if match := re.fullmatch(pattern, shape):
+                found = solve(self, *(terms[slice(*match.span(n + 1))] for n in range(match.re.groups)))
+                require(0 < len(found.answer) <= _MOST_VALUES and all(found.answer))
+                return found
+        raise NotUnderstoodError
+
+    def _asked(self) -> list[Term]:
+        """The terms left, without those that only speak of the rows, as "the player" in "the player with"."""
+        kept: list[Term] = []
+        left = self._filters.terms
+        for term, following in zip(left, [*left[1:], None], strict=False):
+            after = next(iter(self._all[self._all.index(term) + 1 :]), None)
+            if term.role == "heading" and term.gap == ["by"] and kept and kept[0].role in _GROUPED:
+                kept.append(Term("each", []))
+            if term.role == "unknown" and self._is_row_noun(term, kept):
+                kept.append(Term("rows", term.words))
+            elif not self._is_idle(term, kept, after, following):
+                kept.append(term)
+        return kept
+
+    def _is_row_noun(self, term: Term, kept: list[Term]) -> bool:
+        """Whether it is what the rows are, in "how many bridges", where the table itself does not say."""
+        counted = bool(kept) and kept[-1].role in ("count", "number of") and set(term.gap) <= {"of", "the"}
+        counted = counted and self._all[self._all.index(term) - 1] is kept[-1]
+        counted = counted and {"did", "does", "do", "has"}.isdisjoint(self._words)  # else something has them
+        plural = len(term.words) == 1 and singular(term.text) != term.text
+        return (
+            counted
+            and plural
+            and self.frame.kind == _ANY_KIND
+            and bool(self.filters)
+            and self._rows.sum() > 1
+        )
+
+    def _is_idle(self, term: Term, kept: list[Term], after: Term | None, following: Term | None) -> bool:
+        """`after` is the next term of the question, and `following` the next that no filter took."""
+        leads_in, opens = after is not None and after is not following, term is self._all[0]
+        modifies = after is not None and after.role == "heading" and not after.gap
+        match term.role:
+            case "unknown" if len(term.words) == 1 and self.filters and self._rows.sum() == 1:
+                # The filters leave one row, so a verb or a noun for that row can narrow nothing.
+                did = not after and not term.gap and not {"did", "does"}.isdisjoint(self._words)
+                noun = (
+                    term.gap[-1:] == ["the"] and leads_in and after and english.QUALIFIES & set(after.gap[:1])
+                )
+                return bool(
+                    did or (noun and kept) or (english.PARTICIPLE.fullmatch(term.text) and not modifies)
+                )
+            case "heading" if leads_in and term.columns == [self.frame.title] and "and" not in term.gap:
+                return any(each.role == "heading" for each in kept)
+            case "who" | "when":
+                return (not opens and bool(kept or following)) or (
+                    term.role == "when" and leads_in and bool(following)
+                )
+            case "rows":
+                return modifies and after is following
+            case "name":
+                trails = not term.gap and (opens or (bool(kept) and kept[-1].role in ("heading", "rows")))
+                named = following and following.role in ("heading", "rows", "first", "last")
+                return bool(trails or (named and following and following.gap[:1] in (["of"], [])))
+        return term.role in ("all", "only") and self._words[0] not in english.ASKS_WHETHER
+
+    def _column(self, term: Term) -> Column:
+        """The column that a term asks for."""
+        frame = self.frame
+        if term.role == "heading":
+            filtered = [each.column for each in self.filters]
+            return only([each for each in term.columns if each not in filtered] or term.columns)
+        if term.role == "when":
+            return only([each for each in frame.columns.values() if each.sort == "date" or each.is_years])
+        if term.role == "rows" and NAME not in frame.columns and not frame.numbered:
+            return frame.columns[ID]
+        require(frame.title and frame.title.sort == "text")
+        assert frame.title is not None
+        require(term.role != "who" or frame.title.label == NAME or english.is_someone(frame.title.label))
+        return frame.title
+
+    def _columns(self, terms: list[Term]) -> list[Column]:
+        """The columns asked for. "Who is the pilot" and "the age of the dog" each ask for one."""
+        if len(terms) > 1 and terms[0].role in ("who", "when", "how much"):
+            require(terms[0].role != "when" or all(each.sort == "date" for each in terms[1].columns))
+            terms = terms[1:]
+        terms = terms[:1] + [term for term in terms[1:] if term.role != "rows"]
+        if terms[1:] and terms[-1].columns == [self.frame.title] and "and" not in terms[-1].gap:
+            terms = terms[:-1]
+        require(terms and (len(terms) == 1 or "and" in terms[-1].gap))
+        require(all(set(term.gap) <= {"and", "the", "their", "its"} for term in terms[1:]))
+        return [self._column(term) for term in terms]
+
+    def _said(self, what: str) -> str:
+        return f"{what} ({'; '.join(each.said for each in self.filters)})" if self.filters else what
+
+    def _cells(
+        self, columns: list[Column], rows: np.ndarray, said: str = "", by: Column | None = None
+    ) -> Result:
+        require(0 < len(rows) <= _MOST_VALUES)
+        answer = [column.text(row) for row in rows for column in columns]
+        shown = [*columns, *([by] if by else []), *(each.column for each in self.filters)]
+        answer = list(dict.fromkeys(answer)) if len(columns) == 1 else answer
+        return Result(answer, said and self._said(said), rows.tolist(), [each.label for each in shown])
+
+    def _figure(self, what: str, value: float) -> Result:
+        require(self._filters.is_exact())
+        return Result([plain_decimal(value)], self._said(what))
+
+    def _known(self, column: Column, rows: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that have a value in the column, and those values."""
+        rows = self._rows if rows is None else rows
+        values = numbers(self.frame, column, rows)
+        places = np.flatnonzero(rows & ~np.isnan(values))
+        require(len(places))
+        return places, values[places]
+
+    def _groups(self, column: Column) -> dict[str, np.ndarray]:
+        require(not column.is_lists)
+        places = np.flatnonzero(self._rows & ~column.blank)
+        require(len(places))
+        places = places[np.argsort(column.codes[places], kind="stable")]
+        parts = np.split(places, np.flatnonzero(np.diff(column.codes[places])) + 1)
+        return {column.text(part[0]): part for part in parts}
+
+    def _one_row(self, found: Filter, values: np.ndarray) -> int:
+        rows = np.flatnonzero(self._filters.rows(without=found) & values)
+        require(len(rows) == 1)
+        return int(rows[0])
+
+    def pick(self, asked: list[Term]) -> Result:
+        columns = self._columns(asked) if asked else [self._column(Term("name", []))]
+        require(
+            self.filters or any(term.role in ("rows", "all") for term in self._all) or "list" in self._words
+        )
+        require(not any(each.values and each.column in columns for each in self.filters))
+        require(asked or (self._words[0] == "which" and not any(each.values for each in self.filters)))
+        require(
+            all(each.sort == "number" for each in columns) or asked[:1] == [] or asked[0].role != "how much"
+        )
+        return self._cells(columns, np.flatnonzero(self._rows))
+
+    def distinct(self, counted: list[Term], asked: list[Term]) -> Result:
+        groups = self._groups(column := self._column(asked[0]))
+        if counted:
+            return self._figure(f"number of different {column.label}", len(groups))
+        return Result(list(groups), self._said(f"different {column.label}"))
+
+    def count(self, totalled: list[Term], asked: list[Term]) -> Result:
+        """Counts rows. "How many" of a column of amounts is their sum."""
+        headings = [self._column(term) for term in asked if term.role == "heading"]
+        size = int(self._rows.sum())
+        if headings and asked[0].role == "heading":
+            column = only(headings)
+            if column.sort == "number" and not column.is_years and column.label != ID:
+                places, values = self._known(column)
+                require((not english.is_rank(column.label) and self.filters) or totalled)
+                if size == 1:
+                    return self._cells([column], places)
+                require(not (np.diff(values) == 1).all())  # games 1, 2 and 3 are not six games
+                return self._figure(f"total {column.label}", FUNCTIONS["total"](values))
+            require(size == len(self._groups(column)) and (size > 1 or column is self.frame.title))
+        else:
+            require(not headings and (asked or self.filters))
+        require(size or not any(each.values for each in self.filters) or len(self.filters) > 1)
+        return self._figure("number of rows", size)
+
+    def aggregate(self, how: list[Term], asked: list[Term]) -> Result:
+        column, name = self._column(asked[0]), how[0].role
+        require(
+            column.sort == "number"
+            and not any(each.values and each.column is column for each in self.filters)
+        )
+        return self._figure(f"{name} {column.label}", FUNCTIONS[name](self._known(column)[1]))
+
+    def spread(self, asked: list[Term]) -> Result:
+        require((column := only(list({self._column(term) for term in asked}))).sort == "number")
+        return self._figure(f"range of {column.label}", float(np.ptp(self._known(column)[1])))
+
+    def _leaders(self, scores: np.ndarray, how: Term, many: list[Term]) -> np.ndarray:
+        """The places of the best scores. A tie at the edge of a top few has no one answer."""
+        order = np.argsort(scores if how.role in ("lowest", "less", "first") else -scores, kind="stable")
+        if not many:
+            return order[scores[order] == scores[order[0]]]
+        count = int(many[0].number or 0)
+        require(
+            many[0].text != "one" and len(many) == 1 and 0 < count == many[0].number and count <= len(order)
+        )
+        require(count == len(order) or scores[order[count - 1]] != scores[order[count]])
+        return order[:count]
+
+    def _measure(self, how: Term, by: list[Term]) -> Column:
+        column = self._column(by[0]) if by else only(implied(how.text, self.frame))
+        require(not english.is_rank(column.label, how.text))
+        require((column.sort == "date" or column.is_years) >= (how.text in english.IN_TIME and bool(by)))
+        require(how.text not in english.OF_AMOUNT or not (column.sort == "date" or column.is_years))
+        require(how.text not in english.OF_AGE or column in implied(how.text, self.frame))
+        return column
+
+    def extreme(self, many: list[Term], how: list[Term], more: list[Term], by: list[Term]) -> Result:
+        """The highest value of a column, or the row that "the cheapest part" means."""
+        if self._words[0] == "which":
+            require("has" in self._words)
+            return self.best(many + more, [Term("name", [])], [], how, [], by)
+        if by[0].role == "rows" or (
+            self._column(by[0]).sort == "text" and how[0].text not in english.IN_TIME
+        ):
+            return self.best(many + more, by, [], how, [], [])
+        places, values = self._known(column := self._measure(how[0], by))
+        if many or more:
+            rows = places[np.argsort(values * (1 if how[0].role == "lowest" else -1), kind="stable")]
+            require(0 < (count := int((many + more)[0].number or 0)) <= len(rows))
+        else:
+            rows, count = places[self._leaders(values, how[0], [])], 1
+        said = self._said(f"{how[0].role} {column.label}")
+        return Result([column.text(row) for row in rows[:count]], said, rows[:count].tolist(), [column.label])
+
+    def best(
+        self,
+        many: list[Term],
+        asked: list[Term],
+        more: list[Term],
+        how: list[Term],
+        of: list[Term],
+        by: list[Term],
+    ) -> Result:
+        """The row or the group with the most or the least of something."""
+        many, columns = many + more, self._columns(asked)
+        amount = how[0].text in english.OF_AMOUNT or any(term.role in ("count", "number of") for term in of)
+        of = [term for term in of if term.role in FUNCTIONS]
+        if amount and not of and (not by or by[0].role == "rows" or by[0].columns == [self.frame.title]):
+            return self.commonest(many, how, asked)
+        column = self._measure(how[0], [term for term in by if term.role == "heading"])
+        places, values = self._known(column)
+        require(len(places) > 1)
+        rows = places[self._leaders(values, how[0], many)]
+        found = self._cells(
+            columns, rows, f"{columns[0].label} with the {how[0].role} {column.label}", column
+        )
+        if of or amount:
+            name = of[0].role if of else "total"
+            groups = {
+                key: each[~np.isnan(column.values[each])] for key, each in self._groups(columns[0]).items()
+            }
+            scores = {key: FUNCTIONS[name](column.values[each]) for key, each in groups.items() if len(each)}
+            leaders = [
+                list(scores)[at] for at in self._leaders(np.array(list(scores.values())), how[0], many)
+            ]
+            if of:
+                said = f"{only(columns).label} with the {how[0].role} {name} {column.label}"
+                return Result(leaders, self._said(said))
+            require(set(leaders) <= set(found.answer))  # "the most goals" may be of a row or of a group
+        return found
+
+    def commonest(self, many: list[Term], how: list[Term], asked: list[Term]) -> Result:
+        require(how[0].text in english.OF_AMOUNT)
+        groups = self._groups(column := only(self._columns(asked)))
+        sizes = np.array(list(map(len, groups.values())))
+        leaders = [list(groups)[at] for at in self._leaders(sizes, how[0], many)]
+        require(sizes.max() > 1 and (many or len(leaders) == 1))
+        return Result(
+            leaders,
+            self._said(f"{'least' if how[0].role in ('lowest', 'less') else 'most'} common {column.label}"),
+        )
+
+    def _in_order(self, rows: np.ndarray) -> np.ndarray:
+        """The rows as the table lists them, unless "first" may mean something else: the earliest, or the best."""
+        frame = self.frame
+        require(frame.places.all() and not frame.has_versions)
+        order = np.argsort(frame.places, kind="stable")
+        if english.OF_LISTING.isdisjoint(self._words):
+            for column in frame.columns.values():
+                if column.sort == "date" or column.is_years:
+                    times = column.values[order]
+                    require((np.diff(times[~np.isnan(times)]) >= 0).all())
+        return order[rows[order]]
+
+    def end(self, asked: list[Term], how: list[Term], more: list[Term]) -> Result:
+        columns = self._columns(asked + more)
+        require(not any(each.values and each.column in columns for each in self.filters))
+        require(not english.is_rank(columns[0].label))
+        rows = self._in_order(self._rows)
+        require(len(rows) > 1)
+        return self._cells(
+            columns, rows[:1] if how[0].role == "first" else rows[-1:], f"{how[0].role} {columns[0].label}"
+        )
+
+    def neighbour(self, asked: list[Term]) -> Result:
+        require(len(self.filters) == 1 and len((named := self.filters[0]).values) == 1)
+        ways = {term.role for term in asked if term.role in ("after", "before")}
+        asked = [term for term in asked if term.role in ("heading", "rows", "when")]
+        require(len(ways) == 1)
+        columns = self._columns(asked) if asked else [named.column]
+        rows = self._in_order(self._current).tolist()
+        at = rows.index(self._one_row(named, named.rows)) + (1 if "after" in ways else -1)
+        require(0 <= at < len(rows))
+        found = self._cells(columns, np.array([rows[at]]))
+        found.said = f"{columns[0].label} in the row {ways.pop()} {named.said}"
+        return found
+
+    def _pair(self, column: Column) -> tuple[Filter, list[int], list[float]]:
+        """The two rows that are set against each other, and their values."""
+        pairs = [each for each in self.filters if len(each.values) == 2]
+        require(len(pairs) == 1)
+        rows = [self._one_row(pairs[0], values) for values in pairs[0].values]
+        require(len(self._known(column)[0]) == 2)
+        return pairs[0], rows, [float(column.values[row]) for row in rows]
+
+    def difference(self, by: list[Term]) -> Result:
+        require((column := self._column(by[0])).sort == "number")
+        _, rows, (one, other) = self._pair(column)
+        found = self._figure(f"difference in {column.label}", abs(one - other))
+        return Result(found.answer, found.said, rows, [column.label])
+
+    def either(self, how: list[Term], by: list[Term]) -> Result:
+        pair, rows, values = self._pair(column := self._measure(how[0], by))
+        require(values[0] != values[1])
+        row = rows[int(self._leaders(np.array(values), how[0], [])[0])]
+        return Result(
+            [pair.column.text(row)], self._said(f"{how[0].text} {column.label}"), rows, [column.label]
+        )
+
+    def relative(self, counted: list[Term], asked: list[Term], how: list[Term], by: list[Term]) -> Result:
+        """The rows with more, less or as much of something as a named row."""
+        require(len(self.filters) == 1 and len((named := self.filters[0]).values) == 1)
+        row = self._one_row(named, named.rows)
+        if how[0].role == "same":
+            column = self._column(by[0])
+            rows = self._current & (column.codes == column.codes[row]) & ~named.rows
+        else:
+            values = numbers(self.frame, column := self._measure(how[0], by), self._current)
+            rows = self._current & SIGNS[">" if how[0].role == "more" else "<"](values, values[row])
+        what = f"with {how[0].text} {column.label} {'as' if how[0].role == 'same' else 'than'} {named.said}"
+        if counted:
+            require(all(each.sort == "text" for term in asked for each in term.columns))
+            return Result([str(rows.sum())], f"number of rows {what}")
+        headings = [term for term in asked if term.role != "who"]
+        found = self._cells(
+            self._columns(headings) if headings else [named.column], np.flatnonzero(rows), by=column
+        )
+        found.said = f"rows {what}"
+        return found
+
+    def grouped(self, how: list[Term], of: list[Term], by: list[Term]) -> Result:
+        groups = self._groups(column := self._column(by[0]))
+        if how[0].role in FUNCTIONS:
+            require(of and (measured := self._column(of[0])).sort == "number")
+            known = set(self._known(measured)[0].tolist())
+            kept = {key: [row for row in rows if row in known] for key, rows in groups.items()}
+            scores = {
+                key: FUNCTIONS[how[0].role](measured.values[rows]) for key, rows in kept.items() if rows
+            }
+            what = f"{how[0].role} {measured.label}"
+        else:
+            require(all(term.role == "rows" for term in of))
+            scores, what = {key: len(rows) for key, rows in groups.items()}, "count"
+        answer = [text for key, score in scores.items() for text in (key, written(score))]
+        return Result(answer, self._said(f"{what} by {column.label}"), paired=True)
+
+    def _truth(self, holds: object, what: str, rows: list[int]) -> Result:
+        return Result(
+            ["true" if holds else "false"], what, rows, [each.column.label for each in self.filters]
+        )
+
+    def exists(self, asked: list[Term]) -> Result:
+        require(self.filters and self._filters.is_exact() and not self._filters.bound)
+        require(all(term.role == "rows" or term.columns == [self.frame.title] for term in asked))
+        require(all(len(each.values) < 2 for each in self.filters))
+        some = not {"there", "any"}.isdisjoint(self._words)
+        require(some or (len(self.filters) > 1 and (self._current & self.filters[0].rows).sum() == 1))
+        shown = self._rows if some else self._current & self.filters[0].rows
+        return self._truth(self._rows.any(), self._said("any row"), np.flatnonzero(shown)[:1].tolist())
+
+    def every(self, asked: list[Term]) -> Result:
+        require(len(self.filters) == 1 and self._filters.is_exact() and not self._filters.bound)
+        return self._truth(np.array_equal(self._rows, self._current), self._said("every row"), [])
+
+    def passes(self, how: list[Term], asked: list[Term]) -> Result:
+        require(self._filters.bound)
+        assert self._filters.bound is not None
+        (sign, bound), figure = self._filters.bound, self.aggregate(how, asked)
+        said = f"{figure.said} is {figure.answer[0]}; {sign} {written(bound)}"
+        return self._truth(SIGNS[sign](float(figure.answer[0]), bound), said, [])
+
+
+_ASKED = "[HRNWT]+"
+_SHAPES: list[tuple[str, Callable[..., Result]]] = [
+    ("(Q?[HRNWT]*)", Solver.pick),
+    ("S?(C?)D+(H)R?", Solver.distinct),
+    ("(S?)C(?:S?)([HR]?R?)S?", Solver.count),
+    ("Q?([SA])C?(H)R?", Solver.aggregate),
+    ("(H)(S)", lambda solver, asked, how: solver.aggregate(how, asked)),
+    ("(?:g|gXX|Gb?XX)(H)R?", Solver.spread),
+    ("(9?)([XP])(9?)C?([HR])R?", Solver.extreme),
+    (f"(9?)({_ASKED})(9?)(X)([SAC]*)([HR]?)R?", Solver.best),
+    ("P?(9?)(X)F(H)R?", Solver.commonest),
+    ("()(H)R?(X)F", lambda solver, many, asked, how: solver.commonest(many, how, asked)),
+    ("([HRNWT]?)(O)([HRN]?)", Solver.end),
+    ("([HRWT]?B[HR]?B?)", Solver.neighbour),
+    ("Gb?C?(H)b?", Solver.difference),
+    ("[HRW]?(M)C?(H?)", Solver.either),
+    ("(C?)x?([HRW]?)([ME])C?(H)t?", Solver.relative),
+    ("([SACX])([HR]?)R?e(H)", Solver.grouped),
+]
+_WHETHER: list[tuple[str, Callable[..., Result]]] = [
+    ("([HR]?)", Solver.exists),
+    ("a(R?)", Solver.every),
+    ("([SAX])(H)R?", Solver.passes),
+]
