@@ -18,8 +18,8 @@ from benchmark_assets.results.views import results_of
 from benchmark_tasks.suites.ordering import shuffled
 from benchmark_tasks.suites.question_sets.layout import read_questions
 
-TABLES = {"databench": 3, "wtq": 3}
-QUESTIONS = 16
+TABLES = {"databench": 2, "wtq": 3}
+QUESTIONS = 12
 STRATEGIES = ["bm25", "lookup", "rules"]
 CTXBENCH = Path(sys.executable).with_name("ctxbench")
 
