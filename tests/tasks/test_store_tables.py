@@ -7,6 +7,9 @@ from contextlib import closing
 from benchmark_tasks.data.files import write_by_content
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.sql.tables import schema_of, write_sqlite
+from benchmark_tasks.suites.folder import SuiteFolder
+from benchmark_tasks.suites.question_sets.suite import TableQuestions
+from benchmark_tasks.suites.series.suite import SeriesSuite
 from tasks.feeds import build
 
 PLANTS = """Plant ID,Plant Name,Capacity (MW),Opened,Notes,Score,Score,Parent ID
@@ -72,3 +75,24 @@ def test_records_from_no_table_get_one_for_each_kind(tmp_path):
     assert selected(store, file, joined) == [("Quay", 1.5, "1, 2")]
     assert selected(store, file, "select date, mm from reading") == [("2024-01-02", 1.5)]
     assert [len(each.foreign_keys) for each in schema_of(store).tables] == [0, 0, 1]
+
+
+def test_a_heading_that_is_respelt_is_so_in_the_next_store(tmp_path):
+    stores(tmp_path, PLANTS)
+    [store] = stores(tmp_path, PLANTS.replace("Opened", "OPENED"))
+    assert schema_of(store).tables[0].columns[3].heading == "OPENED"
+
+
+def test_a_question_sets_store_and_a_series_keep_their_headings(tmp_path):
+    (tmp_path / "rain.csv").write_text("Rain (mm),Day\n1.5,2024-01-01\n2,2024-01-02\n")
+    asked = {"id": "a", "question": "Rain?", "answers": ["2"], "data": "rain.csv"}
+    (file := tmp_path / "questions.jsonl").write_text(json.dumps(asked))
+    (tasks := tmp_path / "tasks.csv").write_text("question,answer\nRain?,2\n")
+    series = SeriesSuite(kind="series", data=tmp_path / "rain.csv", tasks=tasks)
+    for suite in (TableQuestions(kind="records", data=file), series):
+        folder = SuiteFolder(tmp_path / suite.kind)
+        folder.capture(suite)
+        folder.promote(suite)
+        store = folder.store(folder.build(suite, seed=0).stores[0])
+        rows = selected(store, tmp_path / "t.sqlite", "select *, `Rain (mm)` from rain")
+        assert (store.size, rows) == (2, [(1.5, "2024-01-01", 1.5), (2, "2024-01-02", 2)])
