@@ -31,7 +31,8 @@ def main() -> None:
         with TemporaryDirectory() as name:
             folder = Path(name)
             file = write_csv(folder / f"{data}.csv", TABLES[data](seed=seed)) if data in TABLES else data
-            (store,), tasks = build(folder / "home", file, seed, **settings)
+            (*_, store), tasks = build(folder / "home", file, seed, **settings)
+            tasks = [task for task in tasks if not task.store]  # the others are asked of the unpadded table
             for strategy in ("lookup", "bm25"):
                 for outcome in outcomes(strategy, store, tasks, folder):
                     found[file.name, outcome.task.wording, strategy].append(outcome)

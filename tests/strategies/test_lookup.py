@@ -156,19 +156,21 @@ def test_tells_near_names_apart(tmp_path: Path, question: str, expected: str) ->
     assert ids(opened("lookup", tmp_path, places(*names.split("; "))), question) == expected
 
 
-def test_gives_a_few_equal_matches_but_not_many(tmp_path: Path) -> None:
+def test_gives_a_few_equal_matches_and_says_how_many_more_there_are(tmp_path: Path) -> None:
     names = [f"Harbour Pier {number}" for number in range(30)] + ["Town Hall East", "Town Hall West"]
     strategy = opened("lookup", tmp_path, places(*names))
     assert set(ids(strategy, "Where is Town Hall?").split()) == {"place:30", "place:31"}
-    assert strategy.select(Query("Where is Harbour Pier?", 1200)).text == ""
+    assert strategy.select(Query("Where is Harbour Pier?", 100)).text.endswith(
+        " of 30 matching rows are shown.)"
+    )
 
 
 def test_the_context_is_the_records_lines_within_the_limit(shop: Strategy) -> None:
     by_id = {record.id: record.text for record in RECORDS}
     question, first = "Who supplies the tape measure?", count_tokens(by_id["part:20"] + "\n")
     assert shop.select(Query(question, 1200)).text == f"{by_id['part:20']}\n{by_id['supplier:5']}"
-    assert shop.select(Query(question, first)).text == by_id["part:20"]
-    assert shop.select(Query(question, first - 1)).text == ""
+    cut = shop.select(Query(question, first))
+    assert "name: Tape Measure" in cut.text and "[…]" in cut.text and count_tokens(cut.text) <= first
     assert shop.select(Query(question, 2)).text == ""
 
 

@@ -41,7 +41,7 @@ def lookup(tmp_path_factory):
         ("Is there a brass band?", []),
         ("Was there a brass band on 9 April 2025?", ["item:0"]),
         ('Where does it say "rotten steam piles"?', []),
-        ('Who wrote "oak" NEAR(* OR "text:^"?', []),
+        ('Who wrote "oak" NEAR(* OR "text:^"?', ["item:1", "item:2"]),
         ("What came out on March 4, 2025?", ["item:1", "item:2"]),
         ("Which items are new since April 15, 2025?", ["item:3"]),
         ("Which events are on 7 June 2025?", ["event:1"]),

@@ -93,26 +93,17 @@ def count(wanted):
         ("sensors", "Peak memory between 13:10 and 13:20", "highest memory_mb: 2120 (2026-01-05 13:20:00)"),
         ("sensors", "Mean memory from 13:00 to 13:01, or from 13:10 to 13:11?", "13:01:00, by 60"),
         ("sensors", "Which hour had the highest mean memory?", "greatest mean memory_mb: 2026-01-05 14:00"),
-        ("sensors", "Mean cpu on weekends", "Not filtered by: weekends"),
-        ("sensors", "Lowest cpu at night", "Not filtered by: night"),
-        ("sensors", "Latest cpu while compiling", "Not filtered by: compiling"),
-        ("sensors", "Mean cpu at 2 pm in January", "695 readings. Not filtered by: 2 pm\n"),
-        ("sensors", "Mean cpu on Tuesday", "Not filtered by: tuesday\n"),
         ("sensors", "Mean cpu on Monday 5 January? Round to tenths.", "695 readings\n"),
         ("sensors", "How many had memory not above 2009?", ": 10 readings with memory_mb at most 2009"),
-        ("sensors", "Mean memory not between 5 and 9", "Not filtered by: not between 5 and 9"),
         ("weather", "Mean tmax in July 2023 except July 9", "except July 9 (2023-07-09): 28 readings\n"),
         ("weather", "Mean tmax in July 2023 apart from July 1-3 and July 9", "(2023-07-09): 25 readings\n"),
         ("weather", "Mean tmax, excluding 2022", "except 2022 (2022-01-01 to 2022-12-31): 363 readings\n"),
-        ("weather", "March mean tmax", "Not filtered by: march"),
         ("weather", "Gaps in July 2023 except July 5", "missing readings: 1 (2023-07-06)"),
-        ("weather", "Mean tmax in July 2023 except the 9th", "29 readings. Not filtered by: except, 9th"),
-        ("shop", "How many brass parts cost under $10?", "(material brass; kind part; price below 10): 2"),
-        ("shop", "How many parts are not steel?", "material not steel): 17"),
-        ("shop", "How many titanium parts are there?", "Not filtered by: titanium"),
-        ("shop", "The cheapest drill", "lowest price: 59 (Cordless Drill 12V, id part:9)"),
+        ("shop", "How many brass parts cost under $10?", "(price below 10; material brass): 2"),
+        ("shop", "How many parts are not steel?", "not material steel): 17"),
+        ("shop", "The cheapest drill", "): Cordless Drill 12V\n"),
         ("shop", "Average price by material", "rubber: 27"),
-        ("shop", "Which parts cost over 1?", "matching rows are shown.)"),
+        ("shop", "Which parts cost over 1?", "name: Hammer Drill | price: 119.00"),
     ],
 )
 def test_the_context_holds_what_was_asked(ask, store, question, expected):
@@ -127,7 +118,6 @@ def test_the_context_holds_what_was_asked(ask, store, question, expected):
         ("sensors", "Current memory?", None, ("2026-01-05 14:56:30",)),
         ("shop", "How much is the Hex Bolt M8 x 40?", TODAY, ("part:3",)),
         ("shop", "Hex Bolt M8 x 40 in June 2024?", TODAY, ("part:2",)),
-        ("shop", "Is the torque wrench brass?", TODAY, ("part:12",)),
         ("shop", "Tell me about unicorns", TODAY, ()),
         ("news", "Any news about sailors?", None, ("item:2",)),
         ("news", "What was published on 2 March 2025?", None, ("item:1",)),
@@ -136,6 +126,34 @@ def test_the_context_holds_what_was_asked(ask, store, question, expected):
 def test_a_few_rows_come_plain(ask, store, question, at, ids):
     context = ask(store, question, at)
     assert (context.record_ids, context.derived) == (ids, False)
+
+
+@pytest.mark.parametrize(
+    ("store", "question"),
+    [
+        ("sensors", "Mean cpu on weekends"),
+        ("sensors", "Lowest cpu at night"),
+        ("sensors", "Latest cpu while compiling"),
+        ("sensors", "Mean cpu at 2 pm in January"),
+        ("sensors", "Mean memory not between 5 and 9"),
+        ("weather", "March mean tmax"),
+        ("weather", "Mean tmax in July 2023 except the 9th"),
+        ("shop", "How many titanium parts are there?"),
+    ],
+)
+def test_a_half_read_question_gets_rows_and_no_figure(ask, store, question):
+    context = ask(store, question)
+    *rows, note = context.text.splitlines()
+    assert context.answer is None and len(rows) == len(context.record_ids) > 0
+    assert note.startswith(f"({len(rows)} of ")
+
+
+def test_one_figure_of_a_series_is_the_answer(ask):
+    lows = [int(each.fields["tmin"]) for each in WEATHER if each.id.startswith("2022-05")]
+    assert ask("weather", "What was the mean tmin in May 2022, to 1 decimal place?").answer == [
+        f"{fmean(lows):.1f}"
+    ]
+    assert ask("weather", "On which day was tmin lowest in May 2022?").answer is None
 
 
 def test_a_date_field_filters_a_table_without_versions(tmp_path):

@@ -89,7 +89,7 @@ def test_a_year_finds_its_row_and_nothing_found_is_an_empty_text(ask, strategy):
 
 def test_rules_sums_and_filters_typed_values_and_leaves_out_the_total(ask):
     text = 'name,price,sold\nBolt,"$1,200.50",4 Mar 2025\nNut,$3,5 Apr 2025\nTotal,"$1,203.50",\n'
-    assert "(all): 2\ntotal price: 1203.5\n" in ask("rules", text, "What is the sum of the prices?").text
+    assert ask("rules", text, "What is the sum of the prices?").text == "total price: 1203.5"
     assert ask("rules", text, "Which have a price over 100?").record_ids == ("item:1",)
     assert ask("rules", text, "Which were sold in April 2025?").record_ids == ("item:2",)
 

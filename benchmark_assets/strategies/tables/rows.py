@@ -5,14 +5,14 @@ from itertools import chain
 
 from benchmark_assets.strategies.protocol import Context
 from benchmark_assets.strategies.text.fitting import CUT, clip, cost, fitting
-from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.record import UNDATED, Record
 
 _LONGEST_CELL = 60  # tokens, in a row that is cut
 
 
 def _cells(record: Record) -> dict[str, str]:
     links = {label: ", ".join(ids) or "none" for label, ids in record.refs.items()}
-    return links | dict(record.fields) | ({"updated": record.updated} if record.dated else {})
+    return links | dict(record.fields) | ({"updated": record.updated} if record.updated != UNDATED else {})
 
 
 def _narrowed(record: Record, labels: Sequence[str], longest: int) -> str:

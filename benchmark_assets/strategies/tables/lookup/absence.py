@@ -12,8 +12,9 @@ def is_across_rows(question: Question, search: CellSearch) -> bool:
     """Whether it counts, ranks, compares or rules out, so that rows which it does not name bear on it."""
     said = [word.text for word in question.words if not (word.capital or word.quoted)]
     return any(
-        (word in ACROSS_ROWS and word not in search.headings) or (word.endswith("est") and before == "the")
-        for before, word in zip(["", *said], said, strict=False)
+        (word in ACROSS_ROWS and word not in search.headings)
+        or (word.endswith("est") and "the" in said[max(0, at - 2) : at])
+        for at, word in enumerate(said)
     )
 
 
@@ -29,7 +30,11 @@ def _names(question: Question, held: set[str]) -> Iterator[list[Word]]:
     for word in (*question.words, None):
         inside = word is not None and (word.role is not Role.FRAME or word.quoted or word.period is not None)
         inside = inside or bool(run and word and word.capital)
-        if word is None or (word.pause and not word.quoted) or not (inside or word.text in MINOR):
+        if (
+            word is None
+            or (word.pause and not (word.quoted or word.period))
+            or not (inside or word.text in MINOR)
+        ):
             run = [each for each in run if not _is_ordinary(each, held)]
             if len(run) > 2 or any(each.role is Role.BOUND or each.period for each in run):
                 yield run

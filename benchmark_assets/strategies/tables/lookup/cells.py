@@ -23,7 +23,7 @@ _AS_GOOD = 0.9
 
 
 class Scored(NamedTuple):
-    """A row, what each word of the question gains from it, and the places that give one of its cells whole."""
+    """A row, what each word of the question gains from it, and the words that give a whole cell."""
 
     record: Record
     gains: dict[int, float]
@@ -49,7 +49,7 @@ class CellSearch:
         self.said = tokens(question)[:_MOST_WORDS]
         self._words = tuple(map(singular, self.said))
         self._postings: dict[int, list[int]] = {}
-        self.examined = 0
+        self.kinds, self.examined = index.schema.kinds, 0
 
     @cached_property
     def headings(self) -> dict[str, list[int]]:
@@ -155,7 +155,7 @@ class CellSearch:
         for at, label in self._bounds_met(record):
             gains[at] = _COMPARED
             labels.append(label)
-        if record.kind in self.headings and len(self._index.schema.kinds) > 1:
+        if record.kind in self.headings and len(self.kinds) > 1:
             gains |= dict.fromkeys(self.headings[record.kind], _COMPARED)
         return Scored(record, gains, frozenset(whole), tuple(labels), headed)
 

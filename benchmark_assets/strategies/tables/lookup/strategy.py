@@ -53,7 +53,9 @@ class _Rows(NamedTuple):
 
 def _context(rows: _Rows, search: CellSearch, query: Query, examined: int) -> Context:
     def wanted() -> list[str]:
-        return list(dict.fromkeys([*search.headings, *rows.labels])) if search.headings else []
+        labels = {label for record in rows.records[:1] for label in (*record.fields, *record.refs)}
+        asked = [label for label in search.headings if label not in search.kinds or label in labels]
+        return list(dict.fromkeys([*asked, *rows.labels])) if asked else []
 
     context = fitted_rows(rows.records, query.token_limit, wanted, rows.total, rows.what)
     return replace(context, examined=examined + search.examined + len(rows.records))

@@ -178,6 +178,7 @@ def read(query: Query, table: Table) -> Intent:
     now = datetime.combine(day, time(23, 59, 59))
     if not table.daily and day == table.last.date():
         now = table.last
+    text = english.ROUNDING.sub("", text)
     asked = Intent(text, now)
     text = asked.text = spelled_out(text)
 

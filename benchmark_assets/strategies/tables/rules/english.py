@@ -177,6 +177,9 @@ OF_AGE = word_set("oldest youngest older younger")
 IN_TIME = frozenset(("latest", "newest", "most recent", "earliest", "later", "earlier"))
 # A closing sentence on the form of the answer.
 ANSWER_FORM = re.compile(r"(?<=[.?!] )(?:please )?(?:answer|reply|respond) (?:with|in|as)\b[^.?]*\.?$")
+ROUNDING = re.compile(
+    r",? ?(?:\b(?:rounded|round|to) )*\b(\d|one|two|three|four) (?:decimal places?|decimals?)\b\.?"
+)
 _RANK = re.compile(r"rank|place|pos(?:ition)?(?:\b|_)|seed|finish|standing|peak")
 _SOMEONE = re.compile(r"(?:name|er|or|ist|ant|ent|ee|ete|man|person|team)s?$")
 

@@ -1,14 +1,17 @@
 """Aggregates over all of a question's matches, one a line."""
 
 from collections.abc import Callable, Iterator
+from decimal import ROUND_HALF_UP, Context, Decimal
 from itertools import islice, product
 from math import ceil, fsum
 
 import numpy as np
 
 from benchmark_assets.strategies.tables.columns import written
+from benchmark_assets.strategies.tables.rules.english import ROUNDING
 from benchmark_assets.strategies.tables.rules.matching import Matches
 from benchmark_assets.strategies.tables.rules.table import Table, seconds
+from benchmark_assets.strategies.text.english import NUMBERS
 
 FUNCTIONS: dict[str, Callable[[np.ndarray], float]] = {
     "highest": lambda values: float(values.max()),
@@ -21,6 +24,15 @@ _MOST_LISTED = 5
 _MOST_GROUPS = 24
 _UNEVEN = 28 * 86_400  # months and years differ in length, so a missing one has no exact time
 _UNITS = {"hour": "h", "day": "D", "month": "M", "year": "Y"}
+
+
+def plain_decimal(value: float, question: str = "") -> str:
+    """A figure as an answer, rounded if the question says to how many places."""
+    exact = Decimal(f"{value + 0.0:.14g}")
+    if asked := ROUNDING.search(question.lower()):
+        unit = Decimal(1).scaleb(-int(NUMBERS.get(asked[1], asked[1])))
+        exact = exact.quantize(unit, ROUND_HALF_UP, Context(prec=400))
+    return f"{exact:f}"
 
 
 def _listed(items: Iterator[str], count: int) -> str:

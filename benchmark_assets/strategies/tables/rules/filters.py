@@ -45,10 +45,6 @@ def numbers(frame: Frame, column: Column, rows: np.ndarray) -> np.ndarray:
     return column.values
 
 
-def plain_decimal(value: float) -> str:
-    return np.format_float_positional(float(f"{value:.14g}") + 0.0, trim="-")
-
-
 def only(columns: list[Column]) -> Column:
     require(len(columns) == 1)
     return columns[0]
@@ -246,7 +242,8 @@ class Filters:
             require(
                 all(len(each.keys[code]) < _LONGEST_NAME for each in columns for code in term.cells[each])
             )
-            require(all(len(codes) == 1 for each, codes in term.cells.items() if each is frame.title))
+            alike = any(len(codes) > 1 for each, codes in term.cells.items() if each is frame.title)
+            require(not alike or self._at(at - 1, "highest", "lowest"))
         if len(columns) > 1:
             spoken = {column for each in self._all for column in each.columns}
             same = all(

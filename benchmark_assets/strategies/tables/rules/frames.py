@@ -18,7 +18,7 @@ from benchmark_assets.strategies.tables.rules.table import replaced_at, seconds,
 from benchmark_assets.strategies.tables.wording import tokens
 from benchmark_assets.strategies.text.dates import ISO_DAY
 from benchmark_assets.strategies.text.words import singular
-from benchmark_tasks.data.record import FOOTER, Record, Store
+from benchmark_tasks.data.record import FOOTER, UNDATED, Record, Store
 from benchmark_tasks.data.sql.tables import schema_of
 from benchmark_tasks.data.values import MISSING
 
@@ -40,7 +40,7 @@ def _cells(record: Record) -> Iterator[tuple[str, Cell]]:
     if record.name != f"{record.kind} {key}":
         yield NAME, (record.name, record.name, False)
     yield ID, (key, key, False)
-    if record.dated:
+    if record.updated != UNDATED:
         yield UPDATED, (record.updated, record.updated, False)
     for label, cell in record.fields.items():
         readings = record.ambiguous.get(label, "")
@@ -79,8 +79,6 @@ def _described(cells: list[Cell], codes: np.ndarray) -> tuple[dict[str, object],
         "keys": [text if text.isdecimal() else key_of(tokens(text)) for text, _, _ in cells],
         "blank": [at for at, value in enumerate(values) if not value],
         "unclear": [at for at, cell in enumerate(cells) if cell[2]],
-        "flag": {"yes", "no"} >= set(filter(None, values)) != set(),
-        "yes": [at for at, value in enumerate(values) if value == "yes"],
     }
     return about, numbers
 
@@ -136,8 +134,7 @@ class Column:
         self.headings = list({label, about["heading"]} - {NAME})
         self.texts: list[str] = about["texts"]
         self.keys: list[str] = about["keys"]
-        self.flag: bool = about["flag"]
-        self.yes, self.unclear, self.blank = (self.among(about[key]) for key in ("yes", "unclear", "blank"))
+        self.unclear, self.blank = self.among(about["unclear"]), self.among(about["blank"])
 
     def among(self, codes: list[int]) -> np.ndarray:
         chosen = np.zeros(len(self.texts), bool)
@@ -158,6 +155,16 @@ class Column:
         """The codes of the cells that hold these words in a row."""
         spaced = f" {key} "
         return [code for code, own in enumerate(self.keys) if key in own and spaced in f" {own} "]
+
+    def by(self, unit: str) -> "Column":
+        """A column of dates as their years or months."""
+        known = ~np.isnan(self.values)
+        times = self.values[known].astype("int64").astype("datetime64[s]")
+        units, places = np.unique(times.astype(f"datetime64[{unit[0].upper()}]"), return_inverse=True)
+        codes, texts = np.zeros(len(known), np.int32), ["", *map(str, units)]
+        codes[known] = places + 1
+        about = {"sort": "text", "heading": unit, "texts": texts, "keys": texts, "blank": [0], "unclear": []}
+        return Column(unit, about, codes, np.full(len(texts), np.nan))
 
     @cached_property
     def is_years(self) -> bool:

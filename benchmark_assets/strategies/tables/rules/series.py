@@ -11,7 +11,7 @@ from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_assets.strategies.tables.rows import fitted_rows
 from benchmark_assets.strategies.tables.rules import english, figures
 from benchmark_assets.strategies.tables.rules.asked import Intent, read
-from benchmark_assets.strategies.tables.rules.filters import plain_decimal
+from benchmark_assets.strategies.tables.rules.figures import plain_decimal
 from benchmark_assets.strategies.tables.rules.matching import Matches, matches, within
 from benchmark_assets.strategies.tables.rules.table import Table, seconds
 from benchmark_assets.strategies.tables.rules.times import Span
@@ -121,7 +121,7 @@ class Series:
                 lines += [self._heading(found), *self._figures(asked, found), *self._nearest(found)]
         return lines
 
-    def _answer(self, asked: Intent, parts: list[Matches]) -> list[str] | None:
+    def _answer(self, asked: Intent, parts: list[Matches], question: str) -> list[str] | None:
         """The answer, where one figure of one field over one period is all that is asked for."""
         table, places = self._table, parts[0].places
         keys = [key for key in asked.fields if key in table.numeric]
@@ -134,7 +134,7 @@ class Series:
         if asked.comparisons or table.doubt(keys[0], places) or not _ASKS_FOR_A_VALUE.match(asked.text):
             return None
         if asked.figures and asked.figures[0] in figures.FUNCTIONS and len(values):
-            return [plain_decimal(figures.FUNCTIONS[asked.figures[0]](values))]
+            return [plain_decimal(figures.FUNCTIONS[asked.figures[0]](values), question)]
         return [plain_decimal(values[0])] if not asked.figures and len(places) == len(values) == 1 else None
 
     def _readings(self, asked: Intent, query: Query) -> Context:
@@ -168,7 +168,7 @@ class Series:
         if lines and answered and total > _FEW:
             places = []
         context = _fitted(lines, places[:_MOST_ROWS], total, table, query.token_limit)
-        return replace(context, answer=self._answer(asked, parts)), True
+        return replace(context, answer=self._answer(asked, parts, query.question)), True
 
 
 def _fitted(worked_out: list[str], places: list[int], total: int, table: Table, limit: int) -> Context:

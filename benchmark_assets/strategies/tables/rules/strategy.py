@@ -10,8 +10,9 @@ from benchmark_assets.strategies.tables.lookup.strategy import Lookup
 from benchmark_assets.strategies.tables.rows import fitted_rows
 from benchmark_assets.strategies.tables.rules.filters import TwoReadingsError
 from benchmark_assets.strategies.tables.rules.frames import Frame, read_frames, write_frames
+from benchmark_assets.strategies.tables.rules.reading import Result
 from benchmark_assets.strategies.tables.rules.series import Series
-from benchmark_assets.strategies.tables.rules.shapes import Result, Solver
+from benchmark_assets.strategies.tables.rules.shapes import Solver
 from benchmark_assets.strategies.tables.rules.table import Table, is_series, write
 from benchmark_assets.strategies.tables.rules.terms import NotUnderstoodError
 from benchmark_assets.strategies.tables.wording import heading_spans, tokens
@@ -23,7 +24,7 @@ _MOST_SHOWN = 200
 
 
 class Rules(Strategy):
-    """Filters, counts, ranks and compares by rule, with no model. `lookup` finds the rows for what is left."""
+    """Filters, counts, ranks and compares by rule, with no model. `lookup` finds rows for the rest."""
 
     def prepare(self, store: Store, folder: Path) -> None:
         if is_series(store):

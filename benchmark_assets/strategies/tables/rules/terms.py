@@ -8,7 +8,7 @@ from datetime import datetime
 import numpy as np
 
 from benchmark_assets.strategies.tables.rules import english
-from benchmark_assets.strategies.tables.rules.frames import ID, NAME, Column, Frame, key_of
+from benchmark_assets.strategies.tables.rules.frames import ID, NAME, UPDATED, Column, Frame, key_of
 from benchmark_assets.strategies.tables.rules.table import time_at
 from benchmark_assets.strategies.tables.rules.times import Span, spans
 from benchmark_assets.strategies.tables.wording import (
@@ -25,6 +25,7 @@ from benchmark_assets.strategies.text.english import GRAMMAR, word_set
 
 _MOST_WORDS = 60
 _LONGEST_CELL = 24
+_GROUPS = word_set("each every per by")
 _OPENS_A_SPAN = word_set("before after since until till between from prior")
 
 
@@ -98,6 +99,19 @@ def _parts_of_headings(said: list[str], frame: Frame) -> Found:
                 yield first, end, Term("heading", said[first:end], columns, in_part=True)
 
 
+def _calendar(said: list[str], frame: Frame) -> Found:
+    """Reads "year" or "month" as that part of the table's dates, where no other column is called so."""
+    dates = [each for each in frame.columns.values() if each.sort == "date"]
+    dates = [each for each in dates if each.label != UPDATED] or dates
+    others = {
+        word for each in frame.columns.values() if each not in dates for word in heading_roots(each.label)
+    }
+    if len(dates) == 1 and not (dates[0].unclear | (np.isnan(dates[0].values) & ~dates[0].blank)).any():
+        for at, word in enumerate(said):
+            if word in ("year", "month") and word not in others and said[at - 1] in _GROUPS:
+                yield at, at + 1, Term("heading", [word], [dates[0].by(word)])
+
+
 def _cells(said: list[str], frame: Frame) -> Found:
     for first in range(len(said)):
         for end in range(first + 1, min(first + _LONGEST_CELL, len(said)) + 1):
@@ -166,9 +180,10 @@ def _claimed(said: list[str], found: list[tuple[int, int, Term]]) -> dict[int, t
 
 
 def _unknown(term: Term, before: Term | None, frame: Frame) -> Term:
-    """Words that are no whole cell may be part of some, as a surname is. Not so the noun that is asked for."""
+    """Words that are no whole cell may be part of some, as a surname is. The noun asked for is not."""
     key = key_of(term.words)
     asked = before is None or (before.role not in ("heading", "or") and set(term.gap) <= {"of", "the"})
+    asked = asked and not (before and any(before.text in called for called in english.CALLED.values()))
     if len(key) > 2 and not asked and not english.PARTICIPLE.fullmatch(key):
         cells = {each: each.holding(key) for each in frame.columns.values() if each.sort != "number"}
         if cells := {column: codes for column, codes in cells.items() if codes}:
@@ -178,12 +193,12 @@ def _unknown(term: Term, before: Term | None, frame: Frame) -> Term:
 
 def terms_of(question: str, frame: Frame, now: datetime) -> list[Term]:
     text = spelled_out(" ".join(levelled(question).split()))
-    text = english.ANSWER_FORM.sub("", text).replace("(s)", "")
+    text = english.ANSWER_FORM.sub("", english.ROUNDING.sub("", text).strip()).replace("(s)", "")
     matches = list(TOKEN.finditer(text))
     if not 0 < len(matches) <= _MOST_WORDS:
         raise NotUnderstoodError
     said = [spelt(match[0]) for match in matches]
-    found = [*_headings(said, frame), *_cells(said, frame)]
+    found = [*_calendar(said, frame), *_headings(said, frame), *_cells(said, frame)]
     found += [*_times(text, [match.start() for match in matches], said, frame, now), *_operators(said)]
     kept = _claimed(said, [*found, *_parts_of_headings(said, frame)])
     terms: list[Term] = []
