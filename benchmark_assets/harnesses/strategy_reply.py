@@ -8,8 +8,8 @@ from decimal import Decimal
 
 from benchmark_assets.strategies.protocol import Context
 from benchmark_tasks.data.record import FOOTER, Record, Store
+from benchmark_tasks.data.sql.identify import record_ids
 from benchmark_tasks.data.values import number_readings, without_unit
-from benchmark_tasks.suites.records.query_answers import record_ids
 
 _PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")
 # SQLite has no truth values, and gives 1 and 0.

@@ -17,10 +17,11 @@ from pathlib import Path
 
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.labels import one_line
 from benchmark_tasks.data.readers import obtain
 from benchmark_tasks.data.readers.tables.records import to_records
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.readers.tables.table import Table, one_line
+from benchmark_tasks.data.readers.tables.table import Table
 from benchmark_tasks.data.record import Record
 
 

@@ -9,10 +9,11 @@ from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.tables.columns import spelt_fields, tidy
 from benchmark_tasks.data.readers.tables.description import table_name
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.readers.tables.table import Table, sql_names
+from benchmark_tasks.data.readers.tables.table import Table
 from benchmark_tasks.data.readers.tables.times import time_column, with_periods
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.sql.derived import derived_tables
+from benchmark_tasks.data.sql.names import sql_names
 from benchmark_tasks.data.sql.schema import SCHEMA, Column, Schema, TableSchema
 
 NUMBER = re.compile(r"-?\d+(\.\d+)?")

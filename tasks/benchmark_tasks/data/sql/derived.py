@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from benchmark_tasks.data.readers.tables.table import sql_names
 from benchmark_tasks.data.record import FOOTER, UNDATED, Record
+from benchmark_tasks.data.sql.names import sql_names
 from benchmark_tasks.data.sql.schema import Column, ForeignKey, TableSchema, key_of, type_of
 
 # A column's type is that of its first distinct values. SQLite keeps any later one that does not fit it.

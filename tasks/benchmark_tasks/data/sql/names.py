@@ -1,9 +1,9 @@
 """Matches the names in a query to tables and columns, however a heading was spelt."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from benchmark_tasks.data.readers.tables.table import label
+from benchmark_tasks.data.labels import label
 
 _TOKEN = re.compile(
     r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*'?|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\[[^\]]*\]|[\w$]+|\s+|.""",
@@ -20,6 +20,17 @@ def folded(name: str) -> str:
 def quoted(name: str) -> str:
     """In backticks, since SQLite reads an unknown name in double quotes as a text."""
     return "`" + name.replace("`", "``") + "`"
+
+
+def sql_names(names: Sequence[str]) -> list[str]:
+    """The names as they are, but that a repeated one is numbered, since SQL ignores letter case."""
+    taken, found = {name.lower() for name in names}, dict[str, str]()
+    for own in names:
+        name, copy = own, 1
+        while name.lower() in found or (name != own and name.lower() in taken):
+            name = f"{own}_{(copy := copy + 1)}"
+        found[name.lower()] = name
+    return [name.replace("\0", " ") for name in found.values()]
 
 
 def literal(text: str) -> str:

@@ -9,9 +9,10 @@ from itertools import chain
 from typing import Generic, TypeVar
 
 from benchmark_tasks.data.dates import ORDERS, clock_reading, counted_moment, moment_readings
+from benchmark_tasks.data.labels import label, one_line
 from benchmark_tasks.data.readers.tables import headings
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.readers.tables.table import Table, distinct_labels, label, one_line
+from benchmark_tasks.data.readers.tables.table import Table, distinct_labels
 from benchmark_tasks.data.values import MISSING, number_readings, without_unit
 
 # The share of a column's values that must be numbers, or dates. The others, such as `TBD`, stay as typed.

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from benchmark_tasks.data.readers.tables.columns import code
 from benchmark_tasks.data.readers.tables.layout import Layout
-from benchmark_tasks.data.readers.tables.table import sql_names
 from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.sql.names import sql_names
 from benchmark_tasks.data.sql.schema import Column, ColumnType, ForeignKey, Part, TableSchema, type_of
 
 

@@ -6,15 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from benchmark_tasks.data.errors import CtxbenchError, some
+from benchmark_tasks.data.labels import label
 from benchmark_tasks.data.readers.tables.header import Header, Row, find_header, sort_of
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.readers.tables.table import (
-    Table,
-    Unsettled,
-    distinct_labels,
-    label,
-    refuse_oversize,
-)
+from benchmark_tasks.data.readers.tables.table import Table, Unsettled, distinct_labels, refuse_oversize
 from benchmark_tasks.data.rows import HEADER_WITHIN
 from benchmark_tasks.data.values import MISSING
 

@@ -8,8 +8,8 @@ from statistics import multimode
 
 from benchmark_tasks.data.dates import moment_readings
 from benchmark_tasks.data.errors import some
+from benchmark_tasks.data.labels import label, one_line
 from benchmark_tasks.data.readers.tables import headings
-from benchmark_tasks.data.readers.tables.table import label, one_line
 from benchmark_tasks.data.values import MISSING, number_readings, without_unit
 
 MAX_HEADER_ROWS = 3

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from benchmark_tasks.data.errors import CtxbenchError, some
+from benchmark_tasks.data.labels import label
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.tables.table import (
     MAX_MEGABYTES,
     Table,
     distinct_labels,
-    label,
     looks_grouped,
     refuse_oversize,
 )

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from benchmark_tasks.data.labels import label
 from benchmark_tasks.data.readers.tables import headings
 from benchmark_tasks.data.readers.tables.columns import NUMBER, code
 from benchmark_tasks.data.readers.tables.layout import Layout
-from benchmark_tasks.data.readers.tables.table import label
 from benchmark_tasks.data.sql.names import folded
 from benchmark_tasks.data.sql.schema import ForeignKey
 

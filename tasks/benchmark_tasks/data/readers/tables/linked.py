@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError, nearest, some
+from benchmark_tasks.data.labels import label
 from benchmark_tasks.data.readers.tables import headings
 from benchmark_tasks.data.readers.tables.columns import labelled
 from benchmark_tasks.data.readers.tables.description import table_name
@@ -16,8 +17,9 @@ from benchmark_tasks.data.readers.tables.kinds import singular
 from benchmark_tasks.data.readers.tables.layout import Layout, lay_out
 from benchmark_tasks.data.readers.tables.records import capture_of
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.readers.tables.table import Table, Unsettled, label, sql_names
+from benchmark_tasks.data.readers.tables.table import Table, Unsettled
 from benchmark_tasks.data.record import FOOTER, Record
+from benchmark_tasks.data.sql.names import sql_names
 from benchmark_tasks.data.sql.schema import SCHEMA, ForeignKey, Schema, TableSchema, key_of, schema_in
 
 _NOTES = ("dates", "decimal")

@@ -1,11 +1,10 @@
 """A table of text cells, whatever format it came in."""
 
-import re
-import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from benchmark_tasks.data.errors import CtxbenchError, nearest, some
+from benchmark_tasks.data.labels import label
 from benchmark_tasks.data.sql.schema import ForeignKey
 
 MAX_MEGABYTES = 200
@@ -99,15 +98,6 @@ def looks_grouped(value: object) -> bool:
     return type(value) is str and value[-4:-3] == "." and len(value) < 12
 
 
-def one_line(text: str) -> str:
-    return " ".join((text if text.isascii() else unicodedata.normalize("NFC", text)).split())
-
-
-def label(heading: str) -> str:
-    """A heading as a label. `Unit Price (EUR)` is `unit_price_eur`."""
-    return re.sub(r"[\s_.,:;|()\[\]\ufeff-]+", "_", one_line(heading).casefold()).strip("_")
-
-
 def distinct_labels(headings: Sequence[str]) -> list[str]:
     """A label for each heading. A repeated one is numbered, as `score_2`, and an empty one is `column_3`."""
     wanted = [label(heading) for heading in headings]
@@ -119,17 +109,6 @@ def distinct_labels(headings: Sequence[str]) -> list[str]:
             name = f"{stem}_{(copy := copy + 1)}"
         labels[name] = None
     return list(labels)
-
-
-def sql_names(names: Sequence[str]) -> list[str]:
-    """The names as they are, but that a repeated one is numbered, since SQL ignores letter case."""
-    taken, found = {name.lower() for name in names}, dict[str, str]()
-    for own in names:
-        name, copy = own, 1
-        while name.lower() in found or (name != own and name.lower() in taken):
-            name = f"{own}_{(copy := copy + 1)}"
-        found[name.lower()] = name
-    return [name.replace("\0", " ") for name in found.values()]
 
 
 def refuse_oversize(rows: int, columns: int, where: str) -> None:
