@@ -23,6 +23,7 @@ _FOR_DATA = {
 _FOR_TABLES = _FOR_DATA | {
     "rules": "strategies.tables.rules.strategy:Rules",
     "sql": "strategies.tables.sql.strategy:Sql",
+    "auto": "strategies.tables.auto.strategy:Auto",
 }
 _BY_KIND = {
     "records": _FOR_TABLES

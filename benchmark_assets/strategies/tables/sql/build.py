@@ -81,7 +81,7 @@ def _column(table: str, name: str, heading: str, at: int, doubt: str, database: 
     sort = _sort([value for _, value, n in some for _ in range(min(n, 3))])
     cells = (cell for (cell,) in database.execute("SELECT cell FROM distinct_cells").fetchall())
     bare = NUMBER.fullmatch if sort == "number" else lambda cell: day_in(cell) == cell
-    twinned = sort != "text" and not all(map(bare, cells))
+    twinned = sort != "text" and (bool(doubt) or not all(map(bare, cells)))
     years = sort == "number" and sum(bool(_YEAR.match(cell)) for cell, _, _ in some) > 0.8 * len(some)
     samples = tuple(cell[:200] for cell, _, _ in some[:2])
     return Column(table, name, heading, sort, twinned, samples, distinct, int(filled), years, doubt)
@@ -143,7 +143,10 @@ def write_sheets(
         named = {
             (title, column.heading): column for title, table in tables.items() for column in table.columns
         }
-        ends = [(named.get((each.table, each.column)), named.get((each.parent, each.key))) for each in links]
+        ends = [
+            (named.get((each.table, each.column)), named.get((each.parent, each.key)))
+            for each in dict.fromkeys(links)
+        ]
         joins = tuple(
             Link(one.table, one.name, other.table, other.name) for one, other in ends if one and other
         )

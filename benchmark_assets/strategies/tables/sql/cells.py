@@ -11,7 +11,8 @@ NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?", re.ASCII)
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 
 _SIGNS = {"#": "number", "%": "percent", "&": "and"}
-_CODE = re.compile(r"0\d{2,}|\d{16,}")
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)$")
+_CODE = re.compile(r"0\d{2,}|\d{16,}|\d\d?([-/.])\d\d?\1\d{2,4}")
 _DURATION = re.compile(r"\+?(?:(\d{1,3}):)?(\d{1,3}):(\d\d(?:\.\d+)?)(?![\d:]| ?[ap]\.?m)", re.IGNORECASE)
 _LEADING = re.compile(rf"(?:[A-Z]{{0,2}}[$£€¥] ?|[~#=+T])?([-−–]?)({_AMOUNT}|\.\d+)(?: ([mb])illion)?")
 _MONTH = re.compile(rf"\b(?:{'|'.join(MONTH_NUMBERS)})\b", re.IGNORECASE)
@@ -23,7 +24,7 @@ def key(token: str) -> str:
     """A token as it is compared: in lower case and the singular, and a number in its shortest form."""
     if not token[0].isdigit():
         return _SIGNS.get(token) or singular(token.lower())
-    token = token.lower().replace(",", "")
+    token = _ORDINAL.sub("", token.lower().replace(",", ""))
     return token.rstrip("0").rstrip(".") if "." in token else token
 
 

@@ -6,7 +6,6 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmark_assets.strategies.tables.sql import build
-from benchmark_assets.strategies.tables.sql.describe import tables_for
 from benchmark_assets.strategies.tables.sql.linking import Linked, Linker
 from benchmark_assets.strategies.tables.sql.mending import mended, query_in
 from benchmark_assets.strategies.tables.sql.result import Result
@@ -44,5 +43,5 @@ class Database:
         sql = _NOW.sub(lambda _: literal(today or self.schema.latest), query_in(encodable(reply)))
         if "\0" in sql:
             raise Refusal("it holds a null character")
-        sql = mended(sql, self.schema, self._linker, tables_for(linked, self.schema))
+        sql = mended(sql, self.schema, self._linker, linked)
         return Result(" ".join(sql.split()), *run_isolated(self._file, sql))

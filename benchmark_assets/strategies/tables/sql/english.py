@@ -42,7 +42,10 @@ FIGURES = {
     "combined": "sum",
     "altogether": "sum",
     "range": "range",
+    "deviation": "deviation",
 }
+SHARES = {"percentage": 100, "percent": 100, "proportion": 1, "fraction": 1}
+ABSENT = _set("missing empty null blank")
 DISTINCT = _set("different distinct unique")
 FREQUENT = _set("common commonly frequent frequently often popular")
 
@@ -58,13 +61,14 @@ OPERATORS = (
     | BELOW
     | NEGATIONS
     | DISTINCT
+    | ABSENT
     | FREQUENT
     | frozenset(FIGURES)
     | _set(
         """first last next previous following preceding second third between since until same each every per
-        both difference consecutive consecutively ratio percentage percent proportion deviation variance
-        twice once half times recent recently number count many much only equal exactly negative positive
-        ascending descending alphabetical sorted ordered containing contains contain substring letter
+        both difference consecutive consecutively ratio percentage percent proportion deviation variance correlation
+        twice once half times recent recently number count many much only negative positive
+        ascending descending alphabetical sorted ordered containing contains substring letter
         starting ending"""
     )
 )
@@ -83,6 +87,19 @@ _ALIKE = """country nation nationality, number no num, win won winner, loss lost
 SYNONYMS = {word: group.split() for group in _ALIKE.split(",") for word in group.split()}
 
 ORDERS = _set("list name show give tell find return get display provide identify please me")
+# Words that only speak of the data or of the asking.
+IDLE = _set(
+    "data dataset database table tbl ref record records list along together well corresponding respective some"
+)
+DEGREES = {
+    "long": "longest",
+    "far": "longest",
+    "tall": "tallest",
+    "old": "oldest",
+    "heavy": "heaviest",
+    "big": "biggest",
+    "fast": "fastest",
+}
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 ORDINALS = {word: str(number) for number, word in enumerate(_ORDINALS.split(), 1)}
@@ -96,7 +113,7 @@ _MEASURES = {
     "heaviest heavier lightest lighter": ("weight mass",),
     "widest": ("width",),
     "deepest": ("depth",),
-    "cheapest cheaper": ("price cost",),
+    "cheapest cheaper expensive": ("price cost",),
     "fastest faster quickest slowest slower": ("speed", "time"),
     "largest larger biggest bigger smallest smaller": ("size area capacity", "population"),
     "best better top worst worse bottom": (" ".join(RANKS),),

@@ -9,7 +9,7 @@ from pathlib import Path
 from rapidfuzz import fuzz, process
 
 from benchmark_assets.strategies.tables.sql.cells import NUMBER, TOKEN, day_in, heading_keys, key, keys
-from benchmark_assets.strategies.tables.sql.english import OPERATORS, SERIALS, SMALL, SYNONYMS
+from benchmark_assets.strategies.tables.sql.english import IDLE, OPERATORS, SERIALS, SMALL, SYNONYMS
 from benchmark_assets.strategies.tables.sql.schema import Column, Schema
 from benchmark_assets.strategies.text.english import FRAME, is_everyday
 from benchmark_assets.strategies.text.words import RUN, plain, stem
@@ -88,6 +88,16 @@ def _likeness(part: str, word: str) -> float:
     return 0.6 if len(shorter) > 4 and longer.startswith(shorter) else 0
 
 
+def _size(heading: Heading, share: float, said: list[str]) -> int:
+    """How many words a heading takes. Small words count only where it is given word for word."""
+    return sum(share >= 1.1 or said[at] not in SMALL for at in heading.places)
+
+
+def title_keys(table: str) -> list[str]:
+    """The words of a table's name, without such as `data` and `list`."""
+    return [part for part in heading_keys(table) if part not in IDLE] or heading_keys(table)
+
+
 class Linker:
     def __init__(self, schema: Schema, cells: Path) -> None:
         self._schema = schema
@@ -95,7 +105,7 @@ class Linker:
         self._index = sqlite3.connect(uri, uri=True, check_same_thread=False)
         self._columns = {(column.table, column.name): column for column in schema.columns()}
         self._parts = {column: heading_keys(column.heading) for column in schema.columns()}
-        self._titles = {name: heading_keys(name) for name in schema.tables}
+        self._titles = {name: title_keys(name) for name in schema.tables}
         self._known = sorted(
             {part for parts in (*self._parts.values(), *self._titles.values()) for part in parts}
         )
@@ -147,6 +157,8 @@ class Linker:
                 dated = end - start == 3 and any(word in MONTH_NUMBERS for word in said[start:end])
                 other = " ".join(keys(day_in(typed) or phrase)) if dated else "".join(said[start:end])
                 other = phrase if other.isdigit() else other
+                if end - start == 2 and not MONTH_NUMBERS.keys().isdisjoint(said[start:end]):
+                    other = f"{said[start + 1]} {said[start]}"
                 hits = self._index.execute("SELECT * FROM cells WHERE phrase IN (?, ?)", (phrase, other))
                 if cells := self._by_column(hits.fetchmany(_MOST_HITS)):
                     for column, found in cells.items():  # `+3` and `-3` have the same words
@@ -170,11 +182,11 @@ class Linker:
     def _fits(self, parts: list[str], said: list[str]) -> Iterator[tuple[Span, float]]:
         """Each run of words that stands for some of a heading, with the share of it that they make up."""
         main = [part for part in parts if part not in SMALL] or parts
-        for start in range(len(said)):
+        for start in range(len(said) if parts else 0):
             if said[start : start + len(parts)] == parts and (set(parts) - SMALL or start > 1):
                 yield Span(start, start + len(parts)), 1.1
             for end in range(start + 1, min(start + 4, len(said)) + 1):
-                if parts and "".join(said[start:end]) == "".join(parts) and end - start != len(parts):
+                if "".join(said[start:end]) == "".join(parts) and end - start != len(parts):
                     yield Span(start, end), 1.05
             left, share = list(main), 0.0
             for end in range(start, len(said)):
@@ -186,7 +198,19 @@ class Linker:
                 elif end == start or said[end] not in SMALL or said[end] in ("and", "or", "when", "with"):
                     break
 
-    def _headings(self, said: list[str]) -> Iterator[tuple[Heading, float]]:
+    def _is_about_a_table(
+        self, column: Column, span: Span, share: float, said: list[str], titled: set[int]
+    ) -> bool:
+        """`teachers` does not name `Teacher ID`, and `names of teachers` is a heading and then a table."""
+        last, words = self._parts[column][-1:], said[span.start : span.end]
+        if share < 1.05 and span.end - 1 in titled and not SMALL.isdisjoint(words):
+            return True
+        serial = not SERIALS.isdisjoint(last) and (
+            column.sort == "number" or last == ["id"] or span.start in titled
+        )
+        return share < 0.85 and (column.distinct < 2 or (serial and SERIALS.isdisjoint(words)))
+
+    def _headings(self, said: list[str], titled: set[int]) -> Iterator[tuple[Heading, float]]:
         fits: dict[Span, dict[Column, float]] = defaultdict(dict)
         for column, parts in self._parts.items():
             # Of two columns that fit alike, the one whose other words, or whose table, the question has.
@@ -194,9 +218,7 @@ class Linker:
             run_on = key("".join(RUN.findall(column.heading)) or "-")
             typed = [(Span(at, at + 1), 1.05) for at, word in enumerate(said) if word == run_on and parts[1:]]
             for span, share in (*self._fits(parts, said), *typed):
-                # `teachers` does not name `Teacher ID`, nor does a word name a column that never varies.
-                named = SERIALS.isdisjoint(parts[-1:]) or not SERIALS.isdisjoint(said[span.start : span.end])
-                if share < 0.85 and not (named and column.distinct > 1):
+                if self._is_about_a_table(column, span, share, said, titled):
                     continue
                 if share >= 0.85 or not OPERATORS.issuperset(said[span.start : span.end]):
                     fits[span][column] = max(share + near, fits[span].get(column, 0))
@@ -208,7 +230,7 @@ class Linker:
         found: dict[Span, tuple[float, str]] = {}
         for name, parts in self._titles.items():
             for span, share in self._fits(parts, said):
-                if share >= 0.45:
+                if share >= 0.45 and (share > 1 or SMALL.isdisjoint(said[span.start : span.end])):
                     found[span] = max((share, name), found.get(span, (0, "")))
         kept: dict[Span, str] = {}
         for span in sorted(found, key=lambda span: (-len(span.places), -found[span][0])):
@@ -223,10 +245,12 @@ class Linker:
         gaps = [
             text[before[1] : after[0]] for before, after in zip([(0, 0), *offsets], offsets, strict=False)
         ]
-        words = [key(token[0]) if token[0][0].isdigit() else token[0].lower() for token in found]
+        words = [key(token[0]) if token[0][-1].isdigit() else token[0].lower() for token in found]
         said = [word if word in SMALL else self._respelt(key(word)) for word in words]
         cell_words = [key(word) for word in said]
-        headings = list(self._headings(said))
+        tables = self._tables(said)
+        titled = {at for span in tables for at in span.places if len(self._titles) > 1}
+        headings = list(self._headings(said, titled))
         beside = {
             at
             for each, _ in headings
@@ -236,7 +260,7 @@ class Linker:
 
         # Longer runs of words win, and of equal ones: a whole heading, a whole cell, then parts of those.
         ranked: list[tuple[float, Heading | Value]] = [
-            (len(each.places) + (0.6 + share / 10 if each.whole else share / 3 - 0.1), each)
+            (_size(each, share, said) + (0.6 + share / 10 if each.whole else share / 3 - 0.1), each)
             for each, share in headings
         ]
         for value in self._whole_values(cell_words, text, offsets):
@@ -257,7 +281,7 @@ class Linker:
         return Linked(
             words,
             gaps,
-            self._tables(said),
+            tables,
             [each for each in kept if isinstance(each, Heading)],
             [each for each in kept if isinstance(each, Value)],
         )

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 import sqlglot
 from sqlglot import exp
 
+from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.cells import ISO_DAY, NUMBER, amount_in, day_in
-from benchmark_assets.strategies.tables.sql.linking import Linker
+from benchmark_assets.strategies.tables.sql.describe import tables_for
+from benchmark_assets.strategies.tables.sql.linking import Linked, Linker
 from benchmark_assets.strategies.tables.sql.names import Names
 from benchmark_assets.strategies.tables.sql.schema import Column, Schema
+from benchmark_assets.strategies.text.english import NUMBERS
 from benchmark_tasks.data.sql.sandbox import QUERY_BYTES, Refusal
 
 _FENCED = re.compile(r"```(?:sql\w*)?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
@@ -112,14 +115,40 @@ def _regroup(select: exp.Select) -> None:
         each.set("nulls_first", False)
 
 
-def mended(sql: str, schema: Schema, linker: Linker, wanted: Sequence[str]) -> str:
+def _complete(query: exp.Query, words: Sequence[str], wanted: Sequence[str]) -> None:
+    """Adds the FROM, DISTINCT or LIMIT that was forgotten."""
+    if not isinstance(query, exp.Select):
+        return
+    if (
+        wanted
+        and not query.args.get("from_")
+        and any(c.parent_select is query for c in query.find_all(exp.Column))
+    ):
+        query.from_(wanted[0], copy=False)
+    if not english.DISTINCT.isdisjoint(words) and not query.find(exp.AggFunc):
+        query.distinct(copy=False)
+    ends = [word for word in words if word in english.HIGH | english.LOW | english.RELATIVE]
+    several = {"all", "each", "order", "ordered", "sorted", "list", "at", "are"} | NUMBERS.keys()
+    if (
+        query.args.get("order")
+        and not query.args.get("limit")
+        and len(ends) == 1
+        and several.isdisjoint(words)
+        and not any(map(str.isdigit, words))
+    ):
+        query.limit(1, copy=False)
+
+
+def mended(sql: str, schema: Schema, linker: Linker, linked: Linked) -> str:
     """The query with its faults mended. One that cannot be parsed is left for SQLite to refuse."""
     if len(sql) > QUERY_BYTES:
         return sql
+    words, wanted = linked.words, tables_for(linked, schema)
     try:
         query = next(iter(sqlglot.parse(sql, "sqlite")), None)
         if not isinstance(query, exp.Query):
             return sql
+        _complete(query, words, wanted)
         columns = Names(schema, wanted).mend(query)
         for node, column in columns:
             _link_value(node, column, linker)

@@ -1,0 +1,1 @@
+"""`auto`: finds rows, works a figure out by rule, or has a model write SQL."""

@@ -1,0 +1,94 @@
+"""Turns a plain question into SQL by rule, and says what in its reading is a guess."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from benchmark_assets.strategies.tables.auto.clauses import Clauses
+from benchmark_assets.strategies.tables.auto.joins import Joins
+from benchmark_assets.strategies.tables.auto.related import Related
+from benchmark_assets.strategies.tables.auto.sentence import Sentence
+from benchmark_assets.strategies.tables.auto.single import query
+from benchmark_assets.strategies.tables.sql import english
+from benchmark_assets.strategies.tables.sql.describe import tables_for
+from benchmark_assets.strategies.tables.sql.linking import Linked
+from benchmark_assets.strategies.tables.sql.result import Result
+from benchmark_assets.strategies.tables.sql.schema import Schema
+from benchmark_assets.strategies.text.english import FRAME
+
+# With only these doubts, a reading of one table is right more often than a tiny model's query.
+_SLIGHT = {
+    "a heading is left out",
+    "a heading is named in part",
+    "a number has no heading",
+    "a value is left out",
+    "no heading is asked for",
+    "one row is counted",
+}
+_BEFORE_A_VERB = english.AUXILIARIES | {
+    "who",
+    "that",
+    "which",
+    "not",
+    "they",
+    "we",
+    "to",
+    "been",
+    "never",
+    "ever",
+}
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """It has no `doubts` if every word that bears on the answer was read. `is_likely` allows slight ones."""
+
+    sql: str
+    is_truth: bool
+    doubts: frozenset[str]
+    is_likely: bool
+
+
+def _note_what_is_left(sentence: Sentence) -> None:
+    unread = [sentence.words[at] for at in sentence.unread()]
+    if not english.OPERATORS.isdisjoint(unread):
+        sentence.doubts.add("a word of logic is left out")
+    if any(word[0].isdigit() for word in unread):
+        sentence.doubts.add("a number is left out")
+    if any(each.whole for each in sentence.headings):
+        sentence.doubts.add("a heading is left out")
+
+
+def _has_unknown_noun(joins: Joins) -> bool:
+    """A verb between two tables only says that they are related. Any other word may mean a column."""
+    s = joins.sentence
+    return any(
+        not (s.words[at] in english.ORDERS | english.IDLE or s.words[at].endswith(("ed", "ing")))
+        and not (s.words[at] in FRAME and s.word(at - 1) not in ("the", "and") and "," not in s.gaps[at])
+        and not (
+            (s.word(at - 1) in _BEFORE_A_VERB or joins.table_at(at - 1))
+            and any(span.start > at for span in joins.mentions)
+        )
+        for at in s.unread()
+    )
+
+
+def parse(linked: Linked, schema: Schema, run: Callable[[str], Result]) -> Parsed | None:
+    """`run` tries conditions out, to choose between readings."""
+
+    def count(rows: str) -> int:
+        return run(f"SELECT 1 {rows} LIMIT 2").total
+
+    is_truth, tables = english.is_yes_or_no(linked.words), tables_for(linked, schema)
+    if len(schema.tables) == 1 or (len(tables) == 1 and (is_truth or not schema.links)):
+        sentence = Sentence(linked, schema.tables[tables[0]])
+        sql = query(Clauses(sentence, lambda condition: count(f"FROM {tables[0]} WHERE {condition}")))
+        slight = _SLIGHT
+    elif is_truth:
+        return None
+    else:
+        joins = Joins(linked, schema, count)
+        sentence, sql, slight = joins.sentence, Related(joins).query(), set()
+        if _has_unknown_noun(joins):
+            sentence.doubts.add("a word is not known")
+    _note_what_is_left(sentence)
+    return Parsed(sql, is_truth, frozenset(sentence.doubts), sentence.doubts <= slight) if sql else None
