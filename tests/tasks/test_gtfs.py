@@ -167,8 +167,8 @@ def test_a_damaged_zip_gives_a_message_or_the_same_stops_and_routes(tmp_path: Pa
         except CtxbenchError:
             refused += 1
         else:
-            assert [line.split("updated")[0] for line in found] == [
-                line.split("updated")[0] for line in LINES
+            assert [line.split(" | updated")[0] for line in found] == [
+                line.split(" | updated")[0] for line in LINES
             ]
     assert 200 < refused < 400
 

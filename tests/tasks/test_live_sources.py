@@ -141,7 +141,7 @@ def test_passio_gives_routes_and_served_stops_in_either_layout(site):
     assert set(records) == {"route:1", "route:2", *(f"stop:{key}" for key in range(101, 108))}
     assert records["route:1"].text == (
         "id: route:1 | name: Harbour Loop | stops: stop:101, stop:102, stop:103, stop:104, stop:105 "
-        "| short_name: H | updated: 2000-01-01"
+        "| short_name: H"
     )
     assert records["stop:105"].refs == {"routes": ("route:1", "route:2")}
     assert records["stop:105"].fields == {"lat": "40.10500", "lon": "-74.50000"}

@@ -67,7 +67,7 @@ def test_items_that_lack_something_are_kept_or_reported():
         ("Fish & chips", UNDATED),
     }
     assert "2 of the feed's items" in found.provenance["warning"]
-    assert "dated 2000-01-01: Fish & chips" in found.provenance["warning"]
+    assert "undated: Fish & chips" in found.provenance["warning"]
 
 
 def test_a_reply_is_never_taken_for_a_file_to_open(tmp_path):

@@ -26,7 +26,7 @@ def test_a_feed_without_a_date_is_a_warning(tmp_path: Path) -> None:
         write_tasks(tmp_path, {"question": "?", "answer": []}),
     )
     (warning,) = build(tmp_path, feed, tasks=tasks).manifest.warnings
-    assert "records are dated 2000-01-01" in warning
+    assert "records are undated" in warning
 
 
 def test_the_task_file_in_the_docs_fits_the_sample_feed(tmp_path: Path) -> None:
@@ -167,3 +167,10 @@ def test_no_store_is_padded_when_no_task_can_be(tmp_path: Path) -> None:
     tasks = write_tasks(tmp_path, {"question": "How many are there?", "type": "number", "answer": "9"})
     home = build(tmp_path, tasks=tasks, scales=[100])
     assert [each.size for each in home.manifest.stores] == [len(home.real)]
+
+
+def test_a_feed_without_a_date_shows_none_and_is_given_no_past(tmp_path: Path) -> None:
+    home = build(tmp_path, write_feed(tmp_path / "feed", calendar=""), scales=[250])
+    assert not any("updated" in record.text for record in home.records())
+    assert not any(task.asked_at for task in home.tasks) and len(home.records()) == 250
+    assert not home.suite.verify(home.folder.store(home.manifest.stores[0]), home.tasks)

@@ -41,11 +41,8 @@ class Record:
 
     @property
     def dated(self) -> bool:
-        """Whether `updated` is a real date.
-
-        False for a row of a table that does not say from when its rows hold.
-        """
-        return not (self.row and self.updated == UNDATED)
+        """Whether `updated` is a real date. False if the source does not say from when the record holds."""
+        return self.updated != UNDATED
 
     def value(self, label: str) -> str:
         """A field's value for sums and filters. Empty if the record has none."""

@@ -209,7 +209,7 @@ def _capture(feed: _Feed) -> Capture:
         provenance["left_out"] = f"{unserved:,} in stops.txt that no trip serves"
     warnings = []
     if updated == UNDATED:
-        warnings.append(f"The feed gives no date, so its records are dated {UNDATED}. Check calendar.txt.")
+        warnings.append("The feed gives no date, so its records are undated. Check calendar.txt.")
     if zoned:
         warnings.append(
             f"These routes serve a zone, or a group with no stops in location_group_stops.txt, "

@@ -84,9 +84,7 @@ def read_feed(body: bytes, where: object, content_type: str = "", dates: str | N
     if left_out := len(feed.entries) - len(records):
         warnings.append(f"{left_out:,} of the feed's items are empty or repeat an ID, and are left out.")
     if undated := [record.name for record in records if record.updated == UNDATED]:
-        warnings.append(
-            f"These items have no date that can be read, so are dated {UNDATED}: {some(undated, 3)}."
-        )
+        warnings.append(f"These items have no date that can be read, so are undated: {some(undated, 3)}.")
     return Capture(records, provenance).warned(warnings)
 
 

@@ -14,7 +14,7 @@ from benchmark_tasks.data.history import merge
 from benchmark_tasks.data.readers import obtain
 from benchmark_tasks.data.readers.tables.records import to_records
 from benchmark_tasks.data.readers.tables.settings import TableSettings
-from benchmark_tasks.data.record import UNDATED, Record
+from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.snapshot import not_empty, unique_ids
 from benchmark_tasks.data.sql.schema import SCHEMA, schema_in
 
@@ -92,7 +92,7 @@ class Versions:
                 kinds = own
                 provenance.update(found.provenance)
                 # One about missing dates no longer holds, as the file's name has given them.
-                if (warning := provenance.pop("warning", "")) and UNDATED not in warning:
+                if (warning := provenance.pop("warning", "")) and " are undated" not in warning:
                     warnings.append(warning)
                 yield day, found.records
 

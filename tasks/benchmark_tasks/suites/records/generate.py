@@ -66,7 +66,8 @@ class Generator:
         self._today = today if any(record.dated for record in self._by_id.values()) else None
 
     def behaviours(self) -> list[str]:
-        return list(BEHAVIOURS)
+        """Data with no dates has no past to ask about."""
+        return [name for name in BEHAVIOURS if self._today or name not in OVER_TIME]
 
     def why_not(self, behaviour: str) -> str:
         if behaviour in OVER_TIME and self._earlier:

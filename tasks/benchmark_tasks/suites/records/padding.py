@@ -17,6 +17,7 @@ FOUNDERS_PER_KIND = 4
 MOST_TRIES = 50
 
 Refs = Mapping[str, tuple[str, ...]]
+TIMELESS_MIX = {kind: MIX[kind] * 100 // 80 for kind in ("distractor", "near_match")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +40,7 @@ class Padding:
         self.real = real = history.current
         self.records: list[Record] = []
         self.labels: dict[str, Label] = {}
-        self._rng, self._mix = rng, MIX
+        self._rng, self._mix = rng, MIX if any(record.dated for record in real) else TIMELESS_MIX
         self.inventor = self._inventor(guard, [*reserved_ids, *(record.id for record in history.former)])
         self._counts: Counter[str] = Counter()
         self._kind_of = {record.id: record.kind for record in history.records}
@@ -131,7 +132,7 @@ class Padding:
 
     def free_day(self, of: Record, kind: str) -> str | None:
         """A day on which the record has no version yet, and which no task's answer depends on."""
-        for _ in range(8):
+        for _ in range(8 if of.dated else 0):
             day = shifted(of.updated, -self._rng.randint(*AGE_IN_DAYS[kind]))
             closed = any(first <= day <= last for first, last in self._closed.get(of.id, ()))
             if not closed and day < of.updated and (of.id, day) not in self._days:

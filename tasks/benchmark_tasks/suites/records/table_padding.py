@@ -8,7 +8,7 @@ from benchmark_tasks.data.history import History, is_news
 from benchmark_tasks.data.record import UNDATED, Record
 from benchmark_tasks.suites.records.cells import TableInventor, meaning
 from benchmark_tasks.suites.records.guard import Guard
-from benchmark_tasks.suites.records.padding import MIX, Label, Padding, Refs, shifted
+from benchmark_tasks.suites.records.padding import TIMELESS_MIX, Label, Padding, Refs, shifted
 from benchmark_tasks.suites.records.prose import Prose
 
 NEWS_DAYS = 60
@@ -31,7 +31,7 @@ class TablePadding(Padding):
         self._subjects: dict[str, str] = {}
         self.dated = dated and not self.news
         if not self.dated:
-            self._mix = {kind: MIX[kind] * 100 // 80 for kind in ("distractor", "near_match")}
+            self._mix = TIMELESS_MIX
 
     def _inventor(self, guard: Guard, reserved_ids: Iterable[str]) -> TableInventor:
         return TableInventor(self.history, guard, self._rng, reserved_ids, self.prose)
@@ -70,9 +70,6 @@ class TablePadding(Padding):
     def _add(self, record: Record, label: Label) -> Record:
         keys = dict.fromkeys(self.columns.of_sort(record, "key"), record.id.partition(":")[2])
         return super()._add(self.inventor.changed(record, keys) if keys else record, label)
-
-    def free_day(self, of: Record, kind: str) -> str | None:
-        return None if of.updated == UNDATED else super().free_day(of, kind)
 
     def _earlier(self, of: Record, after: Record, changes: int) -> Record:
         subject = self.subject(of)
