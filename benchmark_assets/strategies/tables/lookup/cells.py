@@ -136,7 +136,7 @@ class CellSearch:
     def scored(self, record: Record) -> Scored:
         self.examined += 1
         gains: dict[int, float] = {}
-        whole, labels, headed = set(), [], False
+        whole, labels, headed = set[int](), [], False
         for label, value in (
             ("name", record.name),
             ("id", record.id.partition(":")[2]),

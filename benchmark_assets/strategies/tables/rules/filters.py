@@ -246,10 +246,8 @@ class Filters:
             require(not alike or self._at(at - 1, "highest", "lowest"))
         if len(columns) > 1:
             spoken = {column for each in self._all for column in each.columns}
-            same = all(
-                np.array_equal(*(c.among(term.cells.get(c, [])) for c in (columns[0], each)))
-                for each in columns
-            )
+            held = [each.among(term.cells.get(each, [])) for each in columns]
+            same = all(np.array_equal(held[0], each) for each in held)
             columns = (
                 columns[:1]
                 if same and term.cells

@@ -73,7 +73,7 @@ def _described(cells: list[Cell], codes: np.ndarray) -> tuple[dict[str, object],
         sort, numbers = "number", np.array(_measures(values), float)
     if uses[~np.isnan(numbers)].sum() < least:
         sort = "text"
-    about = {
+    about: dict[str, object] = {
         "sort": sort,
         "texts": [text for text, _, _ in cells],
         "keys": [text if text.isdecimal() else key_of(tokens(text)) for text, _, _ in cells],
@@ -129,7 +129,8 @@ class Column:
     """Each row's cell as a code into `texts`. `values` has each row's number or time, or NaN."""
 
     def __init__(self, label: str, about: dict[str, Any], codes: np.ndarray, numbers: np.ndarray) -> None:
-        self.label, self.codes, self.values = label, codes, numbers[codes]
+        self.label, self.codes = label, codes
+        self.values: np.ndarray = numbers[codes]
         self.sort: str = about["sort"]
         self.headings = list({label, about["heading"]} - {NAME})
         self.texts: list[str] = about["texts"]
@@ -139,7 +140,7 @@ class Column:
     def among(self, codes: list[int]) -> np.ndarray:
         chosen = np.zeros(len(self.texts), bool)
         chosen[codes] = True
-        return chosen[self.codes]
+        return np.take(chosen, self.codes)
 
     def text(self, row: int) -> str:
         return self.texts[int(self.codes[row])]

@@ -102,7 +102,7 @@ class Solver(Reading):
         """The places of the best scores. A tie at the edge of a top few has no one answer."""
         order = np.argsort(scores if how.role in ("lowest", "less", "first") else -scores, kind="stable")
         if not many:
-            return order[scores[order] == scores[order[0]]]
+            return np.flatnonzero(scores == scores[order[0]])
         count = int(many[0].number or 0)
         require(
             many[0].text != "one" and len(many) == 1 and 0 < count == many[0].number and count <= len(order)
@@ -192,7 +192,7 @@ class Solver(Reading):
                 if column.sort == "date" or column.is_years:
                     times = column.values[order]
                     require((np.diff(times[~np.isnan(times)]) >= 0).all())
-        return order[rows[order]]
+        return np.compress(rows[order], order)
 
     def end(self, asked: list[Term], how: list[Term], more: list[Term]) -> Result:
         columns = self._columns(asked + more)
