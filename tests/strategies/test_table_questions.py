@@ -63,6 +63,7 @@ def test_rules_answers_what_it_understands(rules, question, answer):
         "What is the total distance for Heron in miles?",
         "What are the bonus points of Bo Lind?",
         "Which rider has the highest rank?",
+        "What is the nation of the heron of Bo Lind?",
         "Which 4 riders have the most points?",
         "How many consecutive years did Falcon have?",
         "Which rider has the second longest distance?",

@@ -238,6 +238,8 @@ class Filters:
             columns = [each for each in columns if (each.label == ID if keyed else long and each.label != ID)]
             if not columns:
                 return
+        owner = self._all[at + 1 : at + 2]
+        require(not (owner and owner[0].gap[:1] == ["of"]))  # "the manager of Ann" is someone else
         if term.in_part:
             require(
                 all(len(each.keys[code]) < _LONGEST_NAME for each in columns for code in term.cells[each])
