@@ -67,6 +67,9 @@ class CellSearch:
     def _in_headings(self) -> set[int]:
         return {at for places in self.headings.values() for at in places}
 
+    def is_held(self, word: str) -> bool:
+        return bool(self._index.with_cells([word], 1))
+
     def rows_with(self, at: int) -> list[int]:
         if at not in self._postings:
             self._postings[at] = self._index.with_cells([self.said[at]], _MOST_POSTINGS)

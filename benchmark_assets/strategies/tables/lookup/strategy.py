@@ -39,7 +39,7 @@ class _Named(NamedTuple):
         inside = [word for each in self.mentions for word in question.words[each.first : each.last + 1]]
         read = {part for word in inside for part in tokens(question.text[word.start : word.end])}
         read |= {word.text for word in question.words if word.role is Role.FRAME and not word.period}
-        return not any(search.rows_with(at) for at, word in enumerate(search.said) if word not in read)
+        return not any(search.is_held(word) for word in search.said if word not in read)
 
 
 class _Rows(NamedTuple):
@@ -124,7 +124,7 @@ class Lookup(Strategy):
                 return _Rows(
                     records, labels, *((self._index.sizes[records[0].kind], "rows") if capped else ())
                 )
-        elif not question.words or is_absent(question, search, ranked):
+        elif not question.words or (self._could_lack(question) and is_absent(question, search, ranked)):
             return _Rows([])
         records = [each.record for each in best if each.score >= _CLEARLY]
         if records and (len(best) < len(ranked) or len(starts) < CANDIDATES):
@@ -134,6 +134,11 @@ class Lookup(Strategy):
             first = self._index.first_rows(kind)
             records = list(time.holding(self._index, first)) or list(map(self._index.record, first))
         return _Rows(records, labels, self._index.sizes.get(kind, 0), "rows")
+
+    def _could_lack(self, question: Question) -> bool:
+        """Rows that have no names lack no named thing. A strange word may be the asker's own for a column."""
+        first = self._index.record(0) if self._index.rows else None
+        return not first or bool(question.periods) or first.name != first.id.replace(":", " ", 1)
 
     def _kind(self, search: CellSearch) -> str:
         """The kind of record that the question says most about."""
