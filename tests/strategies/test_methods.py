@@ -26,7 +26,7 @@ def greedy(request):
 
 
 @pytest.mark.parametrize("sort", SORTS)
-@pytest.mark.parametrize("name", ["rules", "extract", "compressed", "selected", "agentic"])
+@pytest.mark.parametrize("name", ["rules", "extract", "compressed", "selected", "agentic", "sql", "auto"])
 def test_every_context_keeps_its_limit_and_repeats(name, sort, tmp_path):
     records = SORTS[sort]
     if name == "extract":

@@ -4,7 +4,6 @@ import pytest
 
 from benchmark_assets.api import CtxbenchError, open_strategy
 from benchmark_assets.strategies.protocol import Query
-from benchmark_assets.strategies.tables.agentic.tools import computes_with
 from benchmark_tasks.suites.records.suite import RecordsSuite
 from strategies.stores import Selector, in_turn
 
@@ -114,16 +113,3 @@ def test_agentic_shows_a_cell_with_two_readings_but_does_not_sum_it(tmp_path):
     calls = [*({"tool": "query", "input": sql} for sql in queries), {"tool": "done", "input": ""}]
     text = Selector(in_turn(*calls)).opened("agentic", tmp_path, records).select(Query("Stock?", 400)).text
     assert DOUBT in text and "sum(stock):" not in text and text.endswith("stock: 12.000")
-
-
-@pytest.mark.parametrize(
-    "sql",
-    [
-        "SELECT name FROM item WHERE stock > 5",
-        "SELECT stock * 2 FROM item",
-        "SELECT stock FROM item ORDER BY 1",
-        "SELECT stock AS s FROM item ORDER BY s",
-    ],
-)
-def test_filtering_and_ordering_count_as_computing(sql):
-    assert computes_with(sql, "stock")

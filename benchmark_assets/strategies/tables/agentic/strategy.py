@@ -1,16 +1,20 @@
 """The tool loop of `agentic`."""
 
 import json
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchmark_assets.strategies.assisted import Assisted
 from benchmark_assets.strategies.baselines.bm25 import Bm25
 from benchmark_assets.strategies.prompting import asked, json_in, malformed, object_of, prompt, room_beside
 from benchmark_assets.strategies.protocol import Context, Query
-from benchmark_assets.strategies.tables.agentic import database
-from benchmark_assets.strategies.tables.agentic.tools import Result, computes_with, run_query
-from benchmark_assets.strategies.text.fitting import clip, cost
+from benchmark_assets.strategies.tables.sql import build
+from benchmark_assets.strategies.tables.sql.database import Database
+from benchmark_assets.strategies.tables.sql.describe import described
+from benchmark_assets.strategies.tables.sql.linking import Linked
+from benchmark_assets.strategies.tables.sql.mending import Ambiguous
+from benchmark_assets.strategies.tables.sql.result import Result
+from benchmark_assets.strategies.text.fitting import clip, cost, fitting
 from benchmark_assets.strategies.text.words import encodable
 from benchmark_tasks.data.chat import Request
 from benchmark_tasks.data.record import Store
@@ -24,10 +28,25 @@ _TOOLS = ["search", "query"]
 _WHAT = "tool call"
 
 
-def _gathered(results: list[Result], limit: int) -> Context:
+@dataclass(frozen=True)
+class _Found:
+    """The lines that a search found, by record ID. One with no ID is a note."""
+
+    texts: dict[str, str]
+
+    def lines(self) -> list[str]:
+        return list(self.texts.values())
+
+    def within(self, limit: int) -> Context:
+        whole = fitting(self.lines(), limit)
+        text = "\n".join(whole) or clip("".join(self.lines()[:1]), limit - 1)
+        return Context(text, tuple(filter(None, list(self.texts)[: len(whole)])), derived="" in self.texts)
+
+
+def _gathered(results: list[Result | _Found], limit: int) -> Context:
     """Joins the results. They share the limit evenly, and what a small one leaves goes to the larger."""
     parts: dict[int, Context] = {}
-    for step in sorted(range(len(results)), key=lambda step: sum(cost(x) for _, x in results[step].lines)):
+    for step in sorted(range(len(results)), key=lambda step: sum(map(cost, results[step].lines()))):
         parts[step] = results[step].within(limit // (len(results) - len(parts)) - 1)
         limit -= cost(parts[step].text)
     shown = [part for _, part in sorted(parts.items()) if part.text]
@@ -43,33 +62,21 @@ class Agentic(Assisted):
 
     def prepare(self, store: Store, folder: Path) -> None:
         Bm25().prepare(store, folder)
-        tables, doubts = database.write(store, folder / "store.sqlite")
-        about = {
-            "tables": tables,
-            "doubts": doubts,
-            "latest": max((record.updated for record in store.records()), default=""),
-        }
-        (folder / "about.json").write_text(json.dumps(about))
+        build.write(store, folder)
 
     def open(self, store: Store, folder: Path) -> None:
-        self._search = Bm25()
+        self._search, self._database = Bm25(), Database(folder)
         self._search.open(store, folder)
-        self._database = folder / "store.sqlite"
-        about = json.loads((folder / "about.json").read_text())
-        self._doubts: dict[str, str] = about["doubts"]
-        self._tables, self._latest = clip("\n".join(about["tables"]), self.model.room // 3), about["latest"]
 
-    def _call(self, tool: str, text: str, query: Query) -> Result:
+    def _call(self, tool: str, text: str, query: Query, linked: Linked) -> Result | _Found:
         if tool == "query":
-            if doubt := next(
-                (said for column, said in self._doubts.items() if computes_with(text, column)), ""
-            ):
-                return Result(((None, f"Not worked out: {doubt}"),), 1, " ".join(text.split()))
-            return run_query(self._database, text, query.asked_at or self._latest)
+            try:
+                return self._database.run(text, linked, query.asked_at)
+            except Ambiguous as error:
+                return _Found({"": f"Not worked out: {error}"})
         if tool != "search":
             raise Refusal(f"The tools are {', '.join(_TOOLS)} and done.")
-        hits = tuple((record.id, record.text) for record in self._search.top(text, _HITS))
-        return Result(hits, len(hits))
+        return _Found({record.id: record.text for record in self._search.top(text, _HITS)})
 
     def _next(self, messages: list[dict[str, str]]) -> tuple[str, str]:
         tools = _TOOLS if len(messages) == 1 else [*_TOOLS, "done"]
@@ -82,14 +89,16 @@ class Agentic(Assisted):
         return tool, encodable(text).strip()
 
     def select(self, query: Query) -> Context:
-        if not (self._tables and query.question.strip()) or query.token_limit <= 0:
+        if not (self._database.schema.tables and query.question.strip()) or query.token_limit <= 0:
             return Context("", examined=0)
-        opening = prompt("agentic", tables=self._tables, question=asked(query, self.model.room // 4))
+        linked = self._database.link(query.question)
+        tables = described(linked, self._database.schema, self.model.room // 3)
+        opening = prompt("agentic", tables=tables, question=asked(query, self.model.room // 4))
         messages = [{"role": "user", "content": opening}]
         left = room_beside(opening, self.model.room)
         again = count_tokens(prompt("agentic_result", result="")) + _TURN_TOKENS
-        results: list[Result] = []
-        calls, seen = set[tuple[str, str]](), set[tuple[str | None, str]]()
+        results: list[Result | _Found] = []
+        calls, seen = set[tuple[str, str]](), set[str]()
         for steps_left in reversed(range(_MOST_STEPS)):
             tool, text = self._next(messages)
             if tool == "done" or (call := (tool, " ".join(text.lower().split()))) in calls:
@@ -99,14 +108,16 @@ class Agentic(Assisted):
             said = json.dumps({"tool": tool, "input": clip(text, share // 3)}, ensure_ascii=False)
             share = min(share - count_tokens(said), query.token_limit)
             try:
-                result = self._call(tool, text, query)
+                result = self._call(tool, text, query, linked)
             except Refusal as error:  # goes back to the model, and never into the context
                 returned = clip(f"Error: {error}", share)
             else:
                 returned = result.within(share).text or "(nothing found)"
-                new = result.lines if result.sql else tuple(hit for hit in result.lines if hit not in seen)
-                seen.update(new)
-                results += [replace(result, lines=new)] if new or result.sql else []
+                if isinstance(result, Result):
+                    results.append(result)
+                elif new := {key: line for key, line in result.texts.items() if key not in seen}:
+                    seen.update(new)
+                    results.append(_Found(new))
             if (left := left - count_tokens(said) - count_tokens(returned) - again) < 0:
                 break
             messages += [

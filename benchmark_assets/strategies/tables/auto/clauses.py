@@ -1,5 +1,7 @@
 """The clauses of a query on one table, as they are read from a question."""
 
+from collections.abc import Callable
+
 from benchmark_assets.strategies.tables.auto import filters
 from benchmark_assets.strategies.tables.auto.filters import COMPARATIVES, Bound, Filter, Probe, where
 from benchmark_assets.strategies.tables.auto.sentence import SUPERLATIVES, Sentence, is_about, is_amount
@@ -62,11 +64,12 @@ class Clauses:
             key=lambda each: each.start < at,
         )
         if s.word(at) in ("who", "when", "where"):
-            fit = {
+            fits: dict[str, Callable[[Column], bool]] = {
                 "who": lambda c: c.sort == "text",
                 "when": lambda c: c.is_time or is_about(c, english.WHEN),
                 "where": lambda c: True,
-            }[s.word(at)]
+            }
+            fit = fits[s.word(at)]
             left = [
                 each
                 for each in left

@@ -107,7 +107,8 @@ def figure(q: Clauses) -> str | None:
     if name == "median":
         rows = q.rows(f"{value} NOTNULL")
         count = f"(SELECT count(*) {rows})"
-        return f"SELECT avg({value}) FROM (SELECT {value} {rows} ORDER BY 1 LIMIT 2 - {count} % 2 OFFSET ({count} - 1) / 2)"
+        middle = f"LIMIT 2 - {count} % 2 OFFSET ({count} - 1) / 2"
+        return f"SELECT avg({value}) FROM (SELECT {value} {rows} ORDER BY 1 {middle})"
     if name == "sum" and q.filters and q.probe(where(q.filters)) == 1:
         return f"SELECT {column.name} {q.rows()}"
     return f"SELECT {f'max({value}) - min({value})' if name == 'range' else f'{name}({value})'} {q.rows()}"

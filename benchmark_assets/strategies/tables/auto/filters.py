@@ -25,7 +25,7 @@ Probe = Callable[[str], int]
 
 @dataclass(frozen=True)
 class Filter:
-    """A condition in SQL. It has a `value` if it names cells, and `named` says that its heading is beside it."""
+    """A condition in SQL. It has a `value` if it names cells, and `named` is the heading beside those."""
 
     column: Column
     sql: str
@@ -93,9 +93,14 @@ def _bound(sentence: Sentence, at: int) -> Bound | None:
             word(back) == "between" or word(end) in ("to", "through") or "-" in sentence.gaps[end]
         ):
             return Bound(Span(back, second[1]), "between", (limit, second[0]))
-    if word(end) in ("or", "and") and word(end + 1) in COMPARATIVES | english.ABOVE | english.BELOW:
-        if word(end + 2) != "than" and sentence.number(end + 2) is None and sentence.is_free(end + 1):
-            return Bound(Span(at, end + 2), word(end + 1), (limit,), inclusive=True)
+    trailing = word(end) in ("or", "and") and word(end + 1) in COMPARATIVES | english.ABOVE | english.BELOW
+    if (
+        trailing
+        and word(end + 2) != "than"
+        and sentence.number(end + 2) is None
+        and sentence.is_free(end + 1)
+    ):
+        return Bound(Span(at, end + 2), word(end + 1), (limit,), inclusive=True)
     if word(back) in ("least", "most") and word(back - 1) == "at":
         return Bound(Span(back - 1, end), word(back), (limit,), inclusive=True)
     inclusive = word(back) == "equal" and word(back - 1) == "or"
@@ -232,7 +237,7 @@ def _equals(column: Column, value: Value) -> str:
 
 
 def _options(sentence: Sentence, value: Value) -> list[tuple[float, Filter]]:
-    """The columns that a value may be of, each with a cost. The heading that is asked for is the last resort."""
+    """The columns that a value may be of, each with a cost. The one that is asked for costs most."""
     before = [at for at in range(max(value.start - 4, 0), value.start) if sentence.is_free(at)]
     negation = next((at for at in before if sentence.word(at) in english.NEGATIONS), None)
     if negation is not None:

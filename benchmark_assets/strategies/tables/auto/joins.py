@@ -76,7 +76,7 @@ class Joins:
         )
         return (
             len(heading.places) == 1
-            and word in english.OPERATORS
+            and word in {*english.FIGURES, *english.HIGH, *english.LOW}
             and (leads or not {"than", "above", "below"}.isdisjoint(before))
         )
 
@@ -102,14 +102,16 @@ class Joins:
             for span, table in self._named.items()
             if span.start == heading.start and span.end < heading.end and table in self.mentions.values()
         ]
+        each = [table for span, table in self.mentions.items() if words[span.start - 1] in ("each", "every")]
         owned = [
             table
             for span, table in self.mentions.items()
             if span.start > heading.start
             and {"of", "for"} & set(words[max(heading.end, span.start - 4) : span.start])
-            and words[span.start - 2] != "number"
+            and {"number", *english.FIGURES}.isdisjoint(words[heading.end : span.start])
+            and words[heading.start - 1] not in ("its", "their", "his", "her")
         ]
-        for table in (*before, *owned[:1], *self.mentions.values()):
+        for table in (*before, *owned[:1], *each, *self.mentions.values()):
             own = [column for column in heading.columns if column.table == table]
             fits = own and (
                 table in (*before, *owned[:1])

@@ -14,16 +14,20 @@ from benchmark_assets.strategies.tables.sql.linking import Linked
 from benchmark_assets.strategies.tables.sql.result import Result
 from benchmark_assets.strategies.tables.sql.schema import Schema
 from benchmark_assets.strategies.text.english import FRAME
+from benchmark_tasks.data.dates import MONTHS, WEEKDAYS
 
 # With only these doubts, a reading of one table is right more often than a tiny model's query.
 _SLIGHT = {
     "a heading is left out",
     "a heading is named in part",
+    "a name is not known",
     "a number has no heading",
     "a value is left out",
     "no heading is asked for",
     "one row is counted",
 }
+_TIMES = {*MONTHS, *WEEKDAYS, "today", "yesterday", "tomorrow", "ago"} - {"may"}
+_SPANS = ("week", "month", "quarter", "year")
 _BEFORE_A_VERB = english.AUXILIARIES | {
     "who",
     "that",
@@ -52,6 +56,11 @@ def _note_what_is_left(sentence: Sentence) -> None:
     unread = [sentence.words[at] for at in sentence.unread()]
     if not english.OPERATORS.isdisjoint(unread):
         sentence.doubts.add("a word of logic is left out")
+    spans = (at for at in sentence.unread() if sentence.word(at - 1) in ("last", "this", "next", "past"))
+    if sentence.time_column() and (
+        _TIMES.intersection(unread) or any(sentence.word(at) in _SPANS for at in spans)
+    ):
+        sentence.doubts.add("a time is left out")
     if any(word[0].isdigit() for word in unread):
         sentence.doubts.add("a number is left out")
     if any(each.whole for each in sentence.headings):
@@ -91,4 +100,9 @@ def parse(linked: Linked, schema: Schema, run: Callable[[str], Result]) -> Parse
         if _has_unknown_noun(joins):
             sentence.doubts.add("a word is not known")
     _note_what_is_left(sentence)
+    unknown = [at for at in sentence.unread() if at in linked.capitalised and linked.words[at] not in FRAME]
+    if unknown:  # `How many are in Atlantis?` must not count them all
+        sentence.doubts.add(
+            "a name is not known" if " WHERE " in (sql or "") else "the only name is not known"
+        )
     return Parsed(sql, is_truth, frozenset(sentence.doubts), sentence.doubts <= slight) if sql else None

@@ -18,6 +18,10 @@ from benchmark_tasks.data.sql.names import literal
 _HAVING = ("with", "that", "which", "has", "had", "have", "having", "where", "whose")
 
 
+def _sorted(q: Clauses, column: Column, up: bool) -> str:
+    return f"{q.rows(f'{column.value} NOTNULL')} ORDER BY {column.value}{' DESC' * up}"
+
+
 def choice(q: Clauses) -> str | None:
     """`Who has more points, A or B?`"""
     s = q.s
@@ -40,7 +44,8 @@ def choice(q: Clauses) -> str | None:
         return f"SELECT {name} {rows} ORDER BY {q.in_order(word in ('last', 'after'))} LIMIT 1"
     if column := q.measure(at) or q.any_amount():
         up = points_up(word, column) != (is_rank(column) and word in ("higher", "lower"))
-        figure = f"{'avg' if s.take(('average', 'mean')) else 'sum' if is_amount(column) else 'min'}({column.value})"
+        function = "avg" if s.take(("average", "mean")) else "sum" if is_amount(column) else "min"
+        figure = f"{function}({column.value})"
     elif word in ("higher", "better", "lower", "worse"):
         figure, up = "min(rowid)", word in ("lower", "worse")
     else:
@@ -85,7 +90,7 @@ def extreme(q: Clauses, listed: int, anchor: Column | None, itself: bool = False
     ):
         of = q.measure(outer) or column  # `the average price of the 5 largest`
         s.read.add(outer)
-        ranked = f"{q.rows(f'{column.value} NOTNULL')} ORDER BY {column.value}{' DESC' * points_up(word, column)} {limit}"
+        ranked = f"{_sorted(q, column, points_up(word, column))} {limit}"
         return f"SELECT {english.FIGURES[s.word(outer)]}({of.value}) FROM (SELECT {of.value} {ranked})"
     averaged, added = s.take(("average", "mean")), s.take(("total", "combined"))
     if column and column.is_time and word in ("most", "least", "fewest"):
@@ -111,7 +116,8 @@ def extreme(q: Clauses, listed: int, anchor: Column | None, itself: bool = False
             ):
                 s.doubts.add("nothing is measured")
             order = "count(*)" + " DESC" * (word not in english.LOW | english.LESS)
-            return f"SELECT {group.name} {q.rows(f'{group.name} NOTNULL')} GROUP BY {group.name} ORDER BY {order} {limit}"
+            rows = q.rows(f"{group.name} NOTNULL")
+            return f"SELECT {group.name} {rows} GROUP BY {group.name} ORDER BY {order} {limit}"
         return f"SELECT {group.name} {q.at_end(column, points_up(word, column))}"
     up = points_up(word, column)
     # `What is the highest price?` asks for the price, and `What has the highest price?` for a name.
@@ -141,7 +147,7 @@ def extreme(q: Clauses, listed: int, anchor: Column | None, itself: bool = False
         )
     if listed or skip != "1":
         unique = "DISTINCT " * s.take(english.DISTINCT)
-        return f"SELECT {unique}{names} {q.rows(f'{column.value} NOTNULL')} ORDER BY {column.value}{' DESC' * up} {limit}"
+        return f"SELECT {unique}{names} {_sorted(q, column, up)} {limit}"
     return f"SELECT DISTINCT {names} {q.at_end(column, up)}"
 
 

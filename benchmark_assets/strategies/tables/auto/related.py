@@ -1,6 +1,7 @@
-"""Reads a question on several tables by rule: what to show, and how the rows of one table relate to another's."""
+"""Reads a question on several tables by rule: what to show, and how their rows are related."""
 
 import itertools
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -38,6 +39,7 @@ _DETERMINERS = (
     | english.DISTINCT
 )
 _SORTING = ("ordered", "order", "sorted", "sort", "ascending", "descending", "alphabetical", "alphabetically")
+_COUNTED = re.compile(r"count\(DISTINCT (.+)\)")
 _EACH = ("each", "every", "per")
 _DENIALS = ("not", "no", "never", "without", "except")
 
@@ -48,7 +50,8 @@ class Related:
     def __init__(self, joins: Joins) -> None:
         self.s, self._joins = joins.sentence, joins
         self._having = self._order = self._limit = ""
-        self._grouped = False
+        self._grouped, self._listed = False, self.s.listed()
+        self._ranked: Column | None = None
         self._counted: list[str] = []
 
     def _skip(self, at: int, words: Iterable[str], step: int = 1) -> int:
@@ -95,6 +98,8 @@ class Related:
             self._order = column.value + " DESC" * down
             if not any(each.start < at for each in s.headings) and not self._joins.mentions:
                 return
+        elif not by and s.word(end - 2) == "alphabetical":
+            self._order = "1" + " DESC" * ("descending" in s.words or "reverse" in s.words)
         else:
             s.doubts.add("the order is not known")
         s.use(range(at, end))
@@ -119,7 +124,9 @@ class Related:
     def _opens_an_item(self, at: int) -> bool:
         """Whether a word starts one of the things that are asked for."""
         s = self.s
-        start = self._skip(at - 1, _DETERMINERS - {"of"} | set(_FUNCTIONS), -1)
+        start = self._skip(
+            at - 1, _DETERMINERS - {"of"} | {*_FUNCTIONS, "most", "least"} | english.FREQUENT, -1
+        )
         lead = all(word in english.SMALL | english.ORDERS for word in s.words[: start + 1]) and s.word(
             start
         ) not in ("has", "have", "with")
@@ -149,9 +156,9 @@ class Related:
         if not ranks:
             return
         at = ranks[-1]
-        word, listed = s.word(at), s.listed()
+        word = s.word(at)
         s.use(ranks if s.word(ranks[0]) == "top" else [at])
-        self._limit = f" LIMIT {listed or 1}"
+        self._limit = f" LIMIT {self._listed or 1}"
         down = " DESC" * (word not in english.LOW)
         counting = word in ("most", "least", "fewest") or s.word(at + 1) == "number"
         if s.take(english.FREQUENT) or word == "rarest":
@@ -174,7 +181,7 @@ class Related:
                 self._order, self._grouped = "count(*)" + down, True
                 return
             s.use(near[0].places if near and column in near[0].columns else ())
-            value = column.value
+            value, self._ranked = column.value, column if near and column in near[0].columns else None
             if (added := s.find(("total", "average"))) is not None and added > at:
                 s.use([added])
                 value, self._grouped = f"{_FUNCTIONS[s.word(added)]}({value})", True
@@ -182,28 +189,30 @@ class Related:
 
     def _figures(self) -> dict[int, str]:
         """The counts, sums and extremes to show, by their place in the question."""
-        s, shown = self.s, {}
+        s, shown = self.s, dict[int, str]()
         for at, word in enumerate(s.words):
-            asks = (word == "many" and s.word(at - 1) == "how") or (
-                word in ("number", "count") and (s.word(at + 1) in ("of", "the") or at == 0)
-            )
+            if word == "number" and any(each.end == at for each in s.headings) and "," not in s.gaps[at]:
+                s.read.add(at)  # `phone number`
+            asks = (word == "many" and s.word(at - 1) == "how") or word in ("number", "count")
             if asks and s.is_free(at):
                 s.use([at, *[at - 1] * (s.word(at - 1) == "total")])
-                if not (count := self._thing_at(at + 1)):
+                s.take(("number",) if word == "count" and s.word(at + 2) == "number" else ())
+                before = len(self._counted)
+                if count := self._thing_at(at + 1):
+                    self._counted.insert(0, self._counted.pop(before))
+                elif shown:
+                    continue
+                elif not self._grouped:
                     s.doubts.add("nothing is counted")
                 shown[at] = count or "count(*)"
         if shown and not any(each.columns[0].sort == "number" for each in s.headings):
             s.take(("total",))
         measured = []
         for at, word in enumerate(s.words):
-            if (
-                word in _FUNCTIONS
-                and s.is_free(at)
-                and (heading := next((h for h in s.headings if h.start > at), None))
-            ):
-                if (column := self._joins.column(heading)).sort != "text":
-                    shown[at] = f"{_FUNCTIONS[word]}({column.value})"
-                    measured += [at, *heading.places]
+            heading = next((each for each in s.headings if each.start > at), None)
+            if word in _FUNCTIONS and s.is_free(at) and heading and heading.columns[0].sort != "text":
+                shown[at] = f"{_FUNCTIONS[word]}({heading.columns[0].value})"
+                measured += [at, *heading.places]
         s.use(measured)
         return shown
 
@@ -249,6 +258,8 @@ class Related:
         self._ranking()
         figures = self._figures()
         columns = self._columns(figures)
+        if not (columns or figures) and self._ranked:
+            columns = {0: self._ranked}
         if not (columns or figures):
             return None
         if self._order.startswith("count(*)") and len({column.table for column in columns.values()}) > 1:
@@ -266,9 +277,13 @@ class Related:
             else next(iter(columns.values())).name
         )
 
+        if self._having and not columns and (counted := _COUNTED.fullmatch(shown)):
+            identity = counted[1]
+
         def among(kept: list[Filter], tables: Iterable[str]) -> str:
             condition = self._where(kept)
-            return f"(SELECT {identity} {joins.of(subject, tables, condition)}{f' WHERE {condition}' * bool(condition)})"
+            rows = joins.of(subject, tables, condition) + f" WHERE {condition}" * bool(condition)
+            return f"(SELECT {identity} {rows})"
 
         tables, tests = list(joins.mentions.values()), []
         denied = next((each for each in found if each.negated and each.column.table != subject), None)
@@ -320,6 +335,11 @@ class Related:
             or any(not each.startswith(("max", "min")) for each in figures.values())
             or (figures and not set(_EACH).isdisjoint(s.words))
         )
+        by_heading = any(
+            s.word(at - 1) in _EACH and at not in {span.start for span in joins.mentions} for at in columns
+        )
+        if identity.endswith(".rowid") and self._counted and subject not in self._counted and not by_heading:
+            plain = f"{identity}, {plain}"  # two rows may have one name
         rest = f" WHERE {condition}" * bool(condition) + f" GROUP BY {plain}" * bool(grouped)
         rest += f" HAVING {self._having}" * bool(self._having) + f" ORDER BY {self._order}" * bool(
             self._order
@@ -329,4 +349,5 @@ class Related:
             shown, rest = (
                 each.replace(f"count(DISTINCT {subject}.rowid)", "count(*)") for each in (shown, rest)
             )
-        return f"SELECT {'DISTINCT ' * (not (figures or grouped or self._limit))}{shown} {source}{rest}{self._limit}"
+        unique = "DISTINCT " * (not (figures or grouped or self._limit))
+        return f"SELECT {unique}{shown} {source}{rest}{self._limit}"

@@ -10,6 +10,7 @@ from benchmark_assets.strategies.tables.sql.schema import Column, Table
 from benchmark_assets.strategies.text.english import NUMBERS
 
 SUPERLATIVES = english.HIGH | english.LOW | english.RELATIVE
+_MOST_LISTED = 50
 _CLAUSES = frozenset({"and", "or", "when", "where", "with", "but", "while"})
 
 
@@ -136,19 +137,11 @@ class Sentence:
             ends = SUPERLATIVES | {"first", "last"}
             before = self.word(at - 1) in ends and self.word(at - 2) != "at"
             ahead = self.word(at - 1) == "the" and not ends.isdisjoint(self.words[at + 1 :])
-            number = self.number(at)
-            if (
-                number
-                and number.isdigit()
-                and 1 < int(number) <= 50
-                and self.word(at)[-2:] not in ("st", "nd", "rd", "th")
-                and (before or ahead)
-            ):
-                if not any(
-                    at in each.places and len(each.places) > 1 for each in (*self.values, *self.headings)
-                ):
-                    self.use([at])
-                    return int(number)
+            number = float(self.word(at)) if self.word(at).isdecimal() else NUMBERS.get(self.word(at), 0)
+            inside = any(at in each.places and each.places[1:] for each in (*self.values, *self.headings))
+            if 1 < number <= _MOST_LISTED and (before or ahead) and not inside:
+                self.use([at])
+                return int(number)
         return 0
 
     def value_at(self, at: int) -> Value | None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import ClassVar
 
@@ -45,6 +46,10 @@ class Auto(Assisted):
     def open(self, store: Store, folder: Path) -> None:
         self._rules, self._database = Rules(), Database(folder)
         self._rules.open(store, folder)
+        self._is_series = any(record.kind == "reading" for record in islice(store.records(), 1))
+
+    def _named(self, query: Query) -> Context | None:
+        return None if self._is_series else self._rules.lookup.named(query)
 
     def _by_rule(self, linked: Linked) -> tuple[Result, Parsed] | tuple[None, None]:
         """The result of the query that rules write, if it gives any, and how they read the question."""
@@ -64,35 +69,31 @@ class Auto(Assisted):
 
     def _with_rows(self, context: Context, query: Query) -> Context:
         """Adds the rows that the question names, for a reader that needs more of them than the result."""
-        rows = self._rules.lookup.named(replace(query, token_limit=query.token_limit - cost(context.text)))
+        rows = self._named(replace(query, token_limit=query.token_limit - cost(context.text)))
         if not (rows and rows.record_ids):
             return context
         return replace(context, text=f"{context.text}\n{rows.text}", record_ids=rows.record_ids)
 
     def _chosen(self, query: Query) -> tuple[str, Context]:
         database, rules = self._database, self._rules
-        if database.schema.versioned and (rows := rules.lookup.named(query)) is not None:
+        if database.schema.versioned and (rows := self._named(query)) is not None:
             return "rows", rows
         if figures := rules.worked_out(query):
             return "rules", figures
         linked = database.link(query.question)
-        result, parsed = self._by_rule(linked)
+        result, parsed = (None, None) if self._is_series else self._by_rule(linked)
         if result and parsed and parsed.is_likely:
             return "guessed" if parsed.doubts else "parsed", self._with_rows(
                 handed_over(result, database, query), query
             )
-        if (
-            len(database.schema.tables) == 1
-            and not result
-            and (rows := rules.lookup.named(query)) is not None
-        ):
+        if len(database.schema.tables) == 1 and not result and (rows := self._named(query)) is not None:
             return "rows", rows
         written = (
             written_by(self.model, database, query, linked, not result) if hasattr(self, "model") else None
         )
         if written and not (result and _is_cruder(written, result)):
             return "sql", handed_over(written, database, query)
-        if result:
+        if result and hasattr(self, "model"):
             return "guessed", self._with_rows(handed_over(result, database, query), query)
         return "rows", rules.select(query)
 

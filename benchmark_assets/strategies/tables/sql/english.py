@@ -66,8 +66,8 @@ OPERATORS = (
     | frozenset(FIGURES)
     | _set(
         """first last next previous following preceding second third between since until same each every per
-        both difference consecutive consecutively ratio percentage percent proportion deviation variance correlation
-        twice once half times recent recently number count many much only negative positive
+        both difference consecutive consecutively ratio percentage percent proportion deviation variance
+        correlation twice once half times recent recently number count many much only negative positive
         ascending descending alphabetical sorted ordered containing contains substring letter
         starting ending"""
     )
@@ -88,9 +88,7 @@ SYNONYMS = {word: group.split() for group in _ALIKE.split(",") for word in group
 
 ORDERS = _set("list name show give tell find return get display provide identify please me")
 # Words that only speak of the data or of the asking.
-IDLE = _set(
-    "data dataset database table tbl ref record records list along together well corresponding respective some"
-)
+IDLE = _set("data dataset database table tbl ref record records list along together well corresponding some")
 DEGREES = {
     "long": "longest",
     "far": "longest",

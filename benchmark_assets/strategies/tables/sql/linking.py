@@ -59,6 +59,7 @@ class Linked:
     tables: dict[Span, str]
     headings: list[Heading]
     values: list[Value]
+    capitalised: frozenset[int] = frozenset()
 
 
 def _squeezed(text: str) -> str:
@@ -185,6 +186,12 @@ class Linker:
         for start in range(len(said) if parts else 0):
             if said[start : start + len(parts)] == parts and (set(parts) - SMALL or start > 1):
                 yield Span(start, start + len(parts)), 1.1
+            if (
+                len(parts) == 2
+                and said[start : start + 2] == [parts[0], "and"]
+                and said[start + 3 : start + 4] == parts[1:]
+            ):
+                yield Span(start, start + 1), 1.05  # `first and last name`
             for end in range(start + 1, min(start + 4, len(said)) + 1):
                 if "".join(said[start:end]) == "".join(parts) and end - start != len(parts):
                     yield Span(start, end), 1.05
@@ -269,6 +276,8 @@ class Linker:
             if not small or (value.start in beside and (typed or self._ends_a_clause(value, words))):
                 ranked.append((len(value.places) + 0.5, value))
         for value in self._part_values(cell_words, text, offsets):
+            if words[value.start] in SMALL or words[value.end - 1] in SMALL:
+                continue
             if len(value.places) > 1 or not NUMBER.fullmatch(said[value.start]) or len(value.text) == 4:
                 ranked.append((len(value.places) - 0.3 * (len(value.places) > 1) - 0.15, value))
         kept: list[Heading | Value] = []
@@ -284,6 +293,11 @@ class Linker:
             tables,
             [each for each in kept if isinstance(each, Heading)],
             [each for each in kept if isinstance(each, Value)],
+            frozenset(
+                at
+                for at, token in enumerate(found)
+                if at and token[0].istitle() and not gaps[at].strip(" ,'\"")
+            ),
         )
 
     @staticmethod

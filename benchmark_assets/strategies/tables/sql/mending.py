@@ -18,7 +18,19 @@ from benchmark_tasks.data.sql.sandbox import QUERY_BYTES, Refusal
 _FENCED = re.compile(r"```(?:sql\w*)?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
 _START = re.compile(r"^\s*(?:select|with)\b", re.IGNORECASE | re.MULTILINE)
 _ORDERING = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
-_COMPUTING = (exp.Sum, exp.Avg, exp.Max, exp.Min, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Ordered, exp.Cast)
+_COMPUTING: tuple[type[exp.Expr], ...] = (
+    exp.Sum,
+    exp.Avg,
+    exp.Max,
+    exp.Min,
+    exp.Add,
+    exp.Sub,
+    exp.Mul,
+    exp.Div,
+    exp.Ordered,
+    exp.Cast,
+)
+_COMPUTING += (exp.Abs, exp.Round, exp.Neg, exp.Mod, exp.Pow)
 _DATING = (exp.TimeToStr, exp.TsOrDsToTimestamp, exp.Date, exp.Year, exp.Month, exp.Anonymous)
 _MOST_LISTED = 8
 
@@ -63,9 +75,32 @@ def _link_value(node: exp.Column, column: Column, linker: Linker) -> None:
             )
 
 
+def _is_passed_on(node: exp.Column) -> bool:
+    """Whether an inner SELECT hands a column to an outer one that computes with it."""
+    shown = node.parent if isinstance(node.parent, exp.Alias) else node
+    if not (
+        isinstance(select := shown.parent, exp.Select) and select.find_ancestor(exp.From, exp.Join, exp.CTE)
+    ):
+        return False
+    return any(
+        each.name.lower() == shown.alias_or_name.lower()
+        and each.parent_select is not select
+        and isinstance(each.parent, (*_ORDERING, *_COMPUTING))
+        for each in node.root().find_all(exp.Column)
+    )
+
+
 def _use_value(node: exp.Column, column: Column) -> None:
     """Sorts, compares and adds by the number or date that a cell holds."""
     above = node.parent
+    while isinstance(above, exp.Paren | exp.Coalesce | exp.Distinct):
+        above = above.parent
+    if _is_passed_on(node):
+        if column.doubt:
+            raise Ambiguous(column.doubt)
+        twin = exp.column(column.value, node.table or None)
+        node.replace(twin if isinstance(above, exp.Alias) else exp.alias_(twin, column.name))
+        return
     others = [each for each in above.iter_expressions() if isinstance(each, exp.Literal)] if above else []
     numbered = (
         isinstance(above, exp.EQ | exp.NEQ | exp.In) and others and not any(each.is_string for each in others)
@@ -111,12 +146,18 @@ def _regroup(select: exp.Select) -> None:
     ranked = order and any(node.parent_select is select for node in order.find_all(exp.AggFunc))
     if shown and not select.args.get("group") and (counted or ranked or select.args.get("having")):
         select.group_by(*(each.copy() for each in shown), copy=False)
+    for test in (
+        list(where.find_all(exp.EQ)) if where else ()
+    ):  # `=` would keep only the first of several rows
+        inner = test.expression.this if isinstance(test.expression, exp.Subquery) else None
+        if isinstance(inner, exp.Select) and not inner.find(exp.AggFunc, exp.Limit):
+            test.replace(exp.In(this=test.this, query=test.expression))
     for each in order.expressions if order else ():  # an empty cell is not the least
         each.set("nulls_first", False)
 
 
 def _complete(query: exp.Query, words: Sequence[str], wanted: Sequence[str]) -> None:
-    """Adds the FROM, DISTINCT or LIMIT that was forgotten."""
+    """Adds the FROM, DISTINCT or LIMIT that was forgotten, and has ORDER BY name its columns."""
     if not isinstance(query, exp.Select):
         return
     if (
@@ -125,6 +166,11 @@ def _complete(query: exp.Query, words: Sequence[str], wanted: Sequence[str]) -> 
         and any(c.parent_select is query for c in query.find_all(exp.Column))
     ):
         query.from_(wanted[0], copy=False)
+    shown = {str(at): each.unalias() for at, each in enumerate(query.expressions, 1)}
+    shown |= {each.alias.lower(): each.unalias() for each in query.expressions if each.alias}
+    for ordered in query.args["order"].expressions if query.args.get("order") else ():
+        if isinstance(column := shown.get(ordered.this.sql().lower()), exp.Column):
+            ordered.set("this", column.copy())
     if not english.DISTINCT.isdisjoint(words) and not query.find(exp.AggFunc):
         query.distinct(copy=False)
     ends = [word for word in words if word in english.HIGH | english.LOW | english.RELATIVE]
