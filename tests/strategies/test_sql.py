@@ -107,6 +107,11 @@ def test_a_failed_query_goes_back_once_and_claims_nothing(folder):
         assert context.answer is None and "may still hold" in context.text
 
 
+def test_rows_with_no_date_do_not_stand_for_today(folder):
+    context, prompts = ask(folder, "sql", "ferries.csv", "Today?", "SELECT date('now')", "no")
+    assert context.answer is None and "date is not known" in prompts[1]
+
+
 def test_a_cut_result_says_how_many_rows_there_are(folder):
     sql = "SELECT a.ferry FROM ferries a, ferries b, ferries c, ferries d"
     context, _ = ask(folder, "sql", "ferries.csv", "All?", sql, budget=80)

@@ -195,7 +195,7 @@ def write(store: Store, folder: Path) -> None:
         for key in table.foreign_keys
         if len(key.columns) == 1
     ]
-    latest = max((record.updated for record in store.records()), default="")
+    latest = max((record.updated for record in store.records() if record.dated), default="")
     with closing(sqlite3.connect(scratch)) as source:
         sheets = [_sheet(table, source) for table in given.tables if table.columns]
         write_sheets(sheets, links, latest, given.versioned, folder)

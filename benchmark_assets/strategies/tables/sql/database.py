@@ -40,7 +40,10 @@ class Database:
 
         `now` is the day of asking, so that the rows are the same whenever it runs.
         """
-        sql = _NOW.sub(lambda _: literal(today or self.schema.latest), query_in(encodable(reply)))
+        sql, day = query_in(encodable(reply)), today or self.schema.latest
+        if not day and _NOW.search(sql):
+            raise Refusal("today's date is not known")
+        sql = _NOW.sub(lambda _: literal(day), sql)
         if "\0" in sql:
             raise Refusal("it holds a null character")
         sql = mended(sql, self.schema, self._linker, linked)

@@ -109,5 +109,5 @@ class Schema:
             tables,
             tuple(Link(**link) for link in given["links"]),
             given["latest"],
-            given.get("versioned", False),
+            given["versioned"],
         )
