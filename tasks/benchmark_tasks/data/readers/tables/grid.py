@@ -8,6 +8,7 @@ from itertools import chain, islice
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.labels import label
 from benchmark_tasks.data.readers.tables.header import Header, Row, find_header, sort_of
+from benchmark_tasks.data.readers.tables.second_table import second_header
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.tables.table import Table, Unsettled, distinct_labels, refuse_oversize
 from benchmark_tasks.data.rows import HEADER_WITHIN
@@ -120,6 +121,12 @@ def table_of_grid(
     rows = body[: _before_notes(body, sum(map(bool, header.headings)) or len(header.headings))]
     if len(rows) < len(body):
         warnings.append(f"Left out the notes from {unit} {body[len(rows)].number} on.")
+    if second := second_header(header, rows):
+        raise CtxbenchError(
+            f"{where}, {unit} {second.number}: a second table seems to start here, with the headings "
+            f"{some(cell[:40] for cell in second.filled)}. Give each table a file or a sheet of its own. "
+            "If it is all one table, delete the empty row above."
+        )
     totals: list[Row] = []
     while len(rows) > 1 and _is_total(rows[-1]) and not any(rows[-1].cells[len(header.headings) :]):
         totals.insert(0, rows.pop())

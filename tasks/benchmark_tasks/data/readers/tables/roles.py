@@ -111,7 +111,9 @@ def reference_columns(table: Table, kind: str, ids: Sequence[str], free: Sequenc
             if cell
             for key in listed(cell, known)
         ]
-        others = sum(key in known and key != own for own, key in pairs)
-        if others > len(pairs) / 2:
+        others = [key for own, key in pairs if key in known and key != own]
+        # One common value may be an ID by chance, as the continent `NA` is Namibia's code.
+        varied = linking or len(set(others)) > len({key for own, key in pairs if key != own}) / 2
+        if varied and len(others) > len(pairs) / 2:
             found.append(column)
     return found
