@@ -274,3 +274,19 @@ def test_a_page_that_cannot_be_unpacked_whole_is_refused(tmp_path, packed, said)
 )
 def test_files_that_others_made(name, text):
     assert text in "\n".join(read(shared(name)))
+
+
+@pytest.mark.parametrize(
+    ("drawn", "extra", "text"),
+    [
+        (rule(75.5, 97, 86.7, 97), "", "Price ~~40~~ 30."),
+        ("50 702.7 36.7 0.5 re f\n", "", "~~Price 40~~ 30."),
+        ("", "/Annots[<</Subtype/StrikeOut/Rect[75.5 697 86.7 709]>>]", "Price ~~40~~ 30."),
+        (rule(75.5, 101, 86.7, 101), "", "Price 40 30."),
+        (rule(50, 91, 103, 91), "", "Price 40 30."),
+        (rule(20, 97, 400, 97), "", "Price 40 30."),
+    ],
+    ids=["line", "bar", "annotation", "underline", "rule above", "long rule"],
+)
+def test_only_a_stroke_through_the_text_strikes_it(tmp_path, drawn, extra, text):
+    assert read(pdf(tmp_path, [put(50, 100, "Price 40 30."), drawn], extra=extra)) == [text]

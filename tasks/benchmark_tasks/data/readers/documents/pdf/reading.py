@@ -19,6 +19,7 @@ from benchmark_tasks.data.readers.documents.pdf.layout import UNREADABLE, Page, 
 from benchmark_tasks.data.readers.documents.pdf.marks import set_marks
 from benchmark_tasks.data.readers.documents.pdf.phrases import without_leaders
 from benchmark_tasks.data.readers.documents.pdf.ruled import rules_of, with_ruled_tables
+from benchmark_tasks.data.readers.documents.pdf.struck import with_strikes_marked
 from benchmark_tasks.data.readers.documents.pdf.unruled import with_unruled_tables
 from benchmark_tasks.data.readers.documents.pdf.words import glued, words_of
 from benchmark_tasks.data.text import explained, refuse_above
@@ -66,7 +67,7 @@ def _page(source: Source) -> Page:
     area = abs(source.width * source.height) or 1.0
     pictured = sum(image["width"] * image["height"] for image in source.images) / area
     page = Page([], pictured, sum(len(curve["pts"]) for curve in source.curves))
-    directions = words_of(source.chars)
+    directions = words_of(with_strikes_marked(source))
     directions.setdefault(0, [])
     for angle, drawn in sorted(directions.items(), key=lambda each: -len(each[1])):
         set_marks(drawn)
