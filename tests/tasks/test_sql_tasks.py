@@ -42,6 +42,13 @@ def built(folder, *tasks, table=PLANTS, **settings):
         ("select zip from plant where id = 'P1'", None, "text", "01234"),
         ("select count(*) from plant where Active = 'Yes'", None, "number", "3"),
         ("select count(*) > 1 from plant", "boolean", "boolean", "true"),
+        ("select count(*) > 0 as any from plant", None, "boolean", "true"),
+        ("select exists(select 1 from plant where fuel = 'Coal')", None, "boolean", "false"),
+        ("select (select not 'Wind' in (select fuel from plant));", None, "boolean", "false"),
+        ("select sum(fuel = 'Wind') from plant", None, "number", "1"),
+        ("select count(*) from plant where fuel = 'hydro' collate nocase", None, "number", "2"),
+        ("select count(*) from plant where lower(fuel) = 'hydro'", None, "number", "2"),
+        ("select count(*) from plant where fuel in ('hydro', 'Hydro')", None, "number", "2"),
         ("select 1 from plant where fuel = 'Coal'", "boolean", "boolean", "false"),
         ("select `Plant ID` from plant where fuel = 'Hydro' order by 1", "ids", "ids", "plant:P1|plant:P3"),
         ("select plant_name from plant where capacity_mw is null", "ids", "ids", "plant:P4"),
@@ -73,7 +80,7 @@ def test_the_answer_follows_the_data_and_is_never_padded(tmp_path):
 
 
 def test_an_empty_result_is_no_answer_with_a_warning(tmp_path):
-    home = built(tmp_path, {"sql": "select max(capacity_mw) from plant where fuel = 'hydro'"})
+    home = built(tmp_path, {"sql": "select max(capacity_mw) from plant where fuel = 'Coal'"})
     assert home.tasks[0].answer == ()
     assert "finds nothing" in home.manifest.warnings[0]
     assert home.suite.grade(home.tasks[0], "None", home.manifest.snapshot)
@@ -136,3 +143,11 @@ def test_the_data_settles_the_type_of_an_untyped_answer(tmp_path):
     home = built(tmp_path, *({"answer": answer} for answer in answers))
     assert [task.type for task in home.tasks] == ["list", "list", "text", "text", "ids"]
     assert home.tasks[0].answer == home.tasks[1].answer == ("Mica", "Bruce")
+
+
+@pytest.mark.parametrize(
+    "condition", ["fuel = 'hydro'", "'hydro' != p.Fuel", "fuel in ('Wind', 'hydro')", 'fuel = "hydro"']
+)
+def test_a_text_in_another_letter_case_is_named(tmp_path, condition):
+    with pytest.raises(CtxbenchError, match="Fuel has no 'hydro', but it has 'Hydro'"):
+        built(tmp_path, {"sql": f"select count(*) from plant p where {condition}"})

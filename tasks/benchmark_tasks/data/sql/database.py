@@ -12,6 +12,7 @@ import psutil
 
 from benchmark_tasks.data.errors import CtxbenchError, nearest, some
 from benchmark_tasks.data.record import Record
+from benchmark_tasks.data.sql.intent import compared_texts
 from benchmark_tasks.data.sql.names import folded, renamed, with_quoted_names
 from benchmark_tasks.data.sql.relations import Relation
 from benchmark_tasks.data.sql.sandbox import Refusal, Value, guarded
@@ -139,6 +140,24 @@ class Database:
             self._connection.set_authorizer(None)
         if doubt := next(filter(None, read), None):
             raise QueryError(doubt.rstrip("."))
+
+    def require_same_case(self, sql: str) -> None:
+        """Refuses a query that looks for a text which its column has only in another letter case."""
+        compared = list(compared_texts(with_quoted_names(sql, self._column, lambda text: text in self.cells)))
+        for name, text in compared:
+            heading = self._column(name) or name
+            cells = {
+                cell
+                for each in self.relations
+                for column in each.table.columns
+                if column.heading.lower() == heading.lower()
+                for cell in each.columns[column.label]
+                if cell.casefold() == text.casefold()
+            }
+            if cells and not any((name, cell) in compared for cell in cells):
+                raise QueryError(
+                    f"the column {heading} has no {text!r}, but it has {min(cells)!r}. Use that letter case"
+                )
 
     def _read(self, sql: str) -> list[tuple[Value, ...]]:
         usage, rows = _Usage(), list[tuple[Value, ...]]()

@@ -8,6 +8,7 @@ from string import ascii_uppercase
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.sql.database import Database, QueryError
+from benchmark_tasks.data.sql.intent import is_yes_or_no
 from benchmark_tasks.suites.records.query_answers import answer_of
 from benchmark_tasks.suites.task import Task
 from benchmark_tasks.suites.task_file import TaskFile
@@ -19,7 +20,11 @@ def _records(database: Database) -> Iterable[Record]:
 
 def _queried(task: Task, untyped: bool, database: Database) -> Task:
     stated = None if untyped and task.type == "text" else task.type
-    kind, answer = answer_of(database.run(task.sql), stated, _records(database))
+    rows = database.run(task.sql)
+    database.require_same_case(task.sql)
+    if stated is None and set(rows) in ({(0,)}, {(1,)}) and is_yes_or_no(task.sql):
+        stated = "boolean"
+    kind, answer = answer_of(rows, stated, _records(database))
     if task.type == "choice":
         letters = dict(zip(map(str.casefold, task.choices), ascii_uppercase, strict=False))
         if len(answer) != 1 or answer[0].casefold() not in letters:
@@ -69,6 +74,6 @@ def settled(file: TaskFile, path: Path, database: Database) -> tuple[list[Task],
     if empty := [task.id for task in tasks if task.sql and not task.answer]:
         return tasks, [
             f"{path}: the `sql` of these tasks finds nothing, so the right reply is that there is none: "
-            f"{some(empty)}. If that is not meant, check the spelling and letter case of their values."
+            f"{some(empty)}. If that is not meant, check the spelling of their values."
         ]
     return tasks, []
