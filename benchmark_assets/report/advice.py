@@ -34,7 +34,6 @@ _BRING = (
 _DECIDED_BY = {
     "tokens": "it uses the fewest tokens",
     "ram": "it needs the least memory",
-    None: "no other of like cost was more accurate",
 }
 _CAUSES = {
     "retrieval": "Retrieval is the limit: in {} the right data was missing, or lost among the rest.",
@@ -153,14 +152,18 @@ class Explained:
         )
         if others := self.advice.outcomes.tasks(choice.pick) - outcomes.tasks(choice.pick):
             yield f"Those are the questions that people wrote, and {others:,} others have no say."
+        tied = len(choice.near) > 1 and choice.decided_by is None
         if choice.best != choice.pick:
             best = f"{self.name(choice.best)}, at {self._accuracy(choice.best)}"
-            yield f"It is the cheapest within {self._margin} of the most accurate, {best}."
+            yield f"It is {'among ' * tied}the cheapest within {self._margin} of the most accurate, {best}."
         elif len(choice.near) > 1:
-            yield f"It is the most accurate, and no cell within {self._margin} of it is cheaper."
+            cheaper = "clearly cheaper" if tied else "cheaper"
+            yield f"It is the most accurate, and no cell within {self._margin} of it is {cheaper}."
         elif choice.rivals:
             yield "No other cell that could be picked came near enough to its accuracy."
-        if len(choice.near) > 1 and choice.decided_by in _DECIDED_BY:
+        if tied:
+            yield "The lowest costs could not be told apart, so accuracy decided, then tokens, then memory."
+        elif len(choice.near) > 1 and choice.decided_by in _DECIDED_BY:
             yield f"What is left of the differences in time is noise, and {_DECIDED_BY[choice.decided_by]}."
         if busy := self.advice.busy:
             yield f"The machine was busy during {busy:,} of its attempts, so its times are too long."

@@ -186,3 +186,11 @@ def test_a_cheaper_cell_stays_while_it_may_be_within_the_margin():
 def test_the_last_look_is_at_every_cluster(clusters):
     found = list(looks(clusters))
     assert found == sorted(set(found)) and found[-1] == clusters and len(found) < 60
+
+
+@pytest.mark.parametrize("lower", [{"tokens": 95, "ram": 510}, {"ram": 490}])
+def test_a_tie_within_the_noise_goes_to_fewer_tokens_and_then_less_memory(lower):
+    costs = {"a": timed([2.0] * 4), "b": timed([2.1] * 4, **lower)}
+    found = choose(outcomes(a="1110", b="1110"), costs, 0.05)
+    assert (found.pick, found.decided_by) == ("b", None)
+    assert choose(outcomes(a="1" * 50, b="1" * 49 + "0"), costs, 0.05).pick == "a"

@@ -136,9 +136,10 @@ class _Contest:
         return [cell for cell, found in behind if found and found.value >= -allowed], best
 
     def cheapest_of(self, near: Sequence[str]) -> tuple[str, str | None]:
-        """The cheapest cell and what decided it. Ties go to the most accurate, then to the study's first."""
+        """The cheapest cell and what decided it. A tie goes to the most accurate, then by `Cost.steady`."""
         tied, measure = cheapest(self.costs, sorted(near, key=self.outcomes.cells.index))
-        return max(tied, key=self.accuracy), measure if len(tied) == 1 else None
+        pick = min(tied, key=lambda cell: (-self.accuracy(cell), self.costs[cell].steady))
+        return pick, measure if len(tied) == 1 else None
 
 
 def choose(

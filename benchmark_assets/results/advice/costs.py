@@ -63,6 +63,11 @@ class Cost:
         """A sort key: money, then time. Sums that differ only by rounding are the same money."""
         return round(self.usd, 12), inf if self.seconds is None else self.seconds
 
+    @property
+    def steady(self) -> tuple[float, float]:
+        """A sort key of the figures that change least from run to run: tokens, then memory."""
+        return inf if self.tokens is None else self.tokens, inf if self.ram is None else self.ram
+
     def faster_than(self, other: "Cost") -> bool:
         """Whether it is faster on the same tasks, by more than both the paired interval and the drift."""
         pairs = [(own, other.times[key]) for key, own in self.times.items() if key in other.times]
