@@ -140,11 +140,12 @@ def context(
             min=1, help="The most tokens to hand over.", show_default="1200; 2000 for conversations"
         ),
     ] = None,
+    encoding: Annotated[str | None, typer.Option(help="The data's, if not UTF-8, such as cp1252.")] = None,
 ) -> None:
     """Show what a strategy would hand the model for a question."""
     from benchmark_assets.cli.context import show_context
 
-    show_context(data, question, strategy, context_budget)
+    show_context(data, question, strategy, context_budget, encoding)
 
 
 @app.command()

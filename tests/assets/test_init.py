@@ -162,3 +162,10 @@ def test_a_file_in_another_encoding_is_refused_with_the_flag_that_reads_it(proje
         init(Path("parts.csv"), None, None, False)
     init(Path("parts.csv"), None, None, False, encoding="cp1252")
     assert only(choose(None, None).study.suites).capture().records[0].name == "Small Écrou"
+
+
+def test_the_given_model_is_the_selector_and_a_table_gets_the_strategies_that_can_win(started, capsys):
+    study = started("parts.csv", PARTS, "mine", "http://127.0.0.1:8080/v1")
+    assert study.role("selector") == "mine" and "roles.selector" in capsys.readouterr().err
+    proposed = set(only(yaml.safe_load(Path("study.yaml").read_text())["suites"])["strategies"])
+    assert {"auto", "sql", "lookup"} <= proposed and not {"agentic", "extract", "compressed"} & proposed

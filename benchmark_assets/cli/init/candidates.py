@@ -23,10 +23,20 @@ _SAMPLE = 200
 _MOST_EMBEDDED = 50_000  # records; a CPU embeds some hundreds a second
 
 _WEAKER = {"keyword": "`bm25` ranks the same words better", "dense": "`hybrid` includes it"}
-_APART = {"memory_search": "it needs the `openclaw` harness"}
+_APART = {
+    "memory_search": "it needs the `openclaw` harness",
+    "agentic": "it makes up to five calls a question",
+}
+_NOT_FOR_CELLS = {
+    "agentic": "it makes up to five calls a question, and `sql` does better on a table",
+    "extract": "it is for fields of prose",
+    "compressed": "a summary of a table loses its cells",
+}
+_PROSE_WORDS = 25
 
 # The most tokens of data, in windows, for a strategy that has a model read all of it.
-_READS_ALL = {"full": 0.8, "selected": 0.8, "compressed": 4, "files": 4, "files-free": 4}
+# `selected` reads it for each question, on top of the answer.
+_READS_ALL = {"full": 0.8, "selected": 0.25, "compressed": 4, "files": 4, "files-free": 4}
 
 
 def _sizes(records: Sequence[Record]) -> list[int]:
@@ -45,7 +55,17 @@ def _row_tokens(records: Sequence[Record], sizes: Sequence[int]) -> float:
     return max(median(_sizes(own)) for own in kinds.values())
 
 
-def _left_out(name: str, records: int, tokens: float, evidence: bool) -> str | None:
+def _has_prose(records: Sequence[Record]) -> bool:
+    """Whether a quarter of an even sample have a field of several sentences' length."""
+    sample = records[:: len(records) // _SAMPLE + 1]
+    wordy = sum(any(len(text.split()) >= _PROSE_WORDS for text in each.fields.values()) for each in sample)
+    return wordy * 4 > len(sample)
+
+
+def _left_out(name: str, records: int, tokens: float, evidence: bool, cells: bool) -> str | None:
+    """Why a strategy is not proposed. `cells` says that the data is a table of short values."""
+    if cells and name in _NOT_FOR_CELLS:
+        return _NOT_FOR_CELLS[name]
     if name in _READS_ALL and tokens > _READS_ALL[name] * WINDOW:
         return "a model would have to read all the data"
     if name == "hybrid" and records > _MOST_EMBEDDED:
@@ -62,9 +82,10 @@ def candidates(suite: Suite, stores: Sequence[Sequence[Record]], evidence: bool)
     readable = sorted(filter(None, stores), key=len)
     typical = readable[len(readable) // 2] if readable else ()
     sizes = _sizes(typical) or [0]
+    cells = "sql" in offered and not _has_prose(typical)
     by_reason = defaultdict(list)
     for name in sorted(offered, key=lambda name: name == "oracle"):
-        by_reason[_left_out(name, len(typical), fmean(sizes) * len(typical), evidence)].append(name)
+        by_reason[_left_out(name, len(typical), fmean(sizes) * len(typical), evidence, cells)].append(name)
     budget = suite.context_budget
     if budget == CONTEXT_BUDGET:  # a kind with a default of its own keeps it
         budget = min(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from benchmark_assets.cli.encoding import naming_the_encoding_flag
 from benchmark_assets.cli.init.candidates import WINDOW
 from benchmark_assets.cli.init.draft import Draft, aligned, comment, indented, quoted, setting, short_name
 from benchmark_assets.cli.init.given import Given
@@ -31,6 +32,7 @@ def _study(suite: Draft, model: Draft) -> str:
         *indented([f"{quoted(suite.name)}:", *indented(suite.lines)]),
         "models:",
         *indented([f"{quoted(model.name)}:", *indented(model.lines)]),
+        setting(f"roles: {{selector: {quoted(model.name)}}}", "the model that strategies such as `sql` call"),
         "devices:",
         setting(f"  local: {{context_window: {WINDOW}}}", "a prompt longer than this is `does_not_fit`"),
         setting("race: true", "stop running the strategies that clearly lose"),
@@ -72,14 +74,12 @@ def init(
     codec(encoding)
     answerer, settings = model_draft(model, base_url)
     given = Given(short_name(located(data or SAMPLE, Path()).stem, "data"), data or SAMPLE, tasks, encoding)
-    try:
+    with naming_the_encoding_flag("init"):
         suite = _suite(given, answerer.name, settings, force)
-    except CtxbenchError as error:
-        flag = " For `init`, that is --encoding cp1252." * ("`encoding`" in str(error))
-        raise CtxbenchError(f"{error}{flag}") from None
     write_text(STUDY, _study(suite, answerer))
     if unsettled := [*suite.open, *answerer.open]:
         raise CtxbenchError("\n".join([*unsettled, f"Wrote {STUDY}. Settle that, then: ctxbench run"]))
     for line in (*suite.said, *answerer.said):
         say(line)
+    say("Strategies that call a model call this one too, as `roles.selector`.")
     say(f"\nWrote {STUDY}. Correct it where these guesses are wrong, then: ctxbench run")
