@@ -125,9 +125,10 @@ def _measure(
         stores = "stores of " + ", ".join(f"{size:,}" for size in sizes)
         if len(sizes) > MOST_SIZES:
             stores = f"{len(sizes):,} stores of {min(sizes):,} to {max(sizes):,}"
-        unit = experiment.study.suites[name].record_unit
+        suite = experiment.study.suites[name]
+        unit, count = suite.record_unit, suite.real_records(manifest.snapshot, sizes)
         real = "real " * (unit == RECORDS)  # as opposed to their padding
-        say(f"{name}/store: {manifest.snapshot.size:,} {real}{unit}, in {stores}.")
+        say(f"{name}/store: {count:,} {real}{unit}, in {stores}.")
         for warning in manifest.warnings:
             say(f"Warning: {warning}")
     experiment.home.mark_as_last()  # so that `advise` and `query` find it while the run goes on

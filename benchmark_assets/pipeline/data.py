@@ -15,6 +15,7 @@ from benchmark_resources.ledger import Ledger
 from benchmark_tasks.data.errors import some
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.data.snapshot import Snapshot
+from benchmark_tasks.data.sql.schema import SCHEMA
 from benchmark_tasks.suites.folder import check_names
 
 
@@ -22,7 +23,7 @@ def _provenance(snapshot: Snapshot) -> dg.MaterializeResult[Any]:
     return dg.MaterializeResult(
         data_version=dg.DataVersion(snapshot.sha256),
         metadata={
-            **snapshot.provenance,
+            **{name: value for name, value in snapshot.provenance.items() if name != SCHEMA},
             "source": snapshot.source,
             "captured_at": snapshot.captured_at,
             "sha256": snapshot.sha256,

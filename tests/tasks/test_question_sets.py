@@ -173,3 +173,10 @@ def test_an_answer_is_delivered_when_its_values_are_in_the_context(kind, answer,
 def test_the_public_sets_are_read_as_sets(name, kind, held_out):
     file = PEOPLE / name / "questions.jsonl"
     assert (kind_of(file), len(read_questions(file, "held-out"))) == (kind, held_out)
+
+
+def test_only_the_rows_of_drawn_files_are_counted(tmp_path):
+    write_set(tmp_path)
+    manifest, _ = built(tmp_path, limit=1)
+    suite = read_study_file(tmp_path / "study.yaml").study().suites["set"]
+    assert suite.real_records(manifest.snapshot, [store.size for store in manifest.stores]) == 3

@@ -77,6 +77,10 @@ class Suite(Source):
     context_budget: PositiveInt = CONTEXT_BUDGET
     limit: PositiveInt | None = None
 
+    def real_records(self, snapshot: Snapshot, sizes: Sequence[int]) -> int:
+        """How many records of the snapshot are in stores of these sizes."""
+        return snapshot.size
+
     @abstractmethod
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built: ...
 

@@ -88,6 +88,10 @@ class QuestionSet(Suite):
             return None
         return f"None of its files can be read as `kind: {self.kind}`. {records[0].fields['error']}"
 
+    def real_records(self, snapshot: Snapshot, sizes: Sequence[int]) -> int:
+        """The snapshot also has notes, and files that no drawn question asks about."""
+        return sum(sizes)
+
     def _placed(self, tasks: Sequence[Task], records: Sequence[Record]) -> list[Task]:
         """One file's tasks, with their evidence tied to its records."""
         raise NotImplementedError

@@ -41,6 +41,13 @@ class _Message(Layout):
         )
 
     @property
+    def attachments(self) -> int:
+        """A picture is both a part and an attachment, and another file only the latter."""
+        parts = sum(isinstance(part, dict) and not part.get("text") for part in self.content.parts)
+        files = (self.metadata or {}).get("attachments")
+        return max(parts, len(files) if isinstance(files, list) else 0)
+
+    @property
     def text(self) -> str:
         """The message's words.
 
@@ -98,6 +105,7 @@ class ChatGpt:
                 if (message := chat.mapping[key].message) and message.is_shown:
                     when = message.create_time or when
                     name = chat.conversation_id or chat.id or place
+                    export.left_out["pictures, sounds and attached files"] += message.attachments
                     yield Said(place, message.author.role, message.text, when, name, key)
                 elif message:
                     export.left_out["hidden, system and tool messages"] += 1
