@@ -171,6 +171,34 @@ def advise(
 
 
 @app.command()
+def check(
+    against: Annotated[
+        Path | None, typer.Option(metavar="HOME", help="An earlier home to compare with. It is only read.")
+    ] = None,
+    margin: Annotated[
+        str, typer.Option(metavar="POINTS", help="The largest loss that is no regression, as 5 or 0.05.")
+    ] = "5",
+    min_accuracy: Annotated[
+        str | None, typer.Option(metavar="SHARE", help="The least accuracy, as 80% or 0.8.")
+    ] = None,
+    max_latency: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="The longest median time to an answer, as in 2s or 500ms."),
+    ] = None,
+    max_usd: Annotated[float | None, typer.Option(min=0, help="The most that a question may cost.")] = None,
+    only: Only = None,
+    markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write Markdown.")] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+    home: LastHome = None,
+) -> None:
+    """Fail if a cell is worse than in an earlier home, or misses a limit. Exits 3 if it cannot tell."""
+    from benchmark_assets.cli.check import check, read_thresholds
+
+    thresholds = read_thresholds(margin, min_accuracy, max_latency, max_usd)
+    raise typer.Exit(check(home_of(home), against, thresholds, only or (), markdown, junit))
+
+
+@app.command()
 def guide(
     chart: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also draw an SVG chart, to keep beside the page.")
