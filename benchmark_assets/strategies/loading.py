@@ -17,10 +17,12 @@ from benchmark_assets.strategies.acting import Acting, Bounds, Workspace
 from benchmark_assets.strategies.assisted import Assisted, SelectorModel
 from benchmark_assets.strategies.pieces import Pieces, Piecewise
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_assets.strategies.retrievers.strategy import as_strategy
 from benchmark_tasks.data.code_digest import code_digest, module_file, source_digest
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import digest, write_text
 from benchmark_tasks.data.record import Store
+from benchmark_tasks.data.service import is_address
 
 FLOOR, FULL, CEILING = "none", "full", "oracle"
 UNBUDGETED = (FULL, CEILING)
@@ -48,6 +50,8 @@ class StrategyCode:
     run: str = ""
 
     def load(self) -> type[Strategy]:
+        if is_address(self.target):
+            return as_strategy(None, self.target)
         where, _, name = self.target.rpartition(":")
         if self.folder and self.folder not in sys.path:
             # Last for a file, or one named keyword.py would hide the standard library's.
@@ -60,10 +64,7 @@ class StrategyCode:
             exec(compile(Path(where).read_bytes(), where, "exec"), vars(module))
         else:
             module = importlib.import_module(where)
-        found = getattr(module, name, None)
-        if not (isinstance(found, type) and issubclass(found, Strategy)):
-            raise CtxbenchError(f"{where} has no class {name} that extends benchmark_assets.api.Strategy.")
-        return found
+        return as_strategy(getattr(module, name, None), self.target)
 
     def index_in(self, indexes: Path, store: Store) -> Path:
         return indexes / digest([store.sha256, self.prepared_sha256 or self.sha256])[:24]
@@ -142,6 +143,8 @@ def _locate(where: str, folder: Path) -> tuple[Path, Path, Path] | None:
 
 
 def plug_in(target: str, folder: Path) -> StrategyCode:
+    if is_address(target):
+        return StrategyCode(target, digest(target))
     where, _, name = target.rpartition(":")
     if not where or (found := _locate(where, folder)) is None:
         raise CtxbenchError(
@@ -185,4 +188,5 @@ def select(strategy: Strategy, query: Query, workspace: Workspace | None = None)
         tuple(given.granted),
         None if given.answer is None else _texts(given.answer),
         None if given.route is None else _text(given.route),
+        None if given.retrieved is None else tuple(map(_text, given.retrieved)),
     )

@@ -39,6 +39,9 @@ class Context:
     `answer` holds the values that answer the question, where the strategy worked them out: a number as a
     plain decimal, a truth as `true` or `false`, a cell as it was typed. A harness may use it as the reply.
     `route` names the way that a strategy with several went.
+
+    `retrieved` holds the texts that make up `text`, if a user's retriever gave them. `record_ids` are then
+    its own, and need not be the store's.
     """
 
     text: str
@@ -49,6 +52,7 @@ class Context:
     granted: tuple[str, ...] = ()
     answer: list[str] | None = None
     route: str | None = None
+    retrieved: tuple[str, ...] | None = None
 
     @classmethod
     def of(

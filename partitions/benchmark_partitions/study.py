@@ -21,6 +21,7 @@ from pydantic import (
 from benchmark_partitions.devices import Device, ListedPresets
 from benchmark_partitions.models import DEFAULT_MODEL, Model, Usd
 from benchmark_tasks.data.errors import nearest
+from benchmark_tasks.data.service import Service, is_address
 from benchmark_tasks.data.settings import Distinct, Listed, Settings, StudyPath, beside_study, located
 from benchmark_tasks.data.sources.detection import is_question_set
 from benchmark_tasks.suites.classes import suite_class
@@ -59,12 +60,20 @@ def _of_its_kind(given: Any, info: ValidationInfo) -> Any:
     )
 
 
+def _service(given: Any) -> Any:
+    return Service.model_validate(given).target if isinstance(given, dict) else given
+
+
 def _plug_in(target: str, info: ValidationInfo) -> str:
+    if is_address(target):
+        return Service.at(target).target
     where, _, name = target.rpartition(":")
     if where.endswith(".py") and name.isidentifier():
         return f"{beside_study(Path(where), info)}:{name}"
     if not all(part.isidentifier() for part in (*where.split("."), name)):
-        raise ValueError("write a plug-in as file.py:ClassName or package.module:ClassName")
+        raise ValueError(
+            "write a plug-in as file.py:ClassName, package.module:ClassName or an http:// address"
+        )
     return target
 
 
@@ -99,6 +108,7 @@ def _refuse_unlisted(names: Iterable[str], key: str, info: ValidationInfo) -> No
 
 
 Command = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_command)]
+PlugIn = Annotated[str, BeforeValidator(_service), AfterValidator(_plug_in)]
 ShortName = Annotated[str, AfterValidator(_short)]
 Names = Annotated[tuple[str, ...], Listed, Distinct]
 
@@ -138,7 +148,7 @@ class Study(Settings):
     models: dict[ShortName, Model] = Field(default_factory=lambda: {"granite": Model(embedded=DEFAULT_MODEL)})
     roles: Roles = Roles()
     answer_with: Names | None = None
-    plugins: dict[ShortName, Annotated[str, AfterValidator(_plug_in)]] = Field(default_factory=dict)
+    plugins: dict[ShortName, PlugIn] = Field(default_factory=dict)
     mcp_servers: dict[ShortName, McpServer] = Field(default_factory=dict)
     run_without_sandbox: bool = False
     strategies: Names | None = None

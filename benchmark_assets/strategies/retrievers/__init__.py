@@ -1,0 +1,1 @@
+"""Lets a retriever that was not written for ctxbench act as a strategy."""

@@ -1,0 +1,65 @@
+"""The settings of a search service that is asked over HTTP."""
+
+import json
+import re
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import BeforeValidator, Field, JsonValue, field_validator
+
+from benchmark_tasks.data.settings import Settings
+
+VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}|\$([A-Za-z_]\w*)", re.ASCII)
+
+_CREDENTIAL = re.compile(r"authorization|cookie|key$|token$|secret|password", re.I)
+
+Place = Annotated[str, Field(min_length=1)]
+
+
+def is_address(target: str) -> bool:
+    return target.lower().startswith(("http://", "https://"))
+
+
+class Service(Settings):
+    """`field`, `texts` and `ids` are places in JSON, with a dot between keys."""
+
+    url: str
+    method: Annotated[Literal["POST", "GET"], BeforeValidator(lambda given: str(given).upper())] = "POST"
+    headers: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")], str] = Field(default_factory=dict)
+    field: Place = "query"
+    body: dict[str, JsonValue] = Field(default_factory=dict)
+    texts: Place | None = None
+    ids: Place | None = None
+    timeout: Annotated[float, Field(gt=0, le=86_400)] = 60
+
+    @field_validator("url")
+    @classmethod
+    def _plain_address(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if not (is_address(url) and parts.hostname) or parts.port == 0 or "#" in url:
+            raise ValueError("write an address such as http://127.0.0.1:8000/search")
+        if "@" in parts.netloc:
+            raise ValueError("a password in the address would be stored. Send it in `headers`")
+        return url
+
+    @field_validator("headers")
+    @classmethod
+    def _no_keys(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if _CREDENTIAL.search(name) and not VARIABLE.search(value):
+                raise ValueError(
+                    f"`{name}` would be stored with the results. Name an environment variable, as in $SEARCH_KEY"
+                )
+        return headers
+
+    @property
+    def target(self) -> str:
+        """All of it as one string: the address, then `#` and the other settings as JSON."""
+        others = self.model_dump(exclude={"url"}, exclude_defaults=True)
+        return f"{self.url}#{json.dumps(others, sort_keys=True)}" if others else self.url
+
+    @classmethod
+    def at(cls, target: str) -> "Service":
+        """Reads what `target` wrote."""
+        url, brace, others = target.partition("#{")
+        return cls.model_validate({**(json.loads("{" + others) if brace else {}), "url": url})
