@@ -72,7 +72,7 @@ def _plug_in(target: str, info: ValidationInfo) -> str:
         return f"{beside_study(Path(where), info)}:{name}"
     if not all(part.isidentifier() for part in (*where.split("."), name)):
         raise ValueError(
-            "write a plug-in as file.py:ClassName, package.module:ClassName or an http:// address"
+            "write a plug-in as file.py:ClassName, package.module:ClassName or http://host/path"
         )
     return target
 

@@ -48,7 +48,7 @@ class Service(Settings):
         for name, value in headers.items():
             if _CREDENTIAL.search(name) and not VARIABLE.search(value):
                 raise ValueError(
-                    f"`{name}` would be stored with the results. Name an environment variable, as in $SEARCH_KEY"
+                    f"`{name}` would be stored. Name an environment variable, as in $SEARCH_KEY"
                 )
         return headers
 
