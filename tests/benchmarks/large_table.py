@@ -9,11 +9,12 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
 from benchmark_assets.api import open_strategy
 
 TOWNS = ["Alder", "Birch Cross", "Cedarby", "Dunmoor", "Elmstead"]
-QUERY = "SELECT count(*) FROM orders WHERE town = 'birch cros' AND weight > 900"
+QUERY = "SELECT count(*) FROM orders WHERE town = 'birch cross' AND weight > 900"
 
 
 def cpu_seconds():
@@ -33,11 +34,14 @@ def main(size):
     rows = [(f"A{n:06}", rng.choice(TOWNS), rng.randint(1, 999)) for n in range(size)]
     heavy = sum(town == "Birch Cross" and weight > 900 for _, town, weight in rows)
     [(commonest, _)] = Counter(town for _, town, _ in rows).most_common(1)
+    weights = {town: [weight for _, each, weight in rows if each == town] for town in TOWNS}
+    more = len(weights["Alder"]) > len(weights["Dunmoor"])
     expected = {
         "How many orders from Birch Cross have a weight above 900?": str(heavy),
         f"What is the town of {rows[-1][0]}?": rows[-1][1],
         "What is the most common town?": commonest,
-        "Is the median weight above 100?": "true",
+        "Which town has the highest average weight?": max(TOWNS, key=lambda town: fmean(weights[town])),
+        "Are there more orders from Alder than from Dunmoor?": str(more).lower(),
     }
     with tempfile.TemporaryDirectory() as name:
         file = Path(name, "orders.csv")
@@ -53,6 +57,7 @@ def main(size):
             )
             for question in questions:
                 context = timed(question, opened.context, question)
+                print(f"{'':15}by {context.route or strategy}")
                 assert context.answer == [expected[question]], context
     print(f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB at the peak")
 
