@@ -52,6 +52,9 @@ def _as_json(experiment: Experiment, advice: Advice) -> dict[str, Any]:
         "suite": advice.suite,
         "stale": list(advice.stale),
         "pick": choice and choice.pick,
+        "strategy": advice.picked and advice.picked.target,
+        "settings": advice.picked and dict(advice.picked.settings),
+        "context_budget": advice.picked and advice.picked.context_budget,
         "confidence": words.confidence,
         "doubts": advice.doubts(choice) if choice else [],
         "reason": " ".join(filter(None, [words.stale, *words.sentences])),
@@ -84,6 +87,8 @@ def _tell(experiment: Experiment, advice: Advice) -> None:
     print(printable(f"\n{advice.suite}: {words.line}"))
     if choice:
         print(f"Cell {choice.pick}")
+    if words.settings:
+        print(printable(f"Settings: {words.settings}"))
     print(printable("\n".join(["", *words.sentences])))
     if not choice:
         return

@@ -91,7 +91,7 @@ def _race(work: Workload, launcher: Launcher, scope: Scope, margin: float) -> li
             finished = dict(connection.execute(_FINISHED, [work.name, list(tasks)]).fetchall())
         for cell in cells:
             lacking = finished.get(cell.key, 0) < sum(1 for _ in work.attempts(cell, tasks))
-            again = scope.retry_failed or launcher.run.fresh_since or cell.strategy in work.study.plugins
+            again = scope.retry_failed or launcher.run.fresh_since or cell.base in work.study.plugins
             if (new := tasks - asked[cell]) and (lacking or again):
                 by_new[new].append((work.name, cell))
             asked[cell] |= tasks

@@ -13,6 +13,7 @@ from benchmark_resources.models.endpoints.prices import tariff_of
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.suites.kinds import part_of
 from benchmark_tasks.suites.suite import NA
+from benchmark_tasks.suites.variants import base_of
 
 
 @dataclass(frozen=True)
@@ -85,17 +86,20 @@ def read_only(study: Study, given: Sequence[str]) -> Mapping[str, Set[str]]:
         "harness": [*study.harnesses, *(cell.harness for cell in cells)],
         "device": list(study.devices),
     }
-    only = defaultdict(set)
+    only = defaultdict[str, set[str]](set)
     for text in given:
         axis, _, names = (part.strip().casefold() for part in text.partition("="))
         if axis not in axes or not names:
             raise CtxbenchError(
                 f"--only {text}: write AXIS=NAME, as in strategy=lookup. The axes are {', '.join(axes)}."
             )
-        known = {name.casefold(): name for name in axes[axis]}
+        known = defaultdict(set)
+        for name in axes[axis]:
+            for spelling in (base_of(name), name):  # a strategy's own name takes all its variants
+                known[spelling.casefold()].add(name)
         for name in map(str.strip, names.split(",")):
             if name not in known:
-                listed = some(known.values(), most=12) or "none"
+                listed = some(dict.fromkeys(axes[axis]), most=12) or "none"
                 raise CtxbenchError(f"--only {text}: the study has no {axis} `{name}`. It has {listed}.")
-            only[axis].add(known[name])
+            only[axis] |= known[name]
     return only

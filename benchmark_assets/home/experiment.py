@@ -2,7 +2,10 @@
 
 import json
 import shutil
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,6 +18,7 @@ from benchmark_assets.home.relocation import relocated
 from benchmark_assets.strategies import STRATEGIES
 from benchmark_assets.strategies.loading import FULL, UNBUDGETED, StrategyCode, code_of, plug_in
 from benchmark_assets.strategies.protocol import Strategy
+from benchmark_assets.strategies.settings import SettingError, with_settings
 from benchmark_partitions.study import Study
 from benchmark_partitions.study_file import BUILT_IN, StudyFile, read_study_file
 from benchmark_resources.secrets import load_keys
@@ -24,6 +28,7 @@ from benchmark_tasks.data.files import write_text
 from benchmark_tasks.data.settings import located
 from benchmark_tasks.data.sources.detection import is_question_set, kind_of
 from benchmark_tasks.suites.kinds import SUITE_KINDS, claimant, part_of
+from benchmark_tasks.suites.variants import Variant, base_of
 
 _QUESTIONS_TO_TRY = 60
 _FOR_OWN_QUESTIONS = ("none", "bm25", "lookup", "rules")  # people's questions seldom give `oracle` evidence
@@ -32,6 +37,15 @@ _FOR_OWN_QUESTIONS = ("none", "bm25", "lookup", "rules")  # people's questions s
 def strategies_for(kind: str) -> Catalog[type[Strategy]]:
     """The kind's own, else the library's."""
     return Catalog("strategy", part_of(kind, "catalog:STRATEGIES", STRATEGIES[kind].paths))
+
+
+@dataclass(frozen=True)
+class Configured:
+    """A cell's strategy as `open_strategy` takes it. `target` is a built-in's name or a plug-in's place."""
+
+    target: str
+    settings: Mapping[str, Any]
+    context_budget: int
 
 
 @dataclass(frozen=True)
@@ -44,7 +58,33 @@ class Experiment:
     home: Home
     file: Path | None = None
 
+    @cached_property
+    def _variants(self) -> Mapping[str, Mapping[str, Variant]]:
+        return {suite: self.study.variants_of(suite) for suite in self.study.suites}
+
+    def _variant(self, suite: str, name: str) -> Variant:
+        return self._variants[suite].get(name) or Variant(name)
+
+    def context_budget(self, suite: str, name: str) -> int:
+        """The token limit that a strategy is told: a variant's own, else the suite's."""
+        return self._variant(suite, name).context_budget or self.study.suites[suite].context_budget
+
+    def configured(self, suite: str, name: str) -> Configured:
+        """What a name in the `strategy` column stands for."""
+        variant = self._variant(suite, name)
+        settings = variant.settings
+        with suppress(CtxbenchError):  # a plug-in that is gone still has results
+            settings = settings and self.strategy(suite, name).settings
+        target = self.study.plugins.get(variant.base, variant.base)
+        return Configured(target, settings, self.context_budget(suite, name))
+
     def strategy(self, suite: str, name: str) -> StrategyCode:
+        variant = self._variant(suite, name)
+        if variant.settings and variant.base in self.study.plugins:
+            self.load_keys()  # reading its settings imports it, which may need them
+        return with_settings(self._code(suite, variant.base), variant.settings)
+
+    def _code(self, suite: str, name: str) -> StrategyCode:
         if name in self.study.plugins:
             return plug_in(self.study.plugins[name], self.folder)
         kind = self.study.suites[suite].kind
@@ -58,9 +98,9 @@ class Experiment:
         more_than_a_store = {"model", "openclaw", "workspace", "episode"}
         return tuple(
             name
-            for name in self.study.strategies_of(suite)
-            if name in self.study.plugins
-            or (name in ours.paths and not more_than_a_store & ours.load(name).needs)
+            for name, variant in self._variants[suite].items()
+            if (base := variant.base) in self.study.plugins
+            or (base in ours.paths and not more_than_a_store & ours.load(base).needs)
         )
 
     def budget_of(self, suite: str, strategy: str) -> int | None:
@@ -70,9 +110,9 @@ class Experiment:
         built-in's name, and so cannot exempt itself.
         """
         settings = self.study.suites[suite]
-        if strategy in UNBUDGETED or FULL not in strategies_for(settings.kind).paths:
+        if base_of(strategy) in UNBUDGETED or FULL not in strategies_for(settings.kind).paths:
             return None
-        return settings.context_budget
+        return self.context_budget(suite, strategy)
 
     def load_keys(self) -> None:
         load_keys(self.folder, Path.cwd())
@@ -87,8 +127,9 @@ class Experiment:
                 shutil.rmtree(plan)
 
 
-def _check_names(file: StudyFile, study: Study) -> None:
+def _check_names(file: StudyFile, experiment: Experiment) -> None:
     """The catalogs live in this package, so the study cannot check these names itself."""
+    study = experiment.study
     place: tuple[str | int, ...] = ()
     ours = {name for kind in SUITE_KINDS.paths for name in strategies_for(kind).paths}
     try:
@@ -115,7 +156,8 @@ def _check_names(file: StudyFile, study: Study) -> None:
         for suite, settings in study.suites.items():
             plugins = dict.fromkeys(study.added_to(suite), "")
             known = Catalog[object]("strategy", {**strategies_for(settings.kind).paths, **plugins})
-            for at, name in enumerate(study.strategies_of(suite)):
+            for variant in study.variants_of(suite).values():
+                at, name = variant.entry, variant.base
                 place = ("suites", suite, "strategies", at) if settings.strategies else ("strategies", at)
                 if ":" in name or name.endswith(".py"):
                     raise CtxbenchError(
@@ -126,9 +168,13 @@ def _check_names(file: StudyFile, study: Study) -> None:
                     raise CtxbenchError("`memory_search` is OpenClaw's own. Add `openclaw` to `harnesses`.")
                 if not settings.harnesses_for(name, study.harnesses):
                     raise CtxbenchError(f"`{name}` needs an agent runtime. Add `langgraph` to `harnesses`.")
+                if variant.settings:
+                    experiment.strategy(suite, variant.name)
         place = ("prompts",)
         for settings in study.suites.values():
             Prompts(study.prompts, settings.kind)
+    except SettingError as error:
+        raise file.refusal((*place, name, error.setting), f"`{name}`: {error}") from None
     except CtxbenchError as error:
         raise file.refusal(place, str(error)) from None
 
@@ -187,11 +233,12 @@ def choose(
     if data or tasks:
         _try_on(file.tree.value, path.stem, data, tasks)
     study = file.study()
-    _check_names(file, study)
     own = None if path in BUILT_IN.values() else path.resolve()
-    return Experiment(
+    experiment = Experiment(
         path.stem, study, own.parent if own else Path.cwd(), Home.at(home or HOMES / path.stem), own
     )
+    _check_names(file, experiment)
+    return experiment
 
 
 def recall(home: Home) -> Experiment:

@@ -1,5 +1,6 @@
 """Advice in words and tables, for the terminal and the report."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import astuple
 from functools import cached_property
@@ -94,6 +95,15 @@ class Explained:
     @property
     def line(self) -> str:
         return self.headline + f" ({self.confidence})" * self.worked
+
+    @property
+    def settings(self) -> str:
+        """The pick's settings as a study writes them, if it is a variant."""
+        picked = self.advice.picked
+        if not (self.choice and picked) or (cell := Cell.from_key(self.choice.pick)).strategy == cell.base:
+            return ""
+        given = {**picked.settings, "context_budget": picked.context_budget}
+        return ", ".join(f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in given.items())
 
     @property
     def worked(self) -> bool:
@@ -300,6 +310,6 @@ class Explained:
                 "The suite's pick": f"{general.hits}/{general.trials}" if general else UNKNOWN,
                 "Confidence": self.advice.confidence_of(own),
             }
-            unbudgeted = " (ignores the budget)" * (Cell.from_key(own.pick).strategy == FULL)
+            unbudgeted = " (ignores the budget)" * (Cell.from_key(own.pick).base == FULL)
             listed.append(({"Behaviour": name, "Pick": self.plain_name(own.pick) + unbudgeted}, figures))
         return Table.of("Picks by behaviour", listed, _BEHAVIOURS)

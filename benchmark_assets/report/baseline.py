@@ -37,7 +37,8 @@ class Baseline:
                 any_value(chance) as chance, any_value(right_without_context) as flagged,
                 min(judge_agreement) as agreement, count(*) filter (not judge_reliable) > 0 as unreliable
             from attempts a join stored.planned_answers p on p.id = a.grade_id
-            where a.suite = ? and valid and strategy = 'none' and right_without_context is not null
+            where a.suite = ? and valid and stored.base_of(strategy) = 'none'
+                and right_without_context is not null
             group by model, task_id order by model, min(position)"""
         self._tasks = rows(self._results.connection, sql, self._results.suite)
         self._flagged = [task for task in self._tasks if task["flagged"]]
@@ -72,7 +73,8 @@ class Baseline:
         return Table.listing(f"Tasks answered without the {self._what}", listed, 4, note)
 
     def on_the_rest(self) -> Table:
-        source = """stored.planned_answers p join attempts r on r.grade_id = p.id and r.strategy <> 'none'
+        source = """stored.planned_answers p join attempts r on r.grade_id = p.id
+            and stored.base_of(r.strategy) <> 'none'
             and r.valid and r.right_without_context is not true and r.behaviour <> 'preference'"""
         found = scores(replace(self._results, source=source)) if self._flagged else {}
         tried = {task["model"] for task in self._tasks}
@@ -101,7 +103,9 @@ class Baseline:
                 min(a.judge_agreement) as agreement,
                 count(*) filter (not a.judge_reliable or not n.judge_reliable) > 0 as unreliable
             from asked a join asked n using ({", ".join(same)})
-            where n.strategy = 'none' and a.strategy <> 'none' group by a.cell, scale, a.wording"""
+            where n.strategy = (select min(strategy) from asked where stored.base_of(strategy) = 'none')
+                and stored.base_of(a.strategy) <> 'none'
+            group by a.cell, scale, a.wording"""
         figures = {
             place(row): {
                 "Attempts": figure(row["attempts"]),

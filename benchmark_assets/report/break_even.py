@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
@@ -133,9 +133,10 @@ class BreakEven:
     def _even(self, key: str, *where: Any) -> Mapping[str, str]:
         cell, found = Cell.from_key(key), {}
         for name in BASELINES:
-            baseline = self._costs.get((replace(cell, strategy=name).key, *where))
+            other = cell.counterpart(name, (group["key"] for group in self._answers.groups))
+            baseline = self._costs.get((other, *where))
             for unit, title in _UNITS.items():
-                compared = name != cell.strategy and (self._priced or unit != "usd")
+                compared = other != key and (self._priced or unit != "usd")
                 found[f"Against {name}, {title}"] = (
                     self._against(self._costs[key, *where], baseline, unit) if baseline and compared else ""
                 )

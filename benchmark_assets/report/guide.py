@@ -34,7 +34,7 @@ def _entry(overall: Advice, advice: Advice, behaviour: str | None) -> str:
         advice, choice = overall, same
     cell = Cell.from_key(choice.pick)
     name = Explained(overall).plain_name(cell.key).removesuffix(f" on {cell.device}")
-    unbudgeted = ", ignores the budget" * (cell.strategy == FULL)
+    unbudgeted = ", ignores the budget" * (cell.base == FULL)
     return f"{name}: {choice.outcomes.accuracy(cell.key)}, {advice.confidence_of(choice)}{unbudgeted}"
 
 

@@ -90,7 +90,7 @@ def guide_chart(summary: Summary) -> bytes:
             if cell.key in advice.over_budget:
                 axes.text(0.02, row, "passes the budget", va="center", color="#565E68")
             elif rate and cell.key in advice.costs:
-                colour = "#767676" if cell.strategy == CEILING else colour
+                colour = "#767676" if cell.base == CEILING else colour
                 axes.hlines(row, rate.low, rate.high, color=colour, alpha=0.35, lw=6)
                 axes.plot(rate.value, row, "o", color=colour, clip_on=False)
             else:

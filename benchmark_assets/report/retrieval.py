@@ -1,5 +1,7 @@
 """What each strategy handed over."""
 
+from collections.abc import Callable
+
 from benchmark_assets.report.answers import OVER_BUDGET
 from benchmark_assets.report.groups import Group, Results, place
 from benchmark_assets.report.table import UNKNOWN, Table, counted, figure, if_any, out_of, over
@@ -30,10 +32,10 @@ _OVERRUNS = """
     ) where passed > 0 order by strategy, contexts desc, passed desc"""
 
 
-def overruns(connection: Connection, suite: str, budget: int) -> list[str]:
+def overruns(connection: Connection, suite: str, budget_of: Callable[[str], int]) -> list[str]:
     """A sentence for each strategy that handed over more than it may."""
     return [
-        f"`{strategy}` passed the context budget of {budget:,} tokens in {passed:,} of "
+        f"`{strategy}` passed the context budget of {budget_of(strategy):,} tokens in {passed:,} of "
         f"{counted(contexts, 'context')}, with up to {most:,}. Its figures do not compare with the others'."
         for strategy, passed, contexts, most in connection.execute(_OVERRUNS, [suite]).fetchall()
     ]

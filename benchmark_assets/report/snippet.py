@@ -49,16 +49,18 @@ def _asking(experiment: Experiment) -> str:
 def snippet(experiment: Experiment, suite: str, key: str) -> str | None:
     """Python that uses a cell's strategy. None if it needs an agent's tools, or a source that is fetched."""
     name, settings = Cell.from_key(key).strategy, experiment.study.suites[suite]
-    code = experiment.strategy(suite, name)
+    code, picked = experiment.strategy(suite, name), experiment.configured(suite, name)
     if code.needs & ONLY_IN_A_STUDY or not isinstance(settings.data, Path):
         return None
     # The study file says how the data is read. A question set is about other people's files.
     public = isinstance(settings, QuestionSet)
     data = _OWN_DATA if public else str(experiment.file or settings.data)
-    arguments = [repr(experiment.study.plugins.get(name, name)), repr(data)]
+    arguments = [repr(picked.target), repr(data)]
     if experiment.file and not public and len(experiment.study.suites) > 1:
         arguments.append(f"suite={suite!r}")
-    arguments.append(f"context_budget={settings.context_budget}")
+    arguments.append(f"context_budget={picked.context_budget}")
+    if picked.settings:
+        arguments.append(f"settings={dict(picked.settings)!r}")
     if calls := "model" in code.needs:
         arguments.append("ask=ask")
     folder = experiment.home.suite(suite)

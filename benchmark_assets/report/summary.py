@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.report.advice import Explained, dropped_table
@@ -189,8 +190,8 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         Part.COVERAGE: [coverage_table(connection, name)],
         Part.PROVENANCE: [provenance_table(manifest, unit), devices.limits()],
     }
-    budget = suite.context_budget
-    findings = [*overruns(connection, name, budget), *own.findings, *judging.cautions(), *devices.cautions()]
+    over = overruns(connection, name, partial(experiment.context_budget, name))
+    findings = [*over, *own.findings, *judging.cautions(), *devices.cautions()]
     return SuiteSummary(
         name=name,
         unit=unit,

@@ -1,5 +1,6 @@
 """Accuracy against latency, memory, context size and money."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -9,7 +10,8 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodF
 
 from benchmark_assets.report.answers import Answers
 from benchmark_assets.report.charts import COLOURS, Image, as_url, legend, panel
-from benchmark_assets.report.groups import place
+from benchmark_assets.report.groups import Group, place
+from benchmark_tasks.suites.variants import base_of
 
 _SHAPES = "os^Dv<>ph*"
 _AXES = {
@@ -39,11 +41,48 @@ def _span(axes: Axes, values: Sequence[float]) -> None:
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
 
 
+def _sweep_chart(
+    answers: Answers, name: str, points: Sequence[tuple[dict[str, str], Group]], colour: str
+) -> Iterator[Image]:
+    """Accuracy against tokens for one strategy's variants, and the key to their numbers.
+
+    A line joins those that differ in nothing but their settings.
+    """
+    numbers = _numbered(labels["Strategy"] for labels, _ in points)
+    lines, marks = defaultdict(list), defaultdict(list)
+    figure, axes = panel()
+    for labels, group in points:
+        rate = answers.scores[place(group)].rate
+        assert rate
+        axes.vlines(group["tokens"], rate.low, rate.high, color=colour, alpha=0.25)
+        lines[_rest(labels), labels.get("Device")].append(point := (group["tokens"], rate.value))
+        marks[point].append(str(numbers[labels["Strategy"]] + 1))
+    for line in lines.values():
+        axes.plot(*zip(*sorted(line), strict=True), color=colour, marker="o", linewidth=1, clip_on=False)
+    for point, here in marks.items():
+        axes.annotate(", ".join(dict.fromkeys(here)), point, xytext=(4, 5), textcoords="offset points")
+    axes.set(xlabel=_AXES["tokens"][1], ylabel="Accuracy (95% interval)", ylim=(0, 1))
+    axes.set_title(name, loc="left")
+    axes.grid(alpha=0.25)
+    _span(axes, [max(1, tokens) for tokens, _ in marks])
+    yield (
+        f"Accuracy against tokens for the variants of {name}. The tables have the same figures.",
+        as_url(figure),
+    )
+    settings = (
+        f"{at + 1}: {', '.join(variant.split('+')[1:]) or 'defaults'}" for variant, at in numbers.items()
+    )
+    yield legend([Line2D([], [], label=label, color=colour, marker="o") for label in settings])
+
+
 def trade_charts(answers: Answers) -> Iterator[Image]:
-    """Charts accuracy against each cost. Colour is the strategy, size the device and shape the rest."""
+    """Charts accuracy against each cost. Colour is the strategy, size the device and shape the rest.
+
+    A strategy's variants share its colour, and each swept strategy also gets a chart of its own.
+    """
     if len(points := answers.timed()) < 2:
         return
-    strategies = _numbered(labels["Strategy"] for labels, _ in points)
+    strategies = _numbered(base_of(labels["Strategy"]) for labels, _ in points)
     sizes = _numbered(labels.get("Device", "") for labels in answers.labels)  # in the study's order
     shapes = _numbered(_rest(labels) for labels, _ in points)
 
@@ -67,7 +106,8 @@ def trade_charts(answers: Answers) -> Iterator[Image]:
         for labels, group in known:
             rate = answers.scores[place(group)].rate
             assert rate
-            at = strategies[labels["Strategy"]], shapes[_rest(labels)], sizes[labels.get("Device", "")]
+            strategy = strategies[base_of(labels["Strategy"])]
+            at = strategy, shapes[_rest(labels)], sizes[labels.get("Device", "")]
             axes.vlines(group[column], rate.low, rate.high, color=look(*at)["color"], alpha=0.25)
             axes.plot(group[column], rate.value, clip_on=False, **look(*at))
         axes.set(xlabel=title, ylabel="Accuracy (95% interval)", ylim=(0, 1))
@@ -81,3 +121,9 @@ def trade_charts(answers: Answers) -> Iterator[Image]:
             *(Line2D([], [], label=name, **look(size=at)) for name, at in sizes.items() if name),
         ]
     )
+    for name, at in strategies.items():
+        own = [
+            each for each in points if base_of(each[0]["Strategy"]) == name and each[1]["tokens"] is not None
+        ]
+        if len({labels["Strategy"] for labels, _ in own}) > 1:
+            yield from _sweep_chart(answers, name, own, look(at)["color"])

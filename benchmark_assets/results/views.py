@@ -73,9 +73,10 @@ _DEFINITIONS = """
     create view audits as
         select * exclude (audited_sha256) from stored.audits
         where suite in (select suite from stored.planned_answers);
+    create macro stored.base_of(strategy) as split_part(strategy, '+', 1);
     create view stored.without_context as
         select suite, model, task_id, bool_and(correct) as right_without_context from stored.valid
-        where strategy = 'none' and not resumable and behaviour <> 'preference'
+        where stored.base_of(strategy) = 'none' and not resumable and behaviour <> 'preference'
             and judge_reliable is not false
             and (len(expected) > 0 or rubric is not null)
         group by all;

@@ -35,6 +35,7 @@ from benchmark_resources.models.gateway import Gateway, Meter, Owner, room_for_r
 from benchmark_tasks.data.chat import Request, Stopped
 from benchmark_tasks.suites.folder import StoreEntry
 from benchmark_tasks.suites.suite import NA
+from benchmark_tasks.suites.variants import base_of
 
 
 @dataclass
@@ -127,7 +128,7 @@ class _Sizer:
 def _is_light(work: Workload, strategy: str) -> bool:
     """Ours, with nothing to prepare. It takes less time to run than a process takes to start."""
     code = work.strategy(strategy)
-    ours = strategy not in work.study.plugins and code.needs <= {"evidence"}
+    ours = base_of(strategy) not in work.study.plugins and code.needs <= {"evidence"}
     return ours and code.load().prepare is Strategy.prepare
 
 
@@ -149,7 +150,7 @@ def _opened(
     setups = [replace(work.setup(cell.strategy, store, cell), harness=None) for store in stores]
     setup, most = setups[0], selector.model.max_output
     if _is_light(work, cell.strategy):
-        (strategy := setup.strategy.load()()).open(setup.store, scratch)
+        (strategy := setup.strategy.load()(**setup.strategy.settings)).open(setup.store, scratch)
         yield lambda job: Done(None, select(strategy, job.query))
         return
     preparer = copy(selector)
@@ -227,7 +228,7 @@ def estimate(
         else:
             repeats[first.store][first.task.id].append(left)
     # A plug-in need not keep to the context budget, so no other store's context can stand for its own.
-    exact = cell.strategy in work.study.plugins or _is_light(work, cell.strategy)
+    exact = cell.base in work.study.plugins or _is_light(work, cell.strategy)
     for stores in [[store] for store in repeats] if exact else of_a_size(repeats, work.folder):
         found.stood_in += len(stores) - 1
         with _opened(work, cell, stores, found, selector, scratch) as chosen:

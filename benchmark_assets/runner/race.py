@@ -74,7 +74,7 @@ class Race:
         scales = [store.scale for store in self.work.answered_stores]
         with results_of(self.work.home) as connection:
             over = {key for [key] in connection.execute(_OVER_BUDGET, [self.work.name, scales]).fetchall()}
-        return {cell.key for cell in cells if cell.strategy == FLOOR or over & {cell.key, cell.strategy}}
+        return {cell.key for cell in cells if cell.base == FLOOR or over & {cell.key, cell.strategy}}
 
     def _losers(self, look: int, cells: Sequence[Cell], draw: _Draw, unfair: set[str]) -> list[DroppedRow]:
         count, tasks = draw.rounds[look - 1]
@@ -128,7 +128,7 @@ class Race:
     ) -> list[DroppedRow] | None:
         """`oracle` and the cells that stay in answer every task. Returns the rest, or None if it stopped."""
         name, dropped = self.work.name, list[DroppedRow]()
-        cells = [cell for cell in entered if cell.strategy != CEILING]
+        cells = [cell for cell in entered if cell.base != CEILING]
         alongside = [cell for cell in entered if cell not in cells]
         unfair = self._unfair(entered)
         for look, (_, tasks) in enumerate([*draw.rounds[:-1], (0, every_task)], start=1):

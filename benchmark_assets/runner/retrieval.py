@@ -16,6 +16,7 @@ from benchmark_assets.runner.workload import Measurement, Workload
 from benchmark_resources.progress import Progress
 from benchmark_resources.secrets import Redactor
 from benchmark_tasks.data.chat import Stopped
+from benchmark_tasks.suites.variants import base_of
 
 
 def choose(process: CellProcess, job: Job, asker: Asker | None = None) -> Done:
@@ -73,7 +74,7 @@ def measure_retrieval(work: Workload, strategy: str, limit: int | None, progress
     plan_retrieval(work, strategy)
     file = work.home.partition("retrieval", work.name, strategy)
     rows = {row["retrieval_id"]: row for row in read_rows(file)}
-    again = work.run.fresh_since or strategy in work.study.plugins
+    again = work.run.fresh_since or base_of(strategy) in work.study.plugins
     wanted = [
         each
         for each in work.measurements(strategy, limit)

@@ -71,7 +71,7 @@ def due_in(
     redo = measured_before(work, cell, ledger)
     if retry_failed:
         redo |= {key for key, each in ended.items() if each.status == "error" or key not in valid}
-    recheck = valid if cell.strategy in work.study.plugins else set()
+    recheck = valid if cell.base in work.study.plugins else set()
     for _, together in groupby(work.attempts(cell, limit), lambda each: each.workspace or each.id):
         if (left := left_of(together, standings, redo, recheck)).due:
             yield left

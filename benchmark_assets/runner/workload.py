@@ -23,6 +23,7 @@ from benchmark_resources.models.endpoints.endpoint import LOCAL_WINDOW, stated_w
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.suites.folder import StoreEntry, SuiteFolder
 from benchmark_tasks.suites.task import Task
+from benchmark_tasks.suites.variants import base_of
 
 ID_LENGTH = 32
 
@@ -107,7 +108,7 @@ class Workload:
     def strategy(self, name: str) -> StrategyCode:
         if name not in self._strategies:
             # We cannot see what a plug-in reads, so it prepares again in each run.
-            run = self.run.id if name in self.study.plugins else self.run.fresh_since
+            run = self.run.id if base_of(name) in self.study.plugins else self.run.fresh_since
             self._strategies[name] = replace(self.experiment.strategy(self.name, name), run=run)
         return self._strategies[name]
 
@@ -126,11 +127,18 @@ class Workload:
         model = self.study.every_model[self.study.role("selector")]
         window = stated_window(model, self.study.devices[cell.device].context_window) or LOCAL_WINDOW
         room = max(1, int((window - model.max_output) * SAFE_SHARE))
-        limits = Limits(room, model.max_output, self.suite.context_budget)
-        parts = [code.sha256, model_identity(model), vars(limits)]
-        if model.embedded and (workshop := self.study.devices[cell.device].workshop):
-            parts.append(workshop)  # its calls are work on the device, so another's are not replayed
-        return replace(code, sha256=digest(parts)), limits
+        limits = Limits(room, model.max_output, self.experiment.context_budget(self.name, cell.strategy))
+        # An embedded model's calls are work on the device, so another's are not replayed.
+        workshop = self.study.devices[cell.device].workshop if model.embedded else ""
+
+        def hashed(sha256: str, budget: int) -> str:
+            told = vars(replace(limits, budget=budget))
+            return digest([sha256, model_identity(model), told, *filter(None, [workshop])])
+
+        fitted = getattr(code.load(), "prepares_to_budget", False)
+        budget = limits.budget if fitted else self.suite.context_budget
+        prepared = hashed(code.prepared_sha256 or code.sha256, budget)
+        return replace(code, sha256=hashed(code.sha256, limits.budget), prepared_sha256=prepared), limits
 
     def setup(self, strategy: str, store: StoreEntry, cell: Cell | None = None) -> Setup:
         code, limits = self._code_in(cell) if cell else (self.strategy(strategy), None)
@@ -141,7 +149,9 @@ class Workload:
     def _query(self, task: Task, strategy: str) -> Query:
         told = "evidence" in self.strategy(strategy).needs
         evidence = task.evidence if told else ()
-        return Query(task.question, self.suite.context_budget, task.asked_at, evidence)
+        return Query(
+            task.question, self.experiment.context_budget(self.name, strategy), task.asked_at, evidence
+        )
 
     def measurements(self, strategy: str, limit: int | None = None) -> Iterator[Measurement]:
         code = self.strategy(strategy)

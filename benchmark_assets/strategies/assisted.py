@@ -27,7 +27,7 @@ def whole_text(reply: Reply, what: str) -> str:
 class SelectorModel:
     """The model that a strategy may call.
 
-    `room` is the largest prompt that safely fits, and `budget` the suite's context budget, in tokens.
+    `room` is the largest prompt that safely fits, and `budget` its context budget, in tokens.
     A `rehearsed` model only sizes calls, for `plan`. It should be sent the longest that the strategy makes.
     """
 
@@ -48,4 +48,5 @@ class Assisted(Strategy):
     works_without_a_model: ClassVar[bool] = (
         False  # Then the library opens it without `ask`, and `model` is unset.
     )
+    prepares_to_budget: ClassVar[bool] = False  # Then each context budget has its own index.
     model: SelectorModel

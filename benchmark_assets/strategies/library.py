@@ -5,7 +5,7 @@ import os
 import shutil
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
@@ -20,6 +20,7 @@ from benchmark_assets.strategies import STRATEGIES
 from benchmark_assets.strategies.assisted import SelectorModel
 from benchmark_assets.strategies.loading import built_in, plug_in, select
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_assets.strategies.settings import with_settings
 from benchmark_tasks.data.chat import Reply, Request, Stopped
 from benchmark_tasks.data.dates import parse_date
 from benchmark_tasks.data.errors import CtxbenchError, nearest
@@ -136,6 +137,7 @@ def open_strategy(
     context_budget: int | None = None,
     cache: str | os.PathLike[str] | None = None,
     ask: Ask | None = None,
+    settings: Mapping[str, object] | None = None,
 ) -> Selector:
     """Opens a strategy, by name or as `file.py:Class` or `module:Class`, on the data at a path.
 
@@ -143,12 +145,13 @@ def open_strategy(
     suites, `suite` names one. A strategy that calls a language model needs `ask`, which is given the body
     of a chat request in OpenAI's form, without its `model`, and returns the reply's text.
     The context budget is by default that of the data's kind: 2,000 tokens for conversations, else 1,200.
+    `settings` are the strategy's own, such as `{"top_k": 3}`.
 
     Its index is kept under `cache`, by default the user's cache folder, and is built again when the data
     or the strategy's code has changed. Raises `CtxbenchError` for anything that the caller can mend.
     """
     path = located(Path(data), Path.cwd())
-    return open_on(source_at(path, suite), path, strategy, context_budget, cache, ask)
+    return open_on(source_at(path, suite), path, strategy, context_budget, cache, ask, settings)
 
 
 def open_on(
@@ -158,6 +161,7 @@ def open_on(
     context_budget: int | None,
     cache: str | os.PathLike[str] | None = None,
     ask: Ask | None = None,
+    settings: Mapping[str, object] | None = None,
 ) -> Selector:
     if is_question_set(source.data):
         raise CtxbenchError(
@@ -185,6 +189,7 @@ def open_on(
             )
         model = _asked_through(ask, context_budget)
         code = replace(code, sha256=digest([code.sha256, context_budget]))  # a summary is written to fit it
+    code = with_settings(code, settings or {})
     if context_budget < 1:
         raise CtxbenchError("The context budget must be at least 1 token.")
     root = user_cache_path("ctxbench") / "indexes" if cache is None else Path(cache).resolve()

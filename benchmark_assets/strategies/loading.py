@@ -5,10 +5,11 @@ import importlib.util
 import pkgutil
 import shutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -32,9 +33,10 @@ UNBUDGETED = (FULL, CEILING)
 class StrategyCode:
     """`target` is `module:Class` or `file.py:Class`. A user's modules are looked for in `folder` first.
 
-    The class is called with `arguments`. `sha256` covers which strategy it is and its settings, and names its
-    index; strategies with one `prepared_sha256` share that. `version` covers its code. An index is built
-    again in its place when another version made it or, if `run` is given, another run.
+    The class is called with `arguments` and `settings`. `sha256` covers which strategy it is and its
+    settings, and names its index; strategies with one `prepared_sha256` share that. `version` covers its
+    code. An index is built again in its place when another version made it or, if `run` is given, another
+    run.
     """
 
     target: str
@@ -48,6 +50,7 @@ class StrategyCode:
     prepared_sha256: str | None = None
     version: str = field(default_factory=source_digest)
     run: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
     def load(self) -> type[Strategy]:
         if is_address(self.target):
@@ -88,12 +91,14 @@ class StrategyCode:
         kind, folder = self.load(), self.index_in(indexes, store)
 
         def made() -> Strategy:
-            strategy = kind(*self.arguments)
+            strategy = kind(*self.arguments, **self.settings)
             if model and isinstance(strategy, Assisted):
                 strategy.model = model
             if isinstance(strategy, Piecewise):
                 kept = (source or indexes) / f"{kind.__name__}.pieces"
-                strategy.pieces = Pieces(kept, self.sha256 + self.version, bool(source))
+                strategy.pieces = Pieces(
+                    kept, (self.prepared_sha256 or self.sha256) + self.version, bool(source)
+                )
             return strategy
 
         if not self.has_prepared(folder):

@@ -1,10 +1,10 @@
 """What a strategy is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import Annotated, Any, ClassVar
 
 from benchmark_tasks.data.chat import Tool
 from benchmark_tasks.data.record import Record, Store
@@ -15,6 +15,20 @@ def line_tokens(line: str) -> int:
     """The most that a line adds to a context. Some runs of punctuation take more with no break after them."""
     broken, plain = count_tokens(line + "\n"), line[-1:].isascii() and line[-2:-1].isalnum()
     return broken if plain else max(broken, count_tokens(line))
+
+
+@dataclass(frozen=True)
+class Between:
+    """The range of a setting, in its annotation. pydantic reads it, and a strategy need not import that."""
+
+    low: float
+    high: float
+
+    def __get_pydantic_core_schema__(self, source: Any, schema_of: Callable[[Any], Any]) -> Any:
+        return {**schema_of(source), "ge": self.low, "le": self.high}
+
+
+Count = Annotated[int, Between(1, 100_000)]
 
 
 @dataclass(frozen=True)
@@ -70,9 +84,14 @@ class Context:
 
 
 class Strategy(ABC):
-    """Decides what reaches the model. One instance prepares, and another, maybe much later, selects."""
+    """Decides what reaches the model. One instance prepares, and another, maybe much later, selects.
+
+    Its settings are the keyword arguments of its class. `query_settings` names those that have no bearing on
+    `prepare`, so that variants which differ only in them share what was prepared.
+    """
 
     needs: ClassVar[frozenset[str]] = frozenset()
+    query_settings: ClassVar[tuple[str, ...]] = ()
 
     def prepare(self, store: Store, folder: Path) -> None:  # noqa: B027
         """Writes reusable files into the folder. It runs once for each store."""

@@ -1,10 +1,12 @@
 """A cell is one model, strategy, harness and device."""
 
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass, replace
 from itertools import product
 
 from benchmark_partitions.study import Study
 from benchmark_tasks.suites.suite import NA
+from benchmark_tasks.suites.variants import base_of
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,16 @@ class Cell:
     def key(self) -> str:
         return "__".join(astuple(self))
 
+    @property
+    def base(self) -> str:
+        """Its strategy, without the settings of a variant."""
+        return base_of(self.strategy)
+
+    def counterpart(self, base: str, keys: Iterable[str]) -> str | None:
+        """The first of the cells that is like this one but for its strategy, which is `base` or a variant."""
+        cells, wanted = map(Cell.from_key, keys), replace(self, strategy=base)
+        return next((cell.key for cell in cells if replace(cell, strategy=cell.base) == wanted), None)
+
     @classmethod
     def from_key(cls, key: str) -> "Cell":
         return cls(*key.split("__"))
@@ -29,8 +41,8 @@ def cells_of(study: Study, suite: str) -> list[Cell]:
     return [
         Cell(model, strategy, harness, device)
         for model, strategy in product((NA, *study.answering()), study.strategies_of(suite))
-        if model in settings.models_for(strategy, study.answering())
-        for harness in settings.harnesses_for(strategy, study.harnesses)
+        if model in settings.models_for(base_of(strategy), study.answering())
+        for harness in settings.harnesses_for(base_of(strategy), study.harnesses)
         for device in study.devices
         if device in study.runs_on.get(model, study.devices)
     ]

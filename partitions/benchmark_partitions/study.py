@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
@@ -27,6 +28,7 @@ from benchmark_tasks.data.sources.detection import is_question_set
 from benchmark_tasks.suites.classes import suite_class
 from benchmark_tasks.suites.kinds import SUITE_KINDS
 from benchmark_tasks.suites.suite import NA, Suite
+from benchmark_tasks.suites.variants import Strategies, Variant, variants_in
 
 EMBEDDED = "(embedded)"  # no short name can clash with it
 
@@ -71,9 +73,7 @@ def _plug_in(target: str, info: ValidationInfo) -> str:
     if where.endswith(".py") and name.isidentifier():
         return f"{beside_study(Path(where), info)}:{name}"
     if not all(part.isidentifier() for part in (*where.split("."), name)):
-        raise ValueError(
-            "write a plug-in as file.py:ClassName, package.module:ClassName or http://host/path"
-        )
+        raise ValueError("write a plug-in as file.py:ClassName, package.module:ClassName or http://host/path")
     return target
 
 
@@ -151,7 +151,7 @@ class Study(Settings):
     plugins: dict[ShortName, PlugIn] = Field(default_factory=dict)
     mcp_servers: dict[ShortName, McpServer] = Field(default_factory=dict)
     run_without_sandbox: bool = False
-    strategies: Names | None = None
+    strategies: Strategies | None = None
     commands: dict[ShortName, Command] = Field(default_factory=dict)
     harnesses: Annotated[Names, Field(min_length=1)] = ("langgraph",)
     devices: Annotated[dict[ShortName, Device], Field(min_length=1), ListedPresets] = Field(
@@ -226,8 +226,17 @@ class Study(Settings):
         return tuple(name for key in self.suites[suite].takes for name in brought.get(key, ()))
 
     def strategies_of(self, suite: str) -> tuple[str, ...]:
+        return tuple(self.variants_of(suite))
+
+    def variants_of(self, suite: str) -> dict[str, Variant]:
+        """The suite's strategies by name, with one for each combination in a sweep."""
         settings = self.suites[suite]
         own = self.added_to(suite)
-        names = settings.strategies or self.strategies or (*settings.default_strategies, *own)
+        entries = settings.strategies or self.strategies or (*settings.default_strategies, *own)
         spelt = {name.casefold(): name for name in own}
-        return tuple(dict.fromkeys(spelt.get(name, name) for name in map(str.casefold, names)))
+        found: dict[str, Variant] = {}
+        for at, entry in enumerate(entries):
+            for given in variants_in(entry, at):
+                variant = replace(given, base=spelt.get(base := given.base.casefold(), base))
+                found.setdefault(variant.name, variant)
+        return found

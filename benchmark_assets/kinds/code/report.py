@@ -14,6 +14,7 @@ from benchmark_assets.report.table import UNKNOWN, Table, at_least, dollars, fig
 from benchmark_assets.results.parquet import Row
 from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.cells import Cell
+from benchmark_tasks.suites.variants import base_of
 
 CONTROL = "shell"
 ALL = "all"
@@ -104,8 +105,12 @@ class _Attempts:
         return {**setting, "Strategy": cell.strategy}
 
     def _compared(self, cell: Cell, cells: Mapping[Cell, Sequence[Row]]) -> dict[str, str]:
-        control = cells.get(Cell(cell.model, CONTROL, cell.harness, cell.device))
-        said = verdict(cells[cell], control) if control and cell.strategy != CONTROL else ""
+        control = (
+            cells[Cell.from_key(key)]
+            if (key := cell.counterpart(CONTROL, (each.key for each in cells)))
+            else None
+        )
+        said = verdict(cells[cell], control) if control and cell.base != CONTROL else ""
         return {**_costs(cells[cell]), f"Against {CONTROL}": said}
 
     def tables(self) -> list[Table]:
@@ -138,7 +143,7 @@ def section(experiment: Experiment, answers: Answers, accuracy: Table) -> Sectio
     connection, suite = answers.results.connection, answers.results.suite
     study, tables = experiment.study, _Attempts(connection, suite).tables()
     cautions = [_NO_SANDBOX] if study.run_without_sandbox else []
-    if _OUR_TOOLS.intersection(study.strategies_of(suite)):
+    if _OUR_TOOLS.intersection(map(base_of, study.strategies_of(suite))):
         lines, disagreeing = agreement(experiment.home.suite(suite))
         cautions, tables = cautions + lines, tables + disagreeing
     tables = [answers.by_behaviour(), *tables, manifest_table(experiment, connection, suite)]

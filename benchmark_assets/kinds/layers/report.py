@@ -130,7 +130,7 @@ class Layers:
 
     def _gains(self, cell: Cell, found: list[Row]) -> Mapping[str, str] | None:
         over_path, over_text = (_pairs(found, self._raw(cell, arm)) for arm in (PATH, TEXT))
-        if cell.strategy not in RUNTIMES or not (over_path or over_text):
+        if cell.base not in RUNTIMES or not (over_path or over_text):
             return None
         return {
             f"Over {PATH}": _shown(_gain(over_path)),
@@ -165,7 +165,7 @@ class Layers:
         who = f"`{model}` on `{device}`" if len(self._settings) > 1 else f"`{model}`"
         candidates = []
         for cell, found in self._cells.items():
-            if (cell.model, cell.device) == (model, device) and cell.strategy in RUNTIMES:
+            if (cell.model, cell.device) == (model, device) and cell.base in RUNTIMES:
                 shared = _pairs(_pairs(found, self._raw(cell, PATH)), self._raw(cell, TEXT))
                 if equal := _gain(shared):
                     candidates.append((equal, cell, shared))

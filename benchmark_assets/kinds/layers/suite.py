@@ -18,6 +18,7 @@ from benchmark_tasks.data.snapshot import Check, Snapshot
 from benchmark_tasks.suites.scenario import Ability, Part
 from benchmark_tasks.suites.suite import Built, Played, Scaled, Suite
 from benchmark_tasks.suites.task import Task
+from benchmark_tasks.suites.variants import base_of
 
 Template = Callable[[Draw], list[Turn]]
 
@@ -125,7 +126,7 @@ class LayersSuite(Suite):
         return measures(task, played)
 
     def mark(self, task: Task, row: Mapping[str, Any], snapshot: Snapshot) -> Mapping[str, Any]:
-        return marks(task, row, ARMS.get(row["strategy"], frozenset()))  # a plug-in has no ability
+        return marks(task, row, ARMS.get(base_of(row["strategy"]), frozenset()))  # a plug-in has no ability
 
     def harnesses_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
         """A raw model is one with no harness around it, so it is measured once."""

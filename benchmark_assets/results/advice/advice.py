@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
-from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.home.experiment import Configured, Experiment
 from benchmark_assets.results.advice.choice import MARGIN, Choice, choose
 from benchmark_assets.results.advice.costs import QUESTIONS, Cost, Limits, costs_of
 from benchmark_assets.results.advice.freshness import why_stale
@@ -57,7 +57,7 @@ class Advice:
     `unmeasured` cells might beat the pick, and with `doubted` an unreliable judge graded some that were
     compared. `faults` counts the pick's failures by cause. `stale` says what is newer than the results.
     `unbudgeted` is the pick's mean tokens and the budget that it ignores, if it does. `busy` counts its
-    attempts that shared the machine with other work.
+    attempts that shared the machine with other work. `picked` is its strategy, with the settings.
     """
 
     suite: str
@@ -77,6 +77,7 @@ class Advice:
     dropped: frozenset[str]
     over_budget: tuple[str, ...]
     unbudgeted: tuple[float, int] | None
+    picked: Configured | None
     origins_known: bool
     takes_tasks: bool
 
@@ -115,13 +116,13 @@ class Advice:
 
 
 def _is_floor(cell: str) -> bool:
-    return Cell.from_key(cell).strategy == FLOOR
+    return Cell.from_key(cell).base == FLOOR
 
 
 def _causes(outcomes: Outcomes, pick: str, faults: Mapping[str, int]) -> Mapping[str, int]:
     """Counts failures by cause. `oracle`'s lead shows how often evidence was lost among the rest."""
-    ceiling = replace(Cell.from_key(pick), strategy=CEILING).key
-    if ceiling not in outcomes.cells or not (lead := outcomes.paired(ceiling, pick)):
+    ceiling = Cell.from_key(pick).counterpart(CEILING, outcomes.cells)
+    if not ceiling or not (lead := outcomes.paired(ceiling, pick)):
         return faults
     causes = Counter(faults)
     lost = max(0, min(causes["model"], lead.gained - lead.lost - causes["retrieval"] - causes["device"]))
@@ -133,7 +134,7 @@ def _why_unanswered(faults: Mapping[str, int] | None) -> str:
 
 
 def contenders(experiment: Experiment, suite: str) -> list[str]:
-    return [cell.key for cell in cells_of(experiment.study, suite) if cell.strategy != CEILING]
+    return [cell.key for cell in cells_of(experiment.study, suite) if cell.base != CEILING]
 
 
 def advise(
@@ -176,7 +177,8 @@ def advise(
     if waiting := sum(states[cell]["waiting"] for cell in cells if cell in states):
         stale.append(f"A run failed or was stopped in {waiting:,} attempt{'s' * (waiting != 1)}.")
     settings = experiment.study.suites[suite]
-    whole = states[choice.pick]["tokens"] if choice and Cell.from_key(choice.pick).strategy == FULL else None
+    picked = experiment.configured(suite, Cell.from_key(choice.pick).strategy) if choice else None
+    whole = states[choice.pick]["tokens"] if choice and Cell.from_key(choice.pick).base == FULL else None
     valid = {cell: cost for cell, cost in priced.items() if cell not in invalid}
     return Advice(
         suite=suite,
@@ -195,7 +197,8 @@ def advise(
         stale=stale,
         dropped=frozenset(dropped),
         over_budget=over,
-        unbudgeted=None if whole is None else (whole, settings.context_budget),
+        unbudgeted=(whole, picked.context_budget) if picked and whole is not None else None,
+        picked=picked,
         origins_known=not any(state["of_unknown_origin"] for state in states.values()),
         takes_tasks="tasks" in settings.takes,
     )

@@ -19,6 +19,7 @@ from benchmark_partitions.study_file import read_study_file
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import file_digest, write_text
 from benchmark_tasks.suites.question_sets.suite import QuestionSet
+from benchmark_tasks.suites.variants import base_of
 
 # Of one source. Past this, a file that was only touched counts as changed.
 MOST_HASHED_BYTES = 2**29
@@ -112,7 +113,7 @@ def _differ(files: Mapping[str, Path], stamps: Mapping[str, Any]) -> bool:
 
 def _plug_ins(experiment: Experiment, suite: str) -> dict[str, str | None]:
     study, found = experiment.study, dict[str, str | None]()
-    for name in (name for name in study.strategies_of(suite) if name in study.plugins):
+    for name in (name for name in map(base_of, study.strategies_of(suite)) if name in study.plugins):
         found[name] = None
         with suppress(CtxbenchError):
             found[name] = plug_in(study.plugins[name], experiment.folder).version

@@ -7,6 +7,7 @@ from benchmark_assets.results.audits.additions import RUN, AddedLines, worded, w
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown
 from benchmark_assets.results.audits.recorded import RecordedAttempt
 from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.suites.variants import base_of
 
 FEWEST_WORDS = 3
 
@@ -30,7 +31,7 @@ class NothingExtra:
 
     def see(self, key: int, attempt: RecordedAttempt) -> Finding | None:
         row = attempt.row
-        if row["strategy"] != "none" or not attempt.answers:
+        if base_of(row["strategy"]) != "none" or not attempt.answers:
             return None
         if attempt.context:
             return failed("`none` handed over a context.")

@@ -4,8 +4,9 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
+from typing import ClassVar
 
-from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_assets.strategies.protocol import Context, Count, Query, Strategy
 from benchmark_assets.strategies.text.fitting import filled
 from benchmark_assets.strategies.text.ranking import best, lucene_terms
 from benchmark_assets.strategies.text.transcript import Transcript
@@ -19,7 +20,12 @@ _DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(\d\d)")
 
 
 class Ranked(Strategy):
-    """Fills the context budget with records in the order of a ranking."""
+    """Fills the context budget with records in the order of a ranking, and with at most `top_k` of them."""
+
+    query_settings: ClassVar[tuple[str, ...]] = ("top_k",)
+
+    def __init__(self, top_k: Count | None = None) -> None:
+        self._top_k = top_k
 
     @abstractmethod
     def load(self, folder: Path) -> None:
@@ -46,6 +52,7 @@ class Ranked(Strategy):
 
     def select(self, query: Query) -> Context:
         depth = query.token_limit // self._fewest + 1
+        depth = min(depth, self._top_k or depth)
         if self._transcript:
             return self._transcript.filled(self._places(query.question, depth), query.token_limit)
         return filled(self.top(query.question, depth), query.token_limit, examined=len(self._lines))

@@ -25,6 +25,8 @@ _CUT = "\n(The summary is cut here, to fit.)"
 class Compressed(Assisted):
     """The selector summarises the store once, seeing no question. Every question gets that summary."""
 
+    prepares_to_budget = True
+
     template: ClassVar[str] = "compressed"
 
     def _passes(self, texts: Iterable[str], room: int, words: float) -> list[list[str]]:

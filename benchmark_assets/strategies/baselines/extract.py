@@ -4,23 +4,22 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from math import log
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
 from benchmark_assets.strategies.baselines.bm25 import Bm25, searchable
 from benchmark_assets.strategies.baselines.dense import Embedder
-from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_assets.strategies.protocol import Between, Context, Count, Query, Strategy
 from benchmark_assets.strategies.text.fitting import clip, cost, pieces, prose_fields, sentences
 from benchmark_assets.strategies.text.ranking import best, lucene_terms
 from benchmark_assets.strategies.text.words import encodable
 from benchmark_tasks.data.record import Record, Store
 
 _MOST_EMBEDDED = 5_000  # records; a larger store's candidates come from BM25 alone
-_CANDIDATES = 32
 _MOST_UNITS = 96
 _LONGEST_SENTENCE = 96
 _WORDS_WEIGHT = 0.5  # embeddings barely tell one number, date or code from another
-_NEAR_BEST = 0.8
 _UNRELATED = 0.2
 _GAP = "… "
 
@@ -68,10 +67,15 @@ def _line(record: Record, units: list[_Unit], total: int) -> str:
 
 
 class Extract(Strategy):
-    """MiniLM picks records, or sentences of prose, and stops where relevance falls off."""
+    """MiniLM picks records, or sentences of prose, and stops where relevance falls off.
 
-    def __init__(self) -> None:
-        self._bm25 = Bm25()
+    It reads `candidates` records from each ranking, and keeps what scores `cutoff` times the best or more.
+    """
+
+    query_settings = ("candidates", "cutoff")
+
+    def __init__(self, candidates: Count = 32, cutoff: Annotated[float, Between(0, 1)] = 0.8) -> None:
+        self._bm25, self._depth, self._cutoff = Bm25(), candidates, cutoff
 
     def prepare(self, store: Store, folder: Path) -> None:
         self._bm25.prepare(store, folder)
@@ -86,9 +90,9 @@ class Extract(Strategy):
             self._vectors = np.load(file) if (file := folder / "vectors.npy").exists() else None
 
     def _candidates(self, question: str, meaning: np.ndarray) -> dict[int, Record]:
-        rankings = [self._bm25.rank(question, _CANDIDATES)]
+        rankings = [self._bm25.rank(question, self._depth)]
         if self._vectors is not None:
-            rankings.append(best(self._vectors @ meaning, _CANDIDATES))
+            rankings.append(best(self._vectors @ meaning, self._depth))
         ranked = sorted((rank, place) for ranking in rankings for rank, place in enumerate(ranking))
         return {place: Record.from_json(self._lines[place]) for _, place in ranked}
 
@@ -108,7 +112,7 @@ class Extract(Strategy):
         scores = (
             self._embedder.embed([units[n].scored for n in read]) @ meaning + _WORDS_WEIGHT * shared[read]
         )
-        least = max(_UNRELATED, _NEAR_BEST * scores.max())
+        least = max(_UNRELATED, self._cutoff * scores.max())
         return [units[read[n]] for n in best(scores, len(read)) if scores[n] >= least]
 
     def select(self, query: Query) -> Context:

@@ -4,7 +4,7 @@ import re
 from itertools import count, islice
 from pathlib import Path
 
-from benchmark_assets.strategies.protocol import Context, Query, Strategy
+from benchmark_assets.strategies.protocol import Context, Count, Query, Strategy
 from benchmark_assets.strategies.text.fitting import filled
 from benchmark_tasks.data.record import Store
 
@@ -39,13 +39,18 @@ class Oracle(Strategy):
 
 
 class Recent(Strategy):
-    """The latest whole turns that fit, as a chat window that scrolls keeps them."""
+    """The latest whole turns that fit, as a chat window that scrolls keeps them. At most `turns` of them."""
+
+    query_settings = ("turns",)
+
+    def __init__(self, turns: Count | None = None) -> None:
+        self._most = turns
 
     def open(self, store: Store, folder: Path) -> None:
         self._turns = list(store.records())
         # A conversation that is taken up again keeps its place, so the last line need not be the latest.
         by_time = sorted(self._turns, key=lambda turn: (turn.updated, turn.fields.get("time", "")))
-        self._latest_first = by_time[::-1]
+        self._latest_first = by_time[::-1][: self._most]
 
     def select(self, query: Query) -> Context:
         kept = set(Context.of(self._latest_first, query.token_limit).record_ids)
@@ -59,6 +64,11 @@ def _words(text: str) -> frozenset[str]:
 class Keyword(Strategy):
     """The baseline, kept plain on purpose: records ranked by how many words they share with the question."""
 
+    query_settings = ("top_k",)
+
+    def __init__(self, top_k: Count | None = None) -> None:
+        self._top_k = top_k
+
     def open(self, store: Store, folder: Path) -> None:
         self._records = [(record, _words(record.text)) for record in store.records()]
 
@@ -66,7 +76,8 @@ class Keyword(Strategy):
         asked = _words(query.question)
         scored = [(shared, record) for record, words in self._records if (shared := len(asked & words))]
         scored.sort(key=lambda pair: -pair[0])
-        return filled((record for _, record in scored), query.token_limit, examined=len(self._records))
+        best = (record for _, record in scored[: self._top_k])
+        return filled(best, query.token_limit, examined=len(self._records))
 
 
 RECORDS_A_FILE = 200

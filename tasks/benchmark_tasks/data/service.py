@@ -47,9 +47,7 @@ class Service(Settings):
     def _no_keys(cls, headers: dict[str, str]) -> dict[str, str]:
         for name, value in headers.items():
             if _CREDENTIAL.search(name) and not VARIABLE.search(value):
-                raise ValueError(
-                    f"`{name}` would be stored. Name an environment variable, as in $SEARCH_KEY"
-                )
+                raise ValueError(f"`{name}` would be stored. Name an environment variable, as in $SEARCH_KEY")
         return headers
 
     @property

@@ -10,10 +10,11 @@ from pydantic import Field, PositiveInt
 
 from benchmark_tasks.data.chat import Reply, Request
 from benchmark_tasks.data.record import Record, Store
-from benchmark_tasks.data.settings import Distinct, Listed, StudyPath
+from benchmark_tasks.data.settings import StudyPath
 from benchmark_tasks.data.snapshot import Snapshot
 from benchmark_tasks.data.sources.source import CONTEXT_BUDGET, Source
 from benchmark_tasks.suites.task import Task
+from benchmark_tasks.suites.variants import Strategies
 
 RECORDS = "records"
 NA = "na"  # stands in a cell for an axis that it does not use
@@ -73,7 +74,7 @@ class Suite(Source):
 
     snapshot: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{8,64}$")] | None = None
     tasks: StudyPath | None = None
-    strategies: Annotated[tuple[str, ...], Listed, Distinct] | None = None
+    strategies: Strategies | None = None
     context_budget: PositiveInt = CONTEXT_BUDGET
     limit: PositiveInt | None = None
 

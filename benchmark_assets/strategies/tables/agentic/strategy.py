@@ -3,11 +3,12 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 from benchmark_assets.strategies.assisted import Assisted
 from benchmark_assets.strategies.baselines.bm25 import Bm25
 from benchmark_assets.strategies.prompting import asked, json_in, malformed, object_of, prompt, room_beside
-from benchmark_assets.strategies.protocol import Context, Query
+from benchmark_assets.strategies.protocol import Between, Context, Count, Query
 from benchmark_assets.strategies.tables.sql import build
 from benchmark_assets.strategies.tables.sql.database import Database
 from benchmark_assets.strategies.tables.sql.describe import described
@@ -21,8 +22,6 @@ from benchmark_tasks.data.record import Store
 from benchmark_tasks.data.sql.sandbox import Refusal
 from benchmark_tasks.data.tokens import count_tokens
 
-_MOST_STEPS = 4
-_HITS = 5
 _TURN_TOKENS = 12
 _TOOLS = ["search", "query"]
 _WHAT = "tool call"
@@ -60,6 +59,11 @@ def _gathered(results: list[Result | _Found], limit: int) -> Context:
 class Agentic(Assisted):
     """The selector calls a search and a read-only SQL tool. What they return is the context."""
 
+    query_settings = ("max_steps", "top_k")
+
+    def __init__(self, max_steps: Annotated[int, Between(1, 16)] = 4, top_k: Count = 5) -> None:
+        self._max_steps, self._top_k = max_steps, top_k
+
     def prepare(self, store: Store, folder: Path) -> None:
         Bm25().prepare(store, folder)
         build.write(store, folder)
@@ -76,7 +80,7 @@ class Agentic(Assisted):
                 return _Found({"": f"Not worked out: {error}"})
         if tool != "search":
             raise Refusal(f"The tools are {', '.join(_TOOLS)} and done.")
-        return _Found({record.id: record.text for record in self._search.top(text, _HITS)})
+        return _Found({record.id: record.text for record in self._search.top(text, self._top_k)})
 
     def _next(self, messages: list[dict[str, str]]) -> tuple[str, str]:
         tools = _TOOLS if len(messages) == 1 else [*_TOOLS, "done"]
@@ -99,7 +103,7 @@ class Agentic(Assisted):
         again = count_tokens(prompt("agentic_result", result="")) + _TURN_TOKENS
         results: list[Result | _Found] = []
         calls, seen = set[tuple[str, str]](), set[str]()
-        for steps_left in reversed(range(_MOST_STEPS)):
+        for steps_left in reversed(range(self._max_steps)):
             tool, text = self._next(messages)
             if tool == "done" or (call := (tool, " ".join(text.lower().split()))) in calls:
                 break

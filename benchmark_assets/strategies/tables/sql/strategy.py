@@ -76,6 +76,11 @@ def handed_over(result: Result, database: Database, query: Query) -> Context:
 class Sql(Assisted):
     """The selector writes one read-only query. The context is the query and its result."""
 
+    query_settings = ("retry",)
+
+    def __init__(self, retry: bool = True) -> None:
+        self._retry = retry
+
     def prepare(self, store: Store, folder: Path) -> None:
         build.write(store, folder)
 
@@ -86,7 +91,8 @@ class Sql(Assisted):
         if not (self._database.schema.tables and query.question.strip()) or query.token_limit <= 0:
             return Context("", examined=0)
         try:
-            result = written_by(self.model, self._database, query, self._database.link(query.question))
+            linked = self._database.link(query.question)
+            result = written_by(self.model, self._database, query, linked, self._retry)
         except Ambiguous as error:
             return not_worked_out(error, query)
         if result is None:
