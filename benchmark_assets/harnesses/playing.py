@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 
-from benchmark_assets.harnesses.prompting import Prompt
+from benchmark_assets.harnesses.prompt import Prompt
 from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.data.chat import Reply, Request
 

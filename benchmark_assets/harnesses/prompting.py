@@ -1,44 +1,16 @@
 """The answer prompt, from template files. Every strategy and harness uses the same one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from string import Template, ascii_uppercase
-from typing import Any
+from string import Template
 
-from benchmark_assets.strategies.prompting import object_of
-from benchmark_tasks.data.chat import Request
+from benchmark_assets.harnesses.prompt import Prompt, prompt_of
 from benchmark_tasks.data.errors import CtxbenchError, nearest, some
 from benchmark_tasks.data.text import read_text
 from benchmark_tasks.suites.kinds import SUITE_KINDS, folder_of
 from benchmark_tasks.suites.task import Task
 
 BUILT_IN = Path(__file__).with_name("prompts")
-
-_ANSWERS: dict[str, dict[str, Any]] = {
-    "ids": {"type": "array", "items": {"type": "string"}},
-    "boolean": {"type": "boolean"},
-    "number": {"type": "number"},
-    "text": {"type": "string"},
-    "list": {"type": "array", "items": {"type": "string"}},
-    "open": {"type": "string"},
-}
-
-
-@dataclass(frozen=True)
-class Prompt:
-    """One task's prompt, with a gap for the context. It holds nothing of the answer."""
-
-    system: str
-    template: str
-    values: Mapping[str, str]
-    schema: Mapping[str, Any] | None
-
-    def request(self, context: str) -> Request:
-        user = Template(self.template).safe_substitute(self.values, context=context or self.values["empty"])
-        user = user if context else user.lstrip()
-        messages = ({"role": "system", "content": self.system}, {"role": "user", "content": user})
-        return Request(messages if self.system else messages[1:], self.schema)
 
 
 class Prompts:
@@ -72,17 +44,13 @@ class Prompts:
             )
 
     def of(self, task: Task) -> Prompt:
-        options = dict(zip(ascii_uppercase, task.choices, strict=False))
-        question = "\n".join([task.question, *(f"{letter}. {choice}" for letter, choice in options.items())])
-        if task.asked_at:
-            question = Template(self.texts["dated"]).safe_substitute(date=task.asked_at, question=question)
-        answer = {"type": "string", "enum": list(options)} if options else _ANSWERS[task.type]
-        form = self.texts[task.type] + f" {self.texts['decline']}" * task.may_decline
-        system = Template(self.texts["system"]).safe_substitute(format=form)
-        profile = task.profile and Template(self.texts["profile"]).safe_substitute(profile=task.profile)
-        return Prompt(
-            "\n\n".join(filter(None, [system, profile])),
-            self.texts["question"],
-            {"question": question, "format": form, "empty": self.texts["empty"]},
-            object_of(answer=answer) if self._structured else None,
+        return prompt_of(
+            self.texts,
+            task.question,
+            task.type,
+            structured=self._structured,
+            choices=task.choices,
+            asked_at=task.asked_at,
+            may_decline=task.may_decline,
+            profile=task.profile,
         )

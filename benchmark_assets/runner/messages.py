@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchmark_assets.harnesses.prompting import Prompt
+from benchmark_assets.harnesses.prompt import Prompt
 from benchmark_assets.harnesses.protocol import Account, HarnessConfig
 from benchmark_assets.strategies.acting import Effect
 from benchmark_assets.strategies.loading import StrategyCode

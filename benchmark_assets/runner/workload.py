@@ -8,7 +8,8 @@ from functools import cached_property
 
 from benchmark_assets.harnesses import HARNESSES
 from benchmark_assets.harnesses.programs import program_digest
-from benchmark_assets.harnesses.prompting import Prompt, Prompts
+from benchmark_assets.harnesses.prompt import Prompt
+from benchmark_assets.harnesses.prompting import Prompts
 from benchmark_assets.harnesses.protocol import Harness
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.runner.allowances import allowances

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmark_assets.harnesses.prompting import Prompt
+from benchmark_assets.harnesses.prompt import Prompt
 from benchmark_assets.home.folder import Home
 from benchmark_assets.results import validity
 from benchmark_assets.results.audits.accounting import accounting, ownerless

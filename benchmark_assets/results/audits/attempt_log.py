@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from benchmark_assets.harnesses.prompting import Prompt, Prompts
+from benchmark_assets.harnesses.prompt import Prompt
+from benchmark_assets.harnesses.prompting import Prompts
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.results.audits.recorded import Call, RecordedAttempt
 from benchmark_assets.results.parquet import Row, read_columns

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from benchmark_assets.harnesses.prompting import Prompt
+from benchmark_assets.harnesses.prompt import Prompt
 from benchmark_assets.results.contract import BY_STRATEGY
 from benchmark_assets.results.parquet import Row
 from benchmark_partitions.models import Model

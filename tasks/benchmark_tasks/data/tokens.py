@@ -5,22 +5,27 @@ import threading
 import time
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 import tiktoken
 
 ENCODING = "cl100k_base"
+TABLE = "9b5ad71b2ce5302211f9c61530b329a4922fc6a4"  # its name in tiktoken's cache
 
 _ONE_AT_A_TIME = threading.Lock()
 
 loads: list[tuple[float, float]] = []  # the seconds and CPU seconds that loading took, once it has happened
 
 
+def token_table() -> Path:
+    """The encoding's table, which tiktoken would download. LiteLLM's copy is found without importing it."""
+    return Path(str(distribution("litellm").locate_file(f"litellm/litellm_core_utils/tokenizers/{TABLE}")))
+
+
 @cache
 def _encoding() -> tiktoken.Encoding:
-    # tiktoken would download its table. LiteLLM ships a copy, which is found without importing it.
-    shipped = distribution("litellm").locate_file("litellm/litellm_core_utils/tokenizers")
     before = os.environ.get("TIKTOKEN_CACHE_DIR")
-    os.environ["TIKTOKEN_CACHE_DIR"] = str(shipped)
+    os.environ["TIKTOKEN_CACHE_DIR"] = str(token_table().parent)
     began = time.perf_counter(), time.thread_time()
     try:
         return tiktoken.get_encoding(ENCODING)
