@@ -23,9 +23,9 @@ def read_margin(text: str) -> float:
     return margin
 
 
-def _seconds(text: str) -> float:
+def read_seconds(text: str, flag: str) -> float:
     if not (found := re.fullmatch(_NUMBER + r"([a-z]*)\s*", text.casefold())) or found[2] not in _SECONDS:
-        raise CtxbenchError(f"--latency {text}: write a time, such as 2, 1.5s or 500ms.")
+        raise CtxbenchError(f"{flag} {text}: write a time, such as 2, 1.5s or 500ms.")
     return float(found[1]) * _SECONDS[found[2]]
 
 
@@ -38,5 +38,5 @@ def read_criteria(
         raise CtxbenchError(f"--ram {ram}: {error}.") from None
     if usd is not None and not isfinite(usd):
         raise CtxbenchError(f"--usd {usd}: give an amount, such as 0.001.")
-    limits = Limits(memory, None if latency is None else _seconds(latency), usd)
+    limits = Limits(memory, None if latency is None else read_seconds(latency, "--latency"), usd)
     return Criteria(limits, read_margin(margin), questions)

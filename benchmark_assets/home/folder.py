@@ -36,6 +36,14 @@ class Home:
 
     @classmethod
     def at(cls, path: Path) -> "Home":
+        home = cls.for_reading(path)
+        if home.exists():
+            home._check_ledger()
+        return home
+
+    @classmethod
+    def for_reading(cls, path: Path) -> "Home":
+        """A home whose results alone are wanted. Its ledger is not opened, since even that writes."""
         home = cls(path.expanduser().resolve())
         if home.exists():
             try:
@@ -44,11 +52,10 @@ class Home:
                 raise CtxbenchError(f"{home._marker} is damaged. Restore it, or use another home.") from None
             if newer:
                 raise CtxbenchError(f"{home.path} was written by a newer ctxbench. Upgrade to open it.")
-            home._check_ledger()
         return home
 
     def _check_ledger(self) -> None:
-        """Refuses a home whose ledger is lost. Every command enters by `at`, so none can spend without it."""
+        """Refuses a home whose ledger is lost. Commands enter by `at`, so none can spend without it."""
         if self.fleet.exists() and not (self.ledger / PLACE).exists():
             raise CtxbenchError(f"{self.ledger} no longer says where the ledger is. Restore it.")
         check_ledger(self.ledger, used=any(self.results.glob("calls/*/*.parquet")))
