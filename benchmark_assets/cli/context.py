@@ -41,5 +41,7 @@ def _show(data: Path, question: str, strategy: str, context_budget: int | None, 
         say(f"Warning: {selector.warning}")
     chosen = selector.context(question)
     print(printable(chosen.text) if sys.stdout.isatty() else chosen.text)
-    count = len(chosen.record_ids)
-    say(f"{strategy}: {count:,} record{'s' * (count != 1)}, {count_tokens(chosen.text):,} tokens.")
+    count, unit = len(chosen.record_ids), "record"
+    if chosen.retrieved is not None:
+        count, unit = len(chosen.retrieved), "text"
+    say(f"{strategy}: {count:,} {unit}{'s' * (count != 1)}, {count_tokens(chosen.text):,} tokens.")

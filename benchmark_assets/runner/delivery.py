@@ -1,11 +1,12 @@
 """Measures a context against a task's evidence. It reads the text, and takes no strategy's word."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from benchmark_assets.results.contract import Delivery
 from benchmark_assets.runner.answer_delivery import answer_delivered
+from benchmark_assets.runner.retrieved import Retrieved
 from benchmark_assets.runner.turns import turn_arrived
 from benchmark_assets.strategies.protocol import Context
 from benchmark_tasks.data.record import Record, Store
@@ -52,9 +53,26 @@ class Evidence:
         found, text = self._of_evidence(task, context), context.text if context else ""
         return replace(found, answer_delivered=answer_delivered(task, text, own_reply))
 
+    def _of_texts(self, task: Task, texts: Sequence[str], tokens: int) -> Delivery:
+        """Each of a retriever's texts counts as a record. Its IDs count for nothing."""
+        given = Retrieved(texts)
+        holders = [*map(given.quote, task.quotes)] or [
+            given.record(self._records[key], task) for key in task.evidence
+        ]
+        known = bool(holders) or needs_nothing(task)
+        return Delivery(
+            records_selected=len(texts),
+            tokens_injected=tokens,
+            recall=sum(map(bool, holders)) / len(holders) if holders else None,
+            recall_all=all(holders) if holders else None,
+            precision=len(set[int]().union(*holders)) / len(texts) if texts and known else None,
+        )
+
     def _of_evidence(self, task: Task, context: Context | None) -> Delivery:
         if context is None:
             return Delivery(recall=0.0, recall_all=False) if task.evidence else Delivery()
+        if context.retrieved is not None:
+            return self._of_texts(task, context.retrieved, _tokens_in(context.text))
         claimed = set(context.record_ids)
         arrived = {key for key in task.evidence if _arrived(self._records[key], context.text, claimed, task)}
         found = _quoted(task.quotes, context.text) if task.quotes else len(arrived)

@@ -5,8 +5,9 @@ import re
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, JsonValue, field_validator
+from pydantic import BeforeValidator, Field, JsonValue, ValidationError, field_validator
 
+from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.settings import Settings
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}|\$([A-Za-z_]\w*)", re.ASCII)
@@ -61,3 +62,15 @@ class Service(Settings):
         """Reads what `target` wrote."""
         url, brace, others = target.partition("#{")
         return cls.model_validate({**(json.loads("{" + others) if brace else {}), "url": url})
+
+
+def service_at(target: str) -> Service:
+    """For an address that no study has checked."""
+    try:
+        return Service.at(target)
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
+    except ValueError:
+        problem = "what follows `#` is not JSON"
+    raise CtxbenchError(f"The retriever's address or settings: {problem}.")
