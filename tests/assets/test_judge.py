@@ -124,7 +124,14 @@ def test_a_judge_with_one_verdict_for_all_is_exposed(project, regrade, always):
         assert row["Accuracy (95%)"].endswith("unreliable") and row["Judge's agreement"] == "0.50"
 
 
-@pytest.mark.parametrize("said", ["", "[[90]]", Say(verdict(True), cut_off=True)], ids=str)
+def test_a_judge_that_is_always_cut_off_is_stopped_early_and_scores_nothing(project, regrade):
+    regrade(lambda body: Say(verdict(True), cut_off=True))
+    [row] = project.rows("select distinct correct, judge_stop, reason from attempts where reason > ''")
+    assert (row["correct"], row["judge_stop"]) == (None, "error") and "`max_output`" in row["reason"]
+    assert project.judge.calls < CASES
+
+
+@pytest.mark.parametrize("said", ["", "[[90]]"])
 def test_a_judge_that_gives_no_verdict_is_exposed_and_scores_nothing(project, regrade, said):
     summary = regrade(lambda body: said, report=said == "[[90]]")
     judged = "select distinct status, correct, score, fault, judge_agreement from attempts where reason > ''"

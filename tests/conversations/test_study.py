@@ -5,9 +5,10 @@ import re
 
 import pytest
 import yaml
-from benchmark_assets.cli.init.conversations import conversations_suite
 
 from benchmark_assets.api import CtxbenchError, open_strategy
+from benchmark_assets.cli.init.given import Given
+from benchmark_assets.cli.init.prose import conversations_draft
 from benchmark_assets.home.experiment import choose
 from benchmark_partitions.cells import cells_of
 from benchmark_partitions.models import Model
@@ -125,10 +126,12 @@ def test_init_drafts_tasks_for_a_log_and_samples_a_datasets_own(tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     with ScriptedServer(quizmaster) as server:
         model = Model.model_validate(served(server))
-        of_log, of_dataset = (
-            yaml.safe_load("\n".join(conversations_suite(data, "m", model, False)).replace("\t", " # "))
+        drafts = [
+            conversations_draft(Given("chats", data), "m", model, False)
             for data in (SAMPLE, save(tmp_path / "a.json", [locomo()]))
-        )
+        ]
+    of_log, of_dataset = (yaml.safe_load("\n".join(each.lines).replace("\t", " # ")) for each in drafts)
+    assert "rerank" in of_log["strategies"]
     tasks, _, warnings = built(tmp_path, of_log["data"], tasks=of_log["tasks"])
     assert len(tasks) >= 10 and all(len(task.evidence) == 1 for task in tasks) and not warnings
     assert of_dataset["limit"] == 40 and "tasks" not in of_dataset

@@ -86,10 +86,10 @@ def test_claiming_success_scores_nothing(project):
 def test_a_run_killed_in_mid_scenario_goes_on_without_paying_twice(project, arm):
     add = Attempts.add
 
-    def until_the_second_turn(self, row):
+    def until_the_second_turn(self, row, **columns):
         if row["task_id"] == "two_facts-1.2":
             raise KeyboardInterrupt
-        add(self, row)
+        add(self, row, **columns)
 
     with only("two_facts"), ScriptedServer(able) as server:
         study(project, server, [arm], limit=1)
