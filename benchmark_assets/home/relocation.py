@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+_AS_GIVEN = ("params", "strategies")
+
 
 def relocated(stored: Any, there: Path, here: Path) -> Any:
     """Rewrites the paths of a home that was `there`. One with no counterpart `here` stays as it is."""
@@ -19,8 +21,8 @@ def relocated(stored: Any, there: Path, here: Path) -> Any:
         return moved if os.path.exists(moved) else text  # noqa: PTH110 (Path's raises on a long word)
 
     def within(value: Any) -> Any:
-        if isinstance(value, dict):  # a model's `params` go to its provider as they are
-            return {key: inner if key == "params" else within(inner) for key, inner in value.items()}
+        if isinstance(value, dict):  # a model's `params` and a strategy's settings are passed on as they are
+            return {key: inner if key in _AS_GIVEN else within(inner) for key, inner in value.items()}
         if isinstance(value, list):
             return list(map(within, value))
         if not isinstance(value, str):

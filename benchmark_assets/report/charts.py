@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle, product
 
 from matplotlib import rc_context
@@ -41,8 +41,13 @@ def panel() -> tuple[Figure, Axes]:
     return figure, figure.add_axes((0.17, 0.17, 0.78, 0.72))
 
 
+def width_for(names: Iterable[str], beside: float) -> float:
+    """Inches for the longest name with so many beside it. A variant's name may be long."""
+    return max(WIDTH, beside + 0.085 * max(map(len, names), default=0))
+
+
 def legend(keys: Sequence[Artist]) -> Image:
-    figure = Figure(figsize=(WIDTH, 0.2 + 0.26 * len(keys)))
+    figure = Figure(figsize=(width_for((str(key.get_label()) for key in keys), 0.6), 0.2 + 0.26 * len(keys)))
     figure.legend(handles=keys, loc="center left", frameon=False, labelspacing=0.8)
     return "The key to these charts.", as_url(figure)
 
@@ -95,7 +100,8 @@ def retrieval_charts(groups: Sequence[Group], unit: str) -> Iterator[Image]:
             _against_scale(axes, alike, column)
             axes.set_xlabel(f"{unit.capitalize()} in the store")
         else:
-            figure = Figure(figsize=(WIDTH, 0.5 + 0.27 * len(alike)), layout="tight")
+            width = width_for((group["key"] for group in alike), 1.8)
+            figure = Figure(figsize=(width, 0.5 + 0.27 * len(alike)), layout="tight")
             _at_one_scale(axes := figure.subplots(), alike, column)
         axes.set_title(title := column.title() + f", {wording}" * (len(wordings) > 1), loc="left")
         yield f"{title} of each strategy. The table below has the same figures.", as_url(figure)

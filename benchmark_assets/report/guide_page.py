@@ -78,7 +78,10 @@ def guide_chart(summary: Summary) -> bytes:
     """A panel for each suite, with every strategy on the model and device of its pick."""
     suites = _advised(summary)
     columns, lines = min(len(suites), _PANELS_IN_A_ROW), -(-len(suites) // _PANELS_IN_A_ROW)
-    chart = Figure(figsize=(3.4 * columns, 2.4 * lines + 0.3), layout="constrained")
+    names = [{Cell.from_key(key).strategy for key in each.advice.advice.outcomes.cells} for each in suites]
+    width = max(3.4, 2 + 0.085 * max(len(name) for own in names for name in own))
+    height = max(2.4, 0.6 + 0.2 * max(map(len, names)))
+    chart = Figure(figsize=(width * columns, height * lines + 0.3), layout="constrained")
     for at, suite in enumerate(suites, start=1):
         axes, advice = chart.add_subplot(lines, columns, at), suite.advice.advice
         choice = advice.choice

@@ -121,9 +121,9 @@ def trade_charts(answers: Answers) -> Iterator[Image]:
             *(Line2D([], [], label=name, **look(size=at)) for name, at in sizes.items() if name),
         ]
     )
-    for name, at in strategies.items():
+    for name, number in strategies.items():
         own = [
             each for each in points if base_of(each[0]["Strategy"]) == name and each[1]["tokens"] is not None
         ]
         if len({labels["Strategy"] for labels, _ in own}) > 1:
-            yield from _sweep_chart(answers, name, own, look(at)["color"])
+            yield from _sweep_chart(answers, name, own, look(number)["color"])

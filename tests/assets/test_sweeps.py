@@ -6,9 +6,11 @@ import pytest
 
 from assets.lab import measure
 from benchmark_assets.api import CtxbenchError, open_strategy
+from benchmark_assets.cli.advise import give_advice
 from benchmark_assets.cli.scope import read_only
 from benchmark_assets.home.experiment import Configured, choose, recall
 from benchmark_assets.report.trade_charts import trade_charts
+from benchmark_assets.results.advice.advice import Criteria
 from benchmark_assets.runner.workload import Workload
 from benchmark_partitions.cells import Cell, cells_of
 from benchmark_tasks.suites.variants import Variant, base_of
@@ -129,13 +131,16 @@ def test_variants_share_an_index_and_are_held_to_their_own_budgets(project, mode
     ]
     settings = {"plugins": {"first": "mine.py:First"}, "models": {"m": served(model)}}
     project.study({"tasks": "tasks.csv"}, strategies=sweeps, **settings)
-    [suite] = measure(project, report=True).suites
+    [suite] = measure(project).suites
     assert (project.path / "prepared.txt").read_text().split() == ["0", "1"]
     assert project.column("select distinct strategy from attempts where over_budget") == [
         "first+skip=1+context_budget=5"
     ]
     assert "passed the context budget of 5 tokens" in suite.cautions[0]
     assert not suite.alarms
+    shared = "select distinct prepare_seconds from attempts where strategy like 'first+count%'"
+    [seconds] = project.column(shared)
+    assert seconds is not None
     assert not project.rows("from attempts where right_without_context is null")
     choice = suite.advice.choice
     assert all(Cell.from_key(key).base != "oracle" for key in [choice.pick, *(r.cell for r in choice.rivals)])
@@ -166,11 +171,13 @@ def test_a_race_of_variants_ends_in_advice_whose_python_gives_the_measured_conte
     project.study({"tasks": "tasks.csv"}, strategies=sweep, models={"m": served(model)}, race=True)
     assert "keyword+top_k=3" in project.ctxbench("plan").stdout
     project.ctxbench("run")
-    [advice] = json.loads(project.ctxbench("advise", "--json").stdout)
+    give_advice(project.home(), Criteria(), as_json=True)
+    [advice] = json.loads(capsys.readouterr().out)
     top_k = advice["settings"]["top_k"]
     assert Cell.from_key(advice["pick"]).strategy == f"keyword+top_k={top_k}+context_budget=300"
     assert (advice["strategy"], advice["context_budget"], len(advice["rivals"])) == ("keyword", 300, 1)
-    assert f"Settings: top_k: {top_k}, context_budget: 300" in project.ctxbench("advise").stdout
+    give_advice(project.home(), Criteria(), as_json=False)
+    assert f"Settings: top_k: {top_k}, context_budget: 300" in capsys.readouterr().out
     exec(advice["python"].replace("settings=", f"cache={str(project.path / 'cache')!r}, settings="), {})
     [sent] = project.column(
         f"select context_sha256 from attempts where task_id = 'a' and cell = '{advice['pick']}'"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
 from benchmark_assets.strategies.fetching import Fetching
 from benchmark_assets.strategies.pieces import Piecewise
@@ -12,22 +13,27 @@ from benchmark_assets.strategies.prose.rerank.exchanges import TURN_WEIGHTS, Exc
 from benchmark_assets.strategies.prose.rerank.odds import chance
 from benchmark_assets.strategies.prose.rerank.support import changes, neighbours
 from benchmark_assets.strategies.prose.rerank.weights import model_folder
-from benchmark_assets.strategies.protocol import Context, Query
+from benchmark_assets.strategies.protocol import Between, Context, Query
 from benchmark_assets.strategies.text.fitting import clip, cost
 from benchmark_assets.strategies.text.transcript import Transcript, spoken
 from benchmark_tasks.data.record import Store
 
-# A turn is worth taking if its chance for each token is above this over the budget.
-_FLOOR = 0.05
 _FRAMING, _DATE_LINE = 6, 8  # in tokens: a turn's share of date lines and gaps, and one date line
 _LIKELY = 0.2  # a turn with this chance brings what it needs to be understood, and what changed it
 _NEARLY_SURE = 0.8  # a long turn with this chance comes whole, if it fits
 
 
 class ConversationRerank(Piecewise, Fetching):
-    """The turns that are likely to be needed, as a transcript with their dates resolved."""
+    """The turns that are likely to be needed, as a transcript with their dates resolved.
+
+    A turn is worth taking if its chance for each token is above `threshold` over the budget.
+    """
 
     fetch = staticmethod(model_folder)
+    query_settings = ("threshold",)
+
+    def __init__(self, threshold: Annotated[float, Between(0, 100)] = 0.05) -> None:
+        self._threshold = threshold
 
     def prepare(self, store: Store, folder: Path) -> None:
         if store.size:
@@ -63,7 +69,7 @@ class ConversationRerank(Piecewise, Fetching):
 
         def wanted() -> Iterator[int]:
             for place in dict.fromkeys([likeliest, *sorted(worth, key=worth.__getitem__, reverse=True)]):
-                if place == likeliest or worth[place] * limit >= _FLOOR:
+                if place == likeliest or worth[place] * limit >= self._threshold:
                     yield place
                     if place == likeliest or chances[place] > _LIKELY:
                         yield from (*changes(found, place), *neighbours(found, place))

@@ -2,6 +2,7 @@
 
 from math import exp, inf
 from pathlib import Path
+from typing import Annotated
 
 from scipy.special import expit
 
@@ -15,19 +16,24 @@ from benchmark_assets.strategies.prose.rerank.encoder import cross_encoder
 from benchmark_assets.strategies.prose.rerank.signs import chances, length
 from benchmark_assets.strategies.prose.rerank.steps import Steps
 from benchmark_assets.strategies.prose.rerank.weights import model_folder
-from benchmark_assets.strategies.protocol import Context, Query
+from benchmark_assets.strategies.protocol import Between, Context, Query
 from benchmark_tasks.data.record import Store
 
-# A sentence is worth taking if its chance for each token is above this over the budget.
-_FLOOR = 0.3
 _SPREAD = 1.5  # of scores, over which doubt sets in
 _STRICTER = 6  # than `lookup`, in full doubt
 
 
 class DocumentRerank(Fetching):
-    """The sentences that are likely to be needed, under their headings and in reading order."""
+    """The sentences that are likely to be needed, under their headings and in reading order.
+
+    A sentence is worth taking if its chance for each token is above `threshold` over the budget.
+    """
 
     fetch = staticmethod(model_folder)
+    query_settings = ("threshold",)
+
+    def __init__(self, threshold: Annotated[float, Between(0, 100)] = 0.3) -> None:
+        self._threshold = threshold
 
     def prepare(self, store: Store, folder: Path) -> None:
         index.build(store, folder)
@@ -50,7 +56,7 @@ class DocumentRerank(Fetching):
         for sentence, each in chances(steps).items():
             mixed[sentence] = mixed.get(sentence, 0) + each
         # A long question tends to need several sentences, and is lost if any one is missing.
-        floor = _FLOOR / max(1, limit) * exp(-2 * length(steps))
+        floor = self._threshold / max(1, limit) * exp(-2 * length(steps))
         chosen = choose(
             mixed, reader, limit, floor ** (1 - doubt) * (_STRICTER * lookup.floor(limit)) ** doubt
         )
