@@ -21,8 +21,12 @@ def _cells_apart(line: str) -> str:
     return _QUOTED_OR_COMMA.sub(lambda found: found[1] or ", ", line)
 
 
-def plain(text: str) -> str:
-    """The text with no escapes or markup, a line for each row, and a space between cells."""
+def unmarked(text: str) -> str:
+    """The text with no escapes or markup, and a line for each row."""
     text = _ESCAPES.sub(lambda found: json.loads(f'"{found[0]}"').replace("\n", " "), text)
-    text = html.unescape(_MARKUP.sub(" ", _ROW_END.sub("\n", _BEFORE_A_TIME.sub(" ", text))))
-    return "\n".join(map(_cells_apart, text.split("\n")))
+    return html.unescape(_MARKUP.sub(" ", _ROW_END.sub("\n", _BEFORE_A_TIME.sub(" ", text))))
+
+
+def plain(text: str) -> str:
+    """As `unmarked`, with a space between cells."""
+    return "\n".join(map(_cells_apart, unmarked(text).split("\n")))

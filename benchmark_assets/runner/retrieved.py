@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from benchmark_assets.runner.answer_delivery import _flat
-from benchmark_assets.runner.layouts import plain
+from benchmark_assets.runner.layouts import plain, unmarked
 from benchmark_assets.runner.turns import _answering
 from benchmark_assets.strategies.text.fitting import prose_fields, sentences
 from benchmark_tasks.data.dates import moment_readings
@@ -80,23 +80,24 @@ def _key(record_id: str) -> str:
 
 class Retrieved:
     def __init__(self, texts: Sequence[str]) -> None:
-        self._texts = list(map(plain, texts))
-        self._letters = list(map(_letters, self._texts))
+        # A comma may part two cells or group a number's digits, so a text is read both ways.
+        self._texts = [(at, each) for at, text in enumerate(texts) for each in {unmarked(text), plain(text)}]
+        self._letters = [(at, _letters(text)) for at, text in self._texts]
 
     @cached_property
     def _lines(self) -> list[tuple[int, str]]:
-        lines = ((at, _letters(line)) for at, text in enumerate(self._texts) for line in text.split("\n"))
-        return [*enumerate(self._letters), *lines]
+        lines = ((at, _letters(line)) for at, text in self._texts for line in text.split("\n"))
+        return [*self._letters, *lines]
 
     @cached_property
     def _rows(self) -> list[_Row]:
-        return [row for place, text in enumerate(self._texts) for row in _rows(place, text)]
+        return [row for place, text in self._texts for row in _rows(place, text)]
 
     def quote(self, quote: str) -> Holders:
         """Whole in one text, or in pieces that break only where a text or a line does."""
-        if not (wanted := _letters(plain(quote))):
-            return {at for at, text in enumerate(self._texts) if quote.strip() in text}
-        if whole := {at for at, letters in enumerate(self._letters) if wanted in letters}:
+        if not (wanted := _letters(unmarked(quote))):
+            return {at for at, text in self._texts if quote.strip() in text}
+        if whole := {at for at, letters in self._letters if wanted in letters}:
             return whole
         holders, reach = Holders(), 0
         while reach < len(wanted):

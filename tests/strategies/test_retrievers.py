@@ -195,6 +195,7 @@ def test_the_library_opens_a_function_and_an_address(tmp_path, site):
     for target in (f"{tmp_path}/search.py:find", site.url):
         context = open_strategy(target, data, context_budget=25, cache=tmp_path / "cache").context("Who?")
         assert "Ada Kroll" in context.text and count_tokens(context.text) <= 25
-    with pytest.raises(CtxbenchError, match="Send it in `headers`") as caught:
-        open_strategy(site.url.replace("//", "//me:hunter2@"), data, cache=tmp_path / "cache")
-    assert "hunter2" not in str(caught.value)
+    for address in (site.url.replace("//", "//me:hunter2@"), f"{site.url}/?api_key=hunter2"):
+        with pytest.raises(CtxbenchError, match="Send it in `headers`") as caught:
+            open_strategy(address, data, cache=tmp_path / "cache")
+        assert "hunter2" not in str(caught.value)

@@ -13,6 +13,7 @@ from benchmark_tasks.data.settings import Settings
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}|\$([A-Za-z_]\w*)", re.ASCII)
 
 _CREDENTIAL = re.compile(r"authorization|cookie|key$|token$|secret|password", re.I)
+_KEY_IN_A_QUERY = re.compile(r"(^|&)(key|[\w-]*(api[_-]?key|token|secret|password))=", re.I)
 
 Place = Annotated[str, Field(min_length=1)]
 
@@ -39,8 +40,8 @@ class Service(Settings):
         parts = urlsplit(url)
         if not (is_address(url) and parts.hostname) or parts.port == 0 or "#" in url:
             raise ValueError("write an address such as http://127.0.0.1:8000/search")
-        if "@" in parts.netloc:
-            raise ValueError("a password in the address would be stored. Send it in `headers`")
+        if "@" in parts.netloc or _KEY_IN_A_QUERY.search(parts.query):
+            raise ValueError("a password or key in the address would be stored. Send it in `headers`")
         return url
 
     @field_validator("headers")
