@@ -42,7 +42,9 @@ class First(Strategy):
     def select(self, query):
         return Context.of(self.records[: self.count])
 """
-TASKS = "id,type,question,answer\na,ids,Harbor Loop?,route:510\nb,ids,Boatyard?,stop:4384\n"
+TASKS = (
+    "id,type,question,answer\na,ids,Which route is Harbor Loop?,route:510\nb,ids,Boatyard?,stop:4384\n"
+)
 HEAD = "suites:\n  s: {kind: records, data: sample:harborview}\nplugins: {first: mine.py:First}\n"
 
 
@@ -171,6 +173,8 @@ def test_a_race_of_variants_ends_in_advice_whose_python_gives_the_measured_conte
     project.study({"tasks": "tasks.csv"}, strategies=sweep, models={"m": served(model)}, race=True)
     assert "keyword+top_k=3" in project.ctxbench("plan").stdout
     project.ctxbench("run")
+    sizes = "select records_selected from attempts where task_id = 'a' order by strategy"
+    assert project.column(sizes) == [1, 3]
     give_advice(project.home(), Criteria(), as_json=True)
     [advice] = json.loads(capsys.readouterr().out)
     top_k = advice["settings"]["top_k"]
