@@ -10,6 +10,7 @@ _MARKUP = re.compile(
 )
 _ROW_END = re.compile(r"</tr>|(?<=\}),?\s*(?=\{)")
 _QUOTED_OR_COMMA = re.compile(r'("[^"\n]*")|,')
+_QUOTED_CELL = re.compile(r'(?:^|(?<=[,;\t]))"(?:[^"]|"")*+"(?=[,;\t\r]|$)', re.M)
 _TIGHT_COMMA = re.compile(r"[^\d\s],\S|,[^\d\s]|,\d{1,2}(?!\d)|,\d{4}|\d{4},\d|\.\d+,\d")
 _BEFORE_A_TIME = re.compile(r"(?<=-\d\d)T(?=\d\d:)")
 
@@ -28,5 +29,6 @@ def unmarked(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """As `unmarked`, with a space between cells."""
-    return "\n".join(map(_cells_apart, unmarked(text).split("\n")))
+    """As `unmarked`, with a space between cells, and no line break within one."""
+    text = _QUOTED_CELL.sub(lambda found: found[0].replace("\n", " "), unmarked(text))
+    return "\n".join(map(_cells_apart, text.split("\n")))

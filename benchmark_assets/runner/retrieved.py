@@ -1,7 +1,7 @@
 """Finds evidence in the texts of a user's retriever, whose chunks, spacing and layout are not ours."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from benchmark_tasks.suites.task import Task
 Holders = set[int]  # the places of the texts that hold something, and empty if it did not arrive
 
 _TELLING = 20  # characters. A shorter turn, such as `yes`, is often a part of another
+_MOST_WRAPPED = 3  # lines
 _LABEL = re.compile(r"""[\s*{"'-]*([^:=|,\n]{1,60}?)["'*]*\s*[:=]""")
 _DATE = re.compile(
     r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}|[a-z]{3,9} \d\d?, \d{4})"
@@ -45,19 +46,36 @@ class _Row(NamedTuple):
     labels: frozenset[str] | None = None
 
 
-def _rows(place: int, text: str) -> Iterator[_Row]:
-    """A repeated label, or a line with none, starts another row. A row's first line may be its title."""
-    groups: list[tuple[list[str], set[str]]] = []
-    for line in text.split("\n"):
-        if not (words := _flat(f"{line} and {dates}" if (dates := _dates(line)) else line)).strip():
-            continue
-        yield _Row(place, words)
+def _blocks(lines: Iterable[str]) -> Iterator[list[tuple[str, str]]]:
+    """Runs of `label: value` lines, each line with its label. A repeated label starts another run.
+
+    A line with no label is the rest of a value or heading that wraps, or else the title of a run.
+    """
+    block: list[tuple[str, str]] = []
+    for line in lines:
         label = _letters(found[1]) if (found := _LABEL.match(line)) else ""
-        if not (groups and label) or label in groups[-1][1]:
-            groups.append(([], set()))
-        groups[-1][0].append(words)
-        groups[-1][1].add(label)
-    yield from (_Row(place, "".join(lines), frozenset(labels)) for lines, labels in groups if len(lines) > 1)
+        labels = [each for each, _ in block] or [""]
+        if label:
+            ends = label == labels[0] or (label in labels and bool(labels[-1]))
+        else:
+            ends = not (line.strip() and labels[0] and any(labels[-_MOST_WRAPPED:]))
+        if ends:
+            yield block
+            block = []
+        block.append((label, line))
+    yield block
+
+
+def _words(text: str) -> str:
+    return _flat(f"{text} and {dates}" if (dates := _dates(text)) else text)
+
+
+def _rows(place: int, text: str) -> Iterator[_Row]:
+    lines = text.split("\n")
+    yield from (_Row(place, _words(line)) for line in lines)
+    for block in (block for block in _blocks(lines) if len(block) > 1):
+        labels = frozenset(label for label, _ in block if label)
+        yield _Row(place, _words("\n".join(line for _, line in block)), labels)
 
 
 def _overlap(line: str, wanted: str, reach: int) -> int:
@@ -148,11 +166,11 @@ class Retrieved:
         if asked and (answering or told or name & answers):
             cells, prose = [*answering, *asked], told
         needed = [cell for cell in (name, *cells) if cell]
-        labels = {"id", "name", *map(_letters, (*record.fields, *record.refs))}
+        labels = [*map(_letters, (*record.fields, *record.refs))] or ["id", "name"]
         holders = {
             row.place
             for row in self._rows
-            if (row.labels is None or row.labels & labels)
+            if (row.labels is None or any(label.endswith(tuple(row.labels)) for label in labels))
             and all(any(words in row.words for words in cell) for cell in needed)
         }
         parts = [*([holders] if needed else []), *(self._prose(text, task) for text in prose)]

@@ -142,6 +142,18 @@ def test_a_factory_runs_once_and_takes_settings(ask):
         ask(lambda docs: Index(docs))
 
 
+def test_a_setting_reaches_a_langchain_store_and_leaves_the_users_object_alone(ask):
+    from langchain_core.embeddings import DeterministicFakeEmbedding
+    from langchain_core.vectorstores import InMemoryVectorStore
+
+    store = InMemoryVectorStore.from_texts(TEXTS, DeterministicFakeEmbedding(size=4), ids=list("abcd"))
+    for found in (store, retriever := store.as_retriever()):
+        assert ask(found, TEXTS[1], k=1).record_ids == ("b",)
+    assert len(ask(retriever).retrieved) == 4
+    with pytest.raises(CtxbenchError, match="no setting `top_k`"):
+        ask(store, top_k=1)
+
+
 def test_an_endless_generator_ends(ask):
     assert count_tokens(ask(lambda question: iter(lambda: "more", None), limit=9).text) <= 9
     with pytest.raises(CtxbenchError, match="10,000"):
@@ -156,6 +168,8 @@ def test_a_service_is_asked_as_its_settings_say(ask, site):
     assert (context.text, context.record_ids) == ("one [key]\n\ntwo", ("1", "2"))
     assert json.loads(site.requests[0].body) == {"size": 2, "match": {"text": "storm"}}
     assert site.requests[0].headers["X-Key"] == f"Bearer {KEY}"
+    ask(at(site, body={"k": "3", "on": ["true", "007", '"2024"']}, **places))
+    assert json.loads(site.requests.pop().body) == {"k": 3, "on": [True, "007", "2024"], "query": "storm"}
     ask(at(site, method="get", field="q", **places), "a&b")
     assert site.requests[1].path == "/search?q=a%26b"
 

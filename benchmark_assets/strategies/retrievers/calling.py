@@ -15,6 +15,7 @@ Search = Callable[[Query], object]
 Settings = Mapping[str, Any]
 
 _METHODS = ("retrieve", "invoke", "as_retriever")  # LlamaIndex's, LangChain's, and that of either's index
+_SEARCH_ARGUMENTS = ("k", "fetch_k", "lambda_mult", "score_threshold", "filter")
 _OF_THE_STORE = {"texts": "text", "ids": "id"}
 _OF_THE_QUERY = ("token_limit", "asked_at")
 _STARRED = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -74,18 +75,21 @@ def _of_function(
 
 
 def _of_object(retriever: Any, settings: Settings) -> Search:
-    """Settings are its attributes, or go to the index that makes it."""
+    """Settings are its attributes, or among the search arguments of a LangChain vector store."""
     if not (hasattr(retriever, "retrieve") or hasattr(retriever, "invoke")):
-        retriever = retriever.as_retriever(**settings)
-    elif settings:
+        retriever = retriever.as_retriever()  # which would take a misspelt setting in silence
+    if settings:
         retriever = copy(retriever)
         for name, value in settings.items():
-            if not hasattr(retriever, name):
+            if hasattr(retriever, name):
+                setattr(retriever, name, value)
+            elif name in _SEARCH_ARGUMENTS and hasattr(retriever, "search_kwargs"):
+                retriever.search_kwargs = {**retriever.search_kwargs, name: value}
+            else:
                 raise CtxbenchError(
                     f"{type(retriever).__name__} has no setting `{name}`. "
                     "Name a function that takes it and returns the retriever."
                 )
-            setattr(retriever, name, value)
     method = getattr(retriever, "retrieve", None) or retriever.invoke
     return lambda query: awaited(method(query.question))
 

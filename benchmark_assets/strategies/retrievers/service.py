@@ -22,6 +22,7 @@ from benchmark_tasks.data.service import VARIABLE, Service
 MOST_MEGABYTES = 16
 _SHORTEST_KEY = 8  # hiding a shorter value, such as a tenant's name, would garble the texts
 _EXCERPT = 200
+_LITERAL = re.compile(r'-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?|true|false|null|"[^"\\\x00-\x1f]*"')
 
 _certificates = cache(httpx.create_ssl_context)
 
@@ -29,6 +30,15 @@ _certificates = cache(httpx.create_ssl_context)
 def _keys(place: str) -> list[str]:
     """`hits.text`, which may also be written `$.hits[*].text` or `hits[].text`."""
     return [key for key in re.split(r"[.\[\]]", place) if key not in ("", "$", "*")]
+
+
+def _typed(value: Any) -> Any:
+    """A study's values are all text. Those that spell a JSON number, truth or string are sent as one."""
+    if isinstance(value, dict):
+        return {key: _typed(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_typed, value))
+    return json.loads(value) if isinstance(value, str) and _LITERAL.fullmatch(value) else value
 
 
 def _put(body: dict[str, Any], place: str, value: object) -> None:
@@ -70,7 +80,7 @@ class Client:
     """A study's `settings` go into the request beside the question."""
 
     def __init__(self, service: Service, settings: Mapping[str, Any]) -> None:
-        self._service, self._body = service, deepcopy(service.body)
+        self._service, self._body = service, _typed(service.body)
         for place, value in settings.items():
             _put(self._body, place, value)
         self._secrets: list[str] = []
