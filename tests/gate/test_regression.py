@@ -48,6 +48,8 @@ def test_one_broken_cluster_among_few_is_undecided():
     by_cluster = [Change(np.array([-25, *[0] * 7]), 200)]
     assert regressed(by_cluster, 0.05) == []
     assert undecided(by_cluster, [change(25)], 0.05) == [0]
+    assert undecided(by_cluster, [change(35, 10)], 0.05) == []
+    assert undecided([Change(np.array([-10, -15]), 200)], [change(35, 10)], 0.05) == [0]
 
 
 @pytest.mark.parametrize(("cells", "redrawn", "size", "shared"), [(1, 1, 1, 0), (4, 0.3, 5, 0.3)])

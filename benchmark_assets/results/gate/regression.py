@@ -33,12 +33,12 @@ def _heads(coins: int) -> NDArray[np.float64]:
 class Change:
     """How a cell moved: the right answers that each cluster gained (or lost), in `pairs` trials in all."""
 
-    by_cluster: NDArray[np.int64]
+    gains: NDArray[np.int64]
     pairs: int
 
     @cached_property
     def loss(self) -> int:
-        return -int(self.by_cluster.sum())
+        return -int(self.gains.sum())
 
     def least_loss(self, margin: float) -> int:
         """The smallest loss that is beyond the margin."""
@@ -51,7 +51,7 @@ class Change:
     def _tail(self) -> NDArray[np.float64]:
         """At each place n, the chance that the clusters which lose have n or more of all the movement."""
         chances = np.ones(1)
-        for size, count in enumerate(np.bincount(np.abs(self.by_cluster)).tolist()):
+        for size, count in enumerate(np.bincount(np.abs(self.gains)).tolist()):
             if size and count:
                 spaced = np.zeros(size * count + 1)
                 spaced[::size] = _heads(count)
@@ -82,6 +82,15 @@ def regressed(changes: Sequence[Change], margin: float) -> list[int]:
 
 
 def undecided(by_cluster: Sequence[Change], by_task: Sequence[Change], margin: float) -> list[int]:
-    """The places of the cells with few clusters that have regressed if their tasks are independent."""
-    few = [at for at, each in enumerate(by_cluster) if len(each.by_cluster) < ENOUGH_CLUSTERS]
-    return [at for at in regressed(by_task, margin) if at in few] if few else []
+    """The places of the cells that have regressed by task, where the test by cluster is too blunt to trust.
+
+    Either it might not see a loss in every cluster, or there are few and no task gained, as noise would.
+    """
+
+    def blunt(at: int) -> bool:
+        clusters = len(by_cluster[at].gains)
+        blind = len(by_cluster) * 0.5**clusters > FALSE_ALARMS
+        return bool(blind or (clusters < ENOUGH_CLUSTERS and by_task[at].gains.max() <= 0))
+
+    doubtful = set(filter(blunt, range(len(by_cluster))))
+    return [at for at in regressed(by_task, margin) if at in doubtful] if doubtful else []

@@ -12,6 +12,7 @@ from benchmark_assets.results.gate.regression import regressed, undecided
 from benchmark_assets.results.gate.selection import Measurements, calls_model, select, with_results
 from benchmark_assets.results.statistics import Rate
 from benchmark_assets.strategies.loading import CEILING, FLOOR
+from benchmark_tasks.suites.variants import base_of
 
 LEAST_TASKS = 20
 LEAST_SHARE = 0.5  # of the tasks that the earlier home scored
@@ -163,7 +164,7 @@ def _limits(
 ) -> Iterator[Finding]:
     share = "accuracy" if subject.stage == ANSWERS else "share of tasks delivered"
     for flag, limit, sign, what, value, unit in (
-        ("--min-accuracy", limits.min_accuracy, -1, share, accuracy and accuracy.value, ""),
+        ("--min-accuracy", limits.min_accuracy, -1, share, accuracy.value if accuracy else None, ""),
         ("--max-latency", limits.max_latency, 1, "median time", now.latency, " s"),
         ("--max-usd", limits.max_usd, 1, "cost of a question", now.usd, " USD"),
     ):
@@ -195,10 +196,10 @@ def judge(
     both = (subject for subject in subjects if subject in present and subject in earlier)
     compared = {subject: found for subject in both if (found := compare(earlier[subject], now[subject]))}
     losses = dict(_losses(compared, thresholds.margin))
-    spared = {FLOOR, CEILING} - set(only.get("strategy", ()))
 
     def findings(subject: Subject, accuracy: Rate | None) -> Iterator[Finding]:
-        limited = thresholds.has_limits and subject.strategy not in spared
+        spared = base_of(subject.strategy) in (FLOOR, CEILING) and "strategy" not in only
+        limited = thresholds.has_limits and not spared
         if thresholds.has_limits and not limited:
             yield _remark("Limits apply to it only if --only names it.")
         if before is None and not limited:
