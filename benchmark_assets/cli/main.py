@@ -187,6 +187,9 @@ def check(
     ] = None,
     max_usd: Annotated[float | None, typer.Option(min=0, help="The most that a question may cost.")] = None,
     only: Only = None,
+    no_models: Annotated[
+        bool, typer.Option("--no-models", help="Check retrieval, and no model's answers.")
+    ] = False,
     markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write Markdown.")] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     home: LastHome = None,
@@ -195,7 +198,33 @@ def check(
     from benchmark_assets.cli.check import check, read_thresholds
 
     thresholds = read_thresholds(margin, min_accuracy, max_latency, max_usd)
-    raise typer.Exit(check(home_of(home), against, thresholds, only or (), markdown, junit))
+    raise typer.Exit(check(home_of(home), against, thresholds, only or (), markdown, junit, not no_models))
+
+
+@app.command()
+def export(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new folder or an earlier export. It names the package.")
+    ],
+    suite: Annotated[str | None, typer.Option(help="Which suite, if the study has several.")] = None,
+    data: Annotated[
+        Path | None, typer.Option(help="The data to index. With --strategy, no study is needed.")
+    ] = None,
+    strategy: Annotated[
+        str | None, typer.Option(help="A strategy's name, or file.py:Class.", show_default="the pick")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A setting of the strategy. Repeatable."),
+    ] = None,
+    context_budget: Annotated[int | None, typer.Option(min=1, help="The most tokens to hand over.")] = None,
+    home: LastHome = None,
+) -> None:
+    """Write the pick, its index and its prompt as a package that runs without ctxbench."""
+    from benchmark_assets.cli.export.choice import choose
+    from benchmark_assets.cli.export.package import export
+
+    export(choose(home, suite, strategy, data, settings or (), context_budget), folder)
 
 
 @app.command()

@@ -44,14 +44,14 @@ Ask = Callable[[dict[str, Any]], str | None]
 
 
 @contextmanager
-def _plainly() -> Iterator[None]:
+def plainly() -> Iterator[None]:
     try:
         yield
     except Stopped as stopped:
         raise CtxbenchError(stopped.reason) from None
 
 
-def _asked_through(ask: Ask, context_budget: int) -> SelectorModel:
+def asked_through(ask: Ask, context_budget: int) -> SelectorModel:
     def send(request: Request) -> Reply:
         body = {"messages": list(map(dict, request.messages)), "max_tokens": MAX_OUTPUT, "temperature": 0}
         return Reply(ask(body | request.response_format()) or "")
@@ -76,7 +76,7 @@ class Selector:
             day = None if asked_at is None else parse_date(str(asked_at)).isoformat()
         except ValueError as error:
             raise CtxbenchError(f"asked_at: {error}.") from None
-        with self._turn, _plainly():
+        with self._turn, plainly():
             return select(self._strategy, Query(question, self._context_budget, day))
 
 
@@ -101,7 +101,7 @@ def _stamp(source: Source, cache: Path) -> str | None:
     return digest([files, source.model_dump(mode="json"), readers])
 
 
-def _read(source: Source, folder: Path) -> tuple[Store, str]:
+def read_store(source: Source, folder: Path) -> tuple[Store, str]:
     captured = source.capture()
     records, warning = captured.records, str(captured.provenance.get("warning", ""))
     if problems := source.problems(records):
@@ -111,13 +111,13 @@ def _read(source: Source, folder: Path) -> tuple[Store, str]:
     return Store(folder / f"{sha256}.jsonl", sha256, len(stored)), warning
 
 
-def _current(source: Source, folder: Path) -> tuple[Store, str]:
+def current_store(source: Source, folder: Path) -> tuple[Store, str]:
     """Reads the data again only if it may have changed, and then drops what was built on its old form."""
     stamp, pointer = _stamp(source, folder.parent), folder / "current.json"
     kept = json.loads(pointer.read_bytes()) if pointer.exists() else {}
     if stamp and kept.get("stamp") == stamp and (file := folder / f"{kept['sha256']}.jsonl").exists():
         return Store(file, kept["sha256"], kept["size"]), kept.get("warning", "")
-    store, warning = _read(source, folder)
+    store, warning = read_store(source, folder)
     current = {"stamp": stamp, "sha256": store.sha256, "size": store.size, "warning": warning}
     write_text(pointer, json.dumps(current))
     if kept and kept["sha256"] != store.sha256:
@@ -187,7 +187,7 @@ def open_on(
             raise CtxbenchError(
                 f"`{strategy}` calls a language model, so it runs only in a study, or in Python with `ask`."
             )
-        model = _asked_through(ask, context_budget)
+        model = asked_through(ask, context_budget)
         code = replace(code, sha256=digest([code.sha256, context_budget]))  # a summary is written to fit it
     code = with_settings(code, settings or {})
     if context_budget < 1:
@@ -195,7 +195,7 @@ def open_on(
     root = user_cache_path("ctxbench") / "indexes" if cache is None else Path(cache).resolve()
     folder = root / digest([str(path), str(source.data)])[:24]
     with FileLock(folder.with_suffix(".lock")):
-        store, warning = _current(source, folder)
-    with _plainly():
+        store, warning = current_store(source, folder)
+    with plainly():
         opened = code.open(store, store.path.with_suffix(""), model, source=folder)
     return Selector(opened, context_budget, warning)
