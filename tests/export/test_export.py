@@ -209,6 +209,7 @@ def test_only_an_earlier_exports_own_files_are_written_over(table, tmp_path):
     [
         ("fine", "oracle", "only in a study"),
         ("fine", "lokup", "Did you mean `lookup`"),
+        ("fine", "http://127.0.0.1:1/search", "is a service"),
         ("2024", "lookup", "cannot import `2024`"),
         ("json", "lookup", "already the name"),
         ("tiktoken", "lookup", "already the name"),

@@ -12,12 +12,12 @@ from benchmark_assets.cli.options import home_of
 from benchmark_assets.cli.terminal import say
 from benchmark_assets.harnesses.prompting import Prompts
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.strategies import STRATEGIES
 from benchmark_assets.strategies.library import ONLY_IN_A_STUDY, source_at
 from benchmark_assets.strategies.loading import StrategyCode, built_in, plug_in
 from benchmark_assets.strategies.settings import with_settings
 from benchmark_partitions.cells import Cell, cells_of
 from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.service import is_address
 from benchmark_tasks.data.settings import located
 from benchmark_tasks.data.sources import SOURCES
 from benchmark_tasks.data.sources.detection import is_question_set
@@ -37,6 +37,11 @@ class Choice:
 
 
 def _code(target: str, kind: str, folder: Path, settings: Mapping[str, Any]) -> StrategyCode:
+    if is_address(target):
+        raise CtxbenchError(
+            "That retriever is a service, which is deployed already and cannot work offline. "
+            "Keep calling it, or name another strategy with --strategy."
+        )
     code = plug_in(target, folder) if ":" in target else built_in(kind, target)
     if code.needs & ONLY_IN_A_STUDY:
         how = "needs each task's evidence" if "evidence" in code.needs else "works through a harness"
@@ -122,11 +127,6 @@ def _from_study(
     else:
         strategy = (cell := _pick(experiment, suite)).strategy
     picked = experiment.configured(suite, strategy)
-    if ":" not in picked.target and picked.target not in STRATEGIES[source.kind].paths and cell:
-        raise CtxbenchError(
-            f"`{strategy}` is not part of ctxbench, which only calls it, so there is nothing to export. "
-            "Keep using it, or name another with --strategy."
-        )
     if cell and cell.harness != "direct":
         say(f"It was measured through the harness `{cell.harness}`. The export asks the model directly.")
     experiment.load_keys()

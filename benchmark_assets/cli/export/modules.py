@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import benchmark_assets
@@ -26,10 +27,11 @@ REPLACED = {
     RERANK_WEIGHTS: ("model_folder", "_convert", "_downloaded"),
 }
 
-# What these load on demand is for study files, live sources and other kinds of data, which no export reads.
+# What these load on demand is for study files, services and other kinds of data, which no export uses.
 _NOT_ON_DEMAND = {
     "benchmark_assets.strategies",
     "benchmark_assets.strategies.library",
+    "benchmark_assets.strategies.retrievers.strategy",
     "benchmark_tasks.data.origin",
     "benchmark_tasks.data.sources",
     "benchmark_tasks.data.sources.detection",
@@ -93,12 +95,15 @@ class Modules:
         self.names: set[str] = set()
         self.third_party: dict[str, set[str]] = {}  # by the name that is imported, the modules that do so
 
-    def root_of(self, name: str) -> Path | None:
-        """None unless the module is one to copy."""
-        top, root = name.partition(".")[0], self._root
+    def root_of(self, name: str, importer: Module | None = None) -> Path | None:
+        """None unless the module is one to copy. Our own code never imports a plug-in's."""
+        top, root = name.partition(".")[0], None if importer and importer.is_ours else self._root
         if top in OURS or top in sys.stdlib_module_names or not root or self._only not in (None, top):
             return OURS.get(top)
-        return root if module_file(root, top) or any((root / top).glob("**/*.py")) else None
+        if module_file(root, top):
+            return root
+        # A folder with no __init__.py gives way to an installed package of its name.
+        return root if (root / top).is_dir() and not ((spec := find_spec(top)) and spec.origin) else None
 
     def add(self, name: str, file: Path | None = None) -> None:
         if not (root := self.root_of(name)) and not file:
@@ -120,7 +125,7 @@ class Modules:
                     f"{file} imports {each}, which runs only in a study. Import from benchmark_assets.api."
                 )
             self.names.add(each)
-            if self.root_of(each):
+            if self.root_of(each, module):
                 self.add(each)
             elif top not in sys.stdlib_module_names:
                 self.third_party.setdefault(top, set()).add(name)

@@ -17,7 +17,7 @@ from typing import Any
 from benchmark_assets.cli.export import destination, vendoring
 from benchmark_assets.cli.export.choice import Choice
 from benchmark_assets.cli.export.modules import DENSE, OURS, RERANK_WEIGHTS, RUNTIME, Modules
-from benchmark_assets.cli.export.requirements import Requirements, requirements_of
+from benchmark_assets.cli.export.requirements import Requirements, is_published, requirements_of
 from benchmark_assets.cli.export.runtime.manifest import MANIFEST, Manifest
 from benchmark_assets.cli.terminal import say, short
 from benchmark_assets.strategies.loading import StrategyCode
@@ -39,7 +39,7 @@ importlib.import_module(sys.argv[2]).prepare(*sys.argv[3:])
 
 
 def _modules(code: StrategyCode, kind: str) -> tuple[Modules, str]:
-    """The modules to copy, and the strategy's class among them."""
+    """The modules to copy, and the strategy's place. A published retriever is required, and not copied."""
     where, _, name = code.target.rpartition(":")
     top, file = where.partition(".")[0], None
     if where.endswith(".py"):
@@ -48,9 +48,12 @@ def _modules(code: StrategyCode, kind: str) -> tuple[Modules, str]:
     elif code.folder or top in OURS:
         modules = Modules(Path(code.folder) if code.folder else None)
     else:
-        code.load()
-        found = sys.modules[top]
-        modules = Modules(Path(next(iter(getattr(found, "__path__", [found.__file__])))).parent, top)
+        is_retriever = code.load().__module__.partition(".")[0] in OURS
+        if is_retriever and is_published(top):
+            (modules := Modules()).third_party[top] = {where}
+        else:
+            found = sys.modules[top]
+            modules = Modules(Path(next(iter(getattr(found, "__path__", [found.__file__])))).parent, top)
     modules.add(where, file)
     for entry in (f"{RUNTIME}.command", f"{RUNTIME}.preparing", SOURCES.path(kind).partition(":")[0]):
         modules.add(entry)
@@ -141,7 +144,7 @@ def _build(choice: Choice, name: str, data: Path, draft: Path) -> list[str]:
     manifest = Manifest(
         name,
         choice.name,
-        f"{name}.{vendoring.VENDOR}.{target}",
+        f"{name}.{vendoring.VENDOR}.{target}" if target.partition(":")[0] in modules.found else target,
         dict(choice.code.settings),
         choice.context_budget,
         digest([file_digest(file) for file in sorted(package.rglob("*")) if file.is_file()]),
@@ -159,7 +162,9 @@ def _build(choice: Choice, name: str, data: Path, draft: Path) -> list[str]:
     manifest = replace(manifest, store=found["store"])
     write_text(files / MANIFEST, json.dumps(asdict(manifest), indent=2))
     _write_metadata(draft, manifest, requirements_of(modules, found["loaded"]))
+    unknown = [each for each in modules.third_party if each in found["loaded"] and not is_published(each)]
     notes = [
+        unknown and f"Warning: no package index gave you {some(unknown)}, so install that beside the export.",
         found["warning"] and f"Warning: {found['warning']}",
         brought and f"These files came with the plug-in: {some((file.name for file in brought), 20)}.",
         not found["ready"] and f"`{choice.name}` prepares with your model, so it does so when first opened.",

@@ -44,9 +44,15 @@ _installed = cache(metadata.packages_distributions)
 
 
 def _distributions(module: str) -> list[str]:
-    """Empty for a module that is not installed, which the strategy has then done without."""
+    """Empty for a module that no installed distribution provides."""
     name = _DISTRIBUTIONS.get(module, module)
     return [name] if name in _own() else _installed().get(module, [])
+
+
+def is_published(module: str) -> bool:
+    """Whether it was installed from a package index, so that pip can find it again."""
+    names = _distributions(module)
+    return bool(names) and not any(metadata.distribution(name).read_text("direct_url.json") for name in names)
 
 
 def _listed(modules: Collection[str]) -> list[str]:

@@ -17,15 +17,15 @@ _PRIVATE = re.compile(
 )
 
 
-def _moved(node: ast.Import | ast.ImportFrom, modules: Modules, prefix: str) -> str | None:
+def _moved(node: ast.Import | ast.ImportFrom, module: Module, modules: Modules, prefix: str) -> str | None:
     """The statement that binds the same names to the copies. None if it names no copy."""
     if isinstance(node, ast.ImportFrom):
-        if node.level or not modules.root_of(node.module or ""):
+        if node.level or not modules.root_of(node.module or "", module):
             return None
         return ast.unparse(ast.ImportFrom(f"{prefix}.{node.module}", node.names, 0))
     statements = []
     for alias in node.names:
-        if not modules.root_of(alias.name):
+        if not modules.root_of(alias.name, module):
             statements.append(ast.unparse(ast.Import([alias])))
         elif alias.asname:
             statements.append(f"import {prefix}.{alias.name} as {alias.asname}")
@@ -38,7 +38,7 @@ def _moved(node: ast.Import | ast.ImportFrom, modules: Modules, prefix: str) -> 
 def rewritten(module: Module, modules: Modules, prefix: str) -> str:
     """Changes only the statements that must change, so that the copy reads as the original does."""
     edits: list[tuple[ast.stmt, str | None]] = [
-        (node, _moved(node, modules, prefix)) for node in import_statements(module)
+        (node, _moved(node, module, modules, prefix)) for node in import_statements(module)
     ]
     for node in module.tree.body:
         if isinstance(node, ast.FunctionDef) and is_replaced(module, node):
