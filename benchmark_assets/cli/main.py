@@ -11,14 +11,17 @@ from benchmark_assets.cli.options import (
     Data,
     Fresh,
     LastHome,
+    Latency,
     Limit,
     Margin,
     Only,
     Port,
+    Ram,
     RetryFailed,
     Study,
     StudyHome,
     Tasks,
+    Usd,
     home_of,
 )
 from benchmark_assets.cli.terminal import say
@@ -150,12 +153,9 @@ def context(
 
 @app.command()
 def advise(
-    ram: Annotated[str | None, typer.Option(metavar="SIZE", help="The most memory, as in 1GB.")] = None,
-    latency: Annotated[
-        str | None,
-        typer.Option(metavar="TIME", help="The longest median time to an answer, as in 2s or 500ms."),
-    ] = None,
-    usd: Annotated[float | None, typer.Option(min=0, help="The most that a question may cost.")] = None,
+    ram: Ram = None,
+    latency: Latency = None,
+    usd: Usd = None,
     margin: Margin = "5",
     questions: Annotated[int, typer.Option(min=1, help="Spread preparing over so many questions.")] = 1000,
     json: Annotated[
@@ -218,13 +218,20 @@ def export(
         typer.Option("--set", metavar="NAME=VALUE", help="A setting of the strategy. Repeatable."),
     ] = None,
     context_budget: Annotated[int | None, typer.Option(min=1, help="The most tokens to hand over.")] = None,
+    ram: Ram = None,
+    latency: Latency = None,
+    usd: Usd = None,
+    margin: Margin = "5",
     home: LastHome = None,
 ) -> None:
     """Write the pick, its index and its prompt as a package that runs without ctxbench."""
+    from benchmark_assets.cli.criteria import read_criteria
     from benchmark_assets.cli.export.choice import choose
     from benchmark_assets.cli.export.package import export
+    from benchmark_assets.results.advice.advice import Criteria
 
-    export(choose(home, suite, strategy, data, settings or (), context_budget), folder)
+    criteria = read_criteria(ram, latency, usd, margin, Criteria.questions)
+    export(choose(home, suite, strategy, data, settings or (), context_budget, criteria), folder)
 
 
 @app.command()

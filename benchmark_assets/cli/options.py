@@ -32,6 +32,11 @@ Port = Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1
 Margin = Annotated[
     str, typer.Option(metavar="POINTS", help="How far behind the best a cheaper cell may be, as 5 or 0.05.")
 ]
+Ram = Annotated[str | None, typer.Option(metavar="SIZE", help="The most memory, as in 1GB.")]
+Latency = Annotated[
+    str | None, typer.Option(metavar="TIME", help="The longest median time to an answer, as in 2s or 500ms.")
+]
+Usd = Annotated[float | None, typer.Option(min=0, help="The most that a question may cost.")]
 StudyHome = Annotated[
     Path | None, typer.Option(help="Where the results are kept.", show_default=".ctxbench/<study>")
 ]

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import subprocess
 import sys
 import tomllib
@@ -100,7 +101,7 @@ def test_two_exports_in_one_process_give_the_librarys_contexts(bundle, table, tm
 
 def test_it_declares_only_what_it_uses_and_holds_no_path_of_this_machine(bundle, table):
     required = " ".join(tomllib.loads((bundle / "pyproject.toml").read_text())["project"]["dependencies"])
-    assert "rapidfuzz" in required
+    assert re.search(r"rapidfuzz>=[\d.]+,<\d", required)
     assert not [
         name for name in ("numpy", "pyarrow", "httpx", "mcp", "litellm", "sqlglot") if name in required
     ]

@@ -12,6 +12,9 @@ from benchmark_assets.cli.options import home_of
 from benchmark_assets.cli.terminal import say
 from benchmark_assets.harnesses.prompting import Prompts
 from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.report.advice import Explained
+from benchmark_assets.results.advice.advice import Criteria, advise
+from benchmark_assets.results.views import results_of
 from benchmark_assets.strategies.library import ONLY_IN_A_STUDY, source_at
 from benchmark_assets.strategies.loading import StrategyCode, built_in, plug_in
 from benchmark_assets.strategies.settings import with_settings
@@ -84,13 +87,9 @@ def _source_of(experiment: Experiment, suite: str, data: Path | None) -> Source:
     return source
 
 
-def _pick(experiment: Experiment, suite: str) -> Cell:
-    from benchmark_assets.report.advice import Explained
-    from benchmark_assets.results.advice.advice import Criteria, advise
-    from benchmark_assets.results.views import results_of
-
+def _pick(experiment: Experiment, suite: str, criteria: Criteria) -> Cell:
     with results_of(experiment.home) as connection:
-        advice = advise(experiment, connection, suite, Criteria())
+        advice = advise(experiment, connection, suite, criteria)
     words = Explained(advice)
     if not advice.choice:
         raise CtxbenchError(f"`{suite}` has no pick. {words.line} Name a strategy with --strategy.")
@@ -117,7 +116,12 @@ def _answering(experiment: Experiment, suite: str, cell: Cell | None) -> Answeri
 
 
 def _from_study(
-    experiment: Experiment, suite: str, strategy: str | None, data: Path | None, settings: Mapping[str, str]
+    experiment: Experiment,
+    suite: str,
+    strategy: str | None,
+    data: Path | None,
+    settings: Mapping[str, str],
+    criteria: Criteria,
 ) -> Choice:
     source, cells = _source_of(experiment, suite, data), cells_of(experiment.study, suite)
     if strategy:
@@ -125,7 +129,7 @@ def _from_study(
         if not cell and (variants := {each.strategy for each in cells if base_of(each.strategy) == strategy}):
             raise CtxbenchError(f"The study measured {', '.join(sorted(variants))}. Name one of them.")
     else:
-        strategy = (cell := _pick(experiment, suite)).strategy
+        strategy = (cell := _pick(experiment, suite, criteria)).strategy
     picked = experiment.configured(suite, strategy)
     if cell and cell.harness != "direct":
         say(f"It was measured through the harness `{cell.harness}`. The export asks the model directly.")
@@ -149,6 +153,7 @@ def choose(
     data: Path | None,
     settings: Sequence[str] = (),
     context_budget: int | None = None,
+    criteria: Criteria | None = None,
 ) -> Choice:
     """`data` and `strategy` together need no study. Either alone replaces that part of the study's pick."""
     given = _settings(settings)
@@ -162,5 +167,7 @@ def choose(
             experiment = measured(home_of(home))
         except CtxbenchError as error:
             raise CtxbenchError(f"{error} To export without a study, give --data and --strategy.") from None
-        choice = _from_study(experiment, _suite_of(experiment, suite), strategy, data, given)
+        choice = _from_study(
+            experiment, _suite_of(experiment, suite), strategy, data, given, criteria or Criteria()
+        )
     return replace(choice, context_budget=context_budget or choice.context_budget)

@@ -55,9 +55,15 @@ def is_published(module: str) -> bool:
     return bool(names) and not any(metadata.distribution(name).read_text("direct_url.json") for name in names)
 
 
+def _requirement(name: str) -> str:
+    """Stops short of the next major release: an export is installed long after it was tried."""
+    version = metadata.version(name).partition("+")[0]
+    wanted, major = _own().get(name, f"{name}>={version}"), version.partition(".")[0]
+    return wanted if "<" in wanted or not major.isdecimal() else f"{wanted},<{int(major) + 1}"
+
+
 def _listed(modules: Collection[str]) -> list[str]:
-    names = {name for module in modules for name in _distributions(module)}
-    return sorted(_own().get(name) or f"{name}>={metadata.version(name).partition('+')[0]}" for name in names)
+    return sorted({_requirement(name) for module in modules for name in _distributions(module)})
 
 
 def requirements_of(modules: Modules, loaded: Collection[str]) -> Requirements:
