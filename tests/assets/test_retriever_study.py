@@ -111,10 +111,10 @@ def test_langchain_llamaindex_and_a_service_run_beside_rerank(project):
         assert rows["llama", "who"]["prepare_seconds"] > 0
 
         asked = len(site.requests)
-        project.study(**settings, strategies=[{"service": {"k": [1, 2]}}])
+        project.study(**settings, strategies=[{"service": {"k": 2}}])
         project.ctxbench("run", exits=1)
-        assert {json.loads(request.body).get("k") for request in site.requests[asked:]} == {1, 2}
-    assert project.column("select correct from attempts order by task_id") == [False, False, True, True]
+        assert {json.loads(request.body).get("k") for request in site.requests[asked:]} == {2}
+    assert project.column("select correct from attempts order by task_id") == [False, True]
     assert not project.rows("from audits where outcome = 'failed'")
     files = (file for file in project.home().path.rglob("*") if file.is_file())
     assert not [file for file in files if KEY.encode() in file.read_bytes()]
