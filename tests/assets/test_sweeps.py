@@ -42,9 +42,7 @@ class First(Strategy):
     def select(self, query):
         return Context.of(self.records[: self.count])
 """
-TASKS = (
-    "id,type,question,answer\na,ids,Which route is Harbor Loop?,route:510\nb,ids,Boatyard?,stop:4384\n"
-)
+TASKS = "id,type,question,answer\na,ids,Which route is Harbor Loop?,route:510\nb,ids,Boatyard?,stop:4384\n"
 HEAD = "suites:\n  s: {kind: records, data: sample:harborview}\nplugins: {first: mine.py:First}\n"
 
 

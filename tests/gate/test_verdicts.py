@@ -117,6 +117,12 @@ def test_limits_hold_at_their_value_and_need_a_measurement():
     assert gate({CELL: now, OTHER: UNMEASURED}, min_accuracy=0).status == "inconclusive"
 
 
+def test_limits_go_by_answers_where_retrieval_is_what_compares():
+    now, before = {CELL: run(usd=0.0), FOUND: run(30)}, {CELL: UNMEASURED, FOUND: run(30)}
+    assert gate(now, before, min_accuracy=0.9, max_usd=1).status == "passed"
+    assert gate(before, min_accuracy=0.9).status == "failed"
+
+
 def test_limits_spare_the_floor_unless_it_is_named():
     now = {CELL: run(), NONE: run(40)}
     assert gate(now, min_accuracy=0.5).status == "passed"

@@ -195,12 +195,14 @@ def judge(
     }
     both = (subject for subject in subjects if subject in present and subject in earlier)
     compared = {subject: found for subject in both if (found := compare(earlier[subject], now[subject]))}
+    answered = {(each.suite, each.strategy) for each in subjects if each.stage == ANSWERS and each in present}
     losses = dict(_losses(compared, thresholds.margin))
 
     def findings(subject: Subject, accuracy: Rate | None) -> Iterator[Finding]:
         spared = base_of(subject.strategy) in (FLOOR, CEILING) and "strategy" not in only
-        limited = thresholds.has_limits and not spared
-        if thresholds.has_limits and not limited:
+        has_answers = subject.stage != ANSWERS and (subject.suite, subject.strategy) in answered
+        limited = thresholds.has_limits and not (spared or has_answers)
+        if thresholds.has_limits and spared:
             yield _remark("Limits apply to it only if --only names it.")
         if before is None and not limited:
             return
@@ -223,7 +225,7 @@ def judge(
         found = sorted(findings(subject, accuracy), key=lambda each: list(Status).index(each.status))
         status, reasons = _gravest(each.status for each in found), [each.text for each in found if each.text]
         if subject.suite in stale and status != Status.SKIPPED:
-            status = Status.INCONCLUSIVE
+            status, reasons = Status.INCONCLUSIVE, ["Its results are stale.", *reasons]
         return Verdict(subject, status, reasons, now.get(subject), accuracy, compared.get(subject))
 
     return Gate(list(map(verdict, subjects)), stale, before is not None)
