@@ -72,6 +72,8 @@ def test_a_run_with_no_models_is_judged_by_what_it_delivered(changed):
     shutil.copytree(changed.path / "same", changed.path / "retrieved", ignore=unanswered)
     said = changed.ctxbench("check", "--home", "retrieved", "--against", "before", exits=1).stdout
     assert "mine (retrieval) failed. It lost 33.3 points" in said and "It is not measured" in said
+    said = changed.ctxbench("check", "--home", "retrieved", "--against", "same", "--no-models").stdout
+    assert "Cells: 1 passed." in said
 
 
 def test_results_older_than_the_code_do_not_pass(changed):
