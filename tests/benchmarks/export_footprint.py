@@ -1,6 +1,6 @@
 """Installs exports in new environments, and compares their contexts with the library's on 100 questions.
 
-Usage: python tests/benchmarks/export_footprint.py DATA [STRATEGY ...]
+Usage: python tests/benchmarks/export_footprint.py DATA [CASE ...]
 
 DATA holds people/spider and documents/xquad.en.json. It needs uv and a package index.
 """
@@ -58,8 +58,17 @@ def megabytes(folder):
     return sum(file.stat().st_size for file in files) / 1e6
 
 
-def measure(strategy, data, folder):
-    path, questions = (documents if strategy == "rerank" else database)(data, folder)
+CASES = {
+    "lookup": ("lookup", database),
+    "auto": ("auto", database),
+    "lookup-documents": ("lookup", documents),
+    "rerank": ("rerank", documents),
+}
+
+
+def measure(case, data, folder):
+    strategy, source = CASES[case]
+    path, questions = source(data, folder)
     export(choose(None, None, strategy, path), folder / "bundle")
     environment, python = folder / "environment", folder / "environment/bin/python"
     subprocess.run([*UV, "venv", "--python", sys.executable, environment], check=True, cwd=folder)
@@ -75,7 +84,7 @@ def measure(strategy, data, folder):
     library = open_strategy(strategy, path, cache=folder / "cache", ask=lambda request: SQL)
     wanted = json.loads(json.dumps([asdict(library.context(question)) for question in questions]))
     return {
-        "strategy": strategy,
+        "case": case,
         "same": sum(ours == theirs for ours, theirs in zip(contexts, wanted, strict=True)),
         "not_empty": sum(bool(each["text"]) for each in contexts),
         "through_the_model": sum(each["route"] == "sql" for each in contexts),
@@ -88,6 +97,6 @@ def measure(strategy, data, folder):
 
 
 if __name__ == "__main__":
-    for name in sys.argv[2:] or ("lookup", "auto", "rerank"):
+    for name in sys.argv[2:] or CASES:
         with tempfile.TemporaryDirectory() as scratch:
             print(json.dumps(measure(name, Path(sys.argv[1]).resolve(), Path(scratch))), flush=True)

@@ -14,10 +14,12 @@ from mcp import Client, StdioServerParameters
 
 from benchmark_assets.api import CtxbenchError, open_strategy
 from benchmark_assets.cli.export.choice import choose
+from benchmark_assets.cli.export.leaks import check_settings
 from benchmark_assets.cli.export.modules import REPLACED, Modules, is_replaced
 from benchmark_assets.cli.export.package import export
+from benchmark_assets.cli.export.runtime.address import ask_at
 from project import served
-from scripted import ScriptedServer
+from scripted import Say, ScriptedServer
 
 TABLE = "id,name,colour,price\nP1,Small Valve,red,1.50\nP2,Large Pump,blue,80.00\nP3,Brass Elbow,red,4.25\n"
 QUESTIONS = ["price of the larg pump?", "What is the total price of red parts?", "Which is nicest?"]
@@ -220,6 +222,22 @@ def test_refusals_write_nothing(table, tmp_path, folder, strategy, message):
     with pytest.raises(CtxbenchError, match=message):
         exported(tmp_path / folder, table, strategy)
     assert not list(tmp_path.iterdir())
+
+
+def test_settings_hold_neither_a_key_nor_a_path_of_this_machine(tmp_path):
+    check_settings({"sort_key": "last_updated_at", "separator": "/", "top_k": 3})
+    with pytest.raises(CtxbenchError, match="`api_key` looks like a key"):
+        check_settings({"client": {"api_key": "sk-0123456789abcdef"}})
+    with pytest.raises(CtxbenchError, match="`words` is a path of this machine"):
+        check_settings({"words": [str(tmp_path)]})
+
+
+def test_a_servers_refusal_is_told_without_the_key():
+    with (
+        ScriptedServer(lambda body: Say("sk-0123456789 is not valid", status=401)) as model,
+        pytest.raises(CtxbenchError, match=r"status 401: .*\[key\] is not valid"),
+    ):
+        ask_at(f"{model.url}/v1", "scripted", "sk-0123456789", 30)({"messages": [{"content": "?"}]})
 
 
 @pytest.mark.parametrize("name", REPLACED)

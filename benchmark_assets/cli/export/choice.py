@@ -19,6 +19,7 @@ from benchmark_assets.strategies.library import ONLY_IN_A_STUDY, source_at
 from benchmark_assets.strategies.loading import StrategyCode, built_in, plug_in
 from benchmark_assets.strategies.settings import with_settings
 from benchmark_partitions.cells import Cell, cells_of
+from benchmark_resources.secrets import load_keys
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.service import is_address
 from benchmark_tasks.data.settings import located
@@ -158,6 +159,7 @@ def choose(
     """`data` and `strategy` together need no study. Either alone replaces that part of the study's pick."""
     given = _settings(settings)
     if data and strategy and not home:
+        load_keys(Path.cwd())
         source = _source_at(data, suite)
         code = _code(strategy, source.kind, Path.cwd(), given)
         answering = Answering(Prompts(None, source.kind).texts)

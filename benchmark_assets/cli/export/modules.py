@@ -4,7 +4,7 @@ import ast
 import importlib
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -36,6 +36,7 @@ _NOT_ON_DEMAND = {
     "benchmark_tasks.data.sources",
     "benchmark_tasks.data.sources.detection",
 }
+_STRATEGIES = "benchmark_assets.strategies."
 _LIBRARY = re.compile(r"benchmark_assets\.(api|strategies)\b|benchmark_tasks\.data\b")
 
 
@@ -81,6 +82,25 @@ def imported(module: Module) -> Iterator[str]:
         for value in vars(importlib.import_module(module.name)).values():
             if isinstance(value, Catalog):
                 yield from (path.partition(":")[0] for path in value.paths.values())
+
+
+def _packages_reached(module: Module, asked_for: Collection[str]) -> set[str]:
+    """What a module imports at its top level, in these definitions, and in those that they name."""
+    defined = {
+        node.name: node for node in module.tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)
+    }
+    waiting: list[ast.AST] = [node for node in module.tree.body if node not in defined.values()]
+    waiting += [defined.pop(name) for name in asked_for if name in defined]
+    packages = set()
+    while waiting:
+        for node in ast.walk(waiting.pop()):
+            if isinstance(node, ast.Name) and node.id in defined:
+                waiting.append(defined.pop(node.id))
+            elif isinstance(node, ast.Import):
+                packages |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                packages.add((node.module or "").partition(".")[0])
+    return packages
 
 
 class Modules:
@@ -129,3 +149,15 @@ class Modules:
                 self.add(each)
             elif top not in sys.stdlib_module_names:
                 self.third_party.setdefault(top, set()).add(name)
+
+    def drop_unreached(self) -> None:
+        """Forgets the packages that only unused parts of our strategies import, such as an embedder."""
+        for package, importers in list(self.third_party.items()):
+            for name in [
+                each for each in importers if each.startswith(_STRATEGIES) and each not in self.names
+            ]:
+                asked_for = {each.removeprefix(f"{name}.") for each in self.names}
+                if package not in _packages_reached(self.found[name], asked_for):
+                    importers.remove(name)
+            if not importers:
+                del self.third_party[package]

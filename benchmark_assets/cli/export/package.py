@@ -1,7 +1,6 @@
 """Writes the package: its code, the files that it would download, its index and its metadata."""
 
 import json
-import os
 import re
 import shlex
 import shutil
@@ -14,7 +13,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from benchmark_assets.cli.export import destination, vendoring
+from benchmark_assets.cli.export import destination, leaks, vendoring
 from benchmark_assets.cli.export.choice import Choice
 from benchmark_assets.cli.export.modules import DENSE, OURS, RERANK_WEIGHTS, RUNTIME, Modules
 from benchmark_assets.cli.export.requirements import Requirements, is_published, requirements_of
@@ -27,8 +26,6 @@ from benchmark_tasks.data.sources import SOURCES
 from benchmark_tasks.data.tokens import token_table
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_SECRET = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$", re.I)
-_SHORTEST_KEY = 12
 # ctxbench's own packages are hidden from it, so whatever the copy lacks shows now.
 _PREPARE = """
 import importlib, sys
@@ -57,15 +54,15 @@ def _modules(code: StrategyCode, kind: str) -> tuple[Modules, str]:
     modules.add(where, file)
     for entry in (f"{RUNTIME}.command", f"{RUNTIME}.preparing", SOURCES.path(kind).partition(":")[0]):
         modules.add(entry)
+    modules.names.add(f"{where}.{name}")
+    modules.drop_unreached()
     return modules, f"{where}:{name}"
 
 
-def _ship_downloads(modules: Modules, target: str, files: Path) -> None:
+def _ship_downloads(modules: Modules, files: Path) -> None:
     """The places are those in which the runtime's `stand_ins` look."""
     wanted = {Path("tokens", token_table().name): token_table()}
-    if target.startswith(f"{DENSE}:") or modules.names & {
-        f"{DENSE}.{name}" for name in ("Dense", "Embedder", "fetch")
-    }:
+    if modules.names & {f"{DENSE}.{name}" for name in ("Dense", "Embedder", "fetch")}:
         from benchmark_assets.strategies.baselines.dense import WEIGHTS, fetch
 
         wanted |= {Path("embedder", name): Path(fetch(name)) for name in (WEIGHTS, "tokenizer.json")}
@@ -83,6 +80,7 @@ def _prepare(package: Path, data: Path, outcome: Path) -> dict[str, Any]:
     command = [sys.executable, "-B", "-P", "-c", _PREPARE.format(ours=list(OURS))]
     done = subprocess.run(
         [*command, package.parent, module, data, outcome],
+        cwd=outcome.parent,  # a plug-in that leans on the working directory fails now, not on the device
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -91,22 +89,14 @@ def _prepare(package: Path, data: Path, outcome: Path) -> dict[str, Any]:
     )
     if not outcome.exists():
         cause = done.stderr.strip().rpartition("\n")[2] or f"exit code {done.returncode}"
-        raise CtxbenchError(f"The strategy failed to prepare outside ctxbench: {cause}")
+        raise CtxbenchError(
+            f"The strategy failed to open as an export ({cause}). A plug-in must name its modules in "
+            "import statements, and find its files by name from `__file__`, with none named like a key."
+        )
     found: dict[str, Any] = json.loads(outcome.read_bytes())
     if "error" in found:
         raise CtxbenchError(found["error"])
     return found
-
-
-def _refuse_keys(texts: dict[str, bytes]) -> None:
-    """A plug-in, a setting or a prompt may spell out a key that the environment holds too."""
-    for variable, value in os.environ.items():
-        if _SECRET.search(variable) and len(value) >= _SHORTEST_KEY:
-            for where in (name for name, text in texts.items() if os.fsencode(value) in text):
-                raise CtxbenchError(
-                    f"The value of {variable} is in {where}, and an export carries no key. "
-                    "Have the plug-in read it from the environment."
-                )
 
 
 def _write_metadata(draft: Path, manifest: Manifest, needs: Requirements) -> None:
@@ -139,8 +129,9 @@ def _build(choice: Choice, name: str, data: Path, draft: Path) -> list[str]:
     """Returns what the user should be told."""
     package = draft / "src" / name
     files = package / destination.FILES
+    leaks.check_settings(choice.code.settings)
     modules, target = _modules(choice.code, choice.source.kind)
-    brought = vendoring.copy(modules, package)
+    brought, withheld = vendoring.copy(modules, package)
     manifest = Manifest(
         name,
         choice.name,
@@ -153,11 +144,11 @@ def _build(choice: Choice, name: str, data: Path, draft: Path) -> list[str]:
     )
     write_text(files / MANIFEST, json.dumps(asdict(manifest)))
     theirs = [*brought, *(module.file for module in modules.found.values() if not module.is_ours)]
-    _refuse_keys(
+    leaks.check_texts(
         {str(file): file.read_bytes() for file in theirs}
         | {"the settings or prompts": (files / MANIFEST).read_bytes()}
     )
-    _ship_downloads(modules, target, files)
+    _ship_downloads(modules, files)
     found = _prepare(package, data, draft.parent / "outcome.json")
     manifest = replace(manifest, store=found["store"])
     write_text(files / MANIFEST, json.dumps(asdict(manifest), indent=2))
@@ -167,6 +158,8 @@ def _build(choice: Choice, name: str, data: Path, draft: Path) -> list[str]:
         unknown and f"Warning: no package index gave you {some(unknown)}, so install that beside the export.",
         found["warning"] and f"Warning: {found['warning']}",
         brought and f"These files came with the plug-in: {some((file.name for file in brought), 20)}.",
+        withheld
+        and f"Warning: these may hold keys, and are left out: {some(file.name for file in withheld)}.",
         not found["ready"] and f"`{choice.name}` prepares with your model, so it does so when first opened.",
     ]
     return [note for note in notes if isinstance(note, str) and note]

@@ -7,14 +7,12 @@ from collections.abc import Iterator
 from importlib.util import decode_source
 from pathlib import Path
 
+from benchmark_assets.cli.export.leaks import looks_private
 from benchmark_assets.cli.export.modules import OURS, RUNTIME, Module, Modules, import_statements, is_replaced
 
 VENDOR = "_vendor"
 
 _IN_A_CATALOG = re.compile(rf'(?<=")(?=(?:{"|".join(OURS)})\.)')
-_PRIVATE = re.compile(
-    r"(^|/)\.|(^|[\W_])(keys?|secrets?|tokens?|credentials?|passwords?|env|pem)([\W_]|$)", re.I
-)
 
 
 def _moved(node: ast.Import | ast.ImportFrom, module: Module, modules: Modules, prefix: str) -> str | None:
@@ -58,7 +56,7 @@ def rewritten(module: Module, modules: Modules, prefix: str) -> str:
 
 
 def _files_beside(module: Module) -> Iterator[Path]:
-    """Our prompts, and the files that a plug-in finds from `__file__` by name, unless they look private."""
+    """Our prompts, and the files that a plug-in finds from `__file__` by name."""
     folder = module.file.parent
     if b"__file__" not in module.file.read_bytes():
         return
@@ -72,14 +70,13 @@ def _files_beside(module: Module) -> Iterator[Path]:
     for name in sorted(named & {"prompts"} if module.is_ours else named):
         if ".." not in name.split("/") and (path := folder / name).exists():
             for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-                private = _PRIVATE.search(file.relative_to(folder).as_posix())
-                if file.is_file() and file.suffix not in (".py", ".pyc") and not private:
+                if file.is_file() and file.suffix not in (".py", ".pyc"):
                     yield file
 
 
-def copy(modules: Modules, package: Path) -> list[Path]:
-    """Returns the files other than code that came with a plug-in."""
-    vendor, brought = package / VENDOR, []
+def copy(modules: Modules, package: Path) -> tuple[list[Path], list[Path]]:
+    """Returns the files other than code that came with a plug-in, and those that were withheld."""
+    vendor, brought, withheld = package / VENDOR, [], []
     for module in modules.found.values():
         place = vendor.joinpath(*module.name.split("."))
         place = place / "__init__.py" if module.file.stem == "__init__" else place.with_suffix(".py")
@@ -88,8 +85,12 @@ def copy(modules: Modules, package: Path) -> list[Path]:
         for folder in place.relative_to(vendor).parents:
             (vendor / folder / "__init__.py").touch()
         for file in _files_beside(module):
-            beside = place.parent / file.relative_to(module.file.parent)
+            name = file.relative_to(module.file.parent)
+            if not module.is_ours and looks_private(name):
+                withheld.append(file)
+                continue
+            beside = place.parent / name
             beside.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, beside)
             brought += [] if module.is_ours else [file]
-    return brought
+    return brought, withheld
