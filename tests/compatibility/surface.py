@@ -221,7 +221,9 @@ def excused(changelog):
 
 def differences(promised, parts):
     offered = {line for lines in parts.values() for line in lines}
-    lost = {line for line in promised - offered if line.removesuffix(", required") not in offered}
+    # A function may gain last arguments that have defaults.
+    shorter = {re.sub(r", \w+=[^,]*\)$", ")", line) for line in offered if line.startswith("api.")}
+    lost = {line for line in promised - offered - shorter if line.removesuffix(", required") not in offered}
     return sorted(lost), sorted(offered - promised)
 
 
