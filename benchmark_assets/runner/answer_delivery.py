@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from benchmark_assets.runner.layouts import plain
 from benchmark_tasks.data.record import UNDATED
 from benchmark_tasks.suites.task import Task
 
@@ -20,7 +21,7 @@ def _spelt(token: re.Match[str]) -> str:
     return f"{token[1] or ''}{token[2].replace(',', '')}{'.' * bool(fraction)}{fraction}"
 
 
-def _flat(text: str) -> str:
+def flat_words(text: str) -> str:
     """Whole words and numbers between spaces. `1,250.0` is `1250`, and case and accents do not count."""
     text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold().replace("−", "-")))
     return f" {' '.join(map(_spelt, _TOKEN.finditer(text)))} "
@@ -28,7 +29,9 @@ def _flat(text: str) -> str:
 
 @lru_cache(maxsize=1)  # `full` gives the same long text for every task
 def _searchable(context: str) -> str:
-    return _flat(context.replace(f"updated: {UNDATED}", ""))
+    """As it stands, and without the escapes or tight commas of a retriever that gives JSON or CSV."""
+    text = context.replace(f"updated: {UNDATED}", "")
+    return "".join(map(flat_words, dict.fromkeys([text, plain(text)])))
 
 
 def answer_delivered(task: Task, context: str, own_reply: str | None = None) -> bool | None:
@@ -40,5 +43,7 @@ def answer_delivered(task: Task, context: str, own_reply: str | None = None) -> 
         return None
     context = f"{context}\n{own_reply}" if own_reply else context
     text = _searchable(context)
-    found = (flat in text if (flat := _flat(value)).strip() else value in context for value in task.answer)
+    found = (
+        flat in text if (flat := flat_words(value)).strip() else value in context for value in task.answer
+    )
     return any(found) if task.type == "text" else all(found)

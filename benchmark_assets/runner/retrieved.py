@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from benchmark_assets.runner.answer_delivery import _flat
+from benchmark_assets.runner.answer_delivery import flat_words
 from benchmark_assets.runner.layouts import plain, unmarked
-from benchmark_assets.runner.turns import _answering
+from benchmark_assets.runner.turns import answering_sentences
 from benchmark_assets.strategies.text.fitting import prose_fields, sentences
 from benchmark_tasks.data.dates import moment_readings
 from benchmark_tasks.data.readers.documents.chunking import body
@@ -28,7 +28,7 @@ _DATE = re.compile(
 
 def _letters(text: str) -> str:
     """Only letters and numbers, so that no spacing or punctuation counts. A number stays whole."""
-    words = _flat(text).split()
+    words = flat_words(text).split()
     return "".join(f"<{word}>" if word[-1].isdecimal() else re.sub(r"\W", "", word) for word in words)
 
 
@@ -67,7 +67,7 @@ def _blocks(lines: Iterable[str]) -> Iterator[list[tuple[str, str]]]:
 
 
 def _words(text: str) -> str:
-    return _flat(f"{text} and {dates}" if (dates := _dates(text)) else text)
+    return flat_words(f"{text} and {dates}" if (dates := _dates(text)) else text)
 
 
 def _rows(place: int, text: str) -> Iterator[_Row]:
@@ -88,7 +88,7 @@ def _overlap(line: str, wanted: str, reach: int) -> int:
 
 
 def _spellings(value: str, *others: str) -> set[str]:
-    return {words for each in (value, *others) if (words := _flat(plain(each))).strip()}
+    return {words for each in (value, *others) if (words := flat_words(plain(each))).strip()}
 
 
 def _key(record_id: str) -> str:
@@ -134,13 +134,13 @@ class Retrieved:
     def _prose(self, text: str, task: Task) -> Holders:
         """The sentences that spell out the answer or, if none does, every sentence."""
         answers = () if task.type in ("boolean", "choice") else task.answer
-        return self._all(_answering(text, answers) or sentences(text))
+        return self._all(answering_sentences(text, answers) or sentences(text))
 
     def _turn(self, turn: Record, task: Task) -> Holders:
         said = turn.shown.partition(f"{turn.name}: ")[2]
         if len(_letters(said)) >= _TELLING:
             return self._prose(said, task)
-        words, speaker = _flat(plain(said)), _flat(turn.name)
+        words, speaker = flat_words(plain(said)), flat_words(turn.name)
         alone = {row.place for row in self._rows if row.words == words}
         # Lines that are labelled with speakers are several turns.
         rows = (row for row in self._rows if _letters(turn.name) not in (row.labels or ()))
@@ -156,13 +156,13 @@ class Retrieved:
         name, key = _spellings(record.name), _spellings(_key(record.id))
         if record.name == f"{record.kind} {_key(record.id)}":  # we made it up, so no other layout has it
             name = key if record.row and _key(record.id) != str(record.row) else set()
-        question = _flat(task.question)
+        question = flat_words(task.question)
         answers = {words for each in task.answer for words in _spellings(each, _key(each))}
         answering = [
             cell for cell in (*cells, *([key] if record.id in task.answer else [])) if cell & answers
         ]
         asked = [cell for cell in (*cells, name) if any(words in question for words in cell)]
-        told = [text for text in prose if _answering(text, task.answer)]
+        told = [text for text in prose if answering_sentences(text, task.answer)]
         if asked and (answering or told or name & answers):
             cells, prose = [*answering, *asked], told
         needed = [cell for cell in (name, *cells) if cell]

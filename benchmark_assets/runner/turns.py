@@ -29,7 +29,7 @@ def _turns_in(text: str) -> frozenset[str]:
     return frozenset(found | {_NOTE.sub("", line) for line in found})
 
 
-def _answering(said: str, answers: Sequence[str]) -> list[str]:
+def answering_sentences(said: str, answers: Sequence[str]) -> list[str]:
     """Every sentence that has a part of an answer in it, so that no chance mention passes for the answer."""
     spelt = (re.escape(answer.strip(" .")) for answer in answers if answer.strip(" ."))
     places = [found.span() for each in spelt for found in re.finditer(rf"(?<!\w){each}(?!\w)", said, re.I)]
@@ -51,7 +51,7 @@ def _cut_to_answer(turn: Record, text: str, answers: Sequence[str]) -> bool:
         if line.startswith(head) and CUT in line
     )
     cuts = [parts for parts in lines if all(part in said for part in parts)]
-    needed = _answering(said, answers) if cuts else []
+    needed = answering_sentences(said, answers) if cuts else []
     return bool(needed) and all(any(each in part for parts in cuts for part in parts) for each in needed)
 
 

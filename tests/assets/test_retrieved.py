@@ -100,3 +100,9 @@ def test_a_reading_is_known_by_its_day_in_any_spelling(judge):
 def test_a_short_turn_needs_its_speaker(judge):
     texts = ('{"role": "Ben", "content": "okafor"}', "okafor", "Ana: was it okafor?\nBen: no")
     assert [judge([text], TURN, "okafor").recall for text in texts] == [1, 1, 0]
+
+
+def test_an_answer_is_found_in_a_row_of_csv_and_in_escaped_json(judge):
+    assert judge(["Río Sur,33,250"], PLANT, "33").answer_delivered
+    assert judge([json.dumps({"name": "Río Sur"})], PLANT, "Río Sur").answer_delivered
+    assert not judge(["Río Sur has 33,250 panels."], PLANT, "33").answer_delivered
