@@ -186,7 +186,7 @@ def test_a_plug_in_brings_its_modules_files_and_settings_but_no_key(table, tmp_p
     assert run("import loud; print(json.dumps(loud.open().context('?').text))", folder) == "HELLO!!!"
     assert not list(folder.rglob("api_key.txt"))
     monkeypatch.setenv("SERVICE_API_KEY", "sk-written-in-code")
-    with pytest.raises(CtxbenchError, match=r"SERVICE_API_KEY is in .*marks\.py"):
+    with pytest.raises(CtxbenchError, match=r"is written in .*marks\.py"):
         exported(tmp_path / "loud", table, "my-plug.py:Loud")
 
 

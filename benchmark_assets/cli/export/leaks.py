@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from benchmark_resources.secrets import Redactor
 from benchmark_tasks.data.errors import CtxbenchError
 
 _SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|password)$", re.I)
@@ -45,10 +46,10 @@ def check_settings(settings: Mapping[str, object]) -> None:
 
 def check_texts(texts: Mapping[str, bytes]) -> None:
     """A plug-in, a setting or a prompt may spell out a key that the environment holds too."""
-    for variable, value in os.environ.items():
-        if _SECRET.search(variable) and len(value) >= _SHORTEST_KEY:
-            for where in (name for name, text in texts.items() if os.fsencode(value) in text):
-                raise CtxbenchError(
-                    f"The value of {variable} is in {where}, and an export carries no key. "
-                    "Have the plug-in read it from the environment."
-                )
+    redacted = Redactor()
+    for where, held in texts.items():
+        if redacted(text := held.decode(errors="replace")) != text:
+            raise CtxbenchError(
+                f"A key from your environment is written in {where}, and an export carries none. "
+                "Have the plug-in read it from the environment."
+            )
