@@ -93,7 +93,8 @@ def _pick(experiment: Experiment, suite: str, criteria: Criteria) -> Cell:
         advice = advise(experiment, connection, suite, criteria)
     words = Explained(advice)
     if not advice.choice:
-        raise CtxbenchError(f"`{suite}` has no pick. {words.line} Name a strategy with --strategy.")
+        why = " ".join(words.sentences)
+        raise CtxbenchError(f"`{suite}` has no pick. {why} To export anyway, name one with --strategy.")
     say(" ".join(filter(None, [f"{suite}:", words.stale, words.line])))
     return Cell.from_key(advice.choice.pick)
 
@@ -126,7 +127,8 @@ def _from_study(
 ) -> Choice:
     source, cells = _source_of(experiment, suite, data), cells_of(experiment.study, suite)
     if strategy:
-        cell = next((each for each in cells if each.strategy == strategy), None)
+        own = [each for each in cells if each.strategy == strategy]
+        cell = min(own, key=lambda each: each.harness != "direct", default=None)
         if not cell and (variants := {each.strategy for each in cells if base_of(each.strategy) == strategy}):
             raise CtxbenchError(f"The study measured {', '.join(sorted(variants))}. Name one of them.")
     else:
