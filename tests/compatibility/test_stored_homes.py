@@ -23,6 +23,7 @@ NEEDED = {
     "query": ["from attempts"],
     "fleet init": ["--postgres", "unread", "--redis", "unread"],
     "fleet worker": ["local"],
+    "export": ["bundle"],
 }
 
 
