@@ -84,6 +84,17 @@ def bundle(tmp_path_factory, table):
     return exported(tmp_path_factory.mktemp("out") / "bundle", table, "lookup")
 
 
+def test_a_worked_out_list_says_which_type_gives_it(table, tmp_path):
+    error, values = run(
+        "import listed; opened, asked = listed.open(), 'List the different names.'\n"
+        "try: opened.answer(asked)\n"
+        "except listed.CtxbenchError as error:\n"
+        "    print(json.dumps([str(error), opened.answer(asked, type='list').values]))",
+        exported(tmp_path / "listed", table, "auto"),
+    )
+    assert 'type="list"' in error and "Large Pump" in values
+
+
 def test_two_exports_in_one_process_give_the_librarys_contexts(bundle, table, tmp_path):
     sql = '{"sql": "SELECT name FROM parts WHERE price > 50"}'
     other = exported(tmp_path / "my-parts", table, "auto")

@@ -17,6 +17,13 @@ Fulmar,Lerwick,8 m,12,"May 20, 2011",yes
 Gannet,Bergen,101 m,0,"June 21, 2019",yes
 O'Hare,Lerwick,64 m,210,"April 30, 2021",no
 """
+CLAIMS = """Member,Purpose,Amount,State,Refunded
+Ada Roe,Fares,$40.00,Approved,Yes
+Ada Roe,Fares,$10.00,Approved,No
+Ada Roe,Food,$5.00,Rejected,No
+Bo Lind,Rooms,$300.00,Approved,Yes
+Cy Marsh,Fares,$20.00,Waiting,No
+"""
 LIBRARY = """
 CREATE TABLE author (author_id INTEGER PRIMARY KEY, name TEXT, country TEXT);
 CREATE TABLE book (book_id INTEGER PRIMARY KEY, title TEXT, pages INTEGER, genre TEXT,
@@ -33,6 +40,7 @@ INSERT INTO branch VALUES (1, 'Quay Road');
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sql")
     (folder / "ferries.csv").write_text(FERRIES, "utf-8")
+    (folder / "claims.csv").write_text(CLAIMS, "utf-8")
     (folder / "stock.tsv").write_text(
         "sku\tname\tstock\nA-1\tBolt\t1.250\nA-2\tNut\t12.000\nA-3\tGear\t310\n"
     )
@@ -170,6 +178,67 @@ def test_auto_answers_the_usual_forms_with_no_call(folder, file, question, answe
 
 def test_auto_does_not_count_every_row_for_a_name_that_it_does_not_know(folder):
     assert ask(folder, "auto", "ferries.csv", "How many ferries are from Atlantis?")[0].answer != ["5"]
+
+
+@pytest.mark.parametrize("strategy", ["rules", "auto"])
+@pytest.mark.parametrize(("rows", "total"), [("approved claims", "350"), ("Fares", "70")])
+def test_a_heading_is_its_column_before_it_is_a_word_for_counting(folder, strategy, rows, total):
+    assert ask(folder, strategy, "claims.csv", f"What is the total amount of {rows}?")[0].answer == [total]
+
+
+@pytest.mark.parametrize(
+    ("file", "question", "answer"),
+    [
+        ("claims.csv", "How many claims are unrefunded?", ["3"]),
+        ("claims.csv", "How many claims are unapproved?", ["2"]),
+        ("claims.csv", "How many unrefunded Fares claims are there?", ["2"]),
+        ("claims.csv", "How many claims are not unrefunded?", None),
+        ("claims.csv", "How many Fares claims are unchecked?", None),
+        ("ferries.csv", "How many ferries are nonelectric?", ["3"]),
+    ],
+)
+def test_a_negating_prefix_is_a_denial(folder, file, question, answer):
+    assert ask(folder, "auto", file, question)[0].answer == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("How much did Ada Roe spend?", "55"),
+        ("How much did we spend?", "375"),
+        ("Who spent the most?", "Bo Lind"),
+        ("Who spent the least money?", "Cy Marsh"),
+    ],
+)
+def test_a_lone_verb_is_guessed_to_mean_the_only_amount(folder, question, answer):
+    context, _ = ask(folder, "auto", "claims.csv", question)
+    assert (context.route, context.answer) == ("guessed", [answer])
+
+
+@pytest.mark.parametrize(
+    ("file", "question"),
+    [
+        ("claims.csv", "what is the total amount for marketing"),
+        ("claims.csv", "what is the highest amount for marketing"),
+        ("claims.csv", "how many claims did zoe submit"),
+        ("claims.csv", "how much did zoe spend"),
+        ("claims.csv", "How many claims were denied?"),
+        ("claims.csv", "How many marketing claims are there?"),
+        ("ferries.csv", "How much did Lerwick spend?"),
+        ("ferries.csv", "Which home port spent the most?"),
+        ("library.sqlite", "How many books were returned?"),
+    ],
+)
+def test_only_the_model_answers_a_half_read_question(folder, file, question):
+    for replies in ([], ["no", "no"]):
+        context, _ = ask(folder, "auto", file, question, *replies)
+        assert (context.route, context.answer) == ("rows", None)
+    assert ask(folder, "auto", file, question, "SELECT 77")[0].answer == ["77"]
+
+
+@pytest.mark.parametrize("question", ["How many boats are there?", "What is the number of boats listed?"])
+def test_the_noun_for_the_rows_is_no_filter(folder, question):
+    assert ask(folder, "auto", "ferries.csv", question)[0].answer == ["5"]
 
 
 def test_auto_asks_the_model_what_rules_cannot_read_and_works_without_one(folder):

@@ -72,6 +72,11 @@ class Bundle(Selector):
         if how.strategy_answers and (own := strategy_reply(context, kind, self._store)):
             return Answer(structured(own) or [], own, "strategy", context)
         if not self._ask:
+            if how.strategy_answers and not choices and len(set(context.answer or ())) > 1:
+                raise CtxbenchError(
+                    f'The strategy worked out several values. Ask with `type="list"` to get them. For one '
+                    f"answer of type `{kind}`, this question needs a language model. {_GIVE_A_MODEL}"
+                )
             raise CtxbenchError(f"This question needs a language model. {_GIVE_A_MODEL}")
         request = prompt_of(
             how.prompts,

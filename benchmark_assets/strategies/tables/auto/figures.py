@@ -17,6 +17,8 @@ def difference(q: Clauses) -> str | None:
     pair, column = q.pair(), q.measure(at, 6) or q.any_amount()
     s.read.add(at)
     s.take(("between", "many", "much", "number", "total", "times"))
+    if pair and not column and s.word(at - 1) == "much" and not (column := s.plain_amount()):
+        return None
     if pair:
         one, other = q.of_each(pair, f"sum({column.value})" if column else "count(*)")
         return f"SELECT abs({one} - {other})"
@@ -55,6 +57,9 @@ def count(q: Clauses) -> str | None:
     ):
         s.use(near[0].places)
         return _amount(q, column, rows)
+    if s.word(at - 1) == "much":  # which is never a count of rows
+        column = q.any_amount() or (None if column else s.plain_amount())
+        return _amount(q, column, rows) if column else None
     s.use(at for each in near for at in each.places)
     if not column and rows == 1 and q.filters and all(each.value for each in q.filters):
         totals = [c for c in q.table.columns if is_amount(c) and is_about(c, ("total",))]
@@ -63,6 +68,8 @@ def count(q: Clauses) -> str | None:
         s.doubts.add("one row is counted")
     if column and (distinct or (not q.filters and column.sort == "text" and near[0].whole)):
         return f"SELECT count(DISTINCT {column.name}) {q.rows()}"
+    if s.word(at - 2) == "amount" and any(map(is_amount, q.table.columns)):
+        s.doubts.add("an amount is counted")
     if distinct:
         s.doubts.add("nothing is distinct")
     return f"SELECT count(*) {q.rows()}"

@@ -243,6 +243,12 @@ def _options(sentence: Sentence, value: Value) -> list[tuple[float, Filter]]:
     if negation is not None:
         than = sentence.word(negation) != "other" or sentence.word(negation + 1) == "than"
         crossed = any(negation < other.start < value.start for other in sentence.values)
+        crossed = crossed or any(  # in `not refunded fares`, the denial is the heading's
+            each.start == negation + 1
+            and value.cells.keys().isdisjoint(each.columns)
+            and (_truths(each.columns[0]) or sentence.word(each.start).endswith("ed"))
+            for each in sentence.headings
+        )
         negation = negation if than and not crossed else None
     span = Span(value.start if negation is None else negation, value.end)
     options = []
@@ -345,7 +351,7 @@ def flags(sentence: Sentence) -> list[Filter]:
         column = heading.columns[0]
         if truths := _truths(column):
             before = [at for at in range(max(heading.start - 3, 0), heading.start) if sentence.is_free(at)]
-            denial = [at for at in before if sentence.word(at) in english.NEGATIONS]
+            denial = [at for at in before if sentence.word(at) in english.NEGATIONS][-1:]
             sentence.use([*heading.places, *denial])
             filters.append(Filter(column, f"{column.name} = {literal(truths[not denial])}", heading))
     return filters

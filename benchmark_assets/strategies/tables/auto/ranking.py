@@ -56,6 +56,19 @@ def choice(q: Clauses) -> str | None:
     return f"SELECT {name} {rows} GROUP BY 1 ORDER BY {figure}{' DESC' * up} LIMIT 1"
 
 
+def _is_of_a_verb(q: Clauses, at: int) -> bool:
+    """`Who spent the most?` names nothing to count, and its verb may mean a column of numbers."""
+    s, after = q.s, q.s.word(at + 1)
+    is_plural = after.endswith(("s", "men")) or after in ("people", "children")
+    counts = after not in english.SMALL and (is_plural or not s.is_free(at + 1))
+    return (
+        s.word(at) in ("most", "least")
+        and not counts
+        and any(place < at for place in s.unexplained())
+        and any(map(is_amount, q.table.columns))
+    )
+
+
 def extreme(q: Clauses, listed: int, anchor: Column | None, itself: bool = False) -> str | None:
     s = q.s
     found = [at for at, word in enumerate(s.words) if word in SUPERLATIVES and s.is_free(at)]
@@ -104,6 +117,12 @@ def extreme(q: Clauses, listed: int, anchor: Column | None, itself: bool = False
         group = q.asked()[0]
         q.filters += filters.flags(s)
         totals = [c for c in q.table.columns if is_amount(c) and is_about(c, ("total",))]
+        if _is_of_a_verb(q, at):
+            s.read.add(at + 1)
+            if amount := q.any_amount() or s.plain_amount():
+                order = f"sum({amount.value}){' DESC' * (word == 'most')} NULLS LAST"
+                rows = q.rows(f"{group.name} NOTNULL")
+                return f"SELECT {group.name} {rows} GROUP BY {group.name} ORDER BY {order} {limit}"
         if group.distinct < group.filled or not (column := q.any_amount() or next(iter(totals), None)):
             if group.distinct == group.filled or word not in (
                 "most",

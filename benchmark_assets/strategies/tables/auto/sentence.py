@@ -7,9 +7,12 @@ from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.cells import NUMBER, heading_keys
 from benchmark_assets.strategies.tables.sql.linking import Heading, Linked, Span, Value
 from benchmark_assets.strategies.tables.sql.schema import Column, Table
-from benchmark_assets.strategies.text.english import NUMBERS
+from benchmark_assets.strategies.text.english import GRAMMAR, NUMBERS
 
 SUPERLATIVES = english.HIGH | english.LOW | english.RELATIVE
+# The doubt of a reading that lacks what the answer turns on. Its result is never handed over.
+HALF_READ = "the question is half read"
+_EMPTY = GRAMMAR | english.OPERATORS | english.ORDERS | english.IDLE | english.PRESENT
 _MOST_LISTED = 50
 _CLAUSES = frozenset({"and", "or", "when", "where", "with", "but", "while"})
 
@@ -28,6 +31,12 @@ def is_amount(column: Column) -> bool:
     serial = set(parts) <= english.SERIALS or parts[-1:] == ["id"]
     serial = serial or (column.samples == ("1", "2") and column.distinct == column.filled > 4)
     return column.sort == "number" and not (column.years or is_rank(column) or serial)
+
+
+def _is_a_sum(column: Column) -> bool:
+    """Whether a column holds sums of money or plain amounts. A price is neither spent nor earned."""
+    money = any(sign in cell for cell in column.samples for sign in "$€£¥")
+    return (money or is_about(column, english.AMOUNTS)) and not is_about(column, ("price", "rate"))
 
 
 class Sentence:
@@ -59,9 +68,17 @@ class Sentence:
             )
         at = heading.start
         word, before, after = self.word(at), self.word(at - 1), self.word(at + 1)
+        is_column = is_amount(heading.columns[0]) and (
+            word == "amount" or (word == "count" and heading.whole)
+        )
         return (
             (word in ("name", "list", "show", "give", "state") and (at == 0 or before == "please"))
-            or (word in ("number", "amount", "count") and after == "of" and self.number(at + 2) is None)
+            or (
+                word in ("number", "amount", "count")
+                and after == "of"
+                and self.number(at + 2) is None
+                and not (is_column and at > 0)
+            )
             or (word == "times" and before in ("many", "of", "most", "consecutive"))
             or (word == "time" and before in ("first", "last", "only", "next"))
             or (word == "years" and after == "old")
@@ -153,6 +170,20 @@ class Sentence:
             for at, word in enumerate(self.words)
             if self.is_free(at) and (word not in english.SMALL or word in english.NEGATIONS)
         ]
+
+    def unexplained(self) -> list[int]:
+        """The unread words that have a meaning of their own."""
+        return [at for at in self.unread() if self.words[at] not in _EMPTY]
+
+    def plain_amount(self) -> Column | None:
+        """The column that a lone verb, as in `How much did A spend?`, must mean: the only amount."""
+        amounts, left = [column for column in self.table.columns if is_amount(column)], self.unexplained()
+        if len(amounts) != 1 or len(left) > 1 or not _is_a_sum(amounts[0]):
+            self.doubts.add(HALF_READ)
+            return None
+        self.doubts.add("the amount is not named")
+        self.read.update(at for at in left if self.word(at - 1) in ("i", "we", "you", "they"))
+        return amounts[0]
 
 
 def points_up(adjective: str, column: Column) -> bool:

@@ -81,7 +81,9 @@ class Auto(Assisted):
         if figures := rules.worked_out(query):
             return "rules", figures
         linked = database.link(query.question)
-        result, parsed = (None, None) if self._is_series else self._by_rule(linked)
+        plain = database.with_denials(query.question)
+        read = linked if plain == query.question else database.link(plain)
+        result, parsed = (None, None) if self._is_series else self._by_rule(read)
         if result and parsed and parsed.is_likely:
             return "guessed" if parsed.doubts else "parsed", self._with_rows(
                 handed_over(result, database, query), query
@@ -91,6 +93,8 @@ class Auto(Assisted):
         written = (
             written_by(self.model, database, query, linked, not result) if hasattr(self, "model") else None
         )
+        if parsed and parsed.is_half_read:
+            result = None
         if written and not (result and _is_cruder(written, result)):
             return "sql", handed_over(written, database, query)
         if result and hasattr(self, "model"):

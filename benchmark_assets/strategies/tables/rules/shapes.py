@@ -84,6 +84,8 @@ class Solver(Reading):
         else:
             require(not headings and (asked or self.filters))
         require(size or not any(each.values for each in self.filters) or len(self.filters) > 1)
+        if "amount" in self._words:  # "the amount of the claims" may be what they come to
+            require(all(each.sort != "number" or each.label == ID for each in self.frame.columns.values()))
         return self._figure("number of rows", size)
 
     def aggregate(self, how: list[Term], asked: list[Term]) -> Result:

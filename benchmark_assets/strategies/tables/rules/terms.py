@@ -120,8 +120,13 @@ def _cells(said: list[str], frame: Frame) -> Found:
                 yield first, end, Term("cell", said[first:end], cells=cells)
 
 
-def _operators(said: list[str]) -> Found:
-    for first in range(len(said)):
+def _operators(said: list[str], frame: Frame) -> Found:
+    """Where a column of numbers is headed Amount, "amount of" is that column and counts nothing."""
+    headings = (
+        each for column in frame.columns.values() if column.sort == "number" for each in column.headings
+    )
+    headed = any(root("amount") in heading_roots(each) for each in headings)
+    for first in (at for at, word in enumerate(said) if not (headed and word == "amount")):
         for end in range(first + 1, min(first + 4, len(said)) + 1):
             if role := english.ROLES.get(" ".join(said[first:end])):
                 yield first, end, Term(role, said[first:end])
@@ -199,7 +204,7 @@ def terms_of(question: str, frame: Frame, now: datetime) -> list[Term]:
         raise NotUnderstoodError
     said = [spelt(match[0]) for match in matches]
     found = [*_calendar(said, frame), *_headings(said, frame), *_cells(said, frame)]
-    found += [*_times(text, [match.start() for match in matches], said, frame, now), *_operators(said)]
+    found += [*_times(text, [match.start() for match in matches], said, frame, now), *_operators(said, frame)]
     kept = _claimed(said, [*found, *_parts_of_headings(said, frame)])
     terms: list[Term] = []
     at, gap = 0, list[str]()

@@ -28,6 +28,9 @@ class Database:
     def link(self, question: str) -> Linked:
         return self._linker.link(encodable(question))
 
+    def with_denials(self, question: str) -> str:
+        return self._linker.with_denials(encodable(question))
+
     def run_own(self, sql: str) -> Result:
         """Runs a query that our own rules wrote, in this process. Raises `Refusal`."""
         with closing(

@@ -89,6 +89,13 @@ SYNONYMS = {word: group.split() for group in _ALIKE.split(",") for word in group
 ORDERS = _set("list name show give tell find return get display provide identify please me")
 # Words that only speak of the data or of the asking.
 IDLE = _set("data dataset database table tbl ref record records list along together well corresponding some")
+# Words that say no more of a row than that it is there.
+PRESENT = _set(
+    """listed shown exist exists recorded included appear appears appeared occur occurs contain contains
+    present found chart row rows entry entries value values overall entire whole"""
+)
+# Headings of a column that says how much, and not of what.
+AMOUNTS = _set("amount total sum cost")
 DEGREES = {
     "long": "longest",
     "far": "longest",

@@ -1,5 +1,6 @@
 """Finds the tables, columns and cells that a question names, however it spells them."""
 
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,10 @@ _MOST_WORDS = 120
 _LONGEST_CELL = 30  # in words
 _MOST_HITS = 200
 _ALIKE = 84  # of 100, for a misspelt word
+# The other prefixes deny only an adjective: `inactive`, but not `income` or `discount`.
+_DENIED = re.compile(
+    r"(?:un|non)(\w{3,})|(?:dis|i[lmnr])(\w{2,}(?:ed|id|ive|al|ar|ble|[ae]nt|[ae]te|ect|ure))"
+)
 
 
 @dataclass(frozen=True)
@@ -133,6 +138,23 @@ class Linker:
             return word
         best = process.extractOne(word, [*self._known, *terms], scorer=fuzz.ratio, score_cutoff=_ALIKE)
         return best[0] if best else word
+
+    def _has(self, word: str) -> bool:
+        found = self._index.execute("SELECT 1 FROM vocabulary WHERE term = ?", (key(word),))
+        return key(word) in self._known or found.fetchone() is not None
+
+    def with_denials(self, question: str) -> str:
+        """Spells out a negating prefix: `unpaid` is `not paid`, if the data has only the word `paid`."""
+
+        def spelt(found: re.Match[str]) -> str:
+            word = found[0].lower()
+            if word in FRAME or word in OPERATORS or self._has(word):
+                return found[0]
+            if (denied := _DENIED.fullmatch(word)) and self._has(rest := denied[1] or denied[2]):
+                return f"not {rest}"
+            return f"not un{word}" if f"un{word}" in self._known and word.endswith("ed") else found[0]
+
+        return RUN.sub(spelt, question)
 
     def _by_column(self, hits: Sequence[tuple[str, str, str, str]]) -> dict[Column, list[str]]:
         cells = defaultdict(list)
