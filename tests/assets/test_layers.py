@@ -25,7 +25,7 @@ OTHER_DATA = {
     "workbook",
     "stored",
     "json_rows",
-    "sql",
+    "several_tables",
 }
 HEAVY = {"dagster", "litellm", "duckdb", "pandas", "numpy", "pyarrow", "httpx", "yaml", "openpyxl", "bs4"}
 
@@ -37,6 +37,7 @@ def test_a_lookup_on_a_table_loads_only_the_library_and_one_reader():
     assert "benchmark_tasks.data.readers.tables.delimited" in modules
     assert [name for name in modules if not name.startswith(LIBRARY)] == []
     assert [name for name in modules if OTHER_DATA & set(name.split(".")) and ".data." in name] == []
+    assert {name.rpartition(".")[2] for name in modules if ".data.sql." in name} <= {"schema", "names"}
     assert HEAVY.isdisjoint(found["packages"])
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from benchmark_tasks.data import snapshot as checks
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.history import History
-from benchmark_tasks.data.readers.several_tables import obtain_whole
+from benchmark_tasks.data.readers import obtain
+from benchmark_tasks.data.readers.table_file import SEVERAL
 from benchmark_tasks.data.readers.tables.records import to_records
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.tables.table import Table
@@ -25,6 +26,10 @@ class RecordsSource(TableSource):
         return found if isinstance(found, Capture) else to_records(found, self.table)
 
     def _read_path(self, path: Path, settings: TableSettings) -> Capture | Table:
+        if not (path.is_dir() or path.suffix.lower() in SEVERAL.paths):
+            return obtain(path, settings)
+        from benchmark_tasks.data.readers.several_tables import obtain_whole  # one table needs none of it
+
         return obtain_whole(path, settings, self._apart())
 
     def _apart(self) -> list[Path]:
