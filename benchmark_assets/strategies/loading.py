@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import os
 import pkgutil
 import shutil
 import sys
@@ -158,7 +159,9 @@ def plug_in(target: str, folder: Path) -> StrategyCode:
     entry, root, within = found
     version = digest([name, code_digest(entry, root, within), source_digest()])
     located = f"{entry}:{name}" if where.endswith(".py") else target
-    return StrategyCode(located, digest(target), str(root) if root == within else None, version=version)
+    # The same wherever the project lies, as on a worker that mounts it elsewhere.
+    named = f"{os.path.relpath(entry, folder)}:{name}" if where.endswith(".py") else target
+    return StrategyCode(located, digest(named), str(root) if root == within else None, version=version)
 
 
 def _text(value: object) -> str:
