@@ -202,7 +202,7 @@ def test_a_plug_in_brings_its_modules_files_and_settings_but_no_key(table, tmp_p
 
 
 def test_only_an_earlier_exports_own_files_are_written_over(table, tmp_path):
-    (mine := tmp_path / "mine").mkdir()
+    (mine := tmp_path / "handwritten").mkdir()
     (mine / "README.md").write_text("Mine")
     with pytest.raises(CtxbenchError, match="not an earlier export"):
         exported(mine, table, "none")
