@@ -215,7 +215,7 @@ def test_only_an_earlier_exports_own_files_are_written_over(table, tmp_path):
     exported(folder, table, "none")
     assert [each.name for each in (folder / "src").iterdir()] == ["after"]
     assert (folder / "notes.txt").exists()
-    assert sorted(each.name for each in tmp_path.iterdir()) == ["after", "mine"]
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["after", "handwritten"]
 
 
 @pytest.mark.parametrize(
