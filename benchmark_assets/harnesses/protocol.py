@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
-from benchmark_assets.strategies.protocol import Context
+from benchmark_assets.harnesses.prompt import Prompt
+from benchmark_assets.strategies.protocol import Context, Query, Strategy
 from benchmark_tasks.data.chat import Reply, Request, ToolCall
 
 
@@ -20,17 +21,15 @@ class HarnessConfig:
     """
 
     model: str
-    window: int | None
     max_output: int
     temperature: float | None
-    lanes: int
     folder: Path
     command: tuple[str, ...] = ()
     prepared: Path | None = None
 
 
 @dataclass
-class Account:
+class ReportedUsage:
     """What a harness with its own books says that it did. The audits set this against the gateway's."""
 
     model: str | None = None
@@ -57,7 +56,7 @@ class Turn:
     use: Callable[[ToolCall], str]
     history: str
     workspace: Path
-    account: Account = field(default_factory=Account)
+    usage: ReportedUsage = field(default_factory=ReportedUsage)
     seconds: dict[str, float] = field(default_factory=dict)
 
     def run_tools(self, reply: Reply) -> Iterator[dict[str, Any]]:
@@ -95,3 +94,11 @@ class Harness(ABC):
     @abstractmethod
     def run(self, turn: Turn) -> Reply:
         """Runs a turn and returns its last reply, which is the one that is graded."""
+
+
+class Playing(Strategy):
+    """A strategy that plays a whole task itself, in the place of a harness."""
+
+    @abstractmethod
+    def play(self, query: Query, prompt: Prompt, ask: Callable[[Request], Reply]) -> tuple[Context, Reply]:
+        """Returns the context to record, and the reply to grade."""

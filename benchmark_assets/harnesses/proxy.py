@@ -154,7 +154,7 @@ class Proxy(ThreadingHTTPServer):
         finally:
             with self._books:
                 del self._sessions[token]
-                turn.account.refused_calls += self._refused
+                turn.usage.refused_calls += self._refused
                 self._refused = 0
             # A call that is under way must be off the lane before the turn's result is on it.
             with session.lock:

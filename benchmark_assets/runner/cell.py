@@ -93,10 +93,8 @@ class CellRun:
         """Returns what is left of the scenarios that were side by side when the process died."""
         work, cell, endpoint, limiter = self._work, self._cell, self._endpoint, self._limiter
         scratch, model = TemporaryDirectory(prefix="ctxbench-", ignore_cleanup_errors=True), endpoint.model
-        settings = (cell.model, endpoint.window, model.max_output, model.temperature)
-        config = HarnessConfig(
-            *settings, lanes, Path(scratch.name), work.study.commands.get(cell.harness, ())
-        )
+        command = work.study.commands.get(cell.harness, ())
+        config = HarnessConfig(cell.model, model.max_output, model.temperature, Path(scratch.name), command)
         shared = (work, cell, self._gateway, self._tracer, self._archive, endpoint, self._selector, limiter)
         process, cut_short = None, []
         with scratch, ExitStack() as opened:

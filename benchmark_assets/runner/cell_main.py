@@ -13,8 +13,7 @@ from pathlib import Path
 from tempfile import gettempdir
 
 from benchmark_assets.harnesses import HARNESSES
-from benchmark_assets.harnesses.playing import Playing
-from benchmark_assets.harnesses.protocol import Harness, Turn
+from benchmark_assets.harnesses.protocol import Harness, Playing, Turn
 from benchmark_assets.harnesses.strategy_reply import strategy_reply
 from benchmark_assets.runner.messages import Call, Done, Job, Setup, could_not_start
 from benchmark_assets.runner.workspaces import Steps, Workspaces
@@ -164,7 +163,7 @@ class Worker:
             watch.seconds,
             watch.cpu_seconds,
             turn.seconds,
-            turn.account,
+            turn.usage,
             workspace.effects,
             bool(own_replies),
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmark_assets.harnesses.prompt import Prompt
-from benchmark_assets.harnesses.protocol import Account, HarnessConfig
+from benchmark_assets.harnesses.protocol import HarnessConfig, ReportedUsage
 from benchmark_assets.strategies.acting import Effect
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Context, Query
@@ -79,7 +79,7 @@ class Done:
     seconds: float | None = None
     cpu_seconds: float | None = None
     steps: dict[str, float] | None = None
-    account: Account | None = None
+    account: ReportedUsage | None = None
     effects: Sequence[Effect] | None = None
     by_strategy: bool = False
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from benchmark_assets.harnesses.protocol import Account
+from benchmark_assets.harnesses.protocol import ReportedUsage
 from benchmark_assets.results.contract import BY_MODEL, BY_STRATEGY, AnswerRow, Placement, Speed, Spending
 from benchmark_assets.results.parquet import Row
 from benchmark_assets.runner.asking import Metered
@@ -170,7 +170,7 @@ def row_of(station: Station, attempt: Attempt, job: Job, calls: Metered, done: D
         history=job.history,
         scenario=task.scenario or None,
         steps=len(calls.replies) if task.scenario else None,
-        harness_account=json.dumps(vars(done.account or Account())),
+        harness_account=json.dumps(vars(done.account or ReportedUsage())),
         trace_id=meter.trace.id,
         finished_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
         snapshot_sha256=work.manifest.snapshot.sha256,

@@ -165,7 +165,7 @@ def advice(folder):
 
 
 def command_harness(folder):
-    harness = Command(HarnessConfig("m", None, 256, 0, 1, folder, (sys.executable, "-S", "-c", AGENT)))
+    harness = Command(HarnessConfig("m", 256, 0, folder, (sys.executable, "-S", "-c", AGENT)))
     seen = json.loads(harness.run(Played(folder / "workspace", [ANSWER]).turn).text)
     # Which of the user's own are set depends on the machine, and macOS adds one.
     seen["variable"] = {name for name in (*seen["variable"], *programs._HARMLESS) if name[0] != "_"}

@@ -28,7 +28,7 @@ def post(route, **body):
 
 
 def run(folder, code, replies=(ANSWER,), **more):
-    harness = Command(HarnessConfig("small", None, 256, 0, 1, folder, (sys.executable, "-c", PRELUDE + code)))
+    harness = Command(HarnessConfig("small", 256, 0, folder, (sys.executable, "-c", PRELUDE + code)))
     return harness.run(Played(folder / "workspace", replies, **more).turn)
 
 

@@ -57,7 +57,7 @@ def claw(folder):
     with (
         patch.object(Settings, "environment", lambda *given: own(*given) | watch),
         patch.dict(os.environ, users),
-        closing(OpenClaw(HarnessConfig("small", 4096, 256, 0.0, 1, folder, prepared=folder))) as claw,
+        closing(OpenClaw(HarnessConfig("small", 256, 0.0, folder, prepared=folder))) as claw,
     ):
         yield claw
 
@@ -87,7 +87,7 @@ def test_a_long_context_arrives_whole_and_the_account_is_kept(play, claw):
     assert len(first.to_json()) - len(json.dumps(text, ensure_ascii=False)) < ADDED_BYTES
     assert second.messages[-1]["content"] == "add_up gave 3"
     assert played.reply == ANSWER
-    account = played.turn.account
+    account = played.turn.usage
     assert (account.model, account.fallback, account.refused_calls) == ("small", False, 0)
     assert (account.prompt_tokens, account.cached_tokens, account.completion_tokens) == (110, 30, 6)
     assert account.system_prompt_chars == pytest.approx(len(system), rel=0.02)
@@ -120,7 +120,7 @@ def test_its_file_tools_work_on_the_files_of_one_history(play):
 def test_a_poor_reply_gets_no_second_try(play, reply):
     played = play(reply, ANSWER)
     assert (played.reply, len(played.requests)) == (reply, 1)
-    assert played.turn.account.refused_calls == 0
+    assert played.turn.usage.refused_calls == 0
 
 
 def test_a_stop_ends_the_turn(play):

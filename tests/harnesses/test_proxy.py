@@ -73,7 +73,7 @@ def test_each_call_goes_to_the_turn_whose_key_it_has(proxy, post, tmp_path):
     with proxy.admit("1", one.turn, None), proxy.admit("2", two.turn, None):
         assert [post(key=key).json()["choices"][0]["message"]["content"] for key in "21"] == ["two", "one"]
         assert post(key="3").status_code == 401
-    assert one.turn.account.refused_calls + two.turn.account.refused_calls == 2
+    assert one.turn.usage.refused_calls + two.turn.usage.refused_calls == 2
     assert len(one.requests) == len(two.requests) == 1
 
 

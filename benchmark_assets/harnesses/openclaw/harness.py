@@ -14,7 +14,7 @@ from benchmark_assets.harnesses.openclaw.install import launcher
 from benchmark_assets.harnesses.openclaw.runtime import Json, Runtime
 from benchmark_assets.harnesses.openclaw.settings import MEMORY_TOOLS, Settings
 from benchmark_assets.harnesses.programs import family_cpu_seconds
-from benchmark_assets.harnesses.protocol import Account, Harness, HarnessConfig, Turn
+from benchmark_assets.harnesses.protocol import Harness, HarnessConfig, ReportedUsage, Turn
 from benchmark_assets.harnesses.proxy import Proxy, new_token
 from benchmark_assets.strategies.protocol import Context
 from benchmark_tasks.data.chat import Reply, Request, Stopped, ToolCall
@@ -49,13 +49,13 @@ def _move(source: Path, target: Path) -> None:
             entry.rename(target / entry.name)
 
 
-def _enter(account: Account, meta: Json) -> None:
-    trace, usage = meta.get("executionTrace", {}), meta.get("agentMeta", {}).get("usage")
-    account.model, account.fallback = trace.get("winnerModel"), trace.get("fallbackUsed")
-    account.system_prompt_chars = meta.get("systemPromptReport", {}).get("systemPrompt", {}).get("chars")
-    if usage:
-        account.prompt_tokens = sum(usage.get(part, 0) for part in ("input", "cacheRead", "cacheWrite"))
-        account.cached_tokens, account.completion_tokens = usage.get("cacheRead", 0), usage.get("output", 0)
+def _note_usage(usage: ReportedUsage, meta: Json) -> None:
+    trace, tokens = meta.get("executionTrace", {}), meta.get("agentMeta", {}).get("usage")
+    usage.model, usage.fallback = trace.get("winnerModel"), trace.get("fallbackUsed")
+    usage.system_prompt_chars = meta.get("systemPromptReport", {}).get("systemPrompt", {}).get("chars")
+    if tokens:
+        usage.prompt_tokens = sum(tokens.get(part, 0) for part in ("input", "cacheRead", "cacheWrite"))
+        usage.cached_tokens, usage.completion_tokens = tokens.get("cacheRead", 0), tokens.get("output", 0)
 
 
 class OpenClaw(Harness):
@@ -164,7 +164,7 @@ class OpenClaw(Harness):
             self.proxy.admit(self._settings.token, replace(turn, ask=ask), request.schema) as session,
         ):
             meta = runtime.turn(digest(turn.history)[:16], system, request.messages[-1]["content"])["meta"]
-            _enter(turn.account, meta)
+            _note_usage(turn.usage, meta)
         error = meta.get("error", {})
         last = session.replies[-1] if session.replies else None
         # A malformed tool call ends the turn too, but that is the model's failure, and is graded as one.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from benchmark_assets.harnesses.playing import Playing
 from benchmark_assets.harnesses.prompt import Prompt
+from benchmark_assets.harnesses.protocol import Playing
 from benchmark_assets.kinds.retention.environment import Action, Environment, Observation
 from benchmark_assets.kinds.retention.episode import episodes_in, place_of
 from benchmark_assets.kinds.retention.log import Step, written
