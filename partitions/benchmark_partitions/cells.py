@@ -8,6 +8,9 @@ from benchmark_partitions.study import Study
 from benchmark_tasks.suites.suite import NA
 from benchmark_tasks.suites.variants import base_of
 
+# Strategies that hand their work to one harness, and so have no cell on any other.
+ONLY_ON = {"memory_search": "openclaw"}
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -43,6 +46,7 @@ def cells_of(study: Study, suite: str) -> list[Cell]:
         for model, strategy in product((NA, *study.answering()), study.strategies_of(suite))
         if model in settings.models_for(base_of(strategy), study.answering())
         for harness in settings.harnesses_for(base_of(strategy), study.harnesses)
+        if harness == ONLY_ON.get(base_of(strategy), harness)
         for device in study.devices
         if device in study.runs_on.get(model, study.devices)
     ]

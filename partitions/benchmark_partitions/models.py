@@ -14,6 +14,8 @@ from benchmark_tasks.data.settings import Settings, beside_study
 DEFAULT_MODEL = "ibm-granite/granite-4.0-350m"
 USUAL_OUTPUT = 256
 
+_SWITCHES = dict.fromkeys(("true", "yes", "on"), "medium") | dict.fromkeys(("false", "no", "off"), "none")
+
 # Each of these would send, hide or lengthen a call behind the ledger's back, or put a key in the study.
 _NOT_IN_PARAMS = re.compile(
     r"n|best_of|max_\w*tokens|n_predict|num_(predict|ctx)|truncate|stream\w*|messages|models?|client|timeout"
@@ -22,6 +24,7 @@ _NOT_IN_PARAMS = re.compile(
 )
 
 Usd = Annotated[Decimal, Field(ge=0, le=1_000_000)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
 
 
 class Price(Settings):
@@ -55,7 +58,7 @@ class Model(Settings):
     thinking: Literal["none", "minimal", "low", "medium", "high"] | None = None
     structured: bool = True
     stream: bool = False
-    timeout: Annotated[float, Field(gt=0, le=86_400)] = 300
+    timeout: Seconds = 300
     concurrency: Annotated[int, Field(gt=0, le=64)] = 1
     params: dict[str, JsonValue] = Field(default_factory=dict)
 
@@ -65,11 +68,8 @@ class Model(Settings):
         if given is None:
             return None
         path = beside_study(Path(given), info)
-        return (
-            given
-            if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(?<!\.gguf)", given) and not path.exists()
-            else str(path)
-        )
+        is_repository = re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(?<!\.gguf)", given) and not path.exists()
+        return given if is_repository else str(path)
 
     @field_validator("price", mode="before")
     @classmethod
@@ -86,11 +86,8 @@ class Model(Settings):
     @field_validator("thinking", mode="before")
     @classmethod
     def _on_or_off(cls, given: Any) -> Any:
-        effort = str(given).casefold() if isinstance(given, str | bool) else given
-        switches = dict.fromkeys(("true", "yes", "on"), "medium") | dict.fromkeys(
-            ("false", "no", "off"), "none"
-        )
-        return switches.get(effort, effort) if isinstance(effort, str) else effort
+        effort = str(given).casefold()
+        return _SWITCHES.get(effort, effort) if isinstance(given, str | bool) else given
 
     @field_validator("base_url")
     @classmethod

@@ -20,13 +20,12 @@ from pydantic import (
 )
 
 from benchmark_partitions.devices import Device, ListedPresets
-from benchmark_partitions.models import DEFAULT_MODEL, Model, Usd
+from benchmark_partitions.models import DEFAULT_MODEL, Model, Seconds, Usd
 from benchmark_tasks.data.errors import nearest
 from benchmark_tasks.data.service import Service, is_address
 from benchmark_tasks.data.settings import Distinct, Listed, Settings, StudyPath, beside_study, located
 from benchmark_tasks.data.sources.detection import is_question_set
-from benchmark_tasks.suites.classes import suite_class
-from benchmark_tasks.suites.kinds import SUITE_KINDS
+from benchmark_tasks.suites.kinds import SUITE_KINDS, suite_class
 from benchmark_tasks.suites.suite import NA, Suite
 from benchmark_tasks.suites.variants import Strategies, Variant, variants_in
 
@@ -57,9 +56,8 @@ def _of_its_kind(given: Any, info: ValidationInfo) -> Any:
     folder, data = (info.context or {}).get("folder"), given.get("data")
     found = folder and isinstance(data, str | Path) and is_question_set(located(Path(data), folder))
     question_set = bool(found) or "split" in given
-    return suite_class(kind or next(iter(SUITE_KINDS.paths)), question_set).model_validate(
-        settings, context=info.context
-    )
+    suite = suite_class(kind or next(iter(SUITE_KINDS.paths)), question_set)
+    return suite.model_validate(settings, context=info.context)
 
 
 def _service(given: Any) -> Any:
@@ -134,7 +132,7 @@ class McpServer(Settings):
     reads: Annotated[tuple[StudyPath, ...], Listed] = ()
     network: bool = False
     writable: bool = False
-    timeout: Annotated[float, Field(gt=0, le=86_400)] = 60
+    timeout: Seconds = 60
 
 
 class Study(Settings):
@@ -161,7 +159,7 @@ class Study(Settings):
     prompts: StudyPath | None = None
     budget: Budget = Budget()
     token_allowance: PositiveInt | Literal["derived"] | None = None
-    strategy_timeout: Annotated[float, Field(gt=0, le=86_400)] = 300
+    strategy_timeout: Seconds = 300
     repeats: Annotated[int, Field(gt=0, le=10_000)] = 1
     seed: int = 0
     race: bool = False

@@ -33,7 +33,7 @@ def own_cgroup() -> Path | None:
 
 
 def _limit_file(folder: Path) -> Path:
-    return next((file for file in [folder / "memory.max"] if file.exists()), folder / "memory.limit_in_bytes")
+    return folder / ("memory.max" if (folder / "memory.max").exists() else "memory.limit_in_bytes")
 
 
 def own_limit() -> int | None:

@@ -1,3 +1,5 @@
+"""What the ledger needs of a database: transactions, claims on names, and reading in pages."""
+
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Where attempts are traced to. These classes trace nothing; `langfuse_tracer` has the ones that do."""
+"""Where attempts are traced to. These classes trace nothing; `langfuse_sdk` has the ones that do."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager

@@ -8,7 +8,7 @@ from contextlib import suppress
 from benchmark_tasks.data.values import TRUTH, parse_number
 from benchmark_tasks.suites.task import TaskType
 
-_TRUTH_WORDS = ("true", "false", "yes", "no")
+FLAGS = {"yes": "true", "true": "true", "no": "false", "false": "false"}
 
 # `007` and `1e3` are codes, and `1,250` and `6,8` have two readings, so these stay text as typed.
 _NUMBER = re.compile(r"[-−]?(?:(?:0|[1-9]\d{0,14})(?:\.\d+)?|[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?)")
@@ -23,7 +23,7 @@ def _is_number(text: str) -> bool:
 def inferred_type(values: Sequence[str]) -> TaskType:
     if len(values) != 1:
         return "list"
-    if values[0].casefold() in _TRUTH_WORDS:
+    if values[0].casefold() in FLAGS:
         return "boolean"
     return "number" if _is_number(values[0]) else "text"
 

@@ -133,16 +133,12 @@ class SuiteFolder:
         raise self._missing("candidate")
 
     def problems(self, suite: Suite, candidate: Candidate) -> Mapping[str, str | None]:
-        """What each check finds.
-
-        By the name of the check. When the fetch failed, the others have nothing to look at.
-        """
+        """What each check finds, by its name. When the fetch failed, the others have nothing to look at."""
         if candidate.failure:
             return {FETCHED_WHOLE: candidate.failure}
         records = self._records_for(suite, candidate)
-        found = dict.fromkeys(check_names(suite)) | {
-            name: check(records) for name, check in suite.checks().items()
-        }
+        found = dict.fromkeys(check_names(suite))
+        found |= {name: check(records) for name, check in suite.checks().items()}
         return {name: problem and f"{candidate.source}: {problem}" for name, problem in found.items()}
 
     def snapshot(self) -> Snapshot | None:
@@ -156,9 +152,8 @@ class SuiteFolder:
 
     def _log(self) -> list[Snapshot]:
         file = self.path / "history.jsonl"
-        return (
-            list(map(Snapshot.model_validate_json, file.read_bytes().splitlines())) if file.exists() else []
-        )
+        lines = file.read_bytes().splitlines() if file.exists() else []
+        return list(map(Snapshot.model_validate_json, lines))
 
     def _write_log(self, log: Sequence[Snapshot]) -> None:
         write_text(self.path / "history.jsonl", "".join(f"{each.model_dump_json()}\n" for each in log))
@@ -186,14 +181,10 @@ class SuiteFolder:
         log, schema = self._log(), candidate.provenance.get(SCHEMA)
         same = [each for each in self._of(suite, log) if each.sha256 == candidate.sha256]
         if schema and any(each.provenance.get(SCHEMA) != schema for each in same):
-            self._write_log(
-                [
-                    each.model_copy(update={"provenance": {**each.provenance, SCHEMA: schema}})
-                    if each in same
-                    else each
-                    for each in log
-                ]
-            )
+            for at, each in enumerate(log):
+                if each in same:
+                    log[at] = each.model_copy(update={"provenance": {**each.provenance, SCHEMA: schema}})
+            self._write_log(log)
 
     def needs_capture(self, suite: Suite) -> bool:
         """Whether measuring starts by reading the source. Only a refresh fetches one a second time."""

@@ -21,6 +21,17 @@ SUITE_KINDS = Catalog[Any](
 )
 
 
+def suite_class(kind: str, question_set: bool) -> Any:
+    """The kind's `Suite`, or that of a question set on files of the kind."""
+    if not question_set:
+        return SUITE_KINDS.load(kind)
+    from benchmark_tasks.suites.question_sets.suite import SETS
+
+    if kind not in SETS:
+        raise ValueError(f"a question set is of the kind {' or '.join(SETS)}")
+    return SETS[kind]
+
+
 def _package(kind: str) -> str:
     return SUITE_KINDS.path(kind).partition(":")[0].rpartition(".")[0]
 

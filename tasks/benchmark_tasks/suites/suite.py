@@ -93,9 +93,15 @@ class Suite(Source):
         """Whether models answer at this scale. Retrieval is measured at all of them."""
         return True
 
-    @abstractmethod
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
-        """Lists the tasks whose answer this store does not bear out."""
+        """Lists the tasks whose answer this store does not bear out. It must hold their evidence at least."""
+        shown = {record.id: record.shown for record in store.records()}
+        return [
+            f"{task.id}: its evidence is not in the store"
+            for task in tasks
+            if not all(key in shown for key in task.evidence)
+            or not all(any(quote in shown[key] for key in task.evidence) for quote in task.quotes)
+        ]
 
     @abstractmethod
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool: ...
@@ -122,5 +128,5 @@ class Suite(Source):
         return listed
 
     def harnesses_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
-        """Those on which the strategy makes sense."""
-        return [name for name in listed if strategy != "memory_search" or name == "openclaw"]
+        """Those on which this kind can play the strategy."""
+        return listed

@@ -1,9 +1,9 @@
 """A task: a question, its answer and its evidence."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from benchmark_tasks.suites.scenario import Part
 
@@ -18,13 +18,11 @@ Shape = Literal[
 UNREADABLE = "The question's file cannot be read"
 
 
-class Ask(BaseModel):
+class Ask(BaseModel, frozen=True):
     """A generated question as data, from which separate code works out the answer again.
 
     `label` and `onward` are fields or references. `names` has a phrase for `mentions`, an ID for `keyed`.
     """
-
-    model_config = ConfigDict(frozen=True)
 
     shape: Shape
     kind: str
@@ -34,7 +32,7 @@ class Ask(BaseModel):
     dates: tuple[str, ...] = ()
 
 
-class Task(BaseModel):
+class Task(BaseModel, frozen=True):
     """A question, its answer, and the evidence needed to reach it.
 
     `answer` is a set of IDs for `ids`, and a set of values for `list`: all are needed, in any order. For
@@ -51,8 +49,6 @@ class Task(BaseModel):
     With `may_decline`, the prompt tells the model that it may say that the data has no answer.
     Tasks that name one `scenario` stand together, in the order in which they are played.
     """
-
-    model_config = ConfigDict(frozen=True)
 
     id: str
     type: TaskType
@@ -77,3 +73,15 @@ class Task(BaseModel):
     sql: str = ""
     origin: Origin = "generated"
     unreadable: str = ""
+
+    @property
+    def answerable(self) -> bool:
+        """False if the right reply is that the data does not say."""
+        return bool(self.answer or self.rubric)
+
+    def replace(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+
+# A generated task without its ID, and its casual wording.
+Worded = tuple[Task, str]

@@ -48,11 +48,9 @@ class _Tensor:
         width = int(np.prod(self.shape[1:]))
         start = self.offset + first * width * self.dtype.itemsize
         raw = np.fromfile(self.file, self.dtype, count * width, offset=start).reshape(count, *self.shape[1:])
-        return (
-            (raw.astype(np.uint32) << 16).view(np.float32)
-            if raw.dtype.kind == "u"
-            else raw.astype(np.float32)
-        )
+        if raw.dtype.kind == "u":  # BF16 is the upper half of a float
+            return (raw.astype(np.uint32) << 16).view(np.float32)
+        return raw.astype(np.float32)
 
     def converted(self, kind: gguf.GGMLQuantizationType) -> NDArray[Any]:
         height = self.shape[0]

@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
@@ -37,20 +37,6 @@ def fingerprint(model: Model) -> str:
     )
 
 
-@contextmanager
-def _downloading(repository: str) -> Iterator[None]:
-    try:
-        yield
-    except CtxbenchError:
-        raise
-    except Exception as error:  # the hub's client raises types from three libraries
-        cause = re.sub(r"\s*\(Request ID.*", "", str(error).strip().partition("\n")[0]).rstrip(".")
-        raise CtxbenchError(
-            f"Cannot download {repository} ({cause or type(error).__name__}). Check its name and the "
-            "network, set HF_TOKEN if it is gated, or give `embedded` a GGUF file. --no-models needs none."
-        ) from None
-
-
 def _check_family(folder: Path, name: str) -> None:
     try:
         family_of(json.loads((folder / "config.json").read_bytes()))
@@ -78,7 +64,7 @@ def _download(model: Model) -> Path:
     import huggingface_hub as hub
 
     repository = model.embedded or ""
-    with _downloading(repository):
+    try:
         files = [file.rfilename for file in hub.model_info(repository, timeout=15).siblings or ()]
         ready = [file for file in files if file.endswith(".gguf")]
         if model.file or (ready and not any(file.endswith(".safetensors") for file in files)):
@@ -87,6 +73,14 @@ def _download(model: Model) -> Path:
             return Path(hub.snapshot_download(repository, allow_patterns=parts)) / first
         _check_family(Path(hub.hf_hub_download(repository, "config.json")).parent, repository)
         return Path(hub.snapshot_download(repository, allow_patterns=_NEEDED))
+    except CtxbenchError:
+        raise
+    except Exception as error:  # the hub's client raises types from three libraries
+        cause = re.sub(r"\s*\(Request ID.*", "", str(error).strip().partition("\n")[0]).rstrip(".")
+        raise CtxbenchError(
+            f"Cannot download {repository} ({cause or type(error).__name__}). Check its name and the "
+            "network, set HF_TOKEN if it is gated, or give `embedded` a GGUF file. --no-models needs none."
+        ) from None
 
 
 def _convert(folder: Path, target: Path, name: str) -> None:

@@ -66,9 +66,8 @@ class Caller:
         if target.provider == OLLAMA:
             settings["num_ctx"] = window
             if not model.params.keys() & {"repeat_penalty", "frequency_penalty"}:
-                settings["repeat_penalty"] = (
-                    1.0  # Ollama's own, 1.1, works against copying IDs from a context
-                )
+                # Ollama's own, 1.1, works against copying IDs from a context.
+                settings["repeat_penalty"] = 1.0
         if target.provider in ("openai", OLLAMA) and target.base_url:
             introduce(target.name)
         if model.thinking:

@@ -50,11 +50,8 @@ def stated_window(model: Model, device_window: int | None) -> int | None:
     limits = [limit for limit in (model.context_window, device_window) if limit]
     if not model.litellm or target_of(model).provider == OLLAMA:
         return min(limits, default=LOCAL_WINDOW)
-    if (
-        not model.context_window
-        and not model.base_url
-        and (most := listed(model.litellm).get("max_input_tokens"))
-    ):
+    as_listed = not (model.context_window or model.base_url)
+    if as_listed and (most := listed(model.litellm).get("max_input_tokens")):
         limits.append(most)
     return min(limits, default=None)
 

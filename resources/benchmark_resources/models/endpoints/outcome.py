@@ -33,17 +33,15 @@ class Outcome:
         return 0 if isinstance(self.result, Failure) and not self.result.maybe_billed else None
 
     def recorded(self) -> dict[str, object]:
-        result = self.result
-        tool_calls = list(map(vars, result.tool_calls)) if isinstance(result, Reply) else []
+        """The call's columns in the ledger."""
+        reply = self.result if isinstance(self.result, Reply) else None
+        as_they_are = ("seconds", "raw_usage", "served_model", "sent", "received")
         return {
-            "tool_calls": json.dumps(tool_calls) if tool_calls else None,
-            "state": "replied" if isinstance(result, Reply) else "failed",
-            "reply": result.text if isinstance(result, Reply) else None,
-            "cut_off": result.cut_off if isinstance(result, Reply) else None,
-            "error": result.message if isinstance(result, Failure) else None,
+            "tool_calls": json.dumps([*map(vars, reply.tool_calls)]) if reply and reply.tool_calls else None,
+            "state": "replied" if reply else "failed",
+            "reply": reply and reply.text,
+            "cut_off": reply and reply.cut_off,
+            "error": self.result.message if isinstance(self.result, Failure) else None,
             **{count.name: getattr(self.usage, count.name, None) for count in fields(Usage)},
-            **{
-                name: getattr(self, name)
-                for name in ("seconds", "raw_usage", "served_model", "sent", "received")
-            },
+            **{name: getattr(self, name) for name in as_they_are},
         }

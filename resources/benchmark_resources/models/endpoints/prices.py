@@ -49,16 +49,14 @@ class Tariff:
         price = self.tiers[max(floor for floor in self.tiers if floor < usage.prompt_tokens)]
         read, written = usage.cached_tokens or 0, usage.cache_write_tokens or 0
         reasoning = usage.reasoning_tokens or 0
-        return math.ceil(
-            1000
-            * (
-                (usage.prompt_tokens - read - written) * price.input
-                + read * _or(price.cached_input, price.input)
-                + written * _or(price.cache_write, price.input)
-                + (usage.completion_tokens - reasoning) * price.output
-                + reasoning * _or(price.reasoning, price.output)
-            )
+        microdollars = (
+            (usage.prompt_tokens - read - written) * price.input
+            + read * _or(price.cached_input, price.input)
+            + written * _or(price.cache_write, price.input)
+            + (usage.completion_tokens - reasoning) * price.output
+            + reasoning * _or(price.reasoning, price.output)
         )
+        return math.ceil(1000 * microdollars)
 
     def ceiling(self, prompt_tokens: int, max_output: int) -> int:
         """Every token at the dearest rate that could apply to it, and a reply of full length."""

@@ -19,7 +19,6 @@ from benchmark_tasks.suites.task import Task
 UNANSWERABLE = "unanswerable"
 CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop", 5: UNANSWERABLE}
 MOST_WORDS = 4
-TRUTHS = {"yes": "true", "no": "false"}
 
 _EITHER = re.compile(r"(.+?)\. (.+?) \(including the last day\) is also acceptable\.?")
 # With one of these, the same answer can be put in quite other words.
@@ -43,8 +42,8 @@ def with_answer(task: Task, answer: str) -> Task:
     either = _EITHER.fullmatch(answer)
     accepted = either.groups() if either else (answer.removesuffix("."),)
     if all(len(each.split()) <= MOST_WORDS and not _LOOSE.search(each) for each in accepted):
-        return task.model_copy(update={"type": "text", "answer": accepted})
-    return task.model_copy(update={"type": "open", "answer": (answer,)})
+        return task.replace(type="text", answer=accepted)
+    return task.replace(type="open", answer=(answer,))
 
 
 def _longmemeval(item: LongMemEval, history: History) -> Asked:
@@ -62,12 +61,12 @@ def _longmemeval(item: LongMemEval, history: History) -> Asked:
         store=history.name,
     )
     if item.question_id.endswith("_abs"):
-        return Asked(history, [task.model_copy(update={"traps": (*marked, *task.traps)})])
+        return Asked(history, [task.replace(traps=(*marked, *task.traps))])
     if not (answer := one_line(item.answer)):
         raise ValueError("its `answer` is empty")
-    task = task.model_copy(update={"behaviour": item.question_type, "evidence": marked})
+    task = task.replace(behaviour=item.question_type, evidence=marked)
     if item.question_type == "single-session-preference":  # the answer says what a good reply is like
-        return Asked(history, [task.model_copy(update={"type": "open", "rubric": answer})])
+        return Asked(history, [task.replace(type="open", rubric=answer)])
     return Asked(history, [with_answer(task, answer)])
 
 
@@ -96,7 +95,8 @@ def _locomo(item: Locomo, history: History) -> Asked:
             store=history.name,
         )
         found.tasks.append(with_answer(task, answer) if answer else task)
-        found.unplaced.extend([task.id] if answer and not ids.keys() >= set(named) else [])
+        if answer and not ids.keys() >= set(named):
+            found.unplaced.append(task.id)
     return found
 
 

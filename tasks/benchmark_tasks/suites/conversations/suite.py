@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.chats.history import by_history, in_store
 from benchmark_tasks.data.readers.chats.reading import is_dataset
-from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.settings import Distinct, Listed
 from benchmark_tasks.data.snapshot import Snapshot
 from benchmark_tasks.data.sources.conversations import ConversationsSource
@@ -36,12 +36,6 @@ class ConversationsSuite(ConversationsSource, Suite):
     context_budget: PositiveInt = ConversationsSource.default_budget
     scales: Annotated[tuple[PositiveInt, ...], Listed, Distinct, Field(min_length=1)] | None = None
 
-    def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
-        held = {record.id for record in store.records()}
-        return [
-            f"{task.id}: its evidence is not in the store" for task in tasks if not held >= set(task.evidence)
-        ]
-
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
         return is_correct(task, reply, prose=True)
 
@@ -54,14 +48,11 @@ class ConversationsSuite(ConversationsSource, Suite):
         tasks = list(balanced(clustered(list(asked_alike(tasks))), seed))
         asked = tasks[: self.limit]
         warnings += snapshot.warnings
-        if bare := sum(
-            bool(task.answer or task.rubric) and not (task.evidence or task.profile) for task in asked
-        ):
+        if bare := sum(task.answerable and not (task.evidence or task.profile) for task in asked):
+            risk = " `scales` may cut their answers out." if self.scales else ""
             warnings.append(
                 f"{bare:,} of {len(asked):,} tasks name no evidence. Their recall is not measured, "
-                "and `oracle` has nothing to give them."
-                + " `scales` may cut their answers out."
-                * bool(self.scales)
+                f"and `oracle` has nothing to give them.{risk}"
             )
         wanted = {task.store for task in asked}
         histories = (
@@ -100,7 +91,7 @@ class ConversationsSuite(ConversationsSource, Suite):
             file = read_task_file(self.tasks, quoted=True)
             tasks = from_file(file, list(records), self.tasks)
             warnings = [*file.warnings, *asked_too_early(tasks, records, self.tasks)]
-            return [task.model_copy(update={"store": names[0]}) for task in tasks], warnings
+            return [task.replace(store=names[0]) for task in tasks], warnings
         tasks, warnings = from_dataset(self.data, self.history, seed) if is_dataset(self.data) else ([], [])
         if not tasks:
             raise CtxbenchError(

@@ -1,25 +1,25 @@
 """Ties tasks to turns, and puts them in an order of which any start is a fair sample."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from random import Random
 
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.chats.history import conversation_of, in_store, one_line
 from benchmark_tasks.data.record import UNDATED, Record
-from benchmark_tasks.suites.conversations.datasets import TRUTHS, UNANSWERABLE, read_dataset
+from benchmark_tasks.suites.conversations.datasets import UNANSWERABLE, read_dataset
+from benchmark_tasks.suites.ordering import shuffled
 from benchmark_tasks.suites.task import Task
 from benchmark_tasks.suites.task_file import TaskFile
 
 _TYPED = str.maketrans("\u2018’“”–—", "''\"\"--")
 
 
-def _stratified(tasks: Sequence[Task], seed: int) -> list[Task]:
+def _stratified(tasks: Mapping[str, Task], seed: int) -> list[Task]:
     """Each type comes once, and from then on in step with its share of the whole."""
     by_type: dict[str, list[Task]] = {}
-    for task in sorted(tasks, key=lambda task: Random(f"{seed}:{task.id}").random()):
-        by_type.setdefault(task.behaviour, []).append(task)
+    for key in shuffled(tasks, seed):
+        by_type.setdefault(tasks[key].behaviour, []).append(tasks[key])
     placed = [
         (at and (at + 0.5) / len(same), -len(same), name, task)
         for name, same in by_type.items()
@@ -39,7 +39,7 @@ def from_dataset(path: Path, only: str | None, seed: int) -> tuple[list[Task], l
     warning = (
         f"{path}: these name evidence that is not in their history, which is left out: {some(unplaced)}."
     )
-    return _stratified(list(tasks.values()), seed), [warning] if unplaced else []
+    return _stratified(tasks, seed), [warning] if unplaced else []
 
 
 def _plain(text: str) -> str:
@@ -86,11 +86,11 @@ def _resolved(task: Task, turns: _Turns, last_day: str | None) -> Task:
     if task.type == "ids" and task.answer:
         raise ValueError("turns have no IDs to answer with. Use the type `text`, `number` or `open`.")
     keys = tuple(dict.fromkeys(key for given in task.evidence for key in turns.of(given, task.store)))
-    update: dict[str, object] = {"asked_at": task.asked_at or last_day, "store": "", "evidence": keys}
-    if not (task.answer or task.rubric):
-        behaviour = UNANSWERABLE if task.behaviour == "own" else task.behaviour
-        update |= {"type": "text", "behaviour": behaviour, "evidence": (), "traps": keys}
-    return task.model_copy(update=update)
+    task = task.replace(asked_at=task.asked_at or last_day, store="", evidence=keys)
+    if task.answerable:
+        return task
+    behaviour = UNANSWERABLE if task.behaviour == "own" else task.behaviour
+    return task.replace(type="text", behaviour=behaviour, evidence=(), traps=keys)
 
 
 def from_file(file: TaskFile, records: Sequence[Record], path: Path) -> list[Task]:
@@ -115,11 +115,10 @@ def asked_alike(tasks: Sequence[Task]) -> Iterator[Task]:
 
     A prompt that asks for a number, or for true or false, would give away that there is an answer.
     """
-    any_unanswerable = any(not (task.answer or task.rubric) for task in tasks)
-    words = {truth: word for word, truth in TRUTHS.items()}
+    any_unanswerable = not all(task.answerable for task in tasks)
     for task in tasks:
         if any_unanswerable and task.type in ("number", "boolean"):
-            answer = words.get(task.answer[0], task.answer[0])
-            yield task.model_copy(update={"type": "text", "answer": (answer,), "may_decline": True})
+            answer = {"true": "yes", "false": "no"}.get(task.answer[0], task.answer[0])
+            yield task.replace(type="text", answer=(answer,), may_decline=True)
         else:
-            yield task.model_copy(update={"may_decline": task.type in ("text", "open")})
+            yield task.replace(may_decline=task.type in ("text", "open"))

@@ -48,4 +48,4 @@ def balanced(tasks: Iterable[Task], seed: int) -> Iterator[Task]:
             choices.insert(target, choices.pop(right))
             right = target
         used[count, right] += 1
-        yield task.model_copy(update={"choices": tuple(choices), "answer": (ascii_uppercase[right],)})
+        yield task.replace(choices=tuple(choices), answer=(ascii_uppercase[right],))

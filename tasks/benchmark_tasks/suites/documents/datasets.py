@@ -80,16 +80,14 @@ def _listed_task(key: str, document: str, asked: str, answers: Sequence[str]) ->
         if len(picked) > 1 or not picked <= set(letters):
             return None
         choices = tuple(map(flat, rest[1::2]))
-        return task.model_copy(
-            update={"type": "choice", "question": flat(question), "choices": choices, "answer": tuple(picked)}
-        )
+        return task.replace(type="choice", question=flat(question), choices=choices, answer=tuple(picked))
     truths = {_TRUTH.get(each.casefold().rstrip(".")) for each in answers}
     if truths >= {"true", "false"}:
         return None
     if None not in truths:
-        return task.model_copy(update={"type": "boolean", "answer": tuple(truths)})
+        return task.replace(type="boolean", answer=tuple(truths))
     worded = ("The document does not say." if each.casefold() == "unanswerable" else each for each in answers)
-    return task.model_copy(update={"answer": tuple(dict.fromkeys(worded))})
+    return task.replace(answer=tuple(dict.fromkeys(worded)))
 
 
 def _leval(path: Path) -> Dataset:

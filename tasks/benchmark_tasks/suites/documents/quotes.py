@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import accumulate, groupby, pairwise
@@ -89,10 +89,6 @@ class _Run:
         return None
 
 
-def _bodies(records: Sequence[Record]) -> Iterator[str]:
-    return map(body, records)
-
-
 def _with_headings(records: Sequence[Record]) -> Iterator[str]:
     """As the source reads: each heading once, where its section starts."""
     before: list[str] = []
@@ -112,14 +108,15 @@ class Quotes:
         }
         self._run = cache(self._new_run)
 
-    def _new_run(self, document: str, texts: Callable[[Sequence[Record]], Iterator[str]]) -> _Run:
-        return _Run(self._documents[document], list(texts(self._documents[document])))
+    def _new_run(self, document: str, headed: bool) -> _Run:
+        records = self._documents[document]
+        return _Run(records, list(_with_headings(records) if headed else map(body, records)))
 
     def everywhere(self, quote: str, document: str = "") -> list[Located]:
         """Its first place in each document that holds it, or in the one named."""
         key = _key(quote)
-        for texts in (_bodies, _with_headings) if key else ():
-            runs = (self._run(name, texts) for name in ([document] if document else self._documents))
+        for headed in (False, True) if key else ():
+            runs = (self._run(name, headed) for name in ([document] if document else self._documents))
             if places := [found for run in runs if (found := run.find(key))]:
                 return places
         return []

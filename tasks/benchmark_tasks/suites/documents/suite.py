@@ -8,7 +8,7 @@ from pydantic import PositiveInt
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.documents.chunking import by_document
 from benchmark_tasks.data.readers.documents.reading import is_dataset
-from benchmark_tasks.data.record import Record, Store
+from benchmark_tasks.data.record import Record
 from benchmark_tasks.data.snapshot import Snapshot
 from benchmark_tasks.data.sources.documents import DocumentsSource
 from benchmark_tasks.grading import is_correct
@@ -28,15 +28,6 @@ class DocumentsSuite(DocumentsSource, Suite):
 
     documents: PositiveInt | None = None
 
-    def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
-        shown = {record.id: record.shown for record in store.records()}
-        return [
-            f"{task.id}: its evidence is not in the store"
-            for task in tasks
-            if not all(key in shown for key in task.evidence)
-            or not all(any(quote in shown[key] for key in task.evidence) for quote in task.quotes)
-        ]
-
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
         return is_correct(task, reply, prose=True)
 
@@ -46,7 +37,7 @@ class DocumentsSuite(DocumentsSource, Suite):
         warnings += snapshot.warnings
         if self.documents:
             documents, tasks = _drawn(documents, tasks, self.documents, seed)
-        answerable = [task for task in tasks if task.answer or task.rubric]
+        answerable = [task for task in tasks if task.answerable]
         if bare := sum(not (task.evidence or task.profile) for task in answerable):
             warnings.append(
                 f"{bare:,} of {len(tasks):,} tasks quote no evidence. "
@@ -54,12 +45,12 @@ class DocumentsSuite(DocumentsSource, Suite):
             )
         if len(answerable) < len(tasks):
             # Said of every text task, or it would give away which have no answer.
-            tasks = [task.model_copy(update={"may_decline": task.type == "text"}) for task in tasks]
+            tasks = [task.replace(may_decline=task.type == "text") for task in tasks]
         tasks = list(balanced(clustered(tasks), seed))
         stores: Documents = {name: documents[name] for name in sorted({task.store for task in tasks} - {""})}
         if not self._apart():
             stores = {"": [record for passages in documents.values() for record in passages]}
-            tasks = [task.model_copy(update={"store": ""}) for task in tasks]
+            tasks = [task.replace(store="") for task in tasks]
         scale = sum(map(len, documents.values()))
         return Built(tasks, [Scaled(scale, each, (), name) for name, each in stores.items()], warnings)
 

@@ -22,13 +22,9 @@ Documents = Mapping[str, Sequence[Record]]
 
 
 def with_evidence(task: Task, places: Sequence[Located], document: str) -> Task:
-    return task.model_copy(
-        update={
-            "evidence": tuple(dict.fromkeys(chain(*(place.evidence for place in places)))),
-            "quotes": tuple(dict.fromkeys(chain(*(place.quotes for place in places)))),
-            "store": document,
-        }
-    )
+    evidence = dict.fromkeys(key for place in places for key in place.evidence)
+    quotes = dict.fromkeys(quote for place in places for quote in place.quotes)
+    return task.replace(evidence=tuple(evidence), quotes=tuple(quotes), store=document)
 
 
 def from_dataset(dataset: Dataset, documents: Documents, path: Path, seed: int) -> list[Task]:
@@ -110,8 +106,8 @@ def from_file(file: TaskFile, documents: Documents, path: Path, apart: bool) -> 
     tasks = []
     for task in file.resolved(path, lambda given: _resolved(given, documents, quotes, apart)):
         if task.profile and not task.evidence and task.behaviour == "own":
-            task = task.model_copy(update={"behaviour": "preference"})
-        tasks.append(task.model_copy(update={"store": next(turns)}) if apart and not task.store else task)
+            task = task.replace(behaviour="preference")
+        tasks.append(task.replace(store=next(turns)) if apart and not task.store else task)
     return tasks
 
 
@@ -127,4 +123,4 @@ def clustered(tasks: Sequence[Task]) -> Iterator[Task]:
             cluster = profiles.setdefault(task.profile, task.id)
         else:
             cluster = (many and task.store) or next(iter(task.evidence), task.id)
-        yield task.model_copy(update={"cluster": task.cluster or cluster})
+        yield task.replace(cluster=task.cluster or cluster)

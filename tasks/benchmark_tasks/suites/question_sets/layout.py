@@ -86,7 +86,7 @@ def read_questions(path: Path, split: Split = "all") -> list[Task]:
     """
     tasks = list(_tasks(path))
     several = len({task.store for task in tasks}) > 1
-    tasks = [task.model_copy(update={"cluster": task.store if several else task.id}) for task in tasks]
+    tasks = [task.replace(cluster=task.store if several else task.id) for task in tasks]
     kept = [task for task in tasks if split == "all" or is_held_out(task.cluster) == (split == "held-out")]
     if not kept:
         part = f" in its {split} part. Remove `split`" if tasks else ". Write one on each line"

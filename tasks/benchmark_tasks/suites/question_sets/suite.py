@@ -1,6 +1,7 @@
 """A question set as one suite. Each file that it asks about is a store, read as its kind reads a file."""
 
 import json
+from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -92,9 +93,9 @@ class QuestionSet(Suite):
         """The snapshot also has notes, and files that no drawn question asks about."""
         return sum(sizes)
 
+    @abstractmethod
     def _placed(self, tasks: Sequence[Task], records: Sequence[Record]) -> list[Task]:
         """One file's tasks, with their evidence tied to its records."""
-        raise NotImplementedError
 
     def build(self, snapshot: Snapshot, records: Sequence[Record], seed: int) -> Built:
         questions = {task.id: task for task in read_questions(self.data, self.split)}
@@ -115,10 +116,11 @@ class QuestionSet(Suite):
                 stores[name].append(replace(record, id=key, kind=kind))
         placed: dict[str, Task] = {}
         for name, own in asked.items():
-            if not stores[name]:
+            if stores[name]:
+                placed |= {task.id: task for task in self._placed(own, stores[name])}
+            else:
                 why = f"{UNREADABLE}. {notes[name].get('error', f'{name} is not in the snapshot.')}"
-                own = [task.model_copy(update={"unreadable": why, "evidence": ()}) for task in own]
-            placed |= {task.id: task for task in (self._placed(own, stores[name]) if stores[name] else own)}
+                placed |= {task.id: task.replace(unreadable=why, evidence=()) for task in own}
         tasks = [placed[task.id] for task in drawn]
         scaled = [
             Scaled(snapshot.counts[self.unit], with_schema(each, schemas[name]), (), name)
@@ -153,10 +155,7 @@ class TableQuestions(QuestionSet, RecordsSuite):
 
     def _placed(self, tasks: Sequence[Task], records: Sequence[Record]) -> list[Task]:
         ids = {record.id for record in records}
-        return [
-            task if ids.issuperset(task.evidence) else task.model_copy(update={"evidence": ()})
-            for task in tasks
-        ]
+        return [task if ids.issuperset(task.evidence) else task.replace(evidence=()) for task in tasks]
 
 
 class DocumentQuestions(QuestionSet, DocumentsSuite):

@@ -9,7 +9,8 @@ from random import Random
 
 from benchmark_tasks.data.history import GONE, History
 from benchmark_tasks.data.record import Record
-from benchmark_tasks.suites.records.columns import FLAGS, Column, Columns
+from benchmark_tasks.suites.answers import FLAGS
+from benchmark_tasks.suites.records.columns import Column, Columns
 from benchmark_tasks.suites.records.guard import Guard
 from benchmark_tasks.suites.records.invent import Inventor
 from benchmark_tasks.suites.records.prose import Prose
@@ -61,11 +62,7 @@ class TableInventor(Inventor):
 
     def _unused(self, like: Record, label: str, name: str) -> str:
         """A value that singles a real record out is not given to another."""
-        value, column, taken = (
-            like.value(label),
-            self.columns[like.kind, label],
-            self._taken[like.kind, label],
-        )
+        value, column = like.value(label), self.columns[like.kind, label]
         if column.sort == "email" and "@" in value:
             box = ".".join(word for word in words(name) if word.isascii())[:30].strip(".") or "mail"
             made = (f"{box}{tries or ''}@{value.rpartition('@')[2]}" for tries in count())
@@ -73,7 +70,7 @@ class TableInventor(Inventor):
             made = (self._crossed(value, other) for other in self._rng.choices(column.values, k=4))
         else:
             made = (self._code_like(value, tries) for tries in count())
-        return next((each for each in made if each.casefold() not in taken), value)
+        return next((each for each in made if each.casefold() not in self._taken[like.kind, label]), value)
 
     @staticmethod
     def echo(value: str, old: str, new: str) -> str:

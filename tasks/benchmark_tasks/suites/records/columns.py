@@ -10,12 +10,12 @@ from functools import cached_property
 from typing import Literal
 
 from benchmark_tasks.data.record import Record
+from benchmark_tasks.suites.answers import FLAGS
 from benchmark_tasks.suites.records.looks import Look, amount_looks, date_looks, look_of
 from benchmark_tasks.suites.records.words import words
 
 Sort = Literal["key", "prose", "echo", "flag", "date", "number", "email", "category", "code", "text"]
 
-FLAGS = {"yes": "true", "true": "true", "no": "false", "false": "false"}
 LONGEST_VALUE = 60
 MOST_WORDS = 6
 PROSE_WORDS = 8

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, cycle
 from random import Random
+from typing import Any
 
 from benchmark_tasks.data.record import Record
 from benchmark_tasks.suites.ordering import in_turns
@@ -14,7 +15,7 @@ from benchmark_tasks.suites.records.phrasing import FRAME_WORDS, reworded, verba
 from benchmark_tasks.suites.records.real_past import changed, holding
 from benchmark_tasks.suites.records.retyping import retyped
 from benchmark_tasks.suites.records.words import mentioned, words
-from benchmark_tasks.suites.task import Ask, Shape, Task, TaskType
+from benchmark_tasks.suites.task import Ask, Shape, Task, TaskType, Worded
 
 BEHAVIOURS: dict[str, tuple[Shape, ...]] = {
     "single_record": ("id", "refs"),
@@ -32,6 +33,12 @@ EARLIEST = "0010"
 
 # A question and the records that it is about, if the record tried supports one.
 Found = tuple[Ask, tuple[Record, ...]] | None
+
+
+def found_about(shape: Shape, *about: Record, names: tuple[str, ...] | None = None, **details: Any) -> Found:
+    """A question about these records, which calls them by their own names unless it is given others."""
+    names = tuple(record.name for record in about) if names is None else names
+    return Ask(shape=shape, kind=about[0].kind, names=names, **details), about
 
 
 @dataclass(frozen=True)
@@ -94,11 +101,11 @@ class Generator:
         pool = [other for other in pool if other.kind == record.kind and other is not record]
         return self._rng.choice(pool) if pool else None
 
-    def _onward(self, record: Record, label: str) -> str | None:
+    def _onward(self, record: Record, label: str) -> str:
         followed = [self._by_id[key] for key in record.refs[label]]
         onward = next(iter(followed[0].refs), "")
         reached = {key for other in followed for key in other.refs.get(onward, ())}
-        return onward if len(followed) <= MOST_FOLLOWED and 0 < len(reached) <= LONGEST_ANSWER else None
+        return onward if len(followed) <= MOST_FOLLOWED and 0 < len(reached) <= LONGEST_ANSWER else ""
 
     def _is_another(self, name: str, like: Record) -> bool:
         return True
@@ -134,10 +141,8 @@ class Generator:
 
     def _ask_of_history(self, shape: Shape, record: Record) -> Found:
         states = [*self._earlier.get(record.id, ()), [record]]
-        if found := changed(states, shape, lambda each: self._labels(shape, each), self._rng):
-            ask = Ask(shape=shape, kind=record.kind, names=(record.name,), label=found[0], dates=found[1])
-            return ask, (record,)
-        return None
+        change = changed(states, shape, lambda each: self._labels(shape, each), self._rng)
+        return change and found_about(shape, record, label=change[0], dates=change[1])
 
     def _ask(self, behaviour: str, shape: Shape, record: Record) -> Found:
         if behaviour in OVER_TIME and self._earlier:
@@ -153,15 +158,13 @@ class Generator:
             if (partner := self._partner(record, label, shape == "shared")) is None:
                 return None
             about = (record, partner)
-        if shape == "follow" and not (onward := self._onward(record, label) or ""):
+        if shape == "follow" and not (onward := self._onward(record, label)):
             return None
         if behaviour == "change_over_time":
             dates = tuple(shifted(day, self._rng.randint(1, 100)) for day in self._past_days(record))
             dates = dates if shape == "added" else (self._rng.choice(dates),)
-        names = tuple(each.name for each in about)
-        if behaviour == "absence":
-            names = (self._absent_name(record),)
-        return Ask(shape=shape, kind=record.kind, names=names, label=label, onward=onward, dates=dates), about
+        names = (self._absent_name(record),) if behaviour == "absence" else None
+        return found_about(shape, *about, names=names, label=label, onward=onward, dates=dates)
 
     def _drafts(self, behaviour: str, wanted: int) -> Iterator[Draft]:
         """Takes the least used records first. A shape that no record supports gives way to the next."""
@@ -233,7 +236,7 @@ class Generator:
         first, last = set(evidence[0].refs[ask.label]), set(evidence[-1].refs[ask.label])
         return "ids", last - first if ask.shape == "added" else first & last
 
-    def tasks(self, wanted: Mapping[str, int]) -> list[tuple[Task, str]]:
+    def tasks(self, wanted: Mapping[str, int]) -> list[Worded]:
         """As many tasks of each behaviour as are wanted, without IDs, each with its casual wording."""
         groups = [list(self._drafts(name, wanted[name])) for name in self.behaviours() if name in wanted]
         drafts = list(in_turns(groups))

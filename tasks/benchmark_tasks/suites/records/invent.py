@@ -31,11 +31,10 @@ class Inventor:
         self._names: set[str] = set()
         self._pieces = [piece for record in real for piece in _pieces(record.name) if words(piece)] or ["1"]
         self._ends: dict[tuple[str, int], list[str]] = defaultdict(list)
+        self._values: dict[tuple[str, str], list[str]] = defaultdict(list)
         for record in real:
             for at in (0, -1):
                 self._ends[record.kind, at].append(_pieces(record.name)[at])
-        self._values: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for record in real:
             for key, value in record.fields.items():
                 self._values[record.kind, key].append(value)
         self._decimal = {key for key, values in self._values.items() if all(map(_DECIMAL.fullmatch, values))}

@@ -1,7 +1,7 @@
 """The generated tasks of a suite: those that name a record, and on a table those that a query answers."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from itertools import islice
 from random import Random
@@ -10,7 +10,7 @@ from benchmark_tasks.data.errors import some
 from benchmark_tasks.data.readers.tables.settings import NONE
 from benchmark_tasks.data.record import FOOTER
 from benchmark_tasks.data.sql.database import Database
-from benchmark_tasks.suites.ordering import in_turns
+from benchmark_tasks.suites.ordering import alternating, in_turns
 from benchmark_tasks.suites.records.generate import BEHAVIOURS, Generator
 from benchmark_tasks.suites.records.guard import Guard
 from benchmark_tasks.suites.records.padding import Padding
@@ -19,36 +19,37 @@ from benchmark_tasks.suites.records.queries.generate import QueryGenerator
 from benchmark_tasks.suites.records.queries.joins import join_tasks
 from benchmark_tasks.suites.records.table_padding import TablePadding
 from benchmark_tasks.suites.records.table_tasks import TableGenerator
-from benchmark_tasks.suites.task import Task
+from benchmark_tasks.suites.task import Task, Worded
 
 UNPADDED = "unpadded"  # names the store of the data as it is, where there are scales
 ABOUT_NAMES = ("near_match", "absence")
 # On a table, those that people ask most come first.
 TABLE_ORDER = ("single_record", "count", "filter", "rank", "aggregate", *list(BEHAVIOURS)[1:])
+_NO_ONE_ANSWER = "no such question has one answer"
 
-# A task without its ID, and its casual wording.
-Worded = tuple[Task, str]
+# A task verbatim, and reworded.
+Twins = tuple[Task, Task]
 
 
-def _twins(worded: Worded, turn: int) -> tuple[Task, Task]:
+def _twins(worded: Worded, turn: int) -> Twins:
     task, casual = worded
     key = f"{task.behaviour}-{turn}"
-    task = task.model_copy(
-        update={"id": key, "cluster": task.cluster or key, "store": UNPADDED if task.sql else ""}
-    )
-    return task, task.model_copy(update={"id": f"{key}-reworded", "question": casual, "wording": "reworded"})
+    task = task.replace(id=key, cluster=task.cluster or key, store=UNPADDED if task.sql else "")
+    return task, task.replace(id=f"{key}-reworded", question=casual, wording="reworded")
 
 
-def _shortfalls(
+def _finished(
     made: Mapping[str, Sequence[Worded]], wanted: int, why_not: Callable[[str], str]
-) -> list[str]:
+) -> tuple[list[Twins], list[str]]:
+    """Numbers each behaviour's tasks and puts them in turns, with warnings of those that fall short."""
     lacking = defaultdict(list)
     for name in (name for name, own in made.items() if not own):
         lacking[why_not(name)].append(name)
     warnings = [f"The data cannot support {some(names, 10)}: {why}." for why, names in lacking.items()]
     if short := [f"{name} ({len(own)})" for name, own in made.items() if 0 < len(own) < wanted]:
         warnings.append(f"The data supports fewer tasks than asked for: {some(short, 10)}.")
-    return warnings
+    groups = ([_twins(each, turn) for turn, each in enumerate(own, 1)] for own in made.values())
+    return list(in_turns(groups)), warnings
 
 
 def generate(
@@ -58,7 +59,7 @@ def generate(
     provenance: Mapping[str, str],
     wanted: int,
     rng: Random,
-) -> tuple[list[tuple[Task, Task]], list[str]]:
+) -> tuple[list[Twins], list[str]]:
     """Each task verbatim and reworded, and warnings. Behaviours take turns, so any start is a fair sample.
 
     A behaviour that both generators have is half from each, as far as the table allows.
@@ -76,9 +77,8 @@ def generate(
     if "kind" in provenance and len(database.relations) == 1:
         behaviours = [name for name in TABLE_ORDER if name in (*behaviours, *QUERIED)]
         queries = QueryGenerator(database, Random(rng.random()))
-        queried.update(
-            {name: list(islice(queries.tasks(name), wanted)) for name in behaviours if not versioned}
-        )
+        for name in () if versioned else behaviours:
+            queried[name] = list(islice(queries.tasks(name), wanted))
     # Nobody asks for a row by the number that we gave it.
     anonymous = provenance.get("id") == NONE and provenance.get("name") == NONE
     shares = {name: wanted - min(len(queried[name]), wanted // 2) for name in behaviours}
@@ -93,36 +93,19 @@ def generate(
             return "no row has a name or an ID" if anonymous else named.why_not(name)
         if versioned:
             return "it has earlier versions of its rows, which a count may or may not include"
-        return (
-            "no column of numbers gives one answer"
-            if name == "aggregate"
-            else "no such question has one answer"
-        )
+        return "no column of numbers gives one answer" if name == "aggregate" else _NO_ONE_ANSWER
 
-    groups = ([_twins(each, turn) for turn, each in enumerate(own, 1)] for own in made.values())
-    return list(in_turns(groups)), _shortfalls(made, wanted, why_not)
+    return _finished(made, wanted, why_not)
 
 
-def generate_across(
-    database: Database, wanted: int, rng: Random
-) -> tuple[list[tuple[Task, Task]], list[str]]:
+def generate_across(database: Database, wanted: int, rng: Random) -> tuple[list[Twins], list[str]]:
     """As `generate`, for several tables. They take turns, and `join` follows the keys between them."""
     relations = [each for each in database.relations if len(each.records) > 1]
     with ExitStack() as stack:
         alone = [stack.enter_context(closing(Database([each]))) for each in relations]
         generators = [QueryGenerator(each, Random(rng.random()), among_others=True) for each in alone]
-        made = {"join": list(islice(_alternating(join_tasks(database, Random(rng.random()))), 2 * wanted))}
+        made = {"join": list(islice(alternating(join_tasks(database, Random(rng.random()))), 2 * wanted))}
         for name in ("single_record", *QUERIED):
             shuffled = rng.sample(generators, len(generators))
-            made[name] = list(islice(_alternating([each.tasks(name) for each in shuffled]), wanted))
-    groups = ([_twins(each, turn) for turn, each in enumerate(own, 1)] for own in made.values())
-    return list(in_turns(groups)), _shortfalls(made, wanted, lambda _: "no such question has one answer")
-
-
-def _alternating(sources: list[Iterator[Worded]]) -> Iterator[Worded]:
-    """Takes from each in turn, and no more than is asked for."""
-    waiting = deque(sources)
-    while waiting:
-        if found := next(source := waiting.popleft(), None):
-            waiting.append(source)
-            yield found
+            made[name] = list(islice(alternating([each.tasks(name) for each in shuffled]), wanted))
+    return _finished(made, wanted, lambda _: _NO_ONE_ANSWER)

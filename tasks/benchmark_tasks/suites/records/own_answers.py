@@ -30,26 +30,23 @@ def _queried(task: Task, untyped: bool, database: Database) -> Task:
         if len(answer) != 1 or answer[0].casefold() not in letters:
             raise ValueError(f"the result ({some(answer) or 'empty'}) is not one of the `choices`")
         answer = (letters[answer[0].casefold()],)
-    return task.model_copy(update={"type": kind, "answer": answer})
+    return task.replace(type=kind, answer=answer)
 
 
 def _retyped(task: Task, cells: set[str], kinds: set[str]) -> Task:
     """`Oslo, Lima` is a list if those are two cells, and a text if it is one. `en:milk` need be no ID."""
-    if (
-        task.type == "ids"
-        and task.answer
-        and kinds.isdisjoint(k.partition(":")[0].lower() for k in task.answer)
-    ):
-        return task.model_copy(update={"type": "list" if len(task.answer) > 1 else "text"})
+    prefixes = {key.partition(":")[0].lower() for key in task.answer}
+    if task.type == "ids" and prefixes and prefixes.isdisjoint(kinds):
+        return task.replace(type="list" if len(task.answer) > 1 else "text")
     if task.type == "text" and len(task.answer) == 1 and task.answer[0].casefold() not in cells:
         for between in (r", *", r",? +(?:and|&) +|, *"):
             parts = tuple(dict.fromkeys(re.split(between, task.answer[0])))
             if len(parts) > 1 and all(part.casefold() in cells for part in parts):
-                return task.model_copy(update={"type": "list", "answer": parts})
+                return task.replace(type="list", answer=parts)
     if task.type == "list" and not cells.issuperset(map(str.casefold, task.answer)):
         wholes = (between.join(task.answer) for between in ("; ", ";", " | ", "|", ", "))
         if whole := next((each for each in wholes if each.casefold() in cells), None):
-            return task.model_copy(update={"type": "text", "answer": (whole,)})
+            return task.replace(type="text", answer=(whole,))
     return task
 
 

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from datetime import date
 from decimal import Decimal, InvalidOperation
 from itertools import chain
 from pathlib import Path
@@ -36,15 +35,8 @@ def with_real_ids(tasks: Sequence[Task], ids: Collection[str]) -> list[Task]:
     def real(keys: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(folded.get(key.casefold(), key) for key in keys))
 
-    return [
-        task.model_copy(
-            update={
-                "evidence": real(task.evidence),
-                "answer": real(task.answer) if task.type == "ids" else task.answer,
-            }
-        )
-        for task in tasks
-    ]
+    placed = (task.replace(evidence=real(task.evidence)) for task in tasks)
+    return [task.replace(answer=real(task.answer)) if task.type == "ids" else task for task in placed]
 
 
 def check_ids(tasks: Sequence[Task], by_id: Mapping[str, Record], path: Path) -> list[str]:
@@ -135,4 +127,4 @@ def protect(task: Task, by_id: Mapping[str, Record], padding: Padding, guard: Gu
     for record in by_id.values() if task.asked_at else ():
         # An invented past would be the answer.
         if record.name in about and task.asked_at and task.asked_at < record.updated:
-            padding.close(record, date.min.isoformat(), date.max.isoformat())
+            padding.close(record)

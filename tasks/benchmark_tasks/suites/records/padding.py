@@ -35,7 +35,7 @@ def shifted(day: str, days: int) -> str:
 class Padding:
     """A new thing lists only other new things, so that it never joins the answer to a real question."""
 
-    def __init__(self, history: History, guard: Guard, rng: Random, reserved_ids: Iterable[str] = ()) -> None:
+    def __init__(self, history: History, guard: Guard, rng: Random, reserved_ids: Iterable[str]) -> None:
         self.history = history
         self.real = real = history.current
         self.records: list[Record] = []
@@ -60,7 +60,7 @@ class Padding:
         self._had: set[tuple[str, str, tuple[str, ...]]] = set()
         # An invented past is never mixed into a real one.
         for record in real if history.earlier else ():
-            self.close(record, date.min.isoformat(), date.max.isoformat())
+            self.close(record)
 
     def _inventor(self, guard: Guard, reserved_ids: Iterable[str]) -> Inventor:
         return Inventor(self.real, guard, self._rng, reserved_ids)
@@ -149,8 +149,8 @@ class Padding:
         key = self.inventor.id_like(self._rng.choice(self._real_of[of.kind]))
         return self._add(replace(earlier, id=key, updated=day), Label(kind, of.id, of.id))
 
-    def close(self, of: Record, first: str, last: str) -> None:
-        """Keeps further versions out of these days."""
+    def close(self, of: Record, first: str = str(date.min), last: str = str(date.max)) -> None:
+        """Keeps further versions out of these days, or out of all."""
         self._closed[of.id].append((first, last))
 
     def _next(self, kind: str) -> None:

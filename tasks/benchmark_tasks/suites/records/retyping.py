@@ -41,9 +41,8 @@ def _contracted(name: str, rng: Random) -> str:
     """A long word loses its vowels and doubled letters."""
     long = (word for word in _WORD.finditer(name) if len(word[0]) >= 6 and word[0].isalpha())
     short = ((word, word[0][0] + re.sub(r"(?i)[aeiou]|(.)(?=\1)", "", word[0][1:])) for word in long)
-    return (
-        _replaced(name, [each for each in short if len(each[1]) >= 3], rng) if len(words(name)) > 1 else name
-    )
+    options = [each for each in short if len(each[1]) >= 3]
+    return _replaced(name, options, rng) if len(words(name)) > 1 else name
 
 
 def _clipped(name: str, rng: Random) -> str:

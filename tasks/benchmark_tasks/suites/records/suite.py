@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.history import History, merge
 from benchmark_tasks.data.readers.tables import headings
-from benchmark_tasks.data.record import UNDATED, Record, Store
+from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.settings import Distinct, Listed
 from benchmark_tasks.data.snapshot import Snapshot
 from benchmark_tasks.data.sources.records import RecordsSource, in_store_order, is_network
@@ -24,7 +24,7 @@ from benchmark_tasks.grading import is_correct
 from benchmark_tasks.suites.records import own_tasks
 from benchmark_tasks.suites.records.generate import OVER_TIME
 from benchmark_tasks.suites.records.guard import Guard
-from benchmark_tasks.suites.records.mix import UNPADDED, generate, generate_across
+from benchmark_tasks.suites.records.mix import UNPADDED, Twins, generate, generate_across
 from benchmark_tasks.suites.records.own_answers import settled
 from benchmark_tasks.suites.records.padding import Padding
 from benchmark_tasks.suites.records.table_padding import TablePadding
@@ -132,7 +132,7 @@ class RecordsSuite(RecordsSource, Suite):
         name = UNPADDED if self.scales else ""
         labels = ({"id": record.id, **REAL} for record in real)
         return Built(
-            [task.model_copy(update={"store": name}) for task in tasks],
+            [task.replace(store=name) for task in tasks],
             [Scaled(len(real), with_schema(real, schema), labels, name)],
             warnings + snapshot.warnings,
         )
@@ -143,31 +143,26 @@ class RecordsSuite(RecordsSource, Suite):
         return [title for title in (stem, self.table.rows) if title]
 
     def _padding(
-        self,
-        snapshot: Snapshot,
-        history: History,
-        guard: Guard,
-        rng: Random,
-        reserved_ids: Iterable[str] = (),
+        self, snapshot: Snapshot, history: History, guard: Guard, rng: Random, reserved_ids: Iterable[str]
     ) -> Padding:
         """The date of a match or of hiring is one more cell, and does not say since when a row has held."""
         if is_network(history):
             return Padding(history, guard, rng, reserved_ids)
         column = snapshot.provenance.get("time")
         stamped = column is None or self.table.time or headings.UPDATED.search(column)
-        dated = bool(stamped) and any(record.updated != UNDATED for record in history.current)
+        dated = bool(stamped) and any(record.dated for record in history.current)
         return TablePadding(history, guard, rng, dated, reserved_ids)
 
     def _generated(
         self, snapshot: Snapshot, history: History, database: Database, guard: Guard, rng: Random
     ) -> tuple[list[Task], Padding, list[str]]:
-        padding = self._padding(snapshot, history, guard, rng)
+        padding = self._padding(snapshot, history, guard, rng, ())
         pairs, warnings = generate(
             padding, guard, database, snapshot.provenance, self.tasks_per_behaviour, rng
         )
         return self._worded(pairs), padding, warnings
 
-    def _worded(self, pairs: Sequence[tuple[Task, Task]]) -> list[Task]:
+    def _worded(self, pairs: Sequence[Twins]) -> list[Task]:
         if not pairs:
             raise CtxbenchError(f"No question about {self.data} would have one answer. Give a task file.")
         return [task for pair in pairs for task in pair[: 1 + self.reworded]]
@@ -193,7 +188,7 @@ class RecordsSuite(RecordsSource, Suite):
             if own_tasks.holds_among_padding(task, by_id, guard):
                 own_tasks.protect(task, by_id, padding, guard)
             else:
-                tasks[at] = task.model_copy(update={"store": UNPADDED})
+                tasks[at] = task.replace(store=UNPADDED)
         if max(self.scales) > len(records):
             padding.found()
         if apart := [task.id for task in tasks if task.store]:

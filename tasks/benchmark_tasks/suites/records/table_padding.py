@@ -20,7 +20,7 @@ class TablePadding(Padding):
     inventor: TableInventor
 
     def __init__(
-        self, history: History, guard: Guard, rng: Random, dated: bool, reserved_ids: Iterable[str] = ()
+        self, history: History, guard: Guard, rng: Random, dated: bool, reserved_ids: Iterable[str]
     ) -> None:
         self.prose = Prose(history.records, rng)
         super().__init__(history, guard, rng, reserved_ids)

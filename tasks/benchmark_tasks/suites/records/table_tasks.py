@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from decimal import Decimal
 from random import Random
 
-from benchmark_tasks.data.record import UNDATED, Record
+from benchmark_tasks.data.record import Record
+from benchmark_tasks.suites.answers import FLAGS
 from benchmark_tasks.suites.records.cells import meaning
-from benchmark_tasks.suites.records.columns import FLAGS, Sort
-from benchmark_tasks.suites.records.generate import OVER_TIME, Draft, Found, Generator
+from benchmark_tasks.suites.records.columns import Sort
+from benchmark_tasks.suites.records.generate import OVER_TIME, Draft, Found, Generator, found_about
 from benchmark_tasks.suites.records.guard import Guard
 from benchmark_tasks.suites.records.phrasing import TABLE_WORDS, Style, reworded, verbatim
 from benchmark_tasks.suites.records.queries.profile import LABEL
@@ -89,9 +90,8 @@ class TableGenerator(Generator):
     def _compared(self, shape: Shape, record: Record) -> Found:
         """`same` is true and false by turns."""
         sort: Sort = "number" if shape == "higher" else "category"
-        labels = [
-            each for each in self._columns.of_sort(record, sort) if each in self._columns.askable(record)
-        ]
+        askable = self._columns.askable(record)
+        labels = [each for each in self._columns.of_sort(record, sort) if each in askable]
         if shape == "higher":
             nameless = record.name.startswith(f"{record.kind} ")
             labels = [] if nameless else [each for each in labels if not LABEL.search(each)]
@@ -105,7 +105,7 @@ class TableGenerator(Generator):
                     continue
                 if equal if alike else meaning(other.value(label), column) != own:
                     self._alike = alike if shape == "same" else self._alike
-                    return _found(shape, record, other, label=label)
+                    return found_about(shape, record, other, label=label)
         return None
 
     def _through(self, record: Record) -> Found:
@@ -117,7 +117,7 @@ class TableGenerator(Generator):
                 ]
                 # The named record's own value must not pass for the answer.
                 if onward := [each for each in theirs if other.value(each) != record.value(each)]:
-                    return _found("through", record, label=label, onward=self._rng.choice(onward))
+                    return found_about("through", record, label=label, onward=self._rng.choice(onward))
         return None
 
     def _mentioning(self, record: Record, exists: bool) -> Found:
@@ -126,21 +126,21 @@ class TableGenerator(Generator):
             if phrase := (prose.rare_phrase if exists else prose.absent_phrase)(record, label):
                 prose.reserve(phrase)
                 self._guard.reserve(frozenset(words(phrase)))
-                return Ask(shape="mentions", kind=record.kind, names=(phrase,), label=label), (record,)
+                return found_about("mentions", record, names=(phrase,), label=label)
         return None
 
     def _published(self, record: Record) -> bool:
         """An item that was edited has several dates."""
         once = record.id in self._padding.history.holds and record.id not in self._earlier
-        return once and record.updated != UNDATED
+        return once and record.dated
 
     def _about_dates(self, shape: Shape, record: Record) -> Found:
         day, together = record.updated, self._on[record.updated]
         if shape == "published":
-            return _found(shape, record)
+            return found_about(shape, record)
         if shape == "later":
             others = (each for each in self._others(record) if self._published(each) and each.updated != day)
-            return next((_found(shape, record, other) for other in others), None)
+            return next((found_about(shape, record, other) for other in others), None)
         if 1 < len(together) <= MOST_ON_A_DAY and all(map(self._published, together)):
             self._padding.full_days.add(day)
             return Ask(shape=shape, kind=record.kind, names=(), dates=(day,)), tuple(together)
@@ -150,9 +150,8 @@ class TableGenerator(Generator):
         over_time = behaviour in OVER_TIME
         if over_time and self._earlier:
             return super()._ask(behaviour, shape, record)
-        if over_time and (
-            not self._padding.dated or record.updated == UNDATED or not self._padding.subject(record)
-        ):
+        has_past = self._padding.dated and record.dated
+        if over_time and not (has_past and self._padding.subject(record)):
             return None
         match shape:
             case "higher" | "same":
@@ -164,10 +163,8 @@ class TableGenerator(Generator):
             case "published" | "later" | "dated":
                 return self._about_dates(shape, record) if self._published(record) else None
             case "keyed":
-                labels = self._columns.askable(record)
-                label = self._rng.choice(labels) if labels else ""
-                ask = Ask(shape=shape, kind=record.kind, names=(record.id,), label=label)
-                return (ask, (record,)) if label else None
+                label = self._label(behaviour, shape, record)
+                return found_about(shape, record, names=(record.id,), label=label) if label else None
         # People seldom ask for a row's ID, and where the name is the ID, that needs no record.
         given_away = set(words(record.id.partition(":")[2])) <= set(words(record.name))
         for_id = shape in ("id", "id_now", "id_on", "id_pair") and behaviour != "absence"
@@ -214,8 +211,3 @@ class TableGenerator(Generator):
 
 def _overlap(one: str, other: str) -> bool:
     return set(words(one)) <= set(words(other)) or set(words(other)) <= set(words(one))
-
-
-def _found(shape: Shape, *about: Record, label: str = "", onward: str = "") -> Found:
-    names = tuple(record.name for record in about)
-    return Ask(shape=shape, kind=about[0].kind, names=names, label=label, onward=onward), about

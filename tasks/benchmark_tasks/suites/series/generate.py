@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN, Decimal, localcontext
 from random import Random
 
@@ -32,17 +32,23 @@ class Column:
         return [when for when in self.period.slots if when not in self.values]
 
     @property
-    def unit(self) -> str:
-        return "day" if len(self.period.first) == len("2000-01-01") else "time"
+    def daily(self) -> bool:
+        return len(self.period.first) == len("2000-01-01")
+
+    @property
+    def when(self) -> str:
+        return "On which day" if self.daily else "At what time"
 
 
 @dataclass(frozen=True)
 class Draft:
+    """Its evidence is the whole column, unless it names other readings."""
+
     type: TaskType
     question: str
     answer: str
-    evidence: Sequence[str]
-    derivation: dict[str, str] = field(default_factory=dict)
+    derivation: dict[str, str]
+    evidence: Sequence[str] = ()
 
 
 def numeric_fields(readings: Sequence[Record]) -> list[str]:
@@ -72,9 +78,9 @@ class Generator:
         if not rare:
             return None
         when = self._rng.choice(rare)
-        question = f"What was {column.name} {'on' if column.unit == 'day' else 'at'} {when}?"
+        question = f"What was {column.name} {'on' if column.daily else 'at'} {when}?"
         derivation = {"op": "sum", "first": when, "last": when}
-        return Draft("number", question, f"{column.values[when]:f}", [when], derivation)
+        return Draft("number", question, f"{column.values[when]:f}", derivation, [when])
 
     def _extreme(self, column: Column, turn: int) -> Draft | None:
         pick, word = self._rng.choice(((max, "highest"), (min, "lowest")))
@@ -83,9 +89,9 @@ class Generator:
         if len(times) > (1 if turn % 2 else 2):
             return None
         if turn % 2:
-            question = f"{'On which day' if column.unit == 'day' else 'At what time'} was the {word} {about}?"
-            return Draft("text", question, times[0], [*column.values], {"op": f"when_{word}"})
-        return Draft("number", f"What was the {word} {about}?", f"{value:f}", [*column.values], {"op": word})
+            question = f"{column.when} was the {word} {about}?"
+            return Draft("text", question, times[0], {"op": f"when_{word}"})
+        return Draft("number", f"What was the {word} {about}?", f"{value:f}", {"op": word})
 
     def _aggregate(self, column: Column, turn: int) -> Draft | None:
         name, phrase, values = column.name, column.period.phrase, sorted(column.values.values())
@@ -95,19 +101,17 @@ class Generator:
             limit = self._rng.choice(sorted(set(values))[:-1])
             question = f"How many readings of {name} were above {limit:f} {phrase}?"
             count = sum(value > limit for value in values)
-            return Draft(
-                "number", question, str(count), [*column.values], {"op": "above", "limit": str(limit)}
-            )
+            return Draft("number", question, str(count), {"op": "above", "limit": str(limit)})
         if values[0] == values[len(values) // 2] == 0:  # an amount that is mostly nil, such as rain
             total = sum(values, Decimal())
             question = f"What was the total {name} {phrase}?"
-            return Draft("number", question, f"{total:f}", [*column.values], {"op": "sum"})
+            return Draft("number", question, f"{total:f}", {"op": "sum"})
         # Enough places that the lowest and the highest value are ten steps apart.
         places = max(1, 1 - (values[-1] - values[0]).adjusted())
         question = f"What was the mean {name} {phrase}, to {places} decimal place{'s' * (places > 1)}?"
         rounded = column.mean.quantize(Decimal(10) ** -places, ROUND_HALF_EVEN) + 0
         derivation = {"op": "mean", "places": str(places), "exact": f"{column.mean:f}"}
-        return Draft("number", question, f"{rounded:f}", [*column.values], derivation)
+        return Draft("number", question, f"{rounded:f}", derivation)
 
     def _comparison(self, column: Column, turn: int) -> Draft | None:
         """True and false take turns, and the earlier period comes first as often as not."""
@@ -122,18 +126,18 @@ class Generator:
             return None
         question = f"Was the mean {column.name} higher {column.period.phrase} than {other.period.phrase}?"
         derivation = {"op": "higher", "other_first": other.period.first, "other_last": other.period.last}
-        return Draft("boolean", question, str(higher).lower(), [*column.values, *other.values], derivation)
+        return Draft("boolean", question, str(higher).lower(), derivation, [*column.values, *other.values])
 
     def _gap(self, column: Column, turn: int) -> Draft | None:
-        missing, name, phrase, unit = column.missing, column.name, column.period.phrase, column.unit
+        missing, name, phrase = column.missing, column.name, column.period.phrase
         if not missing:
             return None
         step = {"slots": ",".join(column.period.slots)}
         if len(missing) == 1:
-            question = f"{'On which day' if unit == 'day' else 'At what time'} {phrase} is {name} missing?"
-            return Draft("text", question, missing[0], [*column.values], {"op": "when_missing", **step})
+            question = f"{column.when} {phrase} is {name} missing?"
+            return Draft("text", question, missing[0], {"op": "when_missing", **step})
         question = f"How many readings of {name} are missing {phrase}?"
-        return Draft("number", question, str(len(missing)), [*column.values], {"op": "missing", **step})
+        return Draft("number", question, str(len(missing)), {"op": "missing", **step})
 
     def _columns(self, behaviour: str) -> Iterator[Column]:
         """The least used periods first, so that tasks share as few readings as they can."""
@@ -170,7 +174,7 @@ def _task(key: str, behaviour: str, column: Column, draft: Draft) -> Task:
         question=draft.question,
         answer=(draft.answer,),
         cluster=period.first,
-        evidence=tuple(draft.evidence),
+        evidence=tuple(draft.evidence or column.values),
         behaviour=behaviour,
         wording="verbatim",
         derivation={"field": column.name, "first": period.first, "last": period.last, **draft.derivation},

@@ -43,4 +43,4 @@ def is_right(task: Task, reply: str) -> bool:
         return is_correct(task, reply)
     half = Decimal(10) ** -int(how["places"]) / 2
     near = (said for said in quantities(reply) if abs(said - Decimal(how["exact"])) <= half)
-    return any(is_correct(task.model_copy(update={"answer": (f"{said:f}",)}), reply) for said in near)
+    return any(is_correct(task.replace(answer=(f"{said:f}",)), reply) for said in near)

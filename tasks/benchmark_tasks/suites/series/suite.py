@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from random import Random
 from typing import Annotated
 
@@ -38,8 +39,7 @@ def _to_withhold(periods: Sequence[Period], fields: Sequence[str], wanted: int, 
 
 
 def _without(period: Period, withheld: set[str]) -> Period:
-    kept = tuple(each for each in period.readings if each.id not in withheld)
-    return Period(period.phrase, period.first, period.last, kept, period.slots)
+    return replace(period, readings=tuple(each for each in period.readings if each.id not in withheld))
 
 
 class SeriesSuite(SeriesSource, Suite):

@@ -1,6 +1,6 @@
 """Draws questions of the forms that people ask about tables. Each is still to be checked for one answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from random import Random
 from typing import TypeVar
@@ -21,6 +21,11 @@ _THRESHOLDS: tuple[Operator, ...] = (">", ">", ">", "<", "<", ">=", "<=")
 
 class Unsuitable(Exception):
     """The row or the column drawn does not give a question with one answer."""
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise Unsuitable
 
 
 class Drawer:
@@ -54,19 +59,17 @@ class Drawer:
         }  # fmt: skip
 
     def _any(self, options: Sequence[Item]) -> Item:
-        if not options:
-            raise Unsuitable
+        require(options)
         return self._rng.choice(options)
 
-    def _free(self, columns: Sequence[Column], where: Sequence[Condition], *taken: str) -> list[Column]:
+    def _free(self, columns: Iterable[Column], where: Sequence[Condition], *taken: str) -> list[Column]:
         used = {*taken, *(each.column for each in where)}
         return [column for column in columns if column.heading not in used]
 
     def _equal(self, column: Column, row: int) -> Condition:
         listed = column.sort == "items"
         value = self._any(items_of(column.cells[row])) if listed else column.cells[row]
-        if not column.is_distinct(value):
-            raise Unsuitable
+        require(column.is_distinct(value))
         return Condition(column=column.heading, operator="has" if listed else "=", values=(value,))
 
     def _unique(self, row: int, where: Sequence[Condition]) -> Condition:
@@ -75,7 +78,7 @@ class Drawer:
 
     def _shared(self, row: int, where: Sequence[Condition]) -> Condition:
         """People pick rows by a word far more often than by an exact amount."""
-        columns = self._free(list(self._profile.columns.values()), where)
+        columns = self._free(self._profile.columns.values(), where)
         columns = [each for each in columns if each.counts[each.cells[row]] > (each.sort != "items")]
         worded = [each for each in columns if each.sort != "amount"]
         return self._equal(self._any(worded if worded and self._rng.random() < 0.8 else columns), row)
@@ -87,8 +90,7 @@ class Drawer:
         if self._rng.random() < 0.4:
             ordered = sorted(column.counts, key=float if column.numeric else str, reverse=">" in operator)
             value = self._any(ordered[1:6])
-        if not value:
-            raise Unsuitable
+        require(value)
         if column.sort == "amount" and abs(float(value)) >= 100:
             value = str(int(float(f"{float(value):.2g}")))
         return Condition(column=column.heading, operator=operator, values=(value,))
@@ -115,7 +117,7 @@ class Drawer:
         return self._any([each for each in self._free(columns, where) if len(each.counts) > 2]).heading
 
     def _category(self, where: Sequence[Condition]) -> str:
-        columns = self._free(list(self._profile.columns.values()), where)
+        columns = self._free(self._profile.columns.values(), where)
         return self._any([each for each in columns if each.is_category]).heading
 
     def _end(self) -> bool:
@@ -128,9 +130,8 @@ class Drawer:
     def _exists(self) -> Question:
         """Two values that may or may not meet in a row."""
         first = self._shared(self._rng.randrange(self._size), ())
-        return Question(
-            operation="exists", where=(first, self._shared(self._rng.randrange(self._size), [first]))
-        )
+        second = self._shared(self._rng.randrange(self._size), [first])
+        return Question(operation="exists", where=(first, second))
 
     def _count(self, *picks: Pick) -> Question:
         return Question(operation="count", where=self._where(picks))
@@ -140,15 +141,14 @@ class Drawer:
 
     def _figure(self, operation: Operation, *picks: Pick) -> Question:
         where = self._where(picks)
-        return Question(
-            operation=operation, measure=self._measure(where, operation in ("min", "max")), where=where
-        )
+        measure = self._measure(where, timed=operation in ("min", "max"))
+        return Question(operation=operation, measure=measure, where=where)
 
     def _pair(self, operation: Operation) -> Question:
         column = self._subject()
         values = tuple(column.cells[self._rng.randrange(self._size)] for _ in range(2))
-        if len(set(values)) < 2 or any(column.counts[v] != 1 or not column.is_distinct(v) for v in values):
-            raise Unsuitable
+        require(values[0] != values[1])
+        require(all(column.counts[value] == 1 and column.is_distinct(value) for value in values))
         where = (Condition(column=column.heading, operator="in", values=values),)
         target = column.heading if operation == "top" else ""
         measure = self._measure(where, timed=bool(target))
@@ -160,8 +160,7 @@ class Drawer:
         where = self._where(picks)
         measure = self._measure(where, timed=True)
         target = self._target(where, take > 1 or self._rng.random() < 0.8, measure)
-        if take > 1 and target != self._subject().heading:
-            raise Unsuitable
+        require(take == 1 or target == self._subject().heading)
         return Question(
             operation="top",
             target=target,
@@ -185,16 +184,14 @@ class Drawer:
         )
 
     def _listed(self) -> Question:
-        if not self._ordered or self._size > LONGEST_LIST:
-            raise Unsuitable
+        require(self._ordered and self._size <= LONGEST_LIST)
         return Question(
             operation="listed", target=self._subject().heading, descending=self._rng.random() < 0.5
         )
 
     def _next(self) -> Question:
         column, row = self._profile.columns[self._listed().target], self._rng.randrange(self._size)
-        if column.counts[column.cells[row]] != 1:
-            raise Unsuitable
+        require(column.counts[column.cells[row]] == 1)
         where = (self._equal(column, row),)
         return Question(
             operation="next", target=column.heading, where=where, descending=self._rng.random() < 0.5

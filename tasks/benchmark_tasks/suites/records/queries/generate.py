@@ -1,21 +1,20 @@
 """Makes tasks of the drawn questions that have one answer, which their SQL works out."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import pairwise
 from math import isclose
 from random import Random
 
 from benchmark_tasks.data.sql.database import Database
 from benchmark_tasks.data.sql.schema import NUMBER
+from benchmark_tasks.suites.ordering import alternating
 from benchmark_tasks.suites.records.phrasing import said
-from benchmark_tasks.suites.records.queries.draw import Drawer, Form, Unsuitable
+from benchmark_tasks.suites.records.queries.draw import Drawer, Form, Unsuitable, require
 from benchmark_tasks.suites.records.queries.phrasing import Phrasing
 from benchmark_tasks.suites.records.queries.profile import Profile, is_short, spelling
 from benchmark_tasks.suites.records.queries.question import GROUPINGS, RANKINGS, Question, Writer
 from benchmark_tasks.suites.records.query_answers import as_text
-from benchmark_tasks.suites.task import Task, TaskType
+from benchmark_tasks.suites.task import Task, TaskType, Worded
 
 BEHAVIOURS = ("filter", "count", "aggregate", "rank")
 MOST_EVIDENCE = 10
@@ -23,11 +22,6 @@ MOST_VALUES = 6
 TRIES = 30
 
 _READING_A_CELL = ("select", "next", "min", "max", *RANKINGS)
-
-
-def _require(condition: object) -> None:
-    if not condition:
-        raise Unsuitable
 
 
 class QueryGenerator:
@@ -54,37 +48,37 @@ class QueryGenerator:
         """Enough rows match, each condition rules some out, and none may be a subtotal."""
         operation, where = question.operation, question.where
         if operation == "exists":
-            _require(bool(size) != self._exists)
+            require(bool(size) != self._exists)
         elif operation in ("select", "next", "count"):
-            _require(size)
+            require(size)
         else:
-            _require(size > question.take + question.skip)
+            require(size > question.take + question.skip)
         for condition in where:
             others = tuple(each for each in where if each is not condition)
-            _require(self._size(question.model_copy(update={"where": others})) > size)
+            require(self._size(question.model_copy(update={"where": others})) > size)
         if doubtful := ", ".join(map(str, self._profile.doubtful)):
             matching = f"(select rowid as place {self._writer.rows(question)})"
-            _require(operation != "next")
-            _require(not self._values(f"select 1 from {matching} where place in ({doubtful}) limit 1"))
+            require(operation != "next")
+            require(not self._values(f"select 1 from {matching} where place in ({doubtful}) limit 1"))
 
     def _check_ties(self, question: Question) -> None:
         """No tie decides who is in a ranking, or which way an average is rounded."""
         if question.operation == "avg":
             sql = self._writer.answer(question).replace("round(", "100 * (", 1).replace(", 2)", ")", 1)
-            _require(abs(float(self._values(sql)[0]) % 1 - 0.5) > 0.01)
+            require(abs(float(self._values(sql)[0]) % 1 - 0.5) > 0.01)
         if question.operation in RANKINGS:
             wanted = question.skip + question.take + 1
             scores = self._values(
                 f"{self._writer.ranked(question, self._writer.score(question))} limit {wanted}"
             )
-            _require(len(set(scores)) == wanted)
+            require(len(set(scores)) == wanted)
             if question.operation in GROUPINGS:
-                _require(not any(isclose(float(a), float(b), rel_tol=1e-3) for a, b in pairwise(scores)))
+                require(not any(isclose(float(a), float(b), rel_tol=1e-3) for a, b in pairwise(scores)))
 
     def _answer(self, question: Question, sql: str) -> tuple[TaskType, tuple[str, ...]]:
         values = self._values(f"select * from ({sql}) limit {MOST_VALUES + 1}")
-        _require(0 < len(values) <= MOST_VALUES and all(map(is_short, values)))
-        _require(len(set(map(spelling, values))) == len(values))
+        require(0 < len(values) <= MOST_VALUES and all(map(is_short, values)))
+        require(len(set(map(spelling, values))) == len(values))
         if question.operation == "exists":
             return "boolean", ("true" if values == ["1"] else "false",)
         column = self._profile.columns.get(question.target or question.measure)
@@ -94,7 +88,7 @@ class QueryGenerator:
         shown = [column.shown.get(value, value) for value in values]
         if len(values) == 1:
             return "text", tuple(dict.fromkeys([*shown, *values]))
-        _require(shown == values and not any("," in value for value in values))
+        require(shown == values and not any("," in value for value in values))
         return "list", tuple(values)
 
     def _evidence(self, question: Question, size: int) -> Sequence[str]:
@@ -115,22 +109,22 @@ class QueryGenerator:
         name, kind = self._table.table.name, said(self._table.kind)
         return wording if kind.removesuffix("y") in wording.lower() else f"In the table {name}: {wording}"
 
-    def _task(self, behaviour: str, question: Question) -> tuple[Task, str]:
-        _require(question not in self._tried)
+    def _task(self, behaviour: str, question: Question) -> Worded:
+        require(question not in self._tried)
         self._tried.add(question)
         self._check_rows(question, size := self._size(question))
         self._check_ties(question)
         kind, answer = self._answer(question, sql := self._writer.answer(question))
         plain, casual = self._phrasing.worded(question, several=kind == "list", rows=size)
         if question.operation in _READING_A_CELL and behaviour != "several_records":
-            _require(not any(spelling(value) in spelling(f"{plain} {casual}") for value in answer))
+            require(not any(spelling(value) in spelling(f"{plain} {casual}") for value in answer))
         if question.operation == "exists":
             self._exists = not self._exists
         evidence = self._evidence(question, size)
         placed = question.model_copy(update={"name": self._table.name})
         derivation = {"query": placed.model_dump_json(exclude_defaults=True)}
         if self._among_others:
-            _require(question.operation not in ("next", "listed"))
+            require(question.operation not in ("next", "listed"))
             derivation["kind"] = self._table.kind
             plain, casual = map(self._with_table, (plain, casual))
         task = Task(
@@ -147,16 +141,16 @@ class QueryGenerator:
         )
         return task, casual
 
-    def _first(self, behaviour: str, form: Form) -> tuple[Task, str] | None:
-        for _ in range(TRIES):
-            with suppress(Unsuitable):
-                return self._task(behaviour, form())
-        return None
+    def _of_form(self, behaviour: str, form: Form) -> Iterator[Worded]:
+        """Ends after `TRIES` draws in a row that give no task."""
+        misses = 0
+        while misses < TRIES:
+            try:
+                yield self._task(behaviour, form())
+                misses = 0
+            except Unsuitable:
+                misses += 1
 
-    def tasks(self, behaviour: str) -> Iterator[tuple[Task, str]]:
-        """Tasks without IDs, each with its casual wording. A form that the table lacks drops out."""
-        forms = deque(self._forms.get(behaviour, ()))
-        while forms:
-            if found := self._first(behaviour, form := forms.popleft()):
-                forms.append(form)
-                yield found
+    def tasks(self, behaviour: str) -> Iterator[Worded]:
+        """The behaviour's forms take turns. One that the table lacks drops out."""
+        return alternating(self._of_form(behaviour, form) for form in self._forms.get(behaviour, ()))

@@ -16,9 +16,7 @@ from benchmark_tasks.suites.records.queries.generate import MOST_EVIDENCE
 from benchmark_tasks.suites.records.queries.phrasing import plural
 from benchmark_tasks.suites.records.queries.profile import is_short, spelling
 from benchmark_tasks.suites.records.query_answers import as_text
-from benchmark_tasks.suites.task import Task
-
-Worded = tuple[Task, str]
+from benchmark_tasks.suites.task import Task, Worded
 
 
 def _name_of(alias: str, relation: Relation) -> str:
@@ -54,14 +52,11 @@ class _Join:
         with suppress(QueryError):  # a name may have two readings
             rows = self._database.run(f"{task.sql} limit 2")
             if [as_text(value) for (value,) in rows] == list(task.answer):
-                yield task.model_copy(update={"behaviour": "join", "wording": "verbatim"}), casual
+                yield task.replace(behaviour="join", wording="verbatim"), casual
 
     def onward(self, rng: Random) -> Iterator[Worded]:
-        rows, kind, role = (
-            list(_plainly_named(self._source).values()),
-            said(self._source.kind),
-            said(self._label),
-        )
+        rows = list(_plainly_named(self._source).values())
+        kind, role = said(self._source.kind), said(self._label)
         for row in rng.sample(rows, min(len(rows), 30)):
             other = self._targets.get("".join(row.refs.get(self._label, ())))
             if other and spelling(other.name) not in spelling(row.name):

@@ -114,8 +114,12 @@ AMOUNTS = {
     ">=": ("at least", "no less than"),
     "<=": ("at most", "no more than"),
 }
-TIMES = {">": ("after", "later than"), "<": ("before", "earlier than"), ">=": ("no earlier than",)}
-TIMES["<="] = ("no later than",)
+TIMES = {
+    ">": ("after", "later than"),
+    "<": ("before", "earlier than"),
+    ">=": ("no earlier than",),
+    "<=": ("no later than",),
+}
 # By whether the column is a time, and whether the order descends.
 ENDS = {
     (False, True): (("highest", "higher"), ("largest", "larger"), ("greatest", "greater")),
