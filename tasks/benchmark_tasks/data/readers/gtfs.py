@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import islice
 from math import isfinite
@@ -77,8 +77,13 @@ class _Feed:
                     raise CtxbenchError(f"{self.where(name)} is not a table. Save it again as UTF-8 CSV.")
                 yield line
 
-    def rows(self, name: str, *required: str) -> Iterator[tuple[int, Row]]:
-        return read_rows(self._lines(name), required, self.where(name))
+    def rows(self, name: str, *required: str, filled: Sequence[str] = ()) -> Iterator[tuple[int, Row]]:
+        """Each row with its line. The columns in `filled` must have a value in every row."""
+        for line, row in read_rows(self._lines(name), required, self.where(name)):
+            if filled and not all(row[column] for column in filled):
+                problem = f"{' or '.join(filled)} is empty. Fill it in, or remove the row"
+                raise self.refusal(name, line, problem)
+            yield line, row
 
     def has_column(self, name: str, column: str) -> bool:
         return column in column_name("".join(islice(self._lines(name), HEADER_WITHIN)))
@@ -109,10 +114,8 @@ def _groups(feed: _Feed) -> dict[str, list[str]]:
     """The stops of each location group, at any of which an on-demand trip calls (GTFS-Flex)."""
     groups: dict[str, list[str]] = defaultdict(list)
     if (name := "location_group_stops.txt") in feed.files:
-        for line, row in feed.rows(name, "location_group_id", "stop_id"):
-            if not (row["location_group_id"] and row["stop_id"]):
-                problem = "location_group_id or stop_id is empty. Fill it in, or remove the row"
-                raise feed.refusal(name, line, problem)
+        columns = ("location_group_id", "stop_id")
+        for _, row in feed.rows(name, *columns, filled=columns):
             groups[row["location_group_id"]].append(row["stop_id"])
     return groups
 
@@ -120,11 +123,7 @@ def _groups(feed: _Feed) -> dict[str, list[str]]:
 def _served(feed: _Feed) -> tuple[set[tuple[str, str]], set[str]]:
     """Each route with each of its stops, and the routes that serve a place which lists no stops."""
     route_of: dict[str, str] = {}
-    for line, row in feed.rows("trips.txt", "route_id", "trip_id"):
-        if not (row["trip_id"] and row["route_id"]):
-            raise feed.refusal(
-                "trips.txt", line, "trip_id or route_id is empty. Fill it in, or remove the row"
-            )
+    for line, row in feed.rows("trips.txt", "route_id", "trip_id", filled=("trip_id", "route_id")):
         if route_of.setdefault(row["trip_id"], row["route_id"]) != row["route_id"]:
             raise feed.refusal("trips.txt", line, f"trip {row['trip_id']!r} is on two routes. Remove one")
     pairs, zoned, groups = set[tuple[str, str]](), set(), _groups(feed)
@@ -188,21 +187,19 @@ def _capture(feed: _Feed) -> Capture:
         ("stop", _stop, ("stop_name", "stop_lat", "stop_lon")),
     ):
         seen: dict[str, int] = {}
-        for line, row in feed.rows(f"{kind}s.txt", f"{kind}_id", *columns):
-            listed = tuple(lists.get(f"{kind}:{row[f'{kind}_id']}", ()))
+        file, column = f"{kind}s.txt", f"{kind}_id"
+        for line, row in feed.rows(file, column, *columns, filled=[column]):
+            listed = tuple(lists.get(f"{kind}:{row[column]}", ()))
+            if kind == "stop" and not listed:
+                unserved += 1
+                continue
+            if (first := seen.setdefault(row[column], line)) != line:
+                problem = f"{column} {row[column]!r} is also that of line {first}"
+                raise feed.refusal(file, line, f"{problem}. Correct it, or remove the row")
             try:
-                if not row[f"{kind}_id"]:
-                    raise ValueError(f"{kind}_id is empty. Fill it in, or remove the row")
-                if listed or kind == "route":
-                    if (first := seen.setdefault(key := row[f"{kind}_id"], line)) != line:
-                        raise ValueError(
-                            f"{kind}_id {key!r} is also that of line {first}. Correct it, or remove the row"
-                        )
-                    records.append(make(row, updated, listed))
-                else:
-                    unserved += 1
+                records.append(make(row, updated, listed))
             except ValueError as error:
-                raise feed.refusal(f"{kind}s.txt", line, error) from None
+                raise feed.refusal(file, line, error) from None
     publisher = some(_name(name) for _, name in feed.optional("agency.txt", "agency_name"))
     provenance = {"format": "GTFS", "publisher": publisher or "not given", "dated_by": dated_by}
     if unserved:

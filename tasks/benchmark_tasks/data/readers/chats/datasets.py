@@ -71,17 +71,11 @@ def _longmemeval_history(item: LongMemEval) -> History:
         item.haystack_session_ids, item.haystack_dates, item.haystack_sessions, strict=True
     ):
         at, related = moment(written), ("related",) * (key in item.answer_session_ids)
-        conversations.append(
-            [
-                Turn(
-                    one_line(each.role).lower(),
-                    one_line(each.content),
-                    at,
-                    ("evidence",) if each.has_answer else related,
-                )
-                for each in said
-            ]
-        )
+        turns = []
+        for each in said:
+            names = ("evidence",) if each.has_answer else related
+            turns.append(Turn(one_line(each.role).lower(), one_line(each.content), at, names))
+        conversations.append(turns)
     # Of two that start in the same minute, the file's order might say which is evidence. Their words do not.
     return History(sorted(conversations, key=lambda turns: [turn.text for turn in turns]))
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from itertools import count
 from typing import IO, Any
 
 import ijson
@@ -69,20 +68,18 @@ def _values(file: File, megabytes: int | None, listed: bool) -> Iterator[Item]:
     with file.opened() as text:
         data = _Metered(text, file.path, megabytes)
         values = ijson.items(data, "item" if listed else "", multiple_values=not listed, use_float=True)
-        for number in count(1):
-            try:
-                value = next(values)
-            except StopIteration:
-                return
-            except ijson.JSONError as error:
-                cause = error.args[0]
-                said = cause.decode(errors="replace") if isinstance(cause, bytes) else str(error)
-                raise CtxbenchError(
-                    f"{file.path}, item {number}: not valid JSON ({said.splitlines()[0].rstrip('.')}). "
-                    "Check that the file is complete, and saved as UTF-8."
-                ) from None
-            data.in_item = 0
-            yield f"{file.path}, item {number}", value
+        number = 0
+        try:
+            for number, value in enumerate(values, 1):
+                data.in_item = 0
+                yield f"{file.path}, item {number}", value
+        except ijson.JSONError as error:
+            cause = error.args[0]
+            said = cause.decode(errors="replace") if isinstance(cause, bytes) else str(error)
+            raise CtxbenchError(
+                f"{file.path}, item {number + 1}: not valid JSON ({said.splitlines()[0].rstrip('.')}). "
+                "Check that the file is complete, and saved as UTF-8."
+            ) from None
 
 
 def items(file: File, megabytes: int | None = None) -> Generator[Item, None, None]:

@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from benchmark_tasks.data.errors import CtxbenchError, some
@@ -59,7 +60,7 @@ def _files(folder: Path) -> Iterator[Path]:
 
 
 def _listing(folder: Path) -> list[Path]:
-    files = [file for file, _ in zip(_files(folder), range(MAX_FILES + 1), strict=False)]
+    files = list(islice(_files(folder), MAX_FILES + 1))
     if len(files) > MAX_FILES:
         raise CtxbenchError(f"{folder} holds more than the limit of {MAX_FILES:,} files. Use a part of it.")
     return files
@@ -127,9 +128,7 @@ def _read(path: Path, name: str, encoding: str) -> Document:
     if kind == "pdf":
         from benchmark_tasks.data.readers.documents.pdf.reading import read_pdf
 
-        blocks, pictured = read_pdf(path)
-        title, blocks = titled(blocks, stem)
-        return Document(name, title, "page", blocks, pictured)
+        return read_pdf(path, name, stem)
     if kind == "word":
         from benchmark_tasks.data.readers.documents.word.reading import read_word
 

@@ -76,7 +76,8 @@ def _fit(head: str, separator: str, quotes: str) -> float:
     return max((count * (2 - 1 / width) for width, count in widths.items() if count), default=0)
 
 
-def table_of_text(text: str, settings: TableSettings, where: str, title: str) -> Table:
+def table_of_delimited(path: Path, settings: TableSettings) -> Table:
+    text, where = read_text(path, MAX_MEGABYTES, settings.encoding), str(path)
     if "\0" in text:
         raise CtxbenchError(
             f"{where} holds NUL characters, so it is not {settings.encoding.upper()} text. Save it again as "
@@ -90,8 +91,5 @@ def table_of_text(text: str, settings: TableSettings, where: str, title: str) ->
             for separator in SEPARATORS
         }
         separator = max(fits, key=fits.__getitem__) if any(fits.values()) else ","
-    return table_of_grid(_rows(text, separator, where, settings.quotes), settings, where, title, separator)
-
-
-def table_of_delimited(path: Path, settings: TableSettings) -> Table:
-    return table_of_text(read_text(path, MAX_MEGABYTES, settings.encoding), settings, str(path), path.stem)
+    rows = _rows(text, separator, where, settings.quotes)
+    return table_of_grid(rows, settings, where, path.stem, separator)

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -35,19 +34,6 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _too_deep(where: str) -> CtxbenchError:
     return CtxbenchError(f"{where} is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
-
-
-def _refuse_deep(value: Any, where: str) -> None:
-    level = [value]
-    for _ in range(MAX_DEPTH + 1):
-        inner = (
-            each.values() if isinstance(each, dict) else each
-            for each in level
-            if isinstance(each, dict | list)
-        )
-        level = list(chain.from_iterable(inner))
-    if level:
-        raise _too_deep(where)
 
 
 class _Number(str):
@@ -94,6 +80,7 @@ def parsed_json(text: str, where: str, line: int | None = None) -> Any:
 
 
 def cell_text(value: Any, where: str, depth: int = 0) -> str:
+    """A value as one cell. Refuses one that is nested past the limit."""
     if depth > MAX_DEPTH:
         raise _too_deep(where)
     if isinstance(value, list | tuple):
@@ -125,7 +112,7 @@ def table_of_objects(objects: Iterable[tuple[str, Any]], where: str, title: str)
     rows, places, texts = [], [], set()
     for place, found in objects:
         if found is not None and not isinstance(found, dict):
-            _refuse_deep(found, where)
+            cell_text(found, where)  # Where it is too deep, that is the fault to name.
             raise CtxbenchError(
                 f'{where}, {place}: a row must be an object, such as {{"id": 1}}. Correct it.'
             )
@@ -210,7 +197,7 @@ def table_of_json(text: str, rows: str | None, where: str, title: str) -> Table:
     else:
         lists = dict(_lists(document))
         if not lists:
-            _refuse_deep(document, where)
+            cell_text(document, where)  # Where it is too deep, that is the fault to name.
             raise CtxbenchError(f'{where} holds no rows. It needs a list of objects, such as [{{"id": 1}}].')
         rows = max(lists, key=lambda path: len(lists[path]))
         found = lists.pop(rows)
@@ -221,16 +208,12 @@ def table_of_json(text: str, rows: str | None, where: str, title: str) -> Table:
     return replace(table, provenance=notes)
 
 
-def table_of_json_lines(text: str, where: str, title: str) -> Table:
-    lines = ((at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip())
-    objects = ((f"line {at}", parsed_json(line, where, at)) for at, line in lines)
-    return table_of_objects(objects, where, title)
-
-
 def table_of_json_file(path: Path, settings: TableSettings) -> Table:
-    text = read_text(path, MAX_MEGABYTES, settings.encoding)
+    text, where = read_text(path, MAX_MEGABYTES, settings.encoding), str(path)
     # Either name is given to either form.
     one_a_line = re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text)
     if one_a_line or (path.suffix.lower() != ".json" and not text.lstrip().startswith("[")):
-        return table_of_json_lines(text, str(path), path.stem)
-    return table_of_json(text, settings.rows, str(path), path.stem)
+        lines = ((at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip())
+        objects = ((f"line {at}", parsed_json(line, where, at)) for at, line in lines)
+        return table_of_objects(objects, where, path.stem)
+    return table_of_json(text, settings.rows, where, path.stem)

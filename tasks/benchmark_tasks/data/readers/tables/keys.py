@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from benchmark_tasks.data.labels import label
 from benchmark_tasks.data.readers.tables import headings
@@ -21,20 +21,15 @@ class KeyedTable:
 
     def __init__(self, layout: Layout) -> None:
         self.layout, self.name = layout, layout.table.name
-        self._cells: dict[str, list[str]] = {}
-        self._values: dict[str, set[str]] = {}
+        self.cells, self.values = cache(self._cells), cache(self._values)
 
-    def cells(self, column: str) -> list[str]:
-        if column not in self._cells:
-            table = self.layout.table
-            rows = zip(table.rows, table.shown or table.rows, strict=True)
-            self._cells[column] = [code(seen.get(column) or row.get(column, "")) for row, seen in rows]
-        return self._cells[column]
+    def _cells(self, column: str) -> list[str]:
+        table = self.layout.table
+        rows = zip(table.rows, table.shown or table.rows, strict=True)
+        return [code(seen.get(column) or row.get(column, "")) for row, seen in rows]
 
-    def values(self, column: str) -> set[str]:
-        if column not in self._values:
-            self._values[column] = set(self.cells(column)) - {""}
-        return self._values[column]
+    def _values(self, column: str) -> set[str]:
+        return set(self.cells(column)) - {""}
 
     def keys(self, columns: Sequence[str]) -> Iterator[tuple[str, ...]]:
         return zip(*map(self.cells, columns), strict=True)

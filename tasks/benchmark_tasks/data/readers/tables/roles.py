@@ -53,10 +53,10 @@ def name_columns(table: Table, kind: str, free: Sequence[str]) -> tuple[str, ...
     plain = sorted(matching(headings.NAME), key=lambda column: (not column.endswith("name"), len(column)))
     first, last = matching(headings.FIRST_NAME), matching(headings.LAST_NAME)
     whole = [column for column in plain if column.endswith("name")]
-    if (first and last) or (whole == ["name"] and (first or last)):
-        return (
-            (*(first or whole)[:1], *(last or whole)[:1]) if not (first and last and whole) else (whole[0],)
-        )
+    if first and last:
+        return (whole[0],) if whole else (first[0], last[0])
+    if whole == ["name"] and (first or last):
+        return (first[0], "name") if first else ("name", last[0])
     if whole or kind in free:
         return (whole[0] if whole else kind,)
     worded = [

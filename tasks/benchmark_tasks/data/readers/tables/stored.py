@@ -35,11 +35,8 @@ def chosen(
         raise CtxbenchError(f"{path} has no {noun} with rows in it. Check that the export is complete.")
     name = max(sizes, key=sizes.__getitem__)
     if others := some(each for each in sizes if each != name):
-        return (
-            name,
-            f"{name} {path.stem}",
-            {"rows": f"Read the longest {noun}, `{name}`. For {others}, set `rows`."},
-        )
+        note = f"Read the longest {noun}, `{name}`. For {others}, set `rows`."
+        return name, f"{name} {path.stem}", {"rows": note}
     return name, f"{path.stem} {name}", {}
 
 
@@ -47,20 +44,14 @@ def whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e16 else value
 
 
-def _numbered(rows: Iterator[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
-    for number, row in enumerate(rows, 1):
-        yield f"row {number}", {column: whole(value) for column, value in row.items()}
-
-
 def table_of_parquet(path: Path, settings: TableSettings) -> Table:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    def values(column: Any) -> Any:
-        # Widened to a double, a float's 0.1 would be 0.10000000149.
-        return (
-            column.cast(pa.string()).cast(pa.float64()) if column.type == pa.float32() else column
-        ).to_pylist()
+    def values(column: Any) -> Iterator[object]:
+        if column.type == pa.float32():  # Widened to a double, its 0.1 would be 0.10000000149.
+            column = column.cast(pa.string()).cast(pa.float64())
+        return map(whole, column.to_pylist())
 
     def rows(file: Any) -> Iterator[dict[str, Any]]:
         size = 0
@@ -74,6 +65,7 @@ def table_of_parquet(path: Path, settings: TableSettings) -> Table:
     try:
         with path.open("rb") as opened, pq.ParquetFile(opened) as file:
             refuse_oversize(file.metadata.num_rows, file.metadata.num_columns, str(path))
-            return table_of_objects(_numbered(rows(file)), str(path), path.stem)
+            numbered = ((f"row {number}", row) for number, row in enumerate(rows(file), 1))
+            return table_of_objects(numbered, str(path), path.stem)
     except (pa.ArrowException, OverflowError) as error:
         raise CtxbenchError(f"{path} cannot be read as Parquet ({error}). Export it again.") from None

@@ -52,14 +52,15 @@ def time_column(table: Table, settings: TableSettings) -> str | None:
     if not table.rows or (settings.time or "").casefold() == NONE:
         return None
     found = [table.column(settings.time, "time")] if settings.time else date_columns(table, MOST)
-    if found:
-        table.require_settled(found[0], "dates")
-    for cell in table.cells(found[0]) if found else ():
+    if not found:
+        return None
+    table.require_settled(column := found[0], "dates")
+    for cell in table.cells(column):
         if cell and not ISO.fullmatch(cell):
             raise Unsettled(
-                f"{table.place(found[0], cell)}: {cell!r} is not a date. Write it as YYYY-MM-DD, "
+                f"{table.place(column, cell)}: {cell!r} is not a date. Write it as YYYY-MM-DD, "
                 "or set `table.time` to another column or to `none`.",
                 "time",
                 [NONE],
             )
-    return found[0] if found else None
+    return column

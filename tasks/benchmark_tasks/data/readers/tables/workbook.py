@@ -11,6 +11,8 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.readers.tables.grid import table_of_grid
 from benchmark_tasks.data.readers.tables.json_rows import cell_text
@@ -28,9 +30,12 @@ class _Sheet:
     """Rows are keyed by their number, from 1, and cells by their place, from 0."""
 
     name: str
+    title: str
+    notes: dict[str, str]
     rows: dict[int, list[str]]
+    texts: set[str]
+    merged: list[tuple[int, int, int]]  # the first row, last row and place of each merged column
     shown: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
-    texts: set[str] = field(default_factory=set)
     unstored: set[str] = field(default_factory=set)
 
     def get(self, number: int, at: int) -> str:
@@ -40,6 +45,14 @@ class _Sheet:
         row = self.rows.setdefault(number, [])
         row += [""] * (at + 1 - len(row))
         row[at] = cell
+
+    def unmerge(self) -> None:
+        """A cell merged down a column holds for each of its rows."""
+        for first, last, at in self.merged:
+            for number in range(first + 1, last + 1) if self.get(first, at) else ():
+                self.put(number, at, self.get(first, at))
+                if at in self.shown[first]:
+                    self.shown[number][at] = self.shown[first][at]
 
     def grid(self, where: str) -> Iterator[tuple[int, list[str]]]:
         """The sheet's rows. Without the empty columns on the left."""
@@ -97,29 +110,30 @@ def _add_formats(sheet: _Sheet, path: Path, uncalculated: bool) -> None:
         sheet.unstored.add(formula)
 
 
-def _values(path: Path, rows: str | None) -> tuple[_Sheet, str, dict[str, str], list[tuple[int, int, int]]]:
-    """The sheet, its title, what was assumed, and the first row, last row and place of each merged column."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+def _worksheets(book: CalamineWorkbook) -> dict[str, bool]:
+    """Whether each is visible, by its name."""
+    sheets = (each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet)
+    return {each.name: each.visible == SheetVisibleEnum.Visible for each in sheets}
 
-    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-        visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-        hidden = [each.name for each in sheets if each.name not in visible]
-        name, title, notes = chosen(
-            path, "sheet", visible, lambda each: book.get_sheet_by_name(each).height, rows, hidden
-        )
-        found = book.get_sheet_by_name(name)
-        refuse_oversize(found.height - 1, found.width, f"{path}, sheet {name}")
-        top, left = found.start or (0, 0)
-        values = found.to_python()
-        cells = ([""] * left + list(map(_text, row)) for row in values)
-        texts = {str(value) for row in values for value in row if looks_grouped(value)}
-        merged = [
-            (first + 1, min(last + 1, top + found.height), at)
-            for (first, at), (last, end) in found.merged_cell_ranges or ()
-            if at == end
-        ]
-        return _Sheet(name, dict(enumerate(cells, top + 1)), texts=texts), title, notes, merged
+
+def _chosen_sheet(book: CalamineWorkbook, path: Path, given: str | None) -> _Sheet:
+    sheets = _worksheets(book)
+    visible, hidden = ([name for name in sheets if sheets[name] == seen] for seen in (True, False))
+    name, title, notes = chosen(
+        path, "sheet", visible, lambda each: book.get_sheet_by_name(each).height, given, hidden
+    )
+    found = book.get_sheet_by_name(name)
+    refuse_oversize(found.height - 1, found.width, f"{path}, sheet {name}")
+    top, left = found.start or (0, 0)
+    values = found.to_python()
+    cells = ([""] * left + list(map(_text, row)) for row in values)
+    texts = {str(value) for row in values for value in row if looks_grouped(value)}
+    merged = [
+        (first + 1, min(last + 1, top + found.height), at)
+        for (first, at), (last, end) in found.merged_cell_ranges or ()
+        if at == end
+    ]
+    return _Sheet(name, title, notes, dict(enumerate(cells, top + 1)), texts, merged)
 
 
 def _book_part(path: Path) -> bytes:
@@ -132,30 +146,13 @@ def _book_part(path: Path) -> bytes:
         return archive.read(_BOOK) if _BOOK in archive.namelist() else b""
 
 
-def _read(path: Path, rows: str | None) -> tuple[_Sheet, str, dict[str, str]]:
-    book = _book_part(path)
-    sheet, title, notes, merged = _values(path, rows)
-    if book:
-        with warnings.catch_warnings(action="ignore"):  # of features that openpyxl would not save again
-            try:
-                _add_formats(sheet, path, uncalculated=b'fullCalcOnLoad="1"' in book)
-            except Exception as error:  # openpyxl is stricter than calamine, and has no error of its own
-                notes["warning"] = (
-                    f"{path}: its number formats and formulas cannot be read ({error}), so cells are shown "
-                    "as they are stored. Save it again in a spreadsheet program."
-                )
-    for first, last, at in merged:  # A cell merged down a column holds for each of its rows.
-        for number in range(first + 1, last + 1) if sheet.get(first, at) else ():
-            sheet.put(number, at, sheet.get(first, at))
-            if at in sheet.shown[first]:
-                sheet.shown[number][at] = sheet.shown[first][at]
-    return sheet, title, notes
-
-
 @contextmanager
-def _as_workbook(path: Path) -> Iterator[None]:
+def _opened(path: Path) -> Iterator[tuple[CalamineWorkbook, bytes]]:
+    """The workbook, and its own settings if it is an .xlsx."""
     try:
-        yield
+        xlsx = _book_part(path)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            yield book, xlsx
     except (CtxbenchError, OSError):
         raise
     except Exception as error:  # A damaged archive fails in many ways.
@@ -165,12 +162,23 @@ def _as_workbook(path: Path) -> Iterator[None]:
 
 
 def table_of_workbook(path: Path, settings: TableSettings) -> Table:
-    with _as_workbook(path):
-        sheet, title, notes = _read(path, settings.rows)
+    with _opened(path) as (book, xlsx):
+        sheet = _chosen_sheet(book, path, settings.rows)
+    if xlsx:
+        try:
+            with warnings.catch_warnings(action="ignore"):  # of features that openpyxl would not save again
+                _add_formats(sheet, path, uncalculated=b'fullCalcOnLoad="1"' in xlsx)
+        except Exception as error:  # openpyxl is stricter than calamine, and has no error of its own
+            sheet.notes["warning"] = (
+                f"{path}: its number formats and formulas cannot be read ({error}), so cells are shown "
+                "as they are stored. Save it again in a spreadsheet program."
+            )
+    sheet.unmerge()
     where = f"{path}, sheet {sheet.name}"
-    table = table_of_grid(sheet.grid(where), settings, where, title, shown=sheet.shown)
-    table = replace(table, provenance=notes, texts=sheet.texts).warned(table.provenance.get("warning", ""))
-    table = replace(table, name=sheet.name if title.startswith(sheet.name) else path.stem)
+    name = sheet.name if sheet.title.startswith(sheet.name) else path.stem
+    table = table_of_grid(sheet.grid(where), settings, where, sheet.title, shown=sheet.shown)
+    warning = table.provenance.get("warning", "")
+    table = replace(table, name=name, provenance=sheet.notes, texts=sheet.texts).warned(warning)
     rows = [*table.rows, *table.totals]
     if columns := some(key for key in table.columns if any(row[key] in sheet.unstored for row in rows)):
         return table.warned(
@@ -182,14 +190,10 @@ def table_of_workbook(path: Path, settings: TableSettings) -> Table:
 
 def tables_of_workbook(path: Path, settings: TableSettings) -> tuple[list[Table], list[str]]:
     """Each visible sheet that holds a table, and warnings. Beside a table, one column alone is notes."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    with _as_workbook(path):
-        _book_part(path)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = (each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet)
-            filled = [each for each in sheets if book.get_sheet_by_name(each.name).height]
-    visible = [each.name for each in filled if each.visible == SheetVisibleEnum.Visible]
+    with _opened(path) as (book, _):
+        sheets = _worksheets(book)
+        filled = [name for name in sheets if book.get_sheet_by_name(name).height]
+    visible = [name for name in filled if sheets[name]]
     tables, faults = [], []
     for name in visible if len(visible) > 1 else ():
         try:
@@ -198,9 +202,7 @@ def tables_of_workbook(path: Path, settings: TableSettings) -> tuple[list[Table]
             faults.append(f"Left out a sheet that cannot be read. {error}")
         else:
             tables += [table] * (len(table.columns) > 1)
-    longest = not tables
-    tables = tables or [table_of_workbook(path, settings)]
-    read = {*visible} if longest else {table.name for table in tables}
-    others = some(each.name for each in filled if each.name not in read)
+    read = [table.name for table in tables] or visible
+    others = some(name for name in filled if name not in read)
     said = f"{path}: left out the sheets that are hidden or hold no table: {others}. See `table.rows`."
-    return tables, [said] * bool(others) + faults
+    return tables or [table_of_workbook(path, settings)], [said] * bool(others) + faults

@@ -62,7 +62,8 @@ class _Requests:
 def _everything_said(file: File, requests: _Requests) -> Iterator[Said]:
     for number, (place, value) in enumerate(items(file), 1):
         if (messages := messages_in(value)) is None:
-            yield from [turn_of(value, place)] if value else ()
+            if value:
+                yield turn_of(value, place)
             continue
         fields = fields_of(value) if isinstance(value, dict) else {}
         named = str(first_of(fields, CONVERSATION)).strip()

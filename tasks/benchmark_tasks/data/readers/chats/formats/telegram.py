@@ -75,15 +75,8 @@ def _turns(chat: _Chat, where: str, export: Export) -> Iterator[Said]:
             continue
         nameless = chat.name if chat.type.endswith("channel") else ""
         speaker = message.sender or nameless or f"Deleted account {message.from_id}"
-        yield Said(
-            place,
-            speaker,
-            message.said,
-            message.date or message.date_unixtime,
-            "",
-            message.id,
-            chat.id or where,
-        )
+        when = message.date or message.date_unixtime
+        yield Said(place, speaker, message.said, when, own_id=message.id, channel=chat.id or where)
 
 
 class Telegram:

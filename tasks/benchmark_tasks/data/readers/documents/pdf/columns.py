@@ -80,10 +80,8 @@ def _drawn_in_turn(lines: Lines, x: float) -> Lines:
 
 
 def _side_by_side(one: Words, other: Words) -> bool:
-    tops, bottoms = zip(
-        *((min(w.base for w in each), max(w.base for w in each)) for each in (one, other)), strict=True
-    )
-    return bool(max(tops) <= min(bottoms) + one[0].size)
+    bases = [[word.base for word in each] for each in (one, other)]
+    return max(map(min, bases)) <= min(map(max, bases)) + one[0].size
 
 
 def _is_prose(lines: Lines, x: float, in_turn: bool) -> bool:

@@ -11,7 +11,7 @@ from pdfplumber.page import Page as Source
 from pdfplumber.pdf import PDF
 
 from benchmark_tasks.data.errors import CtxbenchError, some
-from benchmark_tasks.data.readers.documents.document import Block
+from benchmark_tasks.data.readers.documents.document import Document, titled
 from benchmark_tasks.data.readers.documents.lines import blocks_of
 from benchmark_tasks.data.readers.documents.pdf.columns import regions_of
 from benchmark_tasks.data.readers.documents.pdf.fields import filled_in
@@ -142,8 +142,8 @@ def _pictured(pages: Sequence[Page], path: Path) -> list[str]:
     return scanned
 
 
-def read_pdf(path: Path) -> tuple[list[Block], list[str]]:
-    """The text, and the pages that have a picture in its place."""
+def read_pdf(path: Path, name: str, stem: str) -> Document:
     pages = _pages(path)
     pictured = _pictured(pages, path)
-    return list(blocks_of(list(styled_lines(pages)), paged=True)), pictured
+    title, blocks = titled(blocks_of(list(styled_lines(pages)), paged=True), stem)
+    return Document(name, title, "page", blocks, pictured)

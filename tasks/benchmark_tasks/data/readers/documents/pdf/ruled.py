@@ -137,9 +137,7 @@ class _Grid:
 
     def _is_plain(self, row: int) -> bool:
         """Whether the rules tell its rows. Where several rows wrap between two rules, they do not."""
-        cells = [
-            self.lines[cell] for cell in self._band(row) if cell in self.lines and cell[3] - cell[1] == 1
-        ]
+        cells = self._own_cells(row)
         if starts := self._starts(row):
             return all(len(lines) <= len(starts) for lines in cells)
         fresh = sum(not line[0].text[0].islower() for line in cells[0]) if cells else 0
@@ -148,11 +146,13 @@ class _Grid:
     def _band(self, row: int) -> list[_Cell]:
         return list(dict.fromkeys(filter(None, (self.owners.get((i, row)) for i in range(len(self.xs) - 1)))))
 
+    def _own_cells(self, row: int) -> list[list[list[Word]]]:
+        """The lines of each filled cell that lies in this row alone."""
+        return [self.lines[cell] for cell in self._band(row) if cell in self.lines and cell[3] - cell[1] == 1]
+
     def _starts(self, row: int) -> list[float]:
         """The baselines at which rows start, where several stand between two rules."""
-        cells = [
-            self.lines[cell] for cell in self._band(row) if cell in self.lines and cell[3] - cell[1] == 1
-        ]
+        cells = self._own_cells(row)
         if len(cells) < 2 or len(cells[0]) < 2:
             return []
         first, *others = cells
@@ -225,9 +225,8 @@ class _Grid:
     def table(self) -> Table:
         # In a form most boxes cut across each other's columns, and repeating them would say nothing.
         kept = set(self._kept)
-        spread = sum(len(kept.intersection(range(cell[0], cell[2]))) > 1 for cell in self.words) * 2 < len(
-            self.words
-        )
+        merged = sum(len(kept.intersection(range(cell[0], cell[2]))) > 1 for cell in self.words)
+        spread = merged * 2 < len(self.words)
         rows = [each for row in range(len(self.ys) - 1) for each in self._rows(row, spread)]
         marked = len(list(takewhile(lambda each: each[1], rows)))
         columns = [(self.xs[at], self.xs[at + 1]) for at in self._kept]

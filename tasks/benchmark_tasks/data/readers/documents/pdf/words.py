@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby, pairwise
 from math import atan2, cos, degrees, hypot, radians, sin
@@ -131,10 +131,7 @@ def _joined(letters: Words) -> Iterator[Word]:
                 continue
         if word:
             yield word
-        word = Word(
-            letter.text, letter.left, letter.right, letter.base, letter.size, letter.bold, letter.order
-        )
-        last = letter
+        word, last = replace(letter), letter
     if word:
         yield word
 
