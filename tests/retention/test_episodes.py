@@ -6,12 +6,11 @@ from random import Random
 import pytest
 from scipy.stats import mannwhitneyu
 
-from benchmark_assets.kinds.retention.environment import Action, Environment
+from benchmark_assets.kinds.retention.environment import SUCCESS, Action, Environment, score
 from benchmark_assets.kinds.retention.episode import Episode
 from benchmark_assets.kinds.retention.generate import LEVELS, generate
 from benchmark_assets.kinds.retention.policies.model import UNREADABLE, action_in
 from benchmark_assets.kinds.retention.reading import read_episodes
-from benchmark_assets.kinds.retention.scoring import SUCCESS, score
 from benchmark_tasks.data.chat import Reply
 from benchmark_tasks.data.errors import CtxbenchError
 from tasks.feeds import shared

@@ -1,12 +1,12 @@
 """Reads a user's repository. Nothing here writes to it, fetches for it or runs a program that it names."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from benchmark_assets.kinds.code.git import GitFailed, git, printed
-from benchmark_assets.kinds.code.stored import Pins, file_record, object_record
+from benchmark_assets.kinds.code.git import GitFailed, git, objects_in, printed
+from benchmark_assets.kinds.code.stored import file_record, object_record, pins_record
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError
 
@@ -110,15 +110,6 @@ def _wanted(folder: Path, commits: Sequence[str]) -> list[str]:
     return oids
 
 
-def _objects(folder: Path, oids: Sequence[str]) -> Iterator[tuple[str, tuple[str, bytes]]]:
-    batch, at = _read(folder, "cat-file", "--batch", lines=oids), 0
-    while at < len(batch):
-        start = batch.index(b"\n", at) + 1
-        oid, kind, size = batch[at:start].decode().split()
-        at = start + int(size) + 1
-        yield oid, (kind, batch[start : at - 1])
-
-
 def _parents(commit: bytes) -> set[str]:
     header = commit.partition(b"\n\n")[0].split(b"\n")
     return {line[7:].decode() for line in header if line.startswith(b"parent ")}
@@ -129,7 +120,8 @@ def read_repository(folder: Path, base: str | None) -> Capture:
     head, start = _pinned(folder, base)
     between = _words(folder, "rev-list", "--boundary", f"{start}...{head}", "--")
     commits = sorted({head, start, *(each.lstrip("-") for each in between)})
-    objects = dict(_objects(folder, _wanted(folder, commits)))
+    wanted = objects_in(_read(folder, "cat-file", "--batch", lines=_wanted(folder, commits)))
+    objects = {oid: (kind, data) for oid, kind, data in wanted}
     shallow = "".join(f"{each}\n" for each in commits if not objects.keys() >= _parents(objects[each][1]))
     files = []
     for entry in _read(folder, "ls-tree", "-rz", "--full-tree", head).split(b"\0")[:-1]:
@@ -138,7 +130,7 @@ def read_repository(folder: Path, base: str | None) -> Capture:
         files.append(file_record(printed(path), mode, oid, objects[oid][1] if kind == "blob" else None))
     at_head = {record.fields["oid"] for record in files if "type" in record.fields}
     others = [object_record(oid, *held) for oid, held in objects.items() if oid not in at_head]
-    return Capture([*files, *others, Pins(head, start, shallow).record()], {"head": head, "base": start})
+    return Capture([*files, *others, pins_record(head, start, shallow)], {"head": head, "base": start})
 
 
 def uncommitted(folder: Path) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmark_assets.kinds.code.git import git
-from benchmark_assets.kinds.code.stored import PINS, Pins, content
+from benchmark_assets.kinds.code.stored import PINS, content
 from benchmark_tasks.data.record import Record, Store
 
 _TYPES = {"commit": 1, "tree": 2, "blob": 3}
@@ -26,21 +26,20 @@ def _packed(kind: str, data: bytes) -> bytes:
 
 
 def _restore(records: Iterable[Record], folder: Path) -> None:
-    entries, pinned = {}, []
+    entries = {}
     for record in records:
         if record.kind == PINS:
-            pinned.append(record)
+            pins = record.fields
         elif "type" in record.fields:
             entries[record.fields["oid"]] = _packed(record.fields["type"], content(record))
-    pins = Pins.among(pinned)
-    algorithm = "sha1" if len(pins.head) == 40 else "sha256"
+    algorithm = "sha1" if len(pins["head"]) == 40 else "sha256"
     pack = b"".join([struct.pack(">4sII", b"PACK", 2, len(entries)), *entries.values()])
     folder.mkdir(parents=True, exist_ok=True)
     git(folder, "init", "--template=", "--initial-branch=main", f"--object-format={algorithm}")
     git(folder, "index-pack", "--stdin", input=pack + hashlib.new(algorithm, pack).digest())
-    if pins.shallow:
-        (folder / ".git" / "shallow").write_text(pins.shallow)
-    refs = f"create refs/heads/main {pins.head}\ncreate refs/tags/base {pins.base}\n"
+    if pins["shallow"]:
+        (folder / ".git" / "shallow").write_text(pins["shallow"])
+    refs = f"create refs/heads/main {pins['head']}\ncreate refs/tags/base {pins['base']}\n"
     # A reflog would hold this machine's user name and the time.
     git(folder, "-c", "core.logAllRefUpdates=false", "update-ref", "--stdin", input=refs.encode())
 

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from benchmark_tasks.data.errors import CtxbenchError
@@ -32,6 +32,16 @@ def git(
     if done.returncode:
         raise GitFailed(folder, " ".join(done.stderr.decode(errors="replace").split())[-600:])
     return done.stdout
+
+
+def objects_in(batch: bytes) -> Iterator[tuple[str, str, bytes]]:
+    """The ID, type and data of each object that `git cat-file --batch` wrote."""
+    at = 0
+    while at < len(batch):
+        start = batch.index(b"\n", at) + 1
+        oid, kind, size = batch[at:start].decode().split()
+        at = start + int(size) + 1
+        yield oid, kind, batch[start : at - 1]
 
 
 def printed(path: bytes) -> str:

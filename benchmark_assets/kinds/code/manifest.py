@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from typing import Any
 
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.report.table import Table
@@ -34,34 +33,26 @@ def _sent(connection: Connection, suite: str) -> dict[str, dict[str, str]]:
     }
 
 
-def _manifest(experiment: Experiment, connection: Connection, suite: str) -> dict[str, Any]:
-    built = experiment.home.suite(suite).manifest()
-    return {
-        "head": built.snapshot.provenance["head"],
-        "base": built.snapshot.provenance["base"],
-        "corpus_sha256": built.snapshot.sha256,
-        "tasks_sha256": built.tasks_sha256,
-        "sandbox": not experiment.study.run_without_sandbox,
-        "strategies": _sent(connection, suite),
-    }
+def _shortened(hashes: dict[str, str]) -> dict[str, str]:
+    return {key.removesuffix("_sha256").replace("_", " ").capitalize(): hashes[key][:12] for key in hashes}
 
 
 def manifest_table(experiment: Experiment, connection: Connection, suite: str) -> Table:
-    """Writes the whole of it beside the report."""
-    manifest, name = _manifest(experiment, connection, suite), f"manifest-{suite}.json"
+    """The hashes by strategy. The whole manifest is written beside the report."""
+    built, sent = experiment.home.suite(suite).manifest(), _sent(connection, suite)
+    snapshot, name = built.snapshot, f"manifest-{suite}.json"
+    manifest = {
+        "head": snapshot.provenance["head"],
+        "base": snapshot.provenance["base"],
+        "corpus_sha256": snapshot.sha256,
+        "tasks_sha256": built.tasks_sha256,
+        "sandbox": not experiment.study.run_without_sandbox,
+        "strategies": sent,
+    }
     write_text(experiment.home.report / name, json.dumps(manifest, indent=2) + "\n")
     return Table.of(
         "Manifest",
-        (
-            (
-                {"Strategy": strategy},
-                {
-                    key.removesuffix("_sha256").replace("_", " ").capitalize(): value[:12]
-                    for key, value in {**hashes, "corpus": manifest["corpus_sha256"]}.items()
-                },
-            )
-            for strategy, hashes in manifest["strategies"].items()
-        ),
+        (({"Strategy": each}, _shortened({**sent[each], "corpus": snapshot.sha256})) for each in sent),
         "Hashes of the repository, and of what the recorded requests held. User prompts include any "
         f"guidance. They are in full in {name}.",
     )

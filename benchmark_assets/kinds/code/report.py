@@ -80,6 +80,12 @@ def _costs(found: Sequence[Row]) -> dict[str, str]:
     }
 
 
+def _compared(cell: Cell, cells: Mapping[Cell, Sequence[Row]]) -> dict[str, str]:
+    control = cell.base != CONTROL and cell.counterpart(CONTROL, (each.key for each in cells))
+    said = verdict(cells[cell], cells[Cell.from_key(control)]) if control else ""
+    return {**_costs(cells[cell]), f"Against {CONTROL}": said}
+
+
 def _delivered(found: Sequence[Row]) -> dict[str, str]:
     means = {
         title: _of_known(mean, [row[column] for row in found], int(column == "cycles"))
@@ -88,60 +94,33 @@ def _delivered(found: Sequence[Row]) -> dict[str, str]:
     return {**means, "Capped": _of_known(sum, [row["results_capped"] for row in found])}
 
 
-class _Attempts:
-    """Reads the valid attempts. One that was stopped counts as not correct, with what it had spent."""
+def _tables(connection: Connection, suite: str) -> list[Table]:
+    """Of the valid attempts. One that was stopped counts as not correct, with what it had spent."""
+    tasks: dict[str, dict[Cell, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    whole: dict[Cell, list[Row]] = defaultdict(list)
+    for row in rows(connection, _ATTEMPTS, suite):
+        cell = Cell.from_key(row["cell"])
+        tasks[row["task_id"]][cell].append(row)
+        whole[cell].append(row)
+    several = len({(cell.model, cell.device) for cell in whole}) > 1
 
-    def __init__(self, connection: Connection, suite: str) -> None:
-        self._tasks: dict[str, dict[Cell, list[Row]]] = defaultdict(lambda: defaultdict(list))
-        self._whole: dict[Cell, list[Row]] = defaultdict(list)
-        for row in rows(connection, _ATTEMPTS, suite):
-            cell = Cell.from_key(row["cell"])
-            self._tasks[row["task_id"]][cell].append(row)
-            self._whole[cell].append(row)
-        self._several = len({(cell.model, cell.device) for cell in self._whole}) > 1
+    def labels(cell: Cell, **first: str) -> dict[str, str]:
+        setting = {"Model": cell.model, "Device": cell.device} if several else {}
+        return {**first, **setting, "Strategy": cell.strategy}
 
-    def _labels(self, cell: Cell) -> dict[str, str]:
-        setting = {"Model": cell.model, "Device": cell.device} if self._several else {}
-        return {**setting, "Strategy": cell.strategy}
-
-    def _compared(self, cell: Cell, cells: Mapping[Cell, Sequence[Row]]) -> dict[str, str]:
-        control = (
-            cells[Cell.from_key(key)]
-            if (key := cell.counterpart(CONTROL, (each.key for each in cells)))
-            else None
-        )
-        said = verdict(cells[cell], control) if control and cell.base != CONTROL else ""
-        return {**_costs(cells[cell]), f"Against {CONTROL}": said}
-
-    def tables(self) -> list[Table]:
-        by_task = [
-            ({"Task": task, **self._labels(cell)}, cell, cells)
-            for task, cells in self._tasks.items()
-            for cell in cells
-        ]
-        whole = [(self._labels(cell), cell, self._whole) for cell in self._whole]
-        both = [*(({"Task": ALL, **labels}, cell, cells) for labels, cell, cells in whole), *by_task]
-        return [
-            Table.of(
-                COSTS,
-                ((labels, self._compared(cell, cells)) for labels, cell, cells in whole),
-                _COSTS,
-            ),
-            Table.of(
-                f"{COSTS}, by task",
-                ((labels, self._compared(cell, cells)) for labels, cell, cells in by_task),
-            ),
-            Table.of(
-                "What the tools delivered",
-                ((labels, _delivered(cells[cell])) for labels, cell, cells in both),
-                _DELIVERY,
-            ),
-        ]
+    overall = [(labels(cell, Task=ALL), cell, whole) for cell in whole]
+    by_task = [(labels(cell, Task=task), cell, cells) for task, cells in tasks.items() for cell in cells]
+    delivered = ((named, _delivered(cells[cell])) for named, cell, cells in overall + by_task)
+    return [
+        Table.of(COSTS, ((labels(cell), _compared(cell, whole)) for cell in whole), _COSTS),
+        Table.of(f"{COSTS}, by task", ((named, _compared(cell, cells)) for named, cell, cells in by_task)),
+        Table.of("What the tools delivered", delivered, _DELIVERY),
+    ]
 
 
 def section(experiment: Experiment, answers: Answers, accuracy: Table) -> Section:
     connection, suite = answers.results.connection, answers.results.suite
-    study, tables = experiment.study, _Attempts(connection, suite).tables()
+    study, tables = experiment.study, _tables(connection, suite)
     cautions = [_NO_SANDBOX] if study.run_without_sandbox else []
     if _OUR_TOOLS.intersection(map(base_of, study.strategies_of(suite))):
         lines, disagreeing = agreement(experiment.home.suite(suite))

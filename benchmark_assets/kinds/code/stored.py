@@ -4,8 +4,8 @@ Objects are kept as git hashes them, so the same commits give the same snapshot 
 """
 
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import suppress
 
 from benchmark_tasks.data.record import UNDATED, Record
 
@@ -14,28 +14,15 @@ PLAIN_FILES = ("100644", "100755")
 SUBMODULE = "160000"
 
 
-@dataclass(frozen=True)
-class Pins:
+def pins_record(head: str, base: str, shallow: str) -> Record:
     """`shallow` lists the commits whose parents are left out, one a line."""
-
-    head: str
-    base: str
-    shallow: str
-
-    def record(self) -> Record:
-        return Record(PINS, PINS, PINS, UNDATED, vars(self))
-
-    @classmethod
-    def among(cls, records: Iterable[Record]) -> "Pins":
-        return next(cls(**record.fields) for record in records if record.kind == PINS)
+    return Record(PINS, PINS, PINS, UNDATED, {"head": head, "base": base, "shallow": shallow})
 
 
 def _fields(kind: str, data: bytes) -> Mapping[str, str]:
-    try:
+    with suppress(UnicodeDecodeError):
         if b"\0" not in data:
             return {"type": kind, "text": data.decode()}
-    except UnicodeDecodeError:
-        pass
     return {"type": kind, "base64": b64encode(data).decode()}
 
 

@@ -15,7 +15,7 @@ from benchmark_assets.kinds.code.catalog import STRATEGIES
 from benchmark_assets.kinds.code.generate import TYPES, Generator
 from benchmark_assets.kinds.code.own_tasks import own_tasks
 from benchmark_assets.kinds.code.repository import Repository, opened
-from benchmark_assets.kinds.code.stored import SUBMODULE, Pins
+from benchmark_assets.kinds.code.stored import SUBMODULE
 from benchmark_assets.kinds.code.tools.delivered import tool_use
 from benchmark_assets.kinds.code.verify import disagreements
 from benchmark_tasks.data.capture import Capture
@@ -81,7 +81,7 @@ class CodeSuite(Suite):
         if submodules := [record.name for record in records if record.fields.get("mode") == SUBMODULE]:
             warnings.append(f"Submodules are left out, and the agent sees empty folders: {some(submodules)}.")
         if not self.snapshot and (edited := uncommitted(self.data)):
-            head = Pins.among(records).head[:12]
+            head = snapshot.provenance["head"][:12]
             warnings.append(
                 f"The suite is of commit {head}. Uncommitted changes are left out: {some(edited)}."
             )

@@ -11,7 +11,10 @@ _SYLLABLES = [first + vowel for first in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 @dataclass(frozen=True)
 class Turn:
-    """The reply must give `answer` and none of its `rivals`. `needed` is what must reach the model."""
+    """The reply must give `answer` and none of its `rivals`. `needed` is what must reach the model.
+
+    The fields from `wanted` to `requires` go by name into the task's `Part`.
+    """
 
     say: str
     answer: str = ""

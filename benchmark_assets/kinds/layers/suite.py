@@ -1,7 +1,6 @@
 """Scenarios that show what each layer around a model adds: the text, tools and memory."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +14,7 @@ from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.origin import Data
 from benchmark_tasks.data.record import UNDATED, Record, Store
 from benchmark_tasks.data.snapshot import Check, Snapshot
+from benchmark_tasks.suites.ordering import in_turns
 from benchmark_tasks.suites.scenario import Ability, Part
 from benchmark_tasks.suites.suite import Built, Played, Scaled, Suite
 from benchmark_tasks.suites.task import Task
@@ -39,8 +39,7 @@ STORE = "templates"
 
 def _templates() -> Iterator[tuple[str, Template]]:
     """The categories take turns, so that a `limit` meets all three."""
-    for row in zip_longest(*CATEGORIES.values()):
-        yield from ((category, each) for category, each in zip(CATEGORIES, row, strict=True) if each)
+    return in_turns([(category, each) for each in listed] for category, listed in CATEGORIES.items())
 
 
 def _scenario(category: str, template: Template, variant: int, seed: int) -> Iterator[Task]:
@@ -57,14 +56,7 @@ def _scenario(category: str, template: Template, variant: int, seed: int) -> Ite
             behaviour=category,
             store=STORE,
             scenario=name,
-            part=Part(
-                files=turn.files,
-                served=turn.served,
-                wanted=tuple(turn.wanted),
-                tools=tuple(turn.tools),
-                requires=tuple(turn.requires),
-                scored=bool(turn.answer or turn.wanted),
-            ),
+            part=Part(**vars(turn), scored=bool(turn.answer or turn.wanted)),
         )
 
 

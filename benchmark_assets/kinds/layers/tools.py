@@ -8,7 +8,7 @@ from statistics import mean
 
 from benchmark_assets.kinds.layers.mock_api import METHODS, call_api
 from benchmark_assets.strategies.acting import Action, Effect, Refused, Workspace
-from benchmark_tasks.data.chat import Tool
+from benchmark_tasks.data.chat import TEXT, Tool
 
 _OPERATIONS: dict[str, Callable[[Sequence[Decimal]], Decimal | int]] = {
     "sum": sum,
@@ -54,23 +54,16 @@ def remember(workspace: Workspace, name: str, value: str) -> str:
     return "Saved."
 
 
-def _action(
-    run: Callable[..., str], description: str, optional: str = "", **choices: Sequence[str]
-) -> Action:
-    """An argument with no choices is any text."""
-    properties = {
-        name: {"type": "string", **({"enum": list(listed)} if listed else {})}
-        for name, listed in choices.items()
-    }
-    required = [name for name in choices if name != optional]
-    schema = {"type": "object", "properties": properties, "required": required}
-    return Action(Tool(run.__name__, description, schema), run)
+def _action(run: Callable[..., str], description: str, *optional: str, **arguments: object) -> Action:
+    return Action(Tool.of(run.__name__, description, optional, **arguments), run)
 
+
+_OPERATION, _METHOD = ({**TEXT, "enum": list(choices)} for choices in (_OPERATIONS, METHODS))
 
 CALCULATE = _action(
-    calculate, "Do arithmetic on a column of a CSV file.", path=(), column=(), operation=list(_OPERATIONS)
+    calculate, "Do arithmetic on a column of a CSV file.", path=TEXT, column=TEXT, operation=_OPERATION
 )
-WRITE_FILE = _action(write_file, "Write text to a file.", path=(), text=())
-CALL_API = _action(call_api, "Send a request to the API.", "body", method=METHODS, path=(), body=())
-SCHEDULE_JOB = _action(schedule_job, "Schedule a job at a time, HH:MM.", time=(), job=())
-REMEMBER = _action(remember, "Save a fact or an instruction for later conversations.", name=(), value=())
+WRITE_FILE = _action(write_file, "Write text to a file.", path=TEXT, text=TEXT)
+CALL_API = _action(call_api, "Send a request to the API.", "body", method=_METHOD, path=TEXT, body=TEXT)
+SCHEDULE_JOB = _action(schedule_job, "Schedule a job at a time, HH:MM.", time=TEXT, job=TEXT)
+REMEMBER = _action(remember, "Save a fact or an instruction for later conversations.", name=TEXT, value=TEXT)

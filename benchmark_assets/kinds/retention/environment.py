@@ -1,12 +1,13 @@
-"""The game. The suite and the OpenEnv server both play through this one class."""
+"""The game and its score. The suite and the OpenEnv server both play through this one class."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from fractions import Fraction
 
 from benchmark_assets.kinds.retention.episode import Episode
-from benchmark_assets.kinds.retention.scoring import score
 
 OPERATIONS = ("add", "remove", "noop")
+SUCCESS = 0.7
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,9 @@ class Action:
 
     operation: str
     remove_index: int | None = None
+
+
+ADD, NOOP = Action("add"), Action("noop")
 
 
 @dataclass(frozen=True)
@@ -39,17 +43,36 @@ class Observation:
     done: bool
     metadata: Metadata
 
+    @property
+    def has_room(self) -> bool:
+        return self.memory_count < self.metadata.memory_capacity
 
-def error_in(action: Action, held: int, capacity: int) -> str | None:
+    @property
+    def topic(self) -> str:
+        return self.domain.replace("_", " ")
+
+
+def score(kept: Collection[int], relevant: Collection[int], capacity: int) -> float:
+    """Scores what is in memory. In fractions, as rounding could turn exactly 0.70 into a failure."""
+    correct = sum(place in relevant for place in kept)
+    recall = Fraction(correct, len(relevant) or 1)
+    precision = Fraction(correct, len(kept) or 1)
+    incorrect_rate = Fraction(len(kept) - correct, len(kept) or 1)
+    overflow_rate = Fraction(max(0, len(kept) - len(relevant)), capacity)
+    total = (60 * recall + 40 * precision - 25 * incorrect_rate - 15 * overflow_rate) / 100
+    return float(min(max(total, Fraction(0)), Fraction(1)))
+
+
+def error_in(action: Action, seen: Observation) -> str | None:
     if action.operation not in OPERATIONS:
         return "invalid_operation"
-    if action.operation == "add" and held >= capacity:
+    if action.operation == "add" and not seen.has_room:
         return "memory_capacity_reached"
     if action.operation != "remove":
         return None
     if action.remove_index is None:
         return "remove_index_required"
-    return None if 0 <= action.remove_index < held else "remove_index_out_of_range"
+    return None if 0 <= action.remove_index < seen.memory_count else "remove_index_out_of_range"
 
 
 class Environment:
@@ -71,7 +94,7 @@ class Environment:
     def step(self, action: Action) -> Observation:
         error: str | None = "episode_already_done"
         if not self.observation.done:
-            error = error_in(action, len(self.kept), self._capacity)
+            error = error_in(action, self.observation)
             if not error and action.operation == "add":
                 self.kept.append(self.steps)
             elif not error and action.operation == "remove":

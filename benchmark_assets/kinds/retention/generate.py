@@ -9,8 +9,8 @@ from string import Template
 import yaml
 from pydantic import BaseModel
 
+from benchmark_assets.kinds.retention.environment import SUCCESS, score
 from benchmark_assets.kinds.retention.episode import Episode, Labelled
-from benchmark_assets.kinds.retention.scoring import SUCCESS, score
 
 # A memory smaller than this gets episodes as long as for this one.
 LEAST_SLOTS = 8

@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.kinds.retention.environment import SUCCESS
 from benchmark_assets.kinds.retention.generate import LEVELS
-from benchmark_assets.kinds.retention.scoring import SUCCESS
 from benchmark_assets.kinds.retention.suite import RetentionSuite
 from benchmark_assets.report.answers import ALL_TOKENS, Answers
-from benchmark_assets.report.groups import Group, place
+from benchmark_assets.report.groups import Group, GroupKey, place
 from benchmark_assets.report.section import Section
 from benchmark_assets.report.table import Table, figure, out_of
 from benchmark_assets.results.statistics import mean_and_error, rate
@@ -57,42 +56,37 @@ def _figures(episodes: Sequence[Group]) -> dict[str, str]:
     }
 
 
-class Retention:
-    def __init__(self, answers: Answers, feedback: bool) -> None:
-        self._answers, self._feedback, results = answers, feedback, answers.results
-        self._episodes: dict[tuple[Any, ...], list[Group]] = defaultdict(list)
-        for episode in rows(results.connection, _EPISODES.format(source=results.source), results.suite):
-            self._episodes[place(episode)].append(episode)
+def _overall(answers: Answers, played: Mapping[GroupKey, list[Group]], accuracy: Table, mode: str) -> Table:
+    """Takes the place of the accuracy table, and keeps those of its columns that apply."""
+    figures = {}
+    for group, row in zip(answers.groups, accuracy.rows, strict=True):
+        usual, own = dict(zip(accuracy.header, row, strict=True)), _figures(played[place(group)])
+        figures[place(group)] = {
+            "Attempts": out_of(group["measured"], group["planned"]),
+            **own,
+            "Success (95%)": own["Success (95%)"] + " unfinished" * bool(group["waiting"]),
+            **{name: usual.get(name, "") for name in (ALL_TOKENS, "Not answered", "Median s")},
+        }
+    return answers.table(f"Success and score, {mode}", figures, f"Played {mode}. {_NOTE}")
 
-    def overall(self, accuracy: Table) -> Table:
-        """Takes the place of the accuracy table, and keeps those of its columns that apply."""
-        figures: dict[tuple[Any, ...], Mapping[str, str]] = {}
-        for group, row in zip(self._answers.groups, accuracy.rows, strict=True):
-            usual, own = dict(zip(accuracy.header, row, strict=True)), _figures(self._episodes[place(group)])
-            figures[place(group)] = {
-                "Attempts": out_of(group["measured"], group["planned"]),
-                **own,
-                "Success (95%)": own["Success (95%)"] + " unfinished" * bool(group["waiting"]),
-                **{name: usual.get(name, "") for name in (ALL_TOKENS, "Not answered", "Median s")},
-            }
-        mode = "with feedback" if self._feedback else "blind"
-        return self._answers.table(f"Success and score, {mode}", figures, f"Played {mode}. {_NOTE}")
 
-    def by_difficulty(self) -> Table:
-        found = {each["behaviour"] for episodes in self._episodes.values() for each in episodes}
-        listed = (
-            ({"Difficulty": difficulty, **labels}, _figures(episodes))
-            for difficulty in dict.fromkeys([*LEVELS, *sorted(found)])
-            for labels, group in self._answers.labelled
-            if (episodes := [e for e in self._episodes[place(group)] if e["behaviour"] == difficulty])
-        )
-        return Table.of(BY_DIFFICULTY, listed)
+def _by_difficulty(answers: Answers, played: Mapping[GroupKey, list[Group]]) -> Table:
+    found = {each["behaviour"] for episodes in played.values() for each in episodes}
+    listed = (
+        ({"Difficulty": difficulty, **labels}, _figures(episodes))
+        for difficulty in dict.fromkeys([*LEVELS, *sorted(found)])
+        for labels, group in answers.labelled
+        if (episodes := [each for each in played[place(group)] if each["behaviour"] == difficulty])
+    )
+    return Table.of(BY_DIFFICULTY, listed)
 
 
 def section(experiment: Experiment, answers: Answers, accuracy: Table) -> Section:
-    suite = experiment.study.suites[answers.results.suite]
+    results, suite = answers.results, experiment.study.suites[answers.results.suite]
     assert isinstance(suite, RetentionSuite)
-    games = Retention(answers, suite.feedback)
-    overall = games.overall(accuracy)
+    played = defaultdict(list)
+    for episode in rows(results.connection, _EPISODES.format(source=results.source), results.suite):
+        played[place(episode)].append(episode)
+    overall = _overall(answers, played, accuracy, "with feedback" if suite.feedback else "blind")
     brief = dict.fromkeys([overall.title, BY_DIFFICULTY], BRIEF)
-    return Section(overall, [games.by_difficulty()], [_FEEDBACK] * suite.feedback, brief)
+    return Section(overall, [_by_difficulty(answers, played)], [_FEEDBACK] * suite.feedback, brief)

@@ -107,11 +107,8 @@ def routes(new_session: Callable[[], Session], description: str) -> list[BaseRou
     ]
 
 
-def application(new_session: Callable[[], Session], description: str) -> ASGIApp:
-    return _for_this_machine(Starlette(routes=routes(new_session, description)))
-
-
-def serve_on(listener: socket.socket, app: ASGIApp) -> None:
+def serve_on(listener: socket.socket, new_session: Callable[[], Session], description: str) -> None:
+    app = _for_this_machine(Starlette(routes=routes(new_session, description)))
     config = uvicorn.Config(
         app, lifespan="off", log_level="warning", ws_max_size=MOST_BYTES, timeout_graceful_shutdown=2
     )

@@ -1,5 +1,6 @@
 """Episodes in which a policy chooses what to keep in a small memory."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -7,11 +8,10 @@ from typing import Annotated, Any, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from benchmark_assets.kinds.retention.catalog import STRATEGIES
+from benchmark_assets.kinds.retention.environment import SUCCESS, score
 from benchmark_assets.kinds.retention.episode import Labelled, place_of, records_of
 from benchmark_assets.kinds.retention.generate import generate
-from benchmark_assets.kinds.retention.log import kept_in
 from benchmark_assets.kinds.retention.reading import read_episodes
-from benchmark_assets.kinds.retention.scoring import SUCCESS, score
 from benchmark_tasks.data import snapshot as checks
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError, some
@@ -120,7 +120,8 @@ class RetentionSuite(Suite):
         ]
 
     def score(self, task: Task, reply: str, snapshot: Snapshot) -> float:
-        return score(kept_in(reply), set(map(place_of, task.answer)), self.capacity)
+        kept = [step - 1 for step in json.loads(reply)[-1]["memory"]]  # the reply is `Policy.play`'s log
+        return score(kept, set(map(place_of, task.answer)), self.capacity)
 
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
         return self.score(task, reply, snapshot) >= SUCCESS

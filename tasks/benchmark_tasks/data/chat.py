@@ -1,12 +1,14 @@
 """What crosses the gateway's door. The cell process imports this, so it loads nothing heavy."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Stage = Literal["prepare", "select", "answer", "judge", "setup"]
 Status = Literal["answered", "truncated", "does_not_fit", "budget_stop", "error"]
+
+TEXT: Mapping[str, Any] = {"type": "string"}
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,12 @@ class Tool:
     name: str
     description: str
     parameters: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, name: str, description: str, optional: Collection[str] = (), /, **arguments: Any) -> "Tool":
+        """A tool from each argument's schema. All are required but the `optional` ones."""
+        required = [each for each in arguments if each not in optional]
+        return cls(name, description, {"type": "object", "properties": arguments, "required": required})
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from benchmark_assets.kinds.code.git import git, printed
+from benchmark_assets.kinds.code.git import git, objects_in, printed
 from benchmark_assets.kinds.code.tools.syntax import Import, Parsed, Symbol, grammar_of, parse
 from benchmark_assets.strategies.acting import Refused
 from benchmark_resources.sandbox.bubblewrap import ROOT
@@ -40,20 +40,16 @@ class Change:
 def _changes(repository: Path) -> dict[bytes, tuple[str, bytes, bytes]]:
     """Each path's status, its path at `base`, and the text that a source file had there."""
     parts = iter(git(repository, "diff", "--raw", "-z", "--no-abbrev", *REVISIONS, "--").split(b"\0")[:-1])
-    found, old = {}, {}
+    found = {}
     for about in parts:
         (mode, _, oid, _, status), was = about.decode().split(), next(parts)
         path = next(parts) if status[0] == "R" else was
-        found[path] = (status[0], was)
-        if mode.startswith(":100") and grammar_of(printed(was)):
-            old[path] = oid
-    blobs = git(repository, "cat-file", "--batch", input="".join(f"{oid}\n" for oid in old.values()).encode())
-    texts, at = {}, 0
-    for path in old:
-        start = blobs.index(b"\n", at) + 1
-        at = start + int(blobs[at:start].split()[2]) + 1
-        texts[path] = blobs[start : min(at - 1, start + MOST_FILE_BYTES)]
-    return {path: (*about, texts.get(path, b"")) for path, about in found.items()}
+        is_source = mode.startswith(":100") and grammar_of(printed(was))
+        found[path] = (status[0], was, oid if is_source else "")
+    asked = "".join(f"{oid}\n" for _, _, oid in found.values() if oid).encode()
+    blobs = objects_in(git(repository, "cat-file", "--batch", input=asked))
+    texts = {oid: data[:MOST_FILE_BYTES] for oid, _, data in blobs}
+    return {path: (status, was, texts.get(oid, b"")) for path, (status, was, oid) in found.items()}
 
 
 def _differing(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> Iterator[str]:

@@ -121,10 +121,8 @@ class Guided(CodeTools):
             file.stem: file.read_text("utf-8").strip() for file in sorted(HERE.glob("skills/*.md"))
         }
         name = {"type": "string", "enum": list(self._skills)}
-        schema = {"type": "object", "properties": {"name": name}, "required": ["name"]}
-        self.actions += (
-            Action(Tool(LOAD_SKILL, "Load the instructions for a kind of work.", schema), self._load),
-        )
+        tool = Tool.of(LOAD_SKILL, "Load the instructions for a kind of work.", name=name)
+        self.actions += (Action(tool, self._load),)
 
     def _load(self, workspace: Workspace, name: str) -> str:
         if (skill := self._skills.get(name.strip().casefold())) is None:

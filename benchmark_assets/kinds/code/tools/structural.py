@@ -10,28 +10,20 @@ from benchmark_assets.kinds.code.tools.index import REVISIONS, Index, from_root
 from benchmark_assets.kinds.code.tools.syntax import Symbol
 from benchmark_assets.strategies.acting import Refused
 from benchmark_resources.sandbox.bubblewrap import ROOT
-from benchmark_tasks.data.chat import Tool
+from benchmark_tasks.data.chat import TEXT, Tool
 from benchmark_tasks.data.errors import some
 
 MOST_CHANGED_SYMBOLS = 8
 
-
-def _tool(name: str, argument: str, description: str, required: bool = True) -> Tool:
-    properties = {argument: {"type": "string"}}
-    return Tool(
-        name, description, {"type": "object", "properties": properties, "required": [argument] * required}
-    )
-
-
 TOOLS = (
-    _tool("find_symbol", "name", "Find where a function, class, method, type or variable is defined."),
-    _tool("code_outline", "path", "List a file's definitions, with their lines and signatures."),
-    _tool("code_imports", "path", "List the modules that a file imports, and what it takes from each."),
-    _tool(
+    Tool.of("find_symbol", "Find where a function, class, method, type or variable is defined.", name=TEXT),
+    Tool.of("code_outline", "List a file's definitions, with their lines and signatures.", path=TEXT),
+    Tool.of("code_imports", "List the modules that a file imports, and what it takes from each.", path=TEXT),
+    Tool.of(
         "code_diff",
-        "path",
         "List the files and symbols that changed between `base` and HEAD. With a path, show its patch.",
-        required=False,
+        ["path"],
+        path=TEXT,
     ),
 )
 

@@ -11,29 +11,24 @@ from benchmark_assets.kinds.code.tools.results import MARKER, MOST_BYTES, MOST_C
 from benchmark_assets.strategies.acting import Refused
 from benchmark_resources.sandbox.bubblewrap import ROOT, Sandbox
 from benchmark_resources.sandbox.program import Program
-from benchmark_tasks.data.chat import Tool
+from benchmark_tasks.data.chat import TEXT, Tool
 
 MOST_SECONDS = 30
 LOOK_EVERY = 0.1
 
-SHELL_TOOL = Tool(
+SHELL_TOOL = Tool.of(
     SHELL,
     "Run a bash command in the repository's root. Pipes, rg, sed, git and the usual programs work. "
     "Only /tmp can be written.",
-    {"type": "object", "properties": {"command": {"type": "string"}}, "required": ["command"]},
+    command=TEXT,
 )
-READ_FILE_TOOL = Tool(
+READ_FILE_TOOL = Tool.of(
     READ_FILE,
     "Read a file of the repository, or a range of its lines, with line numbers.",
-    {
-        "type": "object",
-        "properties": {
-            "path": {"type": "string"},
-            "start_line": {"type": "integer"},
-            "end_line": {"type": "integer"},
-        },
-        "required": ["path"],
-    },
+    ("start_line", "end_line"),
+    path=TEXT,
+    start_line={"type": "integer"},
+    end_line={"type": "integer"},
 )
 
 

@@ -2,8 +2,8 @@
 
 from itertools import count
 
-from benchmark_assets.kinds.retention.environment import Action, Observation
-from benchmark_assets.kinds.retention.policies.policy import ADD, NOOP, Inputs, Player, Policy, has_room
+from benchmark_assets.kinds.retention.environment import ADD, NOOP, Action, Observation
+from benchmark_assets.kinds.retention.policies.policy import Inputs, Player, Policy
 
 
 class AtRandom(Policy):
@@ -12,21 +12,21 @@ class AtRandom(Policy):
     def player(self, inputs: Inputs) -> Player:
         def act(seen: Observation) -> Action:
             removal = [Action("remove", inputs.draw.randrange(seen.memory_count))] if seen.memory else []
-            return inputs.draw.choice([NOOP, *[ADD] * has_room(seen), *removal])
+            return inputs.draw.choice([NOOP, *[ADD] * seen.has_room, *removal])
 
         return act
 
 
 class KeepFirst(Policy):
     def player(self, inputs: Inputs) -> Player:
-        return lambda seen: ADD if has_room(seen) else NOOP
+        return lambda seen: ADD if seen.has_room else NOOP
 
 
 class KeepLatest(Policy):
     """Making room takes a step, so once memory is full it keeps every other message."""
 
     def player(self, inputs: Inputs) -> Player:
-        return lambda seen: ADD if has_room(seen) else Action("remove", 0)
+        return lambda seen: ADD if seen.has_room else Action("remove", 0)
 
 
 class Oracle(Policy):
@@ -36,4 +36,4 @@ class Oracle(Policy):
 
     def player(self, inputs: Inputs) -> Player:
         places = count()
-        return lambda seen: ADD if next(places) in inputs.relevant and has_room(seen) else NOOP
+        return lambda seen: ADD if next(places) in inputs.relevant and seen.has_room else NOOP

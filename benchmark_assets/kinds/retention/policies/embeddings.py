@@ -2,16 +2,8 @@
 
 from pathlib import Path
 
-from benchmark_assets.kinds.retention.environment import Action, Observation
-from benchmark_assets.kinds.retention.policies.policy import (
-    ADD,
-    NOOP,
-    Inputs,
-    Player,
-    Policy,
-    has_room,
-    topic_of,
-)
+from benchmark_assets.kinds.retention.environment import ADD, NOOP, Action, Observation
+from benchmark_assets.kinds.retention.policies.policy import Inputs, Player, Policy
 from benchmark_assets.strategies.baselines.dense import Embedder
 from benchmark_tasks.data.record import Store
 
@@ -30,10 +22,10 @@ class Embeddings(Policy):
         nearness: dict[str, float] = {}
 
         def act(seen: Observation) -> Action:
-            topic, message = self._embedder.embed([topic_of(seen), seen.new_message])
+            topic, message = self._embedder.embed([seen.topic, seen.new_message])
             nearness[seen.new_message] = float(topic @ message)
             bar = (min(nearness.values()) + max(nearness.values())) / 2
-            if nearness[seen.new_message] >= bar and has_room(seen):
+            if nearness[seen.new_message] >= bar and seen.has_room:
                 return ADD
             weak = [text for text in seen.memory if nearness[text] < bar]
             return Action("remove", seen.memory.index(min(weak, key=nearness.__getitem__))) if weak else NOOP

@@ -1,15 +1,7 @@
 """The policy that keeps messages by their words."""
 
-from benchmark_assets.kinds.retention.environment import Action, Observation
-from benchmark_assets.kinds.retention.policies.policy import (
-    ADD,
-    NOOP,
-    Inputs,
-    Player,
-    Policy,
-    has_room,
-    topic_of,
-)
+from benchmark_assets.kinds.retention.environment import ADD, NOOP, Action, Observation
+from benchmark_assets.kinds.retention.policies.policy import Inputs, Player, Policy
 from benchmark_assets.strategies.text.ranking import lucene_terms
 
 # Words with which people state a goal, a constraint or a problem, whatever the topic.
@@ -17,8 +9,8 @@ CUES = "need want must should goal plan require prefer deadline budget problem i
 
 
 def by_keywords(seen: Observation) -> Action:
-    wanted, said = lucene_terms([f"{CUES} {topic_of(seen)}", seen.new_message])
-    return ADD if has_room(seen) and set(wanted) & set(said) else NOOP
+    wanted, said = lucene_terms([f"{CUES} {seen.topic}", seen.new_message])
+    return ADD if seen.has_room and set(wanted) & set(said) else NOOP
 
 
 class Keywords(Policy):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from benchmark_assets.kinds.retention.environment import Action, Observation, error_in
 from benchmark_assets.kinds.retention.policies.keywords import by_keywords
-from benchmark_assets.kinds.retention.policies.policy import Fallback, Inputs, Player, Policy, topic_of
+from benchmark_assets.kinds.retention.policies.policy import Fallback, Inputs, Player, Policy
 from benchmark_assets.strategies.prompting import object_of
 from benchmark_tasks.data.chat import Reply
 from benchmark_tasks.data.replies import spoken
@@ -38,7 +38,7 @@ def _state(seen: Observation) -> str:
     """What changes least comes first, so that a server's prefix cache serves most of each prompt."""
     about = seen.metadata
     lines = [
-        f"Topic: {_one_line(topic_of(seen))}",
+        f"Topic: {_one_line(seen.topic)}",
         "Memory:",
         *(f"{slot}. {_one_line(text)}" for slot, text in enumerate(seen.memory)),
         f"Free slots: {about.memory_capacity - seen.memory_count}",
@@ -75,7 +75,7 @@ class ModelWithFallback(Policy):
     def player(self, inputs: Inputs) -> Player:
         def act(seen: Observation) -> Action | Fallback:
             action = _asked(inputs, seen)
-            error = error_in(action, seen.memory_count, seen.metadata.memory_capacity)
+            error = error_in(action, seen)
             return Fallback(by_keywords(seen), error) if error else action
 
         return act

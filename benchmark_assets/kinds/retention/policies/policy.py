@@ -1,5 +1,6 @@
 """What a policy is given, and the loop that plays an episode with it."""
 
+import json
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,13 +11,10 @@ from benchmark_assets.harnesses.prompt import Prompt
 from benchmark_assets.harnesses.protocol import Playing
 from benchmark_assets.kinds.retention.environment import Action, Environment, Observation
 from benchmark_assets.kinds.retention.episode import episodes_in, place_of
-from benchmark_assets.kinds.retention.log import Step, written
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_tasks.data.chat import Reply, Request
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.record import Store
-
-ADD, NOOP = Action("add"), Action("noop")
 
 
 @dataclass(frozen=True)
@@ -40,14 +38,6 @@ class Inputs:
 Player = Callable[[Observation], Action | Fallback]
 
 
-def has_room(seen: Observation) -> bool:
-    return seen.memory_count < seen.metadata.memory_capacity
-
-
-def topic_of(seen: Observation) -> str:
-    return seen.domain.replace("_", " ")
-
-
 class Policy(Playing):
     needs = frozenset({"episode"})
 
@@ -63,7 +53,12 @@ class Policy(Playing):
         raise CtxbenchError("A policy plays episodes, so it runs only in a study.")
 
     def play(self, query: Query, prompt: Prompt, ask: Callable[[Request], Reply]) -> tuple[Context, Reply]:
-        """What is in memory at the end, and the log. In a blind game not even the environment has labels."""
+        """What is in memory at the end, and the log: a JSON array with one step a line.
+
+        A step's `memory` has the numbers of the steps whose messages are then held. `invalid` is what was
+        wrong with the policy's own action, even if a fallback took its place.
+        In a blind game not even the environment has labels.
+        """
         episode, rules = self._episodes[query.question], self._rules
         relevant, feedback = frozenset(map(place_of, query.evidence)), rules["mode"] == "feedback"
         game = Environment(episode, int(rules["capacity"]), relevant if feedback else None, feedback)
@@ -76,17 +71,15 @@ class Policy(Playing):
                 (chosen.action, chosen.invalid) if isinstance(chosen, Fallback) else (chosen, None)
             )
             after = game.step(action)
-            log.append(
-                Step(
-                    step=game.steps,
-                    message=seen.new_message,
-                    operation=action.operation,
-                    remove_index=action.remove_index,
-                    invalid=replaced or after.metadata.last_action_error,
-                    fallback=replaced is not None,
-                    memory=[place + 1 for place in game.kept],
-                    reward=after.reward,
-                )
-            )
+            step = {
+                "step": game.steps,
+                "message": seen.new_message,
+                **vars(action),
+                "invalid": replaced or after.metadata.last_action_error,
+                "fallback": replaced is not None,
+                "memory": [place + 1 for place in game.kept],
+                "reward": after.reward,
+            }
+            log.append(json.dumps(step, ensure_ascii=False))
         kept = tuple(map(episode.message_id, game.kept))
-        return Context("\n".join(seen.memory), kept, len(log)), Reply(written(log))
+        return Context("\n".join(seen.memory), kept, len(log)), Reply("[\n" + ",\n".join(log) + "\n]")

@@ -95,7 +95,7 @@ class AtUrl(Live):
             headers = (
                 {self.api_key_header: key} if self.api_key_header else {"Authorization": f"Bearer {key}"}
             )
-        return Web(self.timeout, megabytes).get(url, str(self), secret_headers=headers)
+        return Web(self.timeout, megabytes).request(url, str(self), secret_headers=headers)
 
     def without_key(self, body: bytes) -> bytes:
         """Blanks the key in a reply. Some services repeat the key in links to their own pages."""

@@ -156,7 +156,7 @@ class Meteostat(Live):
         for year in range(self.start.year, end.year + 1):
             where = f"{self}, year {year}"
             url = template.replace("{year}", str(year)).replace("{station}", self.station)
-            body = (reply := web.get(url, where)).body
+            body = (reply := web.request(url, where)).body
             # A server may declare the file's own gzip as the reply's encoding.
             if body.startswith(b"\x1f\x8b") or not reply.was_packed:
                 body = gunzip(body, MAX_MEGABYTES, where)

@@ -90,7 +90,7 @@ class Passio(Live):
 
     def _ask(self, web: Web, noun: str, query: str, shape: type[Shape], **body: object) -> Shape:
         where = f"{self}, {noun}"
-        reply = web.post(f"{self.url.rstrip('/')}/mapGetData.php?{query}", where, body)
+        reply = web.request(f"{self.url.rstrip('/')}/mapGetData.php?{query}", where, json=body)
         try:
             given = shallow_json(reply.body, f"{where}: the reply")
         except ValueError:

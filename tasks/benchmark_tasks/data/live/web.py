@@ -80,13 +80,10 @@ class Web:
         self._timeout, self._megabytes = timeout, megabytes
         self._deadline = time.monotonic() + timeout
 
-    def get(self, url: str, where: str, secret_headers: Mapping[str, str] | None = None) -> Reply:
-        return self._retried("GET", url, where, secret_headers or {}, None)
-
-    def post(self, url: str, where: str, json: object) -> Reply:
-        return self._retried("POST", url, where, {}, json)
-
-    def _retried(self, method: str, url: str, where: str, secret: Mapping[str, str], json: object) -> Reply:
+    def request(
+        self, url: str, where: str, secret_headers: Mapping[str, str] | None = None, json: object = None
+    ) -> Reply:
+        """A GET, or a POST of `json`."""
         import asyncio
 
         import tenacity
@@ -102,14 +99,12 @@ class Web:
             wait=pause,
             reraise=True,
         )
-        return retrying(lambda: asyncio.run(self._once(method, url, where, secret, json)))
+        return retrying(lambda: asyncio.run(self._once(url, where, secret_headers or {}, json)))
 
     def _left(self) -> float:
         return self._deadline - time.monotonic()
 
-    async def _once(
-        self, method: str, url: str, where: str, secret: Mapping[str, str], json: object
-    ) -> Reply:
+    async def _once(self, url: str, where: str, secret: Mapping[str, str], json: object) -> Reply:
         """Asynchronous only so that it can be cancelled: a socket's time-out starts again with each byte."""
         import asyncio
 
@@ -125,7 +120,7 @@ class Web:
                 ) as client,
                 asyncio.timeout(self._left()),
             ):
-                request = client.build_request(method, url, headers=secret, json=json)
+                request = client.build_request("POST" if json else "GET", url, headers=secret, json=json)
                 for _ in range(MAX_REDIRECTS):
                     response = await client.send(request, stream=True)
                     try:

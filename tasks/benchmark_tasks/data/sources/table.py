@@ -16,11 +16,8 @@ class TableSource(Source):
         """Fetches or reads the data, in the source's encoding unless `table` has its own."""
         if not isinstance(self.data, Path):
             return self.data.fetch()
-        return self._read_path(self.data, self._settings())
+        given = {"encoding": self.encoding} if self.table.encoding == TableSettings().encoding else {}
+        return self._read_path(self.data, self.table.model_copy(update=given))
 
     def _read_path(self, path: Path, settings: TableSettings) -> Capture | Table:
         return obtain(path, settings)
-
-    def _settings(self) -> TableSettings:
-        given = {"encoding": self.encoding} if self.table.encoding == TableSettings().encoding else {}
-        return self.table.model_copy(update=given)
