@@ -161,7 +161,3 @@ class Proxy(ThreadingHTTPServer):
                 session.over = True
             if session.failure:
                 raise session.failure
-
-    def close(self) -> None:
-        self.shutdown()
-        self.server_close()

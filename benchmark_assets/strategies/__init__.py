@@ -26,10 +26,7 @@ _FOR_TABLES = _FOR_DATA | {
     "auto": "strategies.tables.auto.strategy:Auto",
 }
 _BY_KIND = {
-    "records": _FOR_TABLES
-    | {
-        "lookup": "strategies.tables.lookup.strategy:Lookup",
-    },
+    "records": _FOR_TABLES | {"lookup": "strategies.tables.lookup.strategy:Lookup"},
     "series": _FOR_TABLES,
     "documents": _FOR_DATA
     | {

@@ -45,8 +45,7 @@ class Assisted(Strategy):
     """A strategy that calls a model, at its own cost. `model` is set before `prepare` and `open`."""
 
     needs: ClassVar[frozenset[str]] = frozenset({"model"})
-    works_without_a_model: ClassVar[bool] = (
-        False  # Then the library opens it without `ask`, and `model` is unset.
-    )
+    # If so, the library opens it without `ask`, and `model` is unset.
+    works_without_a_model: ClassVar[bool] = False
     prepares_to_budget: ClassVar[bool] = False  # Then each context budget has its own index.
     model: SelectorModel

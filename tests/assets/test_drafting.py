@@ -13,7 +13,7 @@ from benchmark_assets.cli.drafting.drafter import WANTED, sampled
 from benchmark_assets.cli.drafting.mix import Kept, mixed
 from benchmark_assets.cli.drafting.prompt import Draft, Excerpt, read
 from benchmark_assets.cli.init.given import Given
-from benchmark_assets.cli.init.prose import documents_draft
+from benchmark_assets.cli.init.prose import prose_draft
 from benchmark_assets.cli.init.tasks import TASKS
 from benchmark_partitions.models import Model
 from benchmark_tasks.data.errors import CtxbenchError
@@ -48,8 +48,12 @@ def server(tmp_path, monkeypatch):
 
 
 def init(server, overwrite=False, data=MANUALS, **settings):
-    return documents_draft(
-        Given("own", data), "scripted", Model.model_validate(served(server, **settings)), overwrite
+    return prose_draft(
+        "documents",
+        Given("own", data),
+        "scripted",
+        Model.model_validate(served(server, **settings)),
+        overwrite,
     )
 
 

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from retrieval_setup import header, row
 
-from benchmark_assets.cli.drafting.overlap import overlap
+from benchmark_assets.cli.drafting.rewording import overlap
 from benchmark_assets.strategies.prose.passages.text import sentences
 from benchmark_tasks.data.readers.documents.chunking import body
 from benchmark_tasks.suites.documents.suite import DocumentsSuite

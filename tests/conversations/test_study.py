@@ -8,7 +8,7 @@ import yaml
 
 from benchmark_assets.api import CtxbenchError, open_strategy
 from benchmark_assets.cli.init.given import Given
-from benchmark_assets.cli.init.prose import conversations_draft
+from benchmark_assets.cli.init.prose import prose_draft
 from benchmark_assets.home.experiment import choose
 from benchmark_partitions.cells import cells_of
 from benchmark_partitions.models import Model
@@ -127,7 +127,7 @@ def test_init_drafts_tasks_for_a_log_and_samples_a_datasets_own(tmp_path, monkey
     with ScriptedServer(quizmaster) as server:
         model = Model.model_validate(served(server))
         drafts = [
-            conversations_draft(Given("chats", data), "m", model, False)
+            prose_draft("conversations", Given("chats", data), "m", model, False)
             for data in (SAMPLE, save(tmp_path / "a.json", [locomo()]))
         ]
     of_log, of_dataset = (yaml.safe_load("\n".join(each.lines).replace("\t", " # ")) for each in drafts)

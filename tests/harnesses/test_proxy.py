@@ -1,5 +1,3 @@
-from contextlib import closing
-
 import httpx
 import openai
 import pytest
@@ -14,8 +12,9 @@ HELLO = {"model": "any", "messages": [{"role": "user", "content": "Hello"}]}
 
 @pytest.fixture(scope="module")
 def proxy():
-    with closing(Proxy("small")) as proxy:
+    with Proxy("small") as proxy:
         yield proxy
+        proxy.shutdown()
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,7 @@ from random import Random
 
 import pytest
 
-from benchmark_assets.strategies.prose.recall.dates import resolved
-from benchmark_assets.strategies.prose.recall.notes import with_dates
+from benchmark_assets.strategies.prose.recall.dates import resolved, with_dates
 from benchmark_tasks.data.record import Record
 
 WEDNESDAY = date(2024, 1, 3)

@@ -130,6 +130,7 @@ def test_offline_it_says_what_to_do(tmp_path, monkeypatch):
         raise OSError("no route")
 
     monkeypatch.setattr(weights, "user_cache_path", lambda _: tmp_path)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
     fetch_ahead(built_in("documents", "rerank"))
     with pytest.raises(CtxbenchError, match=r"\(no route\)\. Connect to huggingface\.co once"):

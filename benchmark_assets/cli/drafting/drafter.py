@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
 
 from benchmark_assets.cli.drafting import bridging, checks, rewording
 from benchmark_assets.cli.drafting.mix import Kept
-from benchmark_assets.cli.drafting.overlap import PEOPLE, overlap
 from benchmark_assets.cli.drafting.prompt import Excerpt, read, request
+from benchmark_assets.cli.drafting.rewording import PEOPLE, overlap
 from benchmark_assets.cli.drafting.sample import excerpts
 from benchmark_partitions.models import Model
 from benchmark_resources.models.endpoints.endpoint import Endpoint
@@ -25,8 +24,6 @@ from benchmark_tasks.suites.documents.quotes import Quotes
 WANTED, FEWEST, MOST_CALLS = 24, 6, 72
 _SHOWN = 300
 _TWO_PASSAGES = 1 / 3  # the most that are made to need two
-
-Ask = Callable[[Request], Reply | str]  # the reply, or why there is none
 
 _NO_EFFECT_ON_A_REPLY = {"price", "api_key_env", "timeout", "concurrency", "stream"}
 
@@ -83,90 +80,83 @@ def sampled(passages: Sequence[Record], seed: int) -> list[Excerpt]:
     return list(islice(excerpts(passages, seed), MOST_CALLS))
 
 
-def _ask(gateway: Gateway, endpoint: Endpoint, failed_tries: int, asked: Request) -> Reply | str:
-    """A call is owned by its own content, so the ledger replays it to whoever drafts the same again."""
-    key = digest([_identity(endpoint.model), vars(asked)])
-    try:
-        return Meter(gateway, endpoint, Owner(f"draft-{key}", failed_tries)).call("setup", asked)
-    except Stopped as stopped:
-        if stopped.resumable:
-            raise
-        return f"the call failed. {gateway.redact(stopped.reason)}"
+class Drafter:
+    """Drafts tasks about some passages with one model, once."""
 
+    def __init__(
+        self, passages: Sequence[Record], gateway: Gateway, endpoint: Endpoint, failed_tries: int
+    ) -> None:
+        self._passages, self._quotes, self._drafted = passages, Quotes(passages), Drafted()
+        self._gateway, self._endpoint, self._failed_tries = gateway, endpoint, failed_tries
 
-def _judged(reply: Reply, excerpt: Excerpt, kept: Sequence[Kept], quotes: Quotes) -> Kept | str:
-    if reply.cut_off:
-        return checks.CUT_OFF
-    if (given := read(reply.text)) is None:
-        return checks.UNREADABLE
-    evidence = checks.evidence(given, excerpt)
-    if not all(quotes.locate(quote, excerpt.document) for quote in evidence):
-        return checks.NOT_VERBATIM
-    if fault := checks.fault(given, excerpt, (each.draft for each in kept)):
-        return fault
-    answer, wrong = checks.as_quoted(given.answer, excerpt.sentence), checks.plainly_wrong(given, excerpt)
-    checked = given.model_copy(update={"answer": answer, "wrong": wrong})
-    return Kept(checked, excerpt.document, evidence, excerpt.section)
+    def _ask(self, asked: Request) -> Reply | str:
+        """The reply, or why there is none."""
+        # A call is owned by its own content, so the ledger replays it to whoever drafts the same again.
+        key = digest([_identity(self._endpoint.model), vars(asked)])
+        meter = Meter(self._gateway, self._endpoint, Owner(f"draft-{key}", self._failed_tries))
+        try:
+            return meter.call("setup", asked)
+        except Stopped as stopped:
+            if stopped.resumable:
+                raise
+            return f"the call failed. {self._gateway.redact(stopped.reason)}"
 
+    def _judged(self, reply: Reply, excerpt: Excerpt) -> Kept | str:
+        if reply.cut_off:
+            return checks.CUT_OFF
+        if (given := read(reply.text)) is None:
+            return checks.UNREADABLE
+        evidence = checks.evidence(given, excerpt)
+        if not all(self._quotes.locate(quote, excerpt.document) for quote in evidence):
+            return checks.NOT_VERBATIM
+        if fault := checks.fault(given, excerpt, (each.draft for each in self._drafted.kept)):
+            return fault
+        answer, wrong = checks.as_quoted(given.answer, excerpt.sentence), checks.plainly_wrong(given, excerpt)
+        checked = given.model_copy(update={"answer": answer, "wrong": wrong})
+        return Kept(checked, excerpt.document, evidence, excerpt.section)
 
-def _first_drafts(
-    drafted: Drafted,
-    sample: Sequence[Excerpt],
-    quotes: Quotes,
-    ask: Ask,
-    redact: Callable[[str], str],
-    advance: Callable[[], object],
-) -> None:
-    for excerpt in sample:
-        if isinstance(reply := ask(request(excerpt)), str):
-            drafted.dropped[reply] += 1
-        elif isinstance(outcome := _judged(reply, excerpt, drafted.kept, quotes), str):
-            drafted.bad_replies.setdefault(outcome, redact(reply.text))
-            drafted.dropped[outcome] += 1
-        else:
-            drafted.kept.append(outcome)
-            advance()
-            if len(drafted.kept) == WANTED:
+    def _first_drafts(self, sample: Sequence[Excerpt], advance: Callable[[], object]) -> None:
+        drafted = self._drafted
+        for excerpt in sample:
+            if isinstance(reply := self._ask(request(excerpt)), str):
+                drafted.dropped[reply] += 1
+            elif isinstance(outcome := self._judged(reply, excerpt), str):
+                drafted.bad_replies.setdefault(outcome, self._gateway.redact(reply.text))
+                drafted.dropped[outcome] += 1
+            else:
+                drafted.kept.append(outcome)
+                advance()
+                if len(drafted.kept) == WANTED:
+                    break
+
+    def _bridge(self, kept: list[Kept]) -> None:
+        for at, each in enumerate(kept):
+            if sum(other.passages > 1 for other in kept) >= len(kept) * _TWO_PASSAGES:
                 break
+            across = bridging.bridge(each, self._passages)
+            if (
+                across
+                and self._quotes.locate(across.clue.sentence, across.clue.document)
+                and isinstance(reply := self._ask(across.request()), Reply)
+            ):
+                kept[at] = bridging.bridged(each, across, reply.text) or each
 
+    def _reword(self, kept: list[Kept], advance: Callable[[], object]) -> None:
+        for at, each in enumerate(kept):
+            if (asked := rewording.request(each)) and isinstance(reply := self._ask(asked), Reply):
+                kept[at] = rewording.reworded(each, reply.text) or each
+            advance()
 
-def _bridge(kept: list[Kept], passages: Sequence[Record], quotes: Quotes, ask: Ask) -> None:
-    for at, each in enumerate(kept):
-        if sum(other.passages > 1 for other in kept) >= len(kept) * _TWO_PASSAGES:
-            break
-        across = bridging.bridge(each, passages)
-        if (
-            across
-            and quotes.locate(across.clue.sentence, across.clue.document)
-            and isinstance(reply := ask(across.request()), Reply)
-        ):
-            kept[at] = bridging.bridged(each, across, reply.text) or each
-
-
-def _reword(kept: list[Kept], ask: Ask, advance: Callable[[], object]) -> None:
-    for at, each in enumerate(kept):
-        if (asked := rewording.request(each)) and isinstance(reply := ask(asked), Reply):
-            kept[at] = rewording.reworded(each, reply.text) or each
-        advance()
-
-
-def draft(
-    sample: Sequence[Excerpt],
-    passages: Sequence[Record],
-    gateway: Gateway,
-    endpoint: Endpoint,
-    progress: Progress,
-    failed_tries: int,
-) -> Drafted:
-    """Each kind of call is made for all drafts in turn, so that a local model reads its examples once."""
-    drafted, quotes, ask = Drafted(), Quotes(passages), partial(_ask, gateway, endpoint, failed_tries)
-    try:
-        with progress.counting("Drafted tasks", min(WANTED, len(sample))) as advance:
-            _first_drafts(drafted, sample, quotes, ask, gateway.redact, advance)
-        if len(drafted.kept) >= FEWEST:
-            with progress.counting("Reworded tasks", len(drafted.kept)) as advance:
-                _bridge(drafted.kept, passages, quotes, ask)
-                _reword(drafted.kept, ask, advance)
-    except Stopped as stopped:
-        drafted.stopped = stopped
-    return drafted
+    def draft(self, sample: Sequence[Excerpt], progress: Progress) -> Drafted:
+        """Each kind of call is made for all drafts in turn, so that a local model reads its examples once."""
+        kept = self._drafted.kept
+        try:
+            with progress.counting("Drafted tasks", min(WANTED, len(sample))) as advance:
+                self._first_drafts(sample, advance)
+            if len(kept) >= FEWEST:
+                with progress.counting("Reworded tasks", len(kept)) as advance:
+                    self._bridge(kept)
+                    self._reword(kept, advance)
+        except Stopped as stopped:
+            self._drafted.stopped = stopped
+        return self._drafted

@@ -1,11 +1,13 @@
-"""Has a question put in other words by a model that is not shown the passage."""
+"""Has a question put in other words by a model that is not shown the passage.
+
+The more of its evidence's words a question has, the more word search is flattered.
+"""
 
 import re
 from dataclasses import replace
 
 from benchmark_assets.cli.drafting import checks
 from benchmark_assets.cli.drafting.mix import Kept
-from benchmark_assets.cli.drafting.overlap import overlap
 from benchmark_assets.cli.drafting.prompt import read_text, text_request
 from benchmark_assets.strategies.text.words import terms
 from benchmark_tasks.data.chat import Request
@@ -13,6 +15,15 @@ from benchmark_tasks.data.chat import Request
 _WORD = re.compile(r"\w+(?:[.,'’-]\w+)*")
 _ASKING = re.compile(r"\b(?:who|when|where|why|how \w+|what|which)\b", re.I)
 _FEWEST_COPIED = 2
+
+# The mean `overlap` of people's questions, as tests/benchmarks/drafted_overlap.py measures it.
+PEOPLE = {"HotpotQA": 0.81, "Natural Questions": 0.61}
+
+
+def overlap(question: str, evidence: str) -> float:
+    """The share of the question's terms that the evidence, with its headings, has."""
+    asked = set(terms(question))
+    return len(asked.intersection(terms(evidence))) / (len(asked) or 1)
 
 
 def _fixed(question: str) -> set[str]:

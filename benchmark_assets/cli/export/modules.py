@@ -23,8 +23,8 @@ RERANK_WEIGHTS = "benchmark_assets.strategies.prose.rerank.weights"
 # Functions that are left out. The public ones are imported from the runtime's `stand_ins` in their place.
 REPLACED = {
     "benchmark_tasks.data.tokens": ("token_table",),
-    DENSE: ("fetch",),
-    RERANK_WEIGHTS: ("model_folder", "_convert", "_downloaded"),
+    "benchmark_assets.strategies.fetching": ("download",),
+    RERANK_WEIGHTS: ("model_folder", "_convert"),
 }
 
 # What these load on demand is for study files, services and other kinds of data, which no export uses.

@@ -18,6 +18,7 @@ from benchmark_assets.cli.export.choice import Choice
 from benchmark_assets.cli.export.modules import DENSE, OURS, RERANK_WEIGHTS, RUNTIME, Modules
 from benchmark_assets.cli.export.requirements import Requirements, is_published, requirements_of
 from benchmark_assets.cli.export.runtime.manifest import MANIFEST, Manifest
+from benchmark_assets.cli.export.runtime.stand_ins import EMBEDDER, RERANKER, TOKENS
 from benchmark_assets.cli.terminal import say, short
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_tasks.data.errors import CtxbenchError, some
@@ -60,16 +61,15 @@ def _modules(code: StrategyCode, kind: str) -> tuple[Modules, str]:
 
 
 def _ship_downloads(modules: Modules, files: Path) -> None:
-    """The places are those in which the runtime's `stand_ins` look."""
-    wanted = {Path("tokens", token_table().name): token_table()}
+    wanted = {Path(TOKENS, token_table().name): token_table()}
     if modules.names & {f"{DENSE}.{name}" for name in ("Dense", "Embedder", "fetch")}:
         from benchmark_assets.strategies.baselines.dense import WEIGHTS, fetch
 
-        wanted |= {Path("embedder", name): Path(fetch(name)) for name in (WEIGHTS, "tokenizer.json")}
+        wanted |= {Path(EMBEDDER, name): fetch(name) for name in (WEIGHTS, "tokenizer.json")}
     if RERANK_WEIGHTS in modules.found:
         from benchmark_assets.strategies.prose.rerank.weights import model_folder
 
-        wanted |= {Path("reranker", file.name): file for file in model_folder().iterdir()}
+        wanted |= {Path(RERANKER, file.name): file for file in model_folder().iterdir()}
     for place, file in wanted.items():
         (files / place).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, files / place)
@@ -113,13 +113,9 @@ def _write_metadata(draft: Path, manifest: Manifest, needs: Requirements) -> Non
         **{group: json.dumps(listed) for group, listed in asdict(needs).items()},
     }
     package = draft / "src" / manifest.name
-    for place in (
-        draft / "pyproject.toml",
-        draft / "README.md",
-        package / "__init__.py",
-        package / "__main__.py",
-    ):
-        write_text(place, Template((_TEMPLATES / f"{place.name}.txt").read_text("utf-8")).substitute(values))
+    for template in _TEMPLATES.glob("*.txt"):
+        place = (package if template.stem.endswith(".py") else draft) / template.stem
+        write_text(place, Template(template.read_text("utf-8")).substitute(values))
     write_text(draft / "constraints.txt", "".join(f"{each}\n" for each in needs.exact))
     if terms := distribution("ctxbench").read_text("licenses/LICENSE"):
         write_text(package / vendoring.VENDOR / "LICENSE", terms)

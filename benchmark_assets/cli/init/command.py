@@ -8,8 +8,7 @@ from benchmark_assets.cli.init.candidates import WINDOW
 from benchmark_assets.cli.init.draft import Draft, aligned, comment, indented, quoted, setting, short_name
 from benchmark_assets.cli.init.given import Given
 from benchmark_assets.cli.init.model import model_draft
-from benchmark_assets.cli.init.proposed import proposed_draft
-from benchmark_assets.cli.init.suites import question_set_draft, suite_draft
+from benchmark_assets.cli.init.suites import proposed_draft, question_set_draft, suite_draft
 from benchmark_assets.cli.terminal import say
 from benchmark_partitions.models import Model
 from benchmark_partitions.study import Budget
@@ -49,12 +48,11 @@ def _suite(given: Given, answerer: str, model: Model, force: bool) -> Draft:
         return question_set_draft(replace(given, name=short_name(path.parent.name, "questions")))
     if (kind := kind_of(path)) == "records":
         return suite_draft(given)
-    from benchmark_assets.cli.init.prose import conversations_draft, documents_draft
+    from benchmark_assets.cli.init.prose import prose_draft
 
-    if kind == "documents":
-        return documents_draft(given, answerer, model, force)
-    given = replace(given, name=short_name(path.name.partition(".")[0], "chats"))
-    return conversations_draft(given, answerer, model, force)
+    if kind == "conversations":
+        given = replace(given, name=short_name(path.name.partition(".")[0], "chats"))
+    return prose_draft(kind, given, answerer, model, force)
 
 
 def init(

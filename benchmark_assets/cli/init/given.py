@@ -12,6 +12,7 @@ from benchmark_assets.cli.init.draft import Draft, quoted, setting
 from benchmark_tasks.data.capture import Capture, Stream
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.snapshot import write_capture
+from benchmark_tasks.suites.kinds import SUITE_KINDS
 from benchmark_tasks.suites.suite import Suite, Version
 
 _STORES_LOOKED_AT = 20
@@ -30,6 +31,10 @@ class Given:
     def settings(self) -> dict[str, Any]:
         given = {"data": self.data, "encoding": self.encoding, "tasks": self.tasks}
         return {key: value for key, value in given.items() if value}
+
+    def suite(self, kind: str, **more: object) -> Suite:
+        suite: Suite = SUITE_KINDS.load(kind)(kind=kind, **self.settings, **more)
+        return suite
 
     def start(self, kind: str) -> Draft:
         lines = [f"{key}: {quoted(Path(value).as_posix())}" for key, value in self.settings.items()]

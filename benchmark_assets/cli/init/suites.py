@@ -1,4 +1,4 @@
-"""The suite that `init` proposes for a table, a feed, a series or a question set."""
+"""The suite that `init` proposes for a table, a feed, a series, a question set, or a kind's own data."""
 
 from collections import Counter
 from pathlib import Path
@@ -15,9 +15,11 @@ from benchmark_tasks.data.readers.tables.records import capture_of
 from benchmark_tasks.data.readers.tables.table import Table, Unsettled
 from benchmark_tasks.data.settings import located
 from benchmark_tasks.data.sources.detection import kind_of
+from benchmark_tasks.suites.kinds import part_of
+from benchmark_tasks.suites.proposal import Proposal
 from benchmark_tasks.suites.question_sets.suite import SETS
-from benchmark_tasks.suites.records.suite import SCALES, RecordsSuite
-from benchmark_tasks.suites.series.suite import SeriesSuite
+from benchmark_tasks.suites.records.suite import SCALES
+from benchmark_tasks.suites.suite import Suite
 
 # Room for the look-alikes and earlier versions that the tasks add.
 ADDED = 120
@@ -31,8 +33,17 @@ def _scales(size: int) -> list[int]:
     return [scale for scale in SCALES if scale >= size + ADDED] or [-(-(size + 3 * ADDED) // 1000) * 1000]
 
 
+def _rehearsed(suite: Suite, capture: Capture, draft: Draft) -> Draft:
+    """What would stop a run is left for the user to settle, and the study is still written."""
+    try:
+        rehearse(suite, capture, draft)
+    except CtxbenchError as error:
+        draft.open.append(str(error))
+    return draft
+
+
 def _records(given: Given, capture: Capture) -> Draft:
-    draft, suite = given.start_generated("records"), RecordsSuite(kind="records", **given.settings)
+    draft, suite = given.start_generated("records"), given.suite("records")
     several = "tables" in capture.provenance
     per_behaviour = setting("tasks_per_behaviour: 4", "more give narrower intervals, and take longer")
     if several and not given.tasks:
@@ -53,15 +64,11 @@ def _records(given: Given, capture: Capture) -> Draft:
         draft.said += [
             f"Read {given.data} as tables, with their rows: {notes['tables']}.",
             f"Keys: {notes['keys']}.",
+            *tables.notes_in(notes),
         ]
-        draft.said += [notes[note] for note in tables.NOTES if note in notes]
     else:
         draft.said.append(f"Read {given.data} as records: {counts}.")
-    try:
-        rehearse(suite, capture, draft)
-    except CtxbenchError as error:
-        draft.open.append(str(error))
-    return draft
+    return _rehearsed(suite, capture, draft)
 
 
 def _series(given: Given, table: Table, doubts: tables.Doubts) -> Draft | None:
@@ -79,9 +86,9 @@ def _series(given: Given, table: Table, doubts: tables.Doubts) -> Draft | None:
         draft.said += [
             f"Read {given.data} as a series of {len(capture.records):,} readings, timed by {time}."
             + (f" The latest {last:,} are used." if last else ""),
-            *(capture.provenance[note] for note in tables.NOTES if note in capture.provenance),
+            *tables.notes_in(capture.provenance),
         ]
-        rehearse(SeriesSuite(kind="series", last=last, **given.settings), capture, draft)
+        rehearse(given.suite("series", last=last), capture, draft)
     except CtxbenchError:
         return None  # too few readings to ask about, or tasks that suit only records
     draft.lines += [
@@ -103,8 +110,7 @@ def _of_data(given: Given, doubts: tables.Doubts) -> Draft:
     layout = lay_out(found, settings)
     draft = _records(given, capture_of(layout))
     draft.lines += tables.block(layout, doubts)
-    notes = [layout.table.provenance[note] for note in tables.NOTES if note in layout.table.provenance]
-    draft.said[1:1] = [*notes, *tables.assumed(layout)]
+    draft.said[1:1] = [*tables.notes_in(layout.table.provenance), *tables.assumed(layout)]
     return draft
 
 
@@ -133,3 +139,13 @@ def question_set_draft(given: Given) -> Draft:
     draft.said.append(f"Read {given.data} as a question set on {capture.provenance['files']} file(s).")
     rehearse(suite, capture, draft)
     return draft
+
+
+def proposed_draft(kind: str, given: Given) -> Draft:
+    """The suite that a kind proposes for data that it recognises."""
+    proposal: Proposal = part_of(kind, "proposal:propose")({"kind": kind, **given.settings})
+    draft = given.start_generated(kind)
+    for key, value, remark in proposal.settings:
+        draft.lines.append(setting(f"{key}: {quoted(value) if isinstance(value, str) else value}", remark))
+    draft.said.append(proposal.said)
+    return _rehearsed(proposal.suite, proposal.capture, draft)

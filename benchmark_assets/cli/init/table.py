@@ -1,5 +1,6 @@
 """The `table:` block: what the columns were taken for, and what could not be told."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import yaml
@@ -14,7 +15,10 @@ from benchmark_tasks.data.readers.tables.settings import NONE, TableSettings
 from benchmark_tasks.data.readers.tables.table import Table, Unsettled
 from benchmark_tasks.data.readers.tables.times import date_columns, time_column, with_periods
 
-NOTES = ("rows", "dates", "decimal")
+
+def notes_in(provenance: Mapping[str, str]) -> list[str]:
+    """What the reader assumed of the rows, dates and decimal marks."""
+    return [provenance[note] for note in ("rows", "dates", "decimal") if note in provenance]
 
 
 @dataclass

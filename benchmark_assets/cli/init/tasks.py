@@ -6,9 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmark_assets.cli.drafting import file
-from benchmark_assets.cli.drafting.drafter import FEWEST, WANTED, Drafted, Tries, draft, sampled
+from benchmark_assets.cli.drafting.drafter import FEWEST, WANTED, Drafted, Drafter, Tries, sampled
 from benchmark_assets.cli.drafting.mix import mixed
-from benchmark_assets.cli.init.draft import setting
 from benchmark_assets.cli.terminal import LiveProgress, say
 from benchmark_assets.home.folder import HOMES, Home
 from benchmark_assets.results.calls import export_calls
@@ -49,7 +48,7 @@ def _drafted(passages: Sequence[Record], data: Path, name: str, model: Model) ->
     with closing(Ledger(home.ledger, Budget().usd)) as ledger:
         gateway, before = Gateway(ledger, {name: model}, say), ledger.calls.spent()
         with closing(gateway.endpoint(name, None)) as endpoint:
-            drafted = draft(sample, passages, gateway, endpoint, LiveProgress(), tries.failed)
+            drafted = Drafter(passages, gateway, endpoint, tries.failed).draft(sample, LiveProgress())
         if len(drafted.kept) < FEWEST and not drafted.stopped:
             tries.give_up()
         export_calls(ledger, home)
@@ -58,7 +57,7 @@ def _drafted(passages: Sequence[Record], data: Path, name: str, model: Model) ->
     return drafted
 
 
-def _write(passages: Sequence[Record], data: Path, name: str, model: Model) -> None:
+def write_tasks(passages: Sequence[Record], data: Path, name: str, model: Model) -> None:
     drafted = _drafted(passages, data, name, model)
     if drafted.stopped and drafted.stopped.status != "budget_stop":
         raise CtxbenchError(
@@ -85,7 +84,8 @@ def _write(passages: Sequence[Record], data: Path, name: str, model: Model) -> N
     say(drafted.wording())
 
 
-def _keep(check: Callable[[TaskFile], object]) -> None:
+def keep_tasks(check: Callable[[TaskFile], object]) -> None:
+    """Says that the file is kept. `check` raises if it does not suit the data."""
     untouched = file.is_untouched(TASKS)
     cure = "add --force" if untouched else "move it away"
     try:
@@ -95,19 +95,3 @@ def _keep(check: Callable[[TaskFile], object]) -> None:
             f"{error}\n{TASKS} was here already, and is left as it is. Mend it or, to draft anew, {cure}."
         ) from None
     say(f"The tasks are those in {TASKS}, which is left as it is. To draft anew, {cure}.")
-
-
-def tasks_setting(
-    passages: Sequence[Record],
-    data: Path,
-    name: str,
-    model: Model,
-    overwrite: bool,
-    check: Callable[[TaskFile], object],
-) -> str:
-    """The suite's `tasks` line, once the file is there. `check` raises if a kept file does not suit."""
-    if not TASKS.exists() or (overwrite and file.is_untouched(TASKS)):
-        _write(passages, data, name, model)
-    else:
-        _keep(check)
-    return setting(f"tasks: {TASKS}", "yours to edit")

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from benchmark_assets.strategies.baselines.bm25 import Ranked, searchable
+from benchmark_assets.strategies.fetching import download
 from benchmark_assets.strategies.text.ranking import best
 from benchmark_assets.strategies.text.transcript import spoken
 from benchmark_assets.strategies.text.words import encodable
-from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.record import Record, Store
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -21,22 +21,11 @@ _MOST_TOKENS = 256
 _BATCH = 16
 
 
-def fetch(name: str) -> str:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    if isinstance(cached := try_to_load_from_cache(MODEL, name), str):
-        return cached
-    try:
-        return hf_hub_download(MODEL, name)
-    except Exception as error:  # the hub client lets its transport's own errors through
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise CtxbenchError(
-            f"The embedding model {MODEL} could not be downloaded ({cause}). Connect to huggingface.co once, "
-            "or point HF_HOME at a cache that holds it, or use `bm25`, which needs no download."
-        ) from None
+def fetch(name: str) -> Path:
+    return download("embedding", MODEL, name)
 
 
-def session(graph: str) -> Any:
+def session(graph: Path) -> Any:
     """An ONNX model, ready to run on the cores that this process may use."""
     import onnxruntime
 
@@ -45,14 +34,14 @@ def session(graph: str) -> Any:
         options.intra_op_num_threads = len(os.sched_getaffinity(0))
     # Threads that spin between runs take CPU time from the language model.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
 
 
 class Embedder:
     def __init__(self) -> None:
         from tokenizers import Tokenizer
 
-        self._tokenizer = Tokenizer.from_file(fetch("tokenizer.json"))
+        self._tokenizer = Tokenizer.from_file(str(fetch("tokenizer.json")))
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         self._tokenizer.enable_padding()
         self._session = session(fetch(WEIGHTS))

@@ -19,8 +19,9 @@ def token_table() -> Path:
     return next(_shipped(FILES / TOKENS).iterdir())
 
 
-def fetch(name: str) -> str:
-    return str(_shipped(FILES / EMBEDDER / name))
+def download(role: str, model: str, name: str) -> Path:
+    """Only the embedder asks, since the reranker comes converted."""
+    return _shipped(FILES / EMBEDDER / name)
 
 
 def model_folder() -> Path:

@@ -87,6 +87,10 @@ class Search:
                     held[at] = max(held.get(at, 0), weight / self._scale)
         return self._seen[found]
 
+    def has_wanted(self, sentence: Sentence) -> bool:
+        """Whether it holds the kind of thing that is asked for: a quantity, a time or a name."""
+        return bool(self._wanted and self._wanted.search(sentence.text))
+
     def signs(self, sentence: Sentence, reader: Passages) -> Mapping[str, float]:
         own, heading = self._held(sentence.terms), self._held(reader.passage(sentence.passage).heading_terms)
         known = heading | own
@@ -99,7 +103,7 @@ class Search:
             "nearby": max((float(self.scores[place]) for place in nearby if place is not None), default=0),
             "before": _beyond(self._held(before.terms), known) if before else 0,
             "after": _beyond(self._held(after.terms), known) if after else 0,
-            "wanted": bool(self._wanted and self._wanted.search(sentence.text)),
+            "wanted": self.has_wanted(sentence),
         }
 
     def chances(self, sentences: Sequence[Sentence], reader: Passages) -> dict[Sentence, float]:

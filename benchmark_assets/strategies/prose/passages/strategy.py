@@ -1,5 +1,6 @@
 """The steps of `lookup` on documents."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from benchmark_assets.strategies.prose.passages.excerpt import choose, written
@@ -44,10 +45,16 @@ class PassageLookup(Strategy):
         self._index = Index(store, folder)
         self._reader = Passages(self._index)
 
+    def delivered(
+        self, chances: Mapping[Sentence, float], search: Search, limit: int, least: float
+    ) -> Context:
+        """The sentences that fit, down to the `least` chance for each token."""
+        chosen = choose(chances, self._reader, limit, least)
+        places = sorted({each.passage for each in chosen})
+        drawn_on = tuple(self._reader.passage(place).record.id for place in places)
+        return Context(written(chosen, self._reader), drawn_on, int((search.scores > 0).sum()))
+
     def select(self, query: Query) -> Context:
-        search, reader = Search(self._index, query.question), self._reader
-        chances = search.chances(candidates(search, reader, query.token_limit), reader)
-        chosen = choose(chances, reader, query.token_limit, floor(query.token_limit))
-        drawn_on = (reader.passage(place).record.id for place in sorted({each.passage for each in chosen}))
-        examined = int((search.scores > 0).sum())
-        return Context(written(chosen, reader), tuple(drawn_on), examined)
+        search, limit = Search(self._index, query.question), query.token_limit
+        chances = search.chances(candidates(search, self._reader, limit), self._reader)
+        return self.delivered(chances, search, limit, floor(limit))

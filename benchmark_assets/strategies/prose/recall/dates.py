@@ -12,7 +12,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from benchmark_assets.strategies.text.english import NUMBERS
+from benchmark_assets.strategies.text.transcript import is_dated, spoken, text_of
 from benchmark_tasks.data.dates import WEEKDAYS
+from benchmark_tasks.data.record import Record
 
 _DAYS_AWAY = {"yesterday": -1, "yday": -1, "last night": -1, "tomorrow": 1, "tmrw": 1, "tmr": 1}
 _DAWN = "05:00"  # before it, people disagree on which day it is
@@ -49,6 +51,8 @@ _OFFSET_OR_FIGURE = re.compile(
 )
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`')
 _AROUND = 32  # characters
+# A longer turn is often a pasted or composed text, whose "yesterday" is not the speaker's.
+_MOST_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
@@ -152,3 +156,17 @@ def resolved(text: str, today: date, time: str = "") -> Iterator[Resolved]:
         with suppress(ValueError, OverflowError, KeyError):  # off the calendar, or in look-alike letters
             if meanings := _meanings(found, today, small_hours="00:00" < time < _DAWN):
                 yield Resolved(found[0], tuple(meanings))
+
+
+def dates_in(turn: Record) -> list[Resolved]:
+    if not is_dated(turn) or len(text := text_of(turn)) > _MOST_CHARACTERS:
+        return []
+    found = resolved(text, date.fromisoformat(turn.updated), turn.fields.get("time", ""))
+    return list({each.phrase.casefold(): each for each in found}.values())
+
+
+def with_dates(turn: Record, line: str = "") -> str:
+    """The turn, or a `line` that was cut from it, with its dates after it: `[yesterday = 2024-03-01]`."""
+    line = line or spoken(turn)
+    note = "; ".join(str(each) for each in dates_in(turn) if each.phrase in line)
+    return f"{line} [{note}]" if note else line

@@ -12,8 +12,8 @@ from scipy import sparse
 
 from benchmark_assets.strategies.pieces import Pieces
 from benchmark_assets.strategies.prose.recall import english
+from benchmark_assets.strategies.prose.recall.dates import dates_in
 from benchmark_assets.strategies.prose.recall.meanings import meanings
-from benchmark_assets.strategies.prose.recall.notes import dates_in
 from benchmark_assets.strategies.text.fitting import cost
 from benchmark_assets.strategies.text.ranking import idf, saturated
 from benchmark_assets.strategies.text.transcript import is_dated, spoken

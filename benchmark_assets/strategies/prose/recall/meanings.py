@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
@@ -25,8 +24,8 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 class Meanings:
     def __init__(self) -> None:
-        self._rows: dict[str, int] = json.loads(Path(fetch("tokenizer.json")).read_bytes())["model"]["vocab"]
-        path = Path(fetch(WEIGHTS))
+        self._rows: dict[str, int] = json.loads(fetch("tokenizer.json").read_bytes())["model"]["vocab"]
+        path = fetch(WEIGHTS)
         with path.open("rb") as file:
             start = file.read(1 << 20).find(_TABLE)
         if start < 0:

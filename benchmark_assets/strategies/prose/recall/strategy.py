@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmark_assets.strategies.pieces import Piecewise
+from benchmark_assets.strategies.prose.recall.dates import with_dates
 from benchmark_assets.strategies.prose.recall.index import Index, build
-from benchmark_assets.strategies.prose.recall.notes import with_dates
 from benchmark_assets.strategies.prose.recall.signs import log_odds
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_assets.strategies.text.fitting import CUT, clip, sentences

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Annotated
 
 from benchmark_assets.strategies.fetching import Fetching
-from benchmark_assets.strategies.pieces import Piecewise
-from benchmark_assets.strategies.prose.recall.index import Index, build
-from benchmark_assets.strategies.prose.recall.notes import with_dates
+from benchmark_assets.strategies.prose.recall.dates import with_dates
+from benchmark_assets.strategies.prose.recall.strategy import Recall
 from benchmark_assets.strategies.prose.rerank.encoder import cross_encoder
 from benchmark_assets.strategies.prose.rerank.exchanges import TURN_WEIGHTS, Exchanges
 from benchmark_assets.strategies.prose.rerank.odds import chance
@@ -15,7 +14,7 @@ from benchmark_assets.strategies.prose.rerank.support import changes, neighbours
 from benchmark_assets.strategies.prose.rerank.weights import model_folder
 from benchmark_assets.strategies.protocol import Between, Context, Query
 from benchmark_assets.strategies.text.fitting import clip, cost
-from benchmark_assets.strategies.text.transcript import Transcript, spoken
+from benchmark_assets.strategies.text.transcript import spoken
 from benchmark_tasks.data.record import Store
 
 _FRAMING, _DATE_LINE = 6, 8  # in tokens: a turn's share of date lines and gaps, and one date line
@@ -23,7 +22,7 @@ _LIKELY = 0.2  # a turn with this chance brings what it needs to be understood, 
 _NEARLY_SURE = 0.8  # a long turn with this chance comes whole, if it fits
 
 
-class ConversationRerank(Piecewise, Fetching):
+class ConversationRerank(Recall, Fetching):
     """The turns that are likely to be needed, as a transcript with their dates resolved.
 
     A turn is worth taking if its chance for each token is above `threshold` over the budget.
@@ -35,13 +34,9 @@ class ConversationRerank(Piecewise, Fetching):
     def __init__(self, threshold: Annotated[float, Between(0, 100)] = 0.05) -> None:
         self._threshold = threshold
 
-    def prepare(self, store: Store, folder: Path) -> None:
-        if store.size:
-            build(store, folder, self.pieces)
-
     def open(self, store: Store, folder: Path) -> None:
-        self._index, self._encoder = Index(folder) if store.size else None, cross_encoder()
-        self._transcript = Transcript(store.path.read_bytes().splitlines(), with_dates)
+        super().open(store, folder)
+        self._encoder = cross_encoder()
 
     def exchanges(self, query: Query) -> Exchanges:
         assert self._index

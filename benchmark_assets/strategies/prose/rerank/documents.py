@@ -7,10 +7,7 @@ from typing import Annotated
 from scipy.special import expit
 
 from benchmark_assets.strategies.fetching import Fetching
-from benchmark_assets.strategies.prose.passages import index
 from benchmark_assets.strategies.prose.passages import strategy as lookup
-from benchmark_assets.strategies.prose.passages.excerpt import choose, written
-from benchmark_assets.strategies.prose.passages.reader import Passages
 from benchmark_assets.strategies.prose.rerank import titles
 from benchmark_assets.strategies.prose.rerank.encoder import cross_encoder
 from benchmark_assets.strategies.prose.rerank.signs import chances, length
@@ -23,7 +20,7 @@ _SPREAD = 1.5  # of scores, over which doubt sets in
 _STRICTER = 6  # than `lookup`, in full doubt
 
 
-class DocumentRerank(Fetching):
+class DocumentRerank(lookup.PassageLookup, Fetching):
     """The sentences that are likely to be needed, under their headings and in reading order.
 
     A sentence is worth taking if its chance for each token is above `threshold` over the budget.
@@ -36,12 +33,12 @@ class DocumentRerank(Fetching):
         self._threshold = threshold
 
     def prepare(self, store: Store, folder: Path) -> None:
-        index.build(store, folder)
+        super().prepare(store, folder)
         titles.build(store, folder)
 
     def open(self, store: Store, folder: Path) -> None:
-        self._index, self._titles = index.Index(store, folder), titles.Titles(folder)
-        self._reader, self._encoder = Passages(self._index), cross_encoder()
+        super().open(store, folder)
+        self._titles, self._encoder = titles.Titles(folder), cross_encoder()
 
     def steps(self, question: str) -> Steps:
         return Steps(question, self._index, self._reader, self._titles, self._encoder)
@@ -57,8 +54,5 @@ class DocumentRerank(Fetching):
             mixed[sentence] = mixed.get(sentence, 0) + each
         # A long question tends to need several sentences, and is lost if any one is missing.
         floor = self._threshold / max(1, limit) * exp(-2 * length(steps))
-        chosen = choose(
-            mixed, reader, limit, floor ** (1 - doubt) * (_STRICTER * lookup.floor(limit)) ** doubt
-        )
-        drawn_on = (reader.passage(place).record.id for place in sorted({each.passage for each in chosen}))
-        return Context(written(chosen, reader), tuple(drawn_on), int((steps.search.scores > 0).sum()))
+        least = floor ** (1 - doubt) * (_STRICTER * lookup.floor(limit)) ** doubt
+        return self.delivered(mixed, steps.search, limit, least)

@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmark_assets.strategies.baselines.dense import session
 from benchmark_assets.strategies.prose.rerank.weights import GRAPH, TOKENIZER, model_folder
+from benchmark_assets.strategies.text.words import encodable
 
 _MOST_ASKED, _MOST_READ = 64, 256  # tokens of the question, and of the text
 _LONGEST_TOKEN = 12  # in characters, near enough: it only bounds what is tokenized
@@ -43,10 +44,10 @@ class CrossEncoder:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
         self._first, self._between = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
-        self._session = session(str(folder / GRAPH))
+        self._session = session(folder / GRAPH)
 
     def _encoded(self, text: str, most: int) -> tuple[list[int], list[int]]:
-        readable = text[: most * _LONGEST_TOKEN].encode(errors="replace").decode()
+        readable = encodable(text[: most * _LONGEST_TOKEN])
         found = self._tokenizer.encode(readable, add_special_tokens=False)
         return found.ids[:most], [start for start, _ in found.offsets[:most]]
 

@@ -83,14 +83,10 @@ def sentence_signs(steps: Steps, passages: Mapping[int, float]) -> dict[Sentence
         rivals = {other: each for other, each in passages.items() if other not in section}
         second = min(likely, max(rivals.values(), default=0))
         best = max((scores[each] for each in own if each in scores), default=0)
-        words = {each: steps.search.signs(each, reader) for each in own}
         for sentence in own:
-            links = [each for each in steps.links(place) if each.at == sentence.at]
+            titles = [each for each in steps.links(place) if each.titled and each.at == sentence.at]
             bridges = [
-                (each.titled, each.strength * rivals[other])
-                for each in links
-                for other in rivals
-                if other in each.targets
+                each.strength * rivals[other] for each in titles for other in rivals if other in each.targets
             ]
             score, opens = scores.get(sentence), reader.beside(sentence, -1) is None
             found[sentence] = {
@@ -99,11 +95,11 @@ def sentence_signs(steps: Steps, passages: Mapping[int, float]) -> dict[Sentence
                 "attention": log(shares[sentence]),
                 "behind_own": 0 if score is None else min(best - score, FAR_BEHIND),
                 "best_own": score == best,
-                "wanted": words[sentence]["wanted"],
+                "wanted": steps.search.has_wanted(sentence),
                 "opens": opens,
                 "second": second,
                 "size": log(sentence.tokens + 1) - 3,
-                "names_title": max((each for titled, each in bridges if titled), default=0),
+                "names_title": max(bridges, default=0),
             }
     return found
 

@@ -35,9 +35,8 @@ class Scored:
 
 @dataclass(frozen=True)
 class Link:
-    """A sentence of the passage at `source` names something that these passages hold or are titled by."""
+    """The sentence `at` this place in a passage names something that the `targets` hold or are titled by."""
 
-    source: int
     at: int
     targets: np.ndarray
     strength: float
@@ -107,11 +106,11 @@ class Steps:
             numbered = self._titles.referred_to(sentence.text, passage.record.fields["document"])
             for strength, section in [*sections, *((1.0, each) for each in numbered)]:
                 if not section.start <= source < section.stop:
-                    found.append(Link(source, sentence.at, np.r_[section], strength, titled=True))
+                    found.append(Link(sentence.at, np.r_[section], strength, titled=True))
             for name in map(terms, names(sentence.text)):
                 if not known.issuperset(name) and (count := count + 1) <= _MOST_NAMES:
                     strength, targets = self._telling(name)
-                    found.append(Link(source, sentence.at, targets, strength, titled=False))
+                    found.append(Link(sentence.at, targets, strength, titled=False))
         return found
 
     def section(self, place: int) -> list[int]:

@@ -23,12 +23,8 @@ _REFERENCE = re.compile(rf"(?<!\w){_PART}{_NUMBER}", re.I)
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$|, .*")  # as in "Mercury (planet)" and "Perth, Scotland"
 
 
-def title_of(passage: Record) -> str:
-    return passage.name.rpartition(PATH_MARK)[2]
-
-
 def _keys(passage: Record) -> Iterator[str]:
-    names = [title := title_of(passage), _QUALIFIER.sub("", title)]
+    names = [title := passage.name.rpartition(PATH_MARK)[2], _QUALIFIER.sub("", title)]
     if numbered := _NUMBERED.match(title):
         yield f"{passage.fields['document']}§{numbered[1]}"
         names.append(title[numbered.end() :])

@@ -1,6 +1,5 @@
 """Finds the cross-encoder's files: in the cache, or by download and conversion."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from benchmark_assets.strategies.fetching import download
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import file_digest
 
@@ -17,23 +17,10 @@ GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
 _CONVERTER = Path(__file__).with_name("convert.py")
 
 
-def _downloaded(name: str) -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(MODEL, name))
-    except Exception as error:  # the hub client lets its transport's own errors through
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise CtxbenchError(
-            f"The reranking model {MODEL} could not be downloaded ({cause}). Connect to huggingface.co once, "
-            "or point HF_HOME at a cache that holds it, or use `bm25`, which needs no download."
-        ) from None
-
-
 def _convert(draft: Path) -> None:
     """In a child, whose memory is given back."""
-    config, weights, tokenizer = map(_downloaded, ("config.json", "model.safetensors", TOKENIZER))
+    names = ("config.json", "model.safetensors", TOKENIZER)
+    config, weights, tokenizer = (download("reranking", MODEL, name) for name in names)
     command = [sys.executable, "-P", str(_CONVERTER), str(config), str(weights), str(draft / GRAPH)]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
     if done.returncode:

@@ -1,1 +1,0 @@
-"""The five arms of the `layers` suite, and their tools."""
