@@ -7,7 +7,7 @@ from benchmark_assets.cli.homes import measured
 from benchmark_assets.cli.terminal import printable, show
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.home.folder import Home
-from benchmark_assets.report.advice import Explained
+from benchmark_assets.report.advice import AdviceText
 from benchmark_assets.report.snippet import snippet
 from benchmark_assets.results.advice.advice import Advice, Criteria, advise
 from benchmark_assets.results.advice.choice import Rival
@@ -47,7 +47,7 @@ def _rival(advice: Advice, rival: Rival) -> dict[str, Any]:
 
 
 def _as_json(experiment: Experiment, advice: Advice) -> dict[str, Any]:
-    choice, words = advice.choice, Explained(advice)
+    choice, words = advice.choice, AdviceText(advice)
     return {
         "suite": advice.suite,
         "stale": list(advice.stale),
@@ -81,7 +81,7 @@ def _as_json(experiment: Experiment, advice: Advice) -> dict[str, Any]:
 
 
 def _tell(experiment: Experiment, advice: Advice) -> None:
-    choice, words = advice.choice, Explained(advice)
+    choice, words = advice.choice, AdviceText(advice)
     if words.stale:
         print(printable(f"\n{advice.suite}: {words.stale}"))
     print(printable(f"\n{advice.suite}: {words.line}"))

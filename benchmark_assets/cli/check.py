@@ -10,7 +10,7 @@ from benchmark_assets.cli.homes import measured
 from benchmark_assets.cli.scope import read_only
 from benchmark_assets.cli.terminal import printable, short, show
 from benchmark_assets.home.folder import Home
-from benchmark_assets.report.gate import as_junit, as_markdown, explained, headline, questions, table
+from benchmark_assets.report.gate import as_junit, as_markdown, headline, noteworthy, questions, table
 from benchmark_assets.results.advice.freshness import why_stale
 from benchmark_assets.results.gate.measurements import measurements_of
 from benchmark_assets.results.gate.verdicts import Gate, Status, Thresholds, judge
@@ -55,7 +55,7 @@ def _earlier_home(path: Path, present: Home) -> Home:
 def _tell(gate: Gate) -> None:
     if gate.verdicts:
         show(table(gate))
-    for each in explained(gate):
+    for each in noteworthy(gate):
         heading = f"\n{each.subject.suite}: {each.subject.name} {each.status}."
         broke = questions(each)
         print(printable("\n".join([" ".join([heading, *each.reasons, *broke[:1]]), *broke[1:]])))

@@ -59,7 +59,7 @@ def dropped_table(connection: Connection, suite: str) -> Table:
     return Table.listing("Dropped by the race", rows(connection, sql, suite), 2, _DROPPED)
 
 
-class Explained:
+class AdviceText:
     """One suite's advice, as sentences and tables."""
 
     def __init__(self, advice: Advice) -> None:

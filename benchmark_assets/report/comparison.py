@@ -36,7 +36,7 @@ class _Suite:
     cells: dict[str, dict[int, tuple[int, int, int, int]]] = field(default_factory=lambda: defaultdict(dict))
 
 
-class Comparison:
+class ComparisonPage:
     """Gathers the comparison page's data. Replies repeat, so each text is held once, by its number."""
 
     def __init__(self, summary: Summary) -> None:

@@ -83,7 +83,7 @@ def questions(
     ]
 
 
-def explained(gate: Gate) -> list[Verdict]:
+def noteworthy(gate: Gate) -> list[Verdict]:
     """The verdicts that have more to say than their row does, gravest first."""
     telling = (each for each in gate.verdicts if each.reasons or (each.comparison and each.comparison.broken))
     return sorted(telling, key=lambda each: list(Status).index(each.status))
@@ -104,7 +104,7 @@ def _markdown_lines(gate: Gate) -> Iterator[str]:
         rule = ["---" if at < figures.labels else "--:" for at in range(len(figures.header))]
         yield ""
         yield from (f"| {' | '.join(map(text, row))} |" for row in (figures.header, rule, *figures.rows))
-    for each in explained(gate):
+    for each in noteworthy(gate):
         yield from ("", f"### {text(each.subject.suite)}: {text(each.subject.name)} {each.status}", "")
         broke = questions(each, _code)
         yield " ".join([*map(text, each.reasons), *broke[:1]])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.report.advice import Explained
+from benchmark_assets.report.advice import AdviceText
 from benchmark_assets.report.table import UNKNOWN, Table
 from benchmark_assets.results.advice.advice import Advice, advise
 from benchmark_assets.results.advice.choice import Choice
@@ -33,7 +33,7 @@ def _entry(overall: Advice, advice: Advice, behaviour: str | None) -> str:
     if (same := _choice(overall, behaviour)) and same.pick == choice.pick:
         advice, choice = overall, same
     cell = Cell.from_key(choice.pick)
-    name = Explained(overall).plain_name(cell.key).removesuffix(f" on {cell.device}")
+    name = AdviceText(overall).plain_name(cell.key).removesuffix(f" on {cell.device}")
     unbudgeted = ", ignores the budget" * (cell.base == FULL)
     return f"{name}: {choice.outcomes.accuracy(cell.key)}, {advice.confidence_of(choice)}{unbudgeted}"
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import partial
 
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.report.advice import Explained, dropped_table
+from benchmark_assets.report.advice import AdviceText, dropped_table
 from benchmark_assets.report.answers import ALL_TOKENS, OVER_BUDGET, Answers
 from benchmark_assets.report.audits import Audits
 from benchmark_assets.report.baseline import Baseline
@@ -86,7 +86,7 @@ class SuiteSummary:
     problems: Sequence[str]
     audited: str
     alarms: Sequence[str]
-    advice: Explained
+    advice: AdviceText
     answers: Answers
     retrieval_groups: Sequence[Group]
     accuracy: Table
@@ -173,7 +173,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
         general = [answers.by_type(), answers.by_behaviour(), baseline.on_the_rest(), baseline.preferences()]
         own = Section(accuracy, general)
     built, devices, audits = BreakEven(answers), Devices(answers), Audits(connection, name)
-    advice = Explained(advise(experiment, connection, name, Criteria()))
+    advice = AdviceText(advise(experiment, connection, name, Criteria()))
     handed_over = retrieval_table(retrieval, groups)
     parts = {
         Part.TRADE: [

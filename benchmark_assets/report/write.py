@@ -12,7 +12,7 @@ from filelock import FileLock
 from jinja2 import Environment
 
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.report.comparison import Comparison
+from benchmark_assets.report.comparison import ComparisonPage
 from benchmark_assets.report.guide import guide_table
 from benchmark_assets.report.notes import write_notes
 from benchmark_assets.report.rendering import load_templates
@@ -32,7 +32,7 @@ _CSV = {
 
 
 def _write_comparison(
-    path: Path, templates: Environment, shared: dict[str, Any], comparison: Comparison
+    path: Path, templates: Environment, shared: dict[str, Any], comparison: ComparisonPage
 ) -> list[str]:
     """Writes the page and returns its suites. It may run its own script, known by its hash, and no other."""
     if not (data := comparison.data()):
@@ -50,7 +50,7 @@ def _write_pages(
 ) -> None:
     """Writes index.html, which ends with the first page of attempts, and the pages that follow it."""
     contents: dict[tuple[str, str], int] = {}
-    stale, first, comparison = set(folder.glob("attempts-*.html")), {}, Comparison(shared["summary"])
+    stale, first, comparison = set(folder.glob("attempts-*.html")), {}, ComparisonPage(shared["summary"])
     for number, (attempts, more) in enumerate(pages(connection), start=1):
         comparison.add(attempts, number)
         for attempt in attempts:

@@ -15,7 +15,7 @@ from benchmark_tasks.suites.task import Task
 
 
 @dataclass(frozen=True)
-class Limits:
+class SelectorLimits:
     """What a strategy that calls the selector is told of it."""
 
     room: int
@@ -29,7 +29,7 @@ class Setup:
     store: Store
     indexes: Path
     harness: str | None = None
-    selector: Limits | None = None
+    selector: SelectorLimits | None = None
     harness_config: HarnessConfig | None = None
 
     @property

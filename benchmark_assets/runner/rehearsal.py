@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from benchmark_assets.runner.messages import Call, Done, Limits
+from benchmark_assets.runner.messages import Call, Done, SelectorLimits
 from benchmark_assets.strategies.assisted import filler
 from benchmark_tasks.data.chat import Reply, Request, Stopped
 from benchmark_tasks.suites.folder import StoreEntry, SuiteFolder
@@ -19,7 +19,7 @@ _LARGE_BYTES = 200_000
 
 
 @dataclass(frozen=True)
-class Rehearsed(Limits):
+class Rehearsed(SelectorLimits):
     rehearsed: bool = True
 
 

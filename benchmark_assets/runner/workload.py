@@ -15,7 +15,7 @@ from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.runner.allowances import allowances
 from benchmark_assets.runner.identity import model_identity, models_of
 from benchmark_assets.runner.judge.identity import judge_digest
-from benchmark_assets.runner.messages import Job, Limits, Setup
+from benchmark_assets.runner.messages import Job, SelectorLimits, Setup
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Query
 from benchmark_partitions.cells import Cell
@@ -120,7 +120,7 @@ class Workload:
     def calls_selector(self, strategy: str) -> bool:
         return "model" in self.strategy(strategy).needs
 
-    def _code_in(self, cell: Cell) -> tuple[StrategyCode, Limits | None]:
+    def _code_in(self, cell: Cell) -> tuple[StrategyCode, SelectorLimits | None]:
         """What the selector wrote or chose is its own, so it is part of the strategy's hash."""
         code = self.strategy(cell.strategy)
         if not self.calls_selector(cell.strategy):
@@ -128,7 +128,9 @@ class Workload:
         model = self.study.every_model[self.study.role("selector")]
         window = stated_window(model, self.study.devices[cell.device].context_window) or LOCAL_WINDOW
         room = max(1, int((window - model.max_output) * SAFE_SHARE))
-        limits = Limits(room, model.max_output, self.experiment.context_budget(self.name, cell.strategy))
+        limits = SelectorLimits(
+            room, model.max_output, self.experiment.context_budget(self.name, cell.strategy)
+        )
         # An embedded model's calls are work on the device, so another's are not replayed.
         workshop = self.study.devices[cell.device].workshop if model.embedded else ""
 

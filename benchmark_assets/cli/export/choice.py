@@ -12,7 +12,7 @@ from benchmark_assets.cli.options import home_of
 from benchmark_assets.cli.terminal import say
 from benchmark_assets.harnesses.prompting import Prompts
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.report.advice import Explained
+from benchmark_assets.report.advice import AdviceText
 from benchmark_assets.results.advice.advice import Criteria, advise
 from benchmark_assets.results.views import results_of
 from benchmark_assets.strategies.library import ONLY_IN_A_STUDY, source_at
@@ -91,7 +91,7 @@ def _source_of(experiment: Experiment, suite: str, data: Path | None) -> Source:
 def _pick(experiment: Experiment, suite: str, criteria: Criteria) -> Cell:
     with results_of(experiment.home) as connection:
         advice = advise(experiment, connection, suite, criteria)
-    words = Explained(advice)
+    words = AdviceText(advice)
     if not advice.choice:
         why = " ".join(words.sentences)
         raise CtxbenchError(f"`{suite}` has no pick. {why} To export anyway, name one with --strategy.")
