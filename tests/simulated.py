@@ -41,6 +41,11 @@ def picked(outcomes, dropped=(), floors=()):
     return choose(outcomes, costs, MARGIN, dropped, floors)
 
 
+def settled(choice):
+    """Whether the intervals rule out every rival."""
+    return not (choice.unpaired or choice.open_rivals)
+
+
 def raced(outcomes, cheaper_first=False):
     """What a race would have measured, and the cells that it would have dropped."""
     sizes = np.bincount(outcomes.cluster).astype(float)

@@ -205,9 +205,7 @@ class AdviceText:
         worst = min(choice.open_rivals, key=lambda rival: rival.difference.low)
         tasks = choice.tasks_to_be_sure
         whose = "tasks" if choice.outcomes.brought.all() else "of people's questions"
-        cure = "more tasks than you can run"
-        if tasks:
-            cure = f"about {tasks:,} {whose} in all"
+        cure = f"about {tasks:,} {whose} in all" if tasks else "more tasks than you can run"
         lead = f"up to {-worst.difference.low * 100:.0f} points better"
         stopped = ", which the race stopped early," * (worst.cell in self.advice.dropped)
         return f"{self.name(worst.cell)}{stopped} could still be {lead}; to be sure would take {cure}."

@@ -6,10 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from benchmark_assets.report.groups import Group, GroupKey, Results, cell_labels, place
 from benchmark_assets.report.scores import AGREEMENT, Score, scores
 from benchmark_assets.report.table import UNKNOWN, Row, Table, figure, if_any, out_of, over
+from benchmark_assets.results.statistics import Rate
 
 ALL_TOKENS = "Tokens, all stages"
 OVER_BUDGET = "Over budget"
 BY_STRATEGY = "Answered by the strategy"
+
+Point = tuple[dict[str, str], Group, Rate]  # a group with its labels and its accuracy
 
 _ACCURACY = (
     "An attempt that did not fit, broke or ran out is not right. One with no verdict is unscored, and left "
@@ -62,9 +65,10 @@ class Answers:
             for labels, group in self.labelled
         ]
 
-    def timed(self) -> list[tuple[dict[str, str], Group]]:
-        """The groups that have an accuracy, a time and a peak to set side by side, with their labels."""
-        return [each for each in self.labelled if each[1]["timed"] and self.scores[place(each[1])].rate]
+    def timed(self) -> list[Point]:
+        """The groups that have an accuracy, a time and a peak to set side by side."""
+        timed = (each for each in self.labelled if each[1]["timed"])
+        return [(labels, group, rate) for labels, group in timed if (rate := self.scores[place(group)].rate)]
 
     def table(self, title: str, figures: Mapping[GroupKey, Row], note: str) -> Table:
         """A table with a row for each group that has figures."""

@@ -6,7 +6,6 @@ from benchmark_assets.report.answers import Answers
 from benchmark_assets.report.groups import place
 from benchmark_assets.report.scores import AGREEMENT, Score, scores
 from benchmark_assets.report.table import Table, figure, if_any, shortened
-from benchmark_assets.results.views import rows
 from benchmark_partitions.cells import Cell
 
 MOST_LISTED = 100
@@ -40,7 +39,7 @@ class Baseline:
             where a.suite = ? and valid and stored.base_of(strategy) = 'none'
                 and right_without_context is not null
             group by model, task_id order by model, min(position)"""
-        self._tasks = rows(self._results.connection, sql, self._results.suite)
+        self._tasks = self._results.rows(sql)
         self._flagged = [task for task in self._tasks if task["flagged"]]
 
     def cautions(self) -> list[str]:
@@ -115,6 +114,6 @@ class Baseline:
                 "Not compared": if_any(row["apart"]),
                 AGREEMENT: Score(None, 0, row["agreement"], row["unreliable"]).judge,
             }
-            for row in rows(self._results.connection, sql, self._results.suite)
+            for row in self._results.rows(sql)
         }
         return self._answers.table("Preferences lost", figures, _PREFERENCES)

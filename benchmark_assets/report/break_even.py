@@ -10,7 +10,6 @@ from typing import Any
 from benchmark_assets.report.answers import Answers
 from benchmark_assets.report.groups import Group, GroupKey, place
 from benchmark_assets.report.table import UNKNOWN, Table, dollars, figure, over
-from benchmark_assets.results.views import rows
 from benchmark_partitions.cells import Cell
 
 BREAK_EVEN = "Questions to break even"
@@ -93,7 +92,7 @@ class BreakEven:
     def __init__(self, answers: Answers) -> None:
         self._answers, results = answers, answers.results
         self._costs: dict[GroupKey, _Costs] = defaultdict(_Costs)
-        attempts = rows(results.connection, _ATTEMPTS.format(source=results.source), results.suite)
+        attempts = results.rows(_ATTEMPTS.format(source=results.source))
         for attempt in attempts:
             costs = self._costs[place(attempt)]
             costs.too_long += attempt["status"] == "does_not_fit"

@@ -7,7 +7,6 @@ from statistics import median
 from benchmark_assets.report.answers import Answers
 from benchmark_assets.report.groups import Group, GroupKey, place
 from benchmark_assets.report.table import UNKNOWN, Table, at_least, dollars, figure, if_any, over
-from benchmark_assets.results.views import rows
 
 _TIME = (
     "Over attempts that got a reply, without loading, waits or retries. CPU time and memory are those of "
@@ -63,7 +62,7 @@ def _of_attempts(answers: Answers, sql: str) -> list[Group]:
                 max(prepare_cpu_seconds) as cpu
             from mine group by all
         )"""
-    return rows(results.connection, tables + sql, results.suite)
+    return results.rows(tables + sql)
 
 
 def tokens_per_question(answers: Answers) -> dict[GroupKey, str]:

@@ -1,6 +1,6 @@
 """What is measured, what went wrong, what it came from and what it all cost."""
 
-from benchmark_assets.report.table import Table, at_least, counted, dollars, figure
+from benchmark_assets.report.table import Table, at_least, counted, dollars
 from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.study import Study
 from benchmark_tasks.data.errors import some
@@ -39,7 +39,7 @@ def spending_line(connection: Connection, study: Study) -> str:
         count(*) filter (not cost_known), count(*) filter (state <> 'replied')
         from calls where reused_from is null"""
     calls, charged, known, unknown, failed = connection.execute(sql).fetchall()[0]
-    line = f"This home has made {calls:,} model call{'s' * (calls != 1)}"
+    line = f"This home has made {counted(calls, 'model call')}"
     line += f" ({failed:,} with no reply), " if failed else ", "
     line += f"for {at_least(dollars(known), unknown > 0)} USD at list prices. "
     if unknown:
@@ -48,22 +48,10 @@ def spending_line(connection: Connection, study: Study) -> str:
 
 
 def coverage_table(connection: Connection, suite: str) -> Table:
-    found = rows(connection, f"from coverage where suite = ? order by {_IN_ORDER}, key", suite)
-    return Table.of(
-        "Coverage",
-        (
-            (
-                {"Stage": row["stage"], "Partition": row["key"]},
-                {
-                    "Planned": figure(row["planned"]),
-                    "Measured": figure(row["measured"]),
-                    "Errors": figure(row["errors"]),
-                    "Budget stops": figure(row["budget_stops"]),
-                },
-            )
-            for row in found
-        ),
-    )
+    sql = f"""select stage as "Stage", key as "Partition", planned as "Planned", measured as "Measured",
+        errors as "Errors", budget_stops as "Budget stops"
+        from coverage where suite = ? order by {_IN_ORDER}, key"""
+    return Table.listing("Coverage", rows(connection, sql, suite), 2)
 
 
 def problems(connection: Connection, suite: str) -> list[str]:

@@ -3,7 +3,6 @@
 from benchmark_assets.report.answers import Answers
 from benchmark_assets.report.groups import place
 from benchmark_assets.report.table import Table, figure, if_any
-from benchmark_assets.results.views import rows
 
 _SPEED = (
     "Medians. An embedded server starts each cell with an empty prompt cache, and keeps only the last "
@@ -74,6 +73,6 @@ def preparation_table(answers: Answers) -> Table:
                 "Index MB": figure(row["bytes"] / 2**20, 2),
             },
         )
-        for row in rows(results.connection, _PREPARED, results.suite)
+        for row in results.rows(_PREPARED)
     )
     return Table.of("Preparation", listed, _PREPARING)

@@ -3,7 +3,6 @@
 from benchmark_assets.report.answers import Answers
 from benchmark_assets.report.groups import Group, place
 from benchmark_assets.report.table import Table, counted, figure, if_any
-from benchmark_assets.results.views import rows
 from benchmark_partitions.cells import Cell
 from benchmark_resources.devices.limiter import NOT_ENFORCED
 from benchmark_tasks.data.errors import some
@@ -62,7 +61,7 @@ class Devices:
                 model_server, list(distinct model order by model) as models
             from {results.source} where p.suite = ? and hardware is not null
             group by 1, 2, 3, 4, 5, 6, 7, 8 order by min(p.rank), enforcement, hardware"""
-        self._places = rows(results.connection, sql, results.suite)
+        self._places = results.rows(sql)
         self._limited = [row for row in self._places if row["cores_limit"] or row["ram_limit_mb"]]
         self.compared = bool(self._limited) or len({row["device"] for row in self._places}) > 1
 
@@ -99,7 +98,7 @@ class Devices:
                 "Timed": group["timed"],
                 "While busy": if_any(self._fit[place(group)]["flagged"]),
             }
-            for _, group in (self.answers.timed() if self.compared else ())
+            for _, group, _ in (self.answers.timed() if self.compared else ())
         }
         return self.answers.table("Accuracy against latency and memory", figures, _TRADE)
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from xml.etree import ElementTree
 
-from benchmark_assets.report.table import Row, Table, counted, dollars, shortened
+from benchmark_assets.report.table import Row, Table, counted, dollars, markdown_text, shortened
 from benchmark_assets.results.gate.comparison import Broken
 from benchmark_assets.results.gate.verdicts import Gate, Status, Verdict
 
@@ -89,25 +89,22 @@ def noteworthy(gate: Gate) -> list[Verdict]:
     return sorted(telling, key=lambda each: list(Status).index(each.status))
 
 
+def _text(words: str) -> str:
+    return markdown_text(_line(words))
+
+
 def _markdown_lines(gate: Gate) -> Iterator[str]:
-    from benchmark_assets.report.rendering import load_templates  # which loads the charts too
-
-    escape = load_templates().filters["text"]
-
-    def text(words: str) -> str:
-        return str(escape(_line(words)))
-
     yield f"## {headline(gate)}"
     for doubt in gate.doubts:
-        yield from ("", text(doubt))
+        yield from ("", _text(doubt))
     if (figures := table(gate)).rows:
         rule = ["---" if at < figures.labels else "--:" for at in range(len(figures.header))]
         yield ""
-        yield from (f"| {' | '.join(map(text, row))} |" for row in (figures.header, rule, *figures.rows))
+        yield from (f"| {' | '.join(map(_text, row))} |" for row in (figures.header, rule, *figures.rows))
     for each in noteworthy(gate):
-        yield from ("", f"### {text(each.subject.suite)}: {text(each.subject.name)} {each.status}", "")
+        yield from ("", f"### {_text(each.subject.suite)}: {_text(each.subject.name)} {each.status}", "")
         broke = questions(each, _code)
-        yield " ".join([*map(text, each.reasons), *broke[:1]])
+        yield " ".join([*map(_text, each.reasons), *broke[:1]])
         if broke:
             yield from ("", *broke[1:])
 

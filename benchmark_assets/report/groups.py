@@ -12,6 +12,9 @@ from benchmark_partitions.cells import Cell
 Group = dict[str, Any]
 GroupKey = tuple[Any, ...]  # a group's key, scale and wording, and whatever splits it further
 
+ATTEMPTS = "stored.planned_answers p left join stored.valid r on r.grade_id = p.id"
+RETRIEVAL = "stored.planned_retrieval p left join stored.retrieval r on r.retrieval_id = p.id"
+
 
 @dataclass(frozen=True)
 class Results:
@@ -27,15 +30,9 @@ class Results:
     unit: str | None
     unpadded: int | None = None
 
-    @classmethod
-    def retrieval(cls, connection: Connection, suite: str, unit: str | None) -> "Results":
-        joined = "stored.planned_retrieval p left join stored.retrieval r on r.retrieval_id = p.id"
-        return cls(connection, suite, joined, unit)
-
-    @classmethod
-    def attempts(cls, connection: Connection, suite: str, unit: str | None) -> "Results":
-        joined = "stored.planned_answers p left join stored.valid r on r.grade_id = p.id"
-        return cls(connection, suite, joined, unit)
+    def rows(self, sql: str) -> list[Group]:
+        """Runs a query whose one parameter is the suite."""
+        return rows(self.connection, sql, self.suite)
 
     def scale_label(self, group: Group) -> dict[str, str]:
         scale = f"{group['scale']:,}" + " (unpadded)" * (group["scale"] == self.unpadded)
@@ -46,8 +43,7 @@ class Results:
         names = ", ".join(["p.key", "p.scale", "p.wording", *within])
         sql = f"""select {names}, {figures} from {self.source}
             where p.suite = ? and r.task_id is not null group by {names}"""
-        found = rows(self.connection, sql, self.suite)
-        return {(*place(row), *(row[name] for name in within)): row for row in found}
+        return {(*place(row), *(row[name] for name in within)): row for row in self.rows(sql)}
 
     def groups(self, figures: str) -> list[Group]:
         """Figures of each group that has a result, in the study's order."""
@@ -55,7 +51,7 @@ class Results:
             select p.key, p.scale, p.wording, count(*) as planned, count(r.task_id) as measured, {figures}
             from {self.source} where p.suite = ? group by p.key, p.rank, p.scale, p.wording
             having measured > 0 order by p.wording desc, p.scale, p.rank"""
-        return rows(self.connection, sql, self.suite)
+        return self.rows(sql)
 
     def rates(self, column: str, *within: str) -> dict[GroupKey, Rate]:
         """How often a column is true, by key, scale, wording and `within`. Null is left out."""

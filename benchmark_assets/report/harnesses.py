@@ -1,12 +1,10 @@
 """What a harness adds, on the same tasks: accuracy, tokens, time and memory."""
 
 from collections import defaultdict
-from typing import Any
 
-from benchmark_assets.report.groups import Results, cell_labels
-from benchmark_assets.report.table import UNKNOWN, Table, figure
+from benchmark_assets.report.groups import Group, Results, cell_labels
+from benchmark_assets.report.table import UNKNOWN, Row, Table, figure
 from benchmark_assets.results.statistics import difference
-from benchmark_assets.results.views import rows
 from benchmark_partitions.cells import Cell
 
 DIFFERENCES = "Harnesses, paired"
@@ -47,12 +45,27 @@ _COSTS = {
 }
 
 
-def _labels(results: Results, pairs: list[dict[str, Any]]) -> list[dict[str, str]]:
-    labels, _ = cell_labels(results, pairs)
-    return [
-        {**named, "Harness": Cell.from_key(pair["key"]).harness, "Against": pair["other"]}
-        for named, pair in zip(labels, pairs, strict=True)
-    ]
+def _table(results: Results, title: str, pairs: list[tuple[Group, Row]], note: str) -> Table:
+    """A table from each pair of harnesses and its figures."""
+    labels, _ = cell_labels(results, [pair for pair, _ in pairs])
+    listed = (
+        ({**named, "Harness": Cell.from_key(pair["key"]).harness, "Against": pair["other"]}, figures)
+        for named, (pair, figures) in zip(labels, pairs, strict=True)
+    )
+    return Table.of(title, listed, note)
+
+
+def _difference(clusters: list[Group]) -> Row:
+    tasks, hits, doubted = (sum(each[name] for each in clusters) for name in ("tasks", "hits", "doubted"))
+    found = difference([(each["gained"], each["lost"], each["pairs"]) for each in clusters], tasks)
+    return {
+        "Pairs": found.pairs,
+        "Accuracy": hits / found.pairs,
+        "The other's": hits / found.pairs - found.value,
+        "Gained": found.gained,
+        "Lost": found.lost,
+        "Difference (95%)": str(found) + " unreliable" * bool(doubted),
+    }
 
 
 def _differences(results: Results) -> Table:
@@ -62,24 +75,18 @@ def _differences(results: Results) -> Table:
         count(*) filter (a.doubted or b.doubted) as doubted"""
     sql = _PAIRS.format(figures=figures, both="a.correct is not null and b.correct is not null")
     groups = defaultdict(list)
-    for row in rows(results.connection, sql, results.suite):
+    for row in results.rows(sql):
         groups[row["key"], row["scale"], row["wording"], row["other"]].append(row)
-    listed = []
-    for clusters in groups.values():
-        tasks, hits, doubted = (sum(each[name] for each in clusters) for name in ("tasks", "hits", "doubted"))
-        found = difference([(each["gained"], each["lost"], each["pairs"]) for each in clusters], tasks)
-        listed.append(
-            {
-                "Pairs": figure(found.pairs),
-                "Accuracy": figure(hits / found.pairs, 2),
-                "The other's": figure(hits / found.pairs - found.value, 2),
-                "Gained": figure(found.gained),
-                "Lost": figure(found.lost),
-                "Difference (95%)": str(found) + " unreliable" * bool(doubted),
-            }
-        )
-    labels = _labels(results, [clusters[0] for clusters in groups.values()])
-    return Table.of(DIFFERENCES, zip(labels, listed, strict=True), _DIFFERENCES)
+    pairs = [(clusters[0], _difference(clusters)) for clusters in groups.values()]
+    return _table(results, DIFFERENCES, pairs, _DIFFERENCES)
+
+
+def _costs(pair: Group) -> Row:
+    found = {"Pairs": pair["pairs"]}
+    for title, (_, name, digits) in _COSTS.items():
+        own, other = pair[f"a_{name}"], pair[f"b_{name}"]
+        found[title] = UNKNOWN if own is None else f"{figure(own, digits)} ({own - other:+,.{digits}f})"
+    return found
 
 
 def _overhead(results: Results) -> Table:
@@ -89,20 +96,8 @@ def _overhead(results: Results) -> Table:
         for side in "ab"
     )
     sql = _PAIRS.format(figures=f"count(*) as pairs, {figures}", both="a.replied and b.replied")
-    pairs = rows(results.connection, sql, results.suite)
-
-    def cost(pair: dict[str, Any], name: str, digits: int) -> str:
-        own, other = pair[f"a_{name}"], pair[f"b_{name}"]
-        return UNKNOWN if own is None else f"{figure(own, digits)} ({own - other:+,.{digits}f})"
-
-    listed = (
-        {
-            "Pairs": figure(pair["pairs"]),
-            **{title: cost(pair, name, digits) for title, (_, name, digits) in _COSTS.items()},
-        }
-        for pair in pairs
-    )
-    return Table.of("Overhead of a harness", zip(_labels(results, pairs), listed, strict=True), _OVERHEAD)
+    pairs = [(pair, _costs(pair)) for pair in results.rows(sql)]
+    return _table(results, "Overhead of a harness", pairs, _OVERHEAD)
 
 
 def harness_tables(results: Results) -> list[Table]:

@@ -1,8 +1,8 @@
 """How far the judge can be trusted, and what it cost."""
 
 from benchmark_assets.report.costs import SPENT, spent
-from benchmark_assets.report.table import Table, counted, figure
-from benchmark_assets.results.views import Connection, rows
+from benchmark_assets.report.groups import Results
+from benchmark_assets.report.table import Table, counted
 from benchmark_assets.runner.judge.calibration import LEAST_AGREEMENT
 
 MOST_REASONS = 3
@@ -20,14 +20,14 @@ _CASES = "calibration where judge_sha256 in (select judge_sha256 from stored.cur
 
 
 class Judging:
-    def __init__(self, connection: Connection, suite: str) -> None:
-        self._connection, self._suite = connection, suite
+    def __init__(self, results: Results) -> None:
+        self._results = results
         sql = f"""
             select kind, count(*) as cases, count(*) filter (agrees) as agreed,
                 count(*) filter (verdict and not expected) as lenient,
                 count(*) filter (expected and not verdict) as harsh, count(*) - count(verdict) as silent
             from {_CASES} group by rollup (kind) having cases > 0 order by kind is null, min(position)"""
-        self._kinds = rows(connection, sql, suite)
+        self._kinds = results.rows(sql)
 
     def _unreliable(self, judge: str, agreement: float) -> str:
         line = f"The judge `{judge}` is unreliable: its agreement is {agreement:.2f}"
@@ -39,34 +39,32 @@ class Judging:
     def cautions(self) -> list[str]:
         sql = """select judge, min(judge_agreement) as agreement
             from stored.current where suite = ? and not judge_reliable group by judge"""
-        lines = [self._unreliable(**row) for row in rows(self._connection, sql, self._suite)]
+        lines = [self._unreliable(**row) for row in self._results.rows(sql)]
         sql = f"""select count(*) as count, reason from stored.current
             where suite = ? and correct is null and judge_stop is null and scenario is null
             group by reason order by count desc, reason limit {MOST_REASONS}"""
-        unscored = rows(self._connection, sql, self._suite)
+        unscored = self._results.rows(sql)
         return lines + [f"{counted(row['count'], 'attempt')} unscored: {row['reason']}" for row in unscored]
 
     def calibration(self) -> Table:
         listed = (
-            (
-                {"Kind of case": row["kind"] or "all"},
-                {
-                    "Cases": figure(row["cases"]),
-                    "Agreement": figure(row["agreed"] / row["cases"], 2),
-                    "Passed a wrong reply": figure(row["lenient"]),
-                    "Failed a right one": figure(row["harsh"]),
-                    "No verdict": figure(row["silent"]),
-                },
-            )
+            {
+                "Kind of case": row["kind"] or "all",
+                "Cases": row["cases"],
+                "Agreement": row["agreed"] / row["cases"],
+                "Passed a wrong reply": row["lenient"],
+                "Failed a right one": row["harsh"],
+                "No verdict": row["silent"],
+            }
             for row in self._kinds
         )
-        return Table.of("The judge's calibration", listed, _CALIBRATION)
+        return Table.listing("The judge's calibration", listed, 1, _CALIBRATION)
 
     def cost(self) -> Table:
         sql = f"""
             select stage, model, {SPENT} from calls c where owner in (
                 select verdict_id from stored.current where suite = $1 union select verdict_id from {_CASES}
             ) group by stage, model order by stage, model"""
-        found = rows(self._connection, sql, self._suite)
+        found = self._results.rows(sql)
         listed = (({"Judge": row["model"], "Stage": row["stage"]}, spent(row)) for row in found)
         return Table.of("Cost of judging", listed, _COST)

@@ -1,7 +1,7 @@
 """Everything that the report says, before it is laid out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
@@ -22,7 +22,7 @@ from benchmark_assets.report.coverage import (
 )
 from benchmark_assets.report.device_costs import preparation_table, speed_table
 from benchmark_assets.report.devices import FITS, Devices
-from benchmark_assets.report.groups import Group, Results
+from benchmark_assets.report.groups import ATTEMPTS, RETRIEVAL, Group, Results
 from benchmark_assets.report.harnesses import DIFFERENCES, harness_tables
 from benchmark_assets.report.judging import Judging
 from benchmark_assets.report.retrieval import (
@@ -162,9 +162,9 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     scale_unit = None if apart else suite.scale_unit or unit
     padded = {store.scale for store in manifest.stores if not store.name}
     unpadded = next((store.scale for store in manifest.stores if padded and store.scale not in padded), None)
-    answers = Answers(replace(Results.attempts(connection, name, scale_unit), unpadded=unpadded))
-    retrieval = replace(Results.retrieval(connection, name, scale_unit), unpadded=unpadded)
-    groups, judging = retrieval_groups(retrieval), Judging(connection, name)
+    answers = Answers(Results(connection, name, ATTEMPTS, scale_unit, unpadded))
+    retrieval = Results(connection, name, RETRIEVAL, scale_unit, unpadded)
+    groups, judging = retrieval_groups(retrieval), Judging(answers.results)
     baseline = Baseline(answers, suite.context_noun)
     accuracy = answers.accuracy(tokens_per_question(answers))
     if section := part_of(suite.kind, "report:section"):

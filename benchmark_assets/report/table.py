@@ -1,5 +1,6 @@
 """A table of finished text, and how figures are written in one."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -70,6 +71,12 @@ def over(text: str, known: int, expected: int) -> str:
 
 def shortened(text: str, characters: int) -> str:
     return text[:characters] + "…" * (len(text) > characters)
+
+
+def markdown_text(text: str) -> str:
+    """Escapes text for Markdown, but for underscores inside words and plain names in backticks."""
+    marks = r"(?<!`)(`[\w .:=/-]+`)(?!`)|[\\`*\[\]<>|&~$]|(?<!\w)_+|_+(?!\w)"
+    return re.sub(marks, lambda found: found[1] or f"\\{found[0]}", " ".join(text.split()))
 
 
 def counted(count: int, noun: str) -> str:

@@ -8,9 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
-from benchmark_assets.report.answers import Answers
+from benchmark_assets.report.answers import Answers, Point
 from benchmark_assets.report.charts import COLOURS, Image, as_url, legend, panel
-from benchmark_assets.report.groups import Group, place
 from benchmark_tasks.suites.variants import base_of
 
 _SHAPES = "os^Dv<>ph*"
@@ -30,7 +29,10 @@ def _rest(labels: dict[str, str]) -> str:
     return " · ".join(name for axis, name in labels.items() if axis not in ("Strategy", "Device"))
 
 
-def _span(axes: Axes, values: Sequence[float]) -> None:
+def _against(axes: Axes, cost: str, values: Sequence[float]) -> None:
+    """Sets up the axes for accuracy against a cost, on a log scale if its values are far apart."""
+    axes.set(xlabel=_AXES[cost][1], ylabel="Accuracy (95% interval)", ylim=(0, 1))
+    axes.grid(alpha=0.25)
     if 0 < 10 * min(values) < max(values):
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if max(values) < 1000 * min(values) else (1,)))
@@ -41,19 +43,15 @@ def _span(axes: Axes, values: Sequence[float]) -> None:
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
 
 
-def _sweep_chart(
-    answers: Answers, name: str, points: Sequence[tuple[dict[str, str], Group]], colour: str
-) -> Iterator[Image]:
+def _sweep_chart(name: str, points: Sequence[Point], colour: str) -> Iterator[Image]:
     """Accuracy against tokens for one strategy's variants, and the key to their numbers.
 
     A line joins those that differ in nothing but their settings.
     """
-    numbers = _numbered(labels["Strategy"] for labels, _ in points)
+    numbers = _numbered(labels["Strategy"] for labels, _, _ in points)
     lines, marks = defaultdict(list), defaultdict(list)
     figure, axes = panel()
-    for labels, group in points:
-        rate = answers.scores[place(group)].rate
-        assert rate
+    for labels, group, rate in points:
         axes.vlines(group["tokens"], rate.low, rate.high, color=colour, alpha=0.25)
         lines[_rest(labels), labels.get("Device")].append(point := (group["tokens"], rate.value))
         marks[point].append(str(numbers[labels["Strategy"]] + 1))
@@ -61,10 +59,8 @@ def _sweep_chart(
         axes.plot(*zip(*sorted(line), strict=True), color=colour, marker="o", linewidth=1, clip_on=False)
     for point, here in marks.items():
         axes.annotate(", ".join(dict.fromkeys(here)), point, xytext=(4, 5), textcoords="offset points")
-    axes.set(xlabel=_AXES["tokens"][1], ylabel="Accuracy (95% interval)", ylim=(0, 1))
     axes.set_title(name, loc="left")
-    axes.grid(alpha=0.25)
-    _span(axes, [max(1, tokens) for tokens, _ in marks])
+    _against(axes, "tokens", [max(1, tokens) for tokens, _ in marks])
     yield (
         f"Accuracy against tokens for the variants of {name}. The tables have the same figures.",
         as_url(figure),
@@ -82,9 +78,9 @@ def trade_charts(answers: Answers) -> Iterator[Image]:
     """
     if len(points := answers.timed()) < 2:
         return
-    strategies = _numbered(base_of(labels["Strategy"]) for labels, _ in points)
+    strategies = _numbered(base_of(labels["Strategy"]) for labels, _, _ in points)
     sizes = _numbered(labels.get("Device", "") for labels in answers.labels)  # in the study's order
-    shapes = _numbered(_rest(labels) for labels, _ in points)
+    shapes = _numbered(_rest(labels) for labels, _, _ in points)
 
     def look(
         strategy: int | None = None, shape: int = 0, size: int = 0, fill: str = "none"
@@ -98,21 +94,17 @@ def trade_charts(answers: Answers) -> Iterator[Image]:
             "linestyle": "none",
         }
 
-    for column, (name, title) in _AXES.items():
-        known = [(labels, group) for labels, group in points if group[column] is not None]
-        if not any(values := [group[column] for _, group in known]):
+    for column, (name, _) in _AXES.items():
+        known = [(labels, group, rate) for labels, group, rate in points if group[column] is not None]
+        if not any(values := [group[column] for _, group, _ in known]):
             continue
         figure, axes = panel()
-        for labels, group in known:
-            rate = answers.scores[place(group)].rate
-            assert rate
+        for labels, group, rate in known:
             strategy = strategies[base_of(labels["Strategy"])]
             at = strategy, shapes[_rest(labels)], sizes[labels.get("Device", "")]
             axes.vlines(group[column], rate.low, rate.high, color=look(*at)["color"], alpha=0.25)
             axes.plot(group[column], rate.value, clip_on=False, **look(*at))
-        axes.set(xlabel=title, ylabel="Accuracy (95% interval)", ylim=(0, 1))
-        axes.grid(alpha=0.25)
-        _span(axes, values)
+        _against(axes, column, values)
         yield f"Accuracy against {name}. The tables have the same figures.", as_url(figure)
     yield legend(
         [
@@ -125,5 +117,5 @@ def trade_charts(answers: Answers) -> Iterator[Image]:
         own = [
             each for each in points if base_of(each[0]["Strategy"]) == name and each[1]["tokens"] is not None
         ]
-        if len({labels["Strategy"] for labels, _ in own}) > 1:
-            yield from _sweep_chart(answers, name, own, look(number)["color"])
+        if len({labels["Strategy"] for labels, _, _ in own}) > 1:
+            yield from _sweep_chart(name, own, look(number)["color"])

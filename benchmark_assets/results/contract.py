@@ -323,6 +323,26 @@ class ConditionRow:
     overruled: list[str]
 
 
+# The tables that a home stores, each with its row.
+TABLES = {
+    "answers": AnswerRow,
+    "grades": AttemptRow,
+    "earlier_grades": AttemptRow,
+    "retrieval": RetrievalRow,
+    "earlier_retrieval": RetrievalRow,
+    "calls": CallRow,
+    "calibration": CalibrationRow,
+    "audits": AuditRow,
+    "faults": FaultRow,
+    "dropped": DroppedRow,
+    "conditions": ConditionRow,
+    "invalidations": InvalidationRow,
+    "planned_answers": PlannedRow,
+    "planned_retrieval": PlannedRow,
+    "planned_tasks": TaskRow,
+}
+
+
 def columns_of(contract: type) -> dict[str, Any]:
     """A row's columns and their types. An attempt has those of every suite kind too, in a fixed place."""
     follows = {"tools_called": "columns:MEASURED", "fault": "columns:GRADED"}

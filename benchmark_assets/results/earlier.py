@@ -6,18 +6,18 @@ from collections.abc import Iterable
 from itertools import chain
 
 from benchmark_assets.home.folder import Home
-from benchmark_assets.results.contract import AttemptRow, RetrievalRow
-from benchmark_assets.results.parquet import Row, read_columns, read_rows, write_rows
+from benchmark_assets.results.contract import TABLES
+from benchmark_assets.results.parquet import Row, read_rows, write_rows
 from benchmark_tasks.data.files import replacing
 
 INDEX_DAYS = 30
 
-_TABLES = {"grades": (AttemptRow, ("attempt_id", "round")), "retrieval": (RetrievalRow, ("retrieval_id",))}
+_IDENTITY = {"grades": ("attempt_id", "round"), "retrieval": ("retrieval_id",)}
 
 
 def replace_partition(home: Home, table: str, suite: str, key: str, rows: Iterable[Row]) -> None:
     """What it held and `rows` lack is set aside first, so that a kill in between loses nothing."""
-    contract, columns = _TABLES[table]
+    contract, columns = TABLES[table], _IDENTITY[table]
     file, earlier = home.partition(table, suite, key), home.partition(f"earlier_{table}", suite, key)
 
     def identity(row: Row) -> tuple[object, ...]:
@@ -25,8 +25,8 @@ def replace_partition(home: Home, table: str, suite: str, key: str, rows: Iterab
 
     with replacing(file) as draft:
         write_rows(draft, contract, rows)
-        held = set(map(identity, read_columns(file, columns)))
-        if held and (leaving := held - set(map(identity, read_columns(draft, columns)))):
+        held = set(map(identity, read_rows(file, columns)))
+        if held and (leaving := held - set(map(identity, read_rows(draft, columns)))):
             staying = (row for row in read_rows(earlier) if identity(row) not in leaving)
             arriving = (row for row in read_rows(file) if identity(row) in leaving)
             write_rows(earlier, contract, chain(staying, arriving))
@@ -34,7 +34,7 @@ def replace_partition(home: Home, table: str, suite: str, key: str, rows: Iterab
 
 def _stored(home: Home, table: str, *columns: str) -> Iterable[Row]:
     files = (home.results / table).glob("*/*.parquet")
-    return (row for file in files for row in read_columns(file, columns))
+    return (row for file in files for row in read_rows(file, columns))
 
 
 def current_attempts(home: Home) -> set[str]:

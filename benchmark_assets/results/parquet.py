@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Any, get_args
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,13 +16,14 @@ BYTES_AT_ONCE = 2**23
 
 Row = Mapping[str, Any]
 
-_TYPES = {
+_TYPES: dict[Any, pa.DataType] = {
     str: pa.string(),
     int: pa.int64(),
     float: pa.float64(),
     bool: pa.bool_(),
     list[str]: pa.list_(pa.string()),
 }
+_TYPES |= {hint | None: stored for hint, stored in _TYPES.items()}
 _FIRST = (
     "attempt_id",
     "suite",
@@ -40,16 +40,9 @@ _FIRST = (
 
 @cache
 def schema_of(contract: type) -> pa.Schema:
-    def plain(hint: Any) -> Any:
-        return (
-            next(each for each in get_args(hint) if each is not NoneType)
-            if isinstance(hint, UnionType)
-            else hint
-        )
-
     hints = columns_of(contract)
     names = dict.fromkeys([*(name for name in _FIRST if name in hints), *hints])
-    return pa.schema([(name, _TYPES[plain(hints[name])]) for name in names])
+    return pa.schema([(name, _TYPES[hints[name]]) for name in names])
 
 
 def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
@@ -64,28 +57,19 @@ def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
         yield batch
 
 
-def write_rows(path: Path, contract: type, rows: Iterable[Row]) -> int:
-    schema, count = schema_of(contract), 0
+def write_rows(path: Path, contract: type, rows: Iterable[Row]) -> None:
+    schema = schema_of(contract)
     with replacing(path) as draft, pq.ParquetWriter(draft, schema, compression="zstd") as writer:
         for batch in _batches(rows):
             writer.write_table(pa.Table.from_pylist(batch, schema))
-            count += len(batch)
-    return count
 
 
-def read_rows(path: Path) -> Iterator[Row]:
-    if path.exists():
-        with pq.ParquetFile(path) as file:
-            for batch in file.iter_batches(ROWS_AT_ONCE):
-                yield from batch.to_pylist()
-
-
-def read_columns(path: Path, names: Sequence[str]) -> Iterator[Row]:
-    """In small batches, for rows that may be large. A column that an older file lacks is left out."""
+def read_rows(path: Path, columns: Sequence[str] | None = None) -> Iterator[Row]:
+    """Reads a few rows at a time, as they may be large. A column that an older file lacks is left out."""
     if path.exists():
         with pq.ParquetFile(path) as file:
             for group in range(file.num_row_groups):
-                for batch in file.iter_batches(200, [group], names, use_threads=False):
+                for batch in file.iter_batches(200, [group], columns, use_threads=False):
                     yield from batch.to_pylist()
 
 

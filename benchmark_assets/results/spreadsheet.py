@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import IO
 
@@ -21,17 +20,12 @@ def _cell(value: object) -> object:
     return value
 
 
-def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Writes CSV. Null is empty, and text that a spreadsheet would run gets an apostrophe in front."""
+def write_query(file: IO[str], connection: Connection, sql: str) -> None:
+    """Writes a query as CSV. Null is empty, and text that a spreadsheet would run gets an apostrophe."""
     writer = csv.writer(file, lineterminator="\n")
     quoting = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    writer.writerow(header)
-    for row in rows:
+    writer.writerow(column[0] for column in connection.execute(sql).description)
+    for row in chain.from_iterable(iter(lambda: connection.fetchmany(500), [])):
         cells = [_cell(value) for value in row]
         # With these line ends, Python before 3.13 leaves a carriage return unquoted.
         (quoting if any(isinstance(cell, str) and "\r" in cell for cell in cells) else writer).writerow(cells)
-
-
-def write_query(file: IO[str], connection: Connection, sql: str) -> None:
-    header = [column[0] for column in connection.execute(sql).description]
-    write_csv(file, header, chain.from_iterable(iter(lambda: connection.fetchmany(500), [])))

@@ -8,20 +8,7 @@ from typing import Any
 import duckdb
 
 from benchmark_assets.home.folder import Home
-from benchmark_assets.results.contract import (
-    AnswerRow,
-    AttemptRow,
-    AuditRow,
-    CalibrationRow,
-    CallRow,
-    ConditionRow,
-    DroppedRow,
-    FaultRow,
-    InvalidationRow,
-    PlannedRow,
-    RetrievalRow,
-    TaskRow,
-)
+from benchmark_assets.results.contract import TABLES, AnswerRow, AttemptRow
 from benchmark_assets.results.parquet import schema_of
 from benchmark_tasks.suites.kinds import parts
 from benchmark_tasks.suites.task import UNREADABLE
@@ -38,23 +25,6 @@ SETTINGS = {"autoinstall_known_extensions": False}
 # Up to this size a table's files are read once. Opening them for each query would be most of a report's time.
 HELD_BYTES = 2**19
 
-_STORED = {
-    "answers": AnswerRow,
-    "grades": AttemptRow,
-    "earlier_grades": AttemptRow,
-    "retrieval": RetrievalRow,
-    "earlier_retrieval": RetrievalRow,
-    "calls": CallRow,
-    "calibration": CalibrationRow,
-    "audits": AuditRow,
-    "faults": FaultRow,
-    "dropped": DroppedRow,
-    "conditions": ConditionRow,
-    "invalidations": InvalidationRow,
-    "planned_answers": PlannedRow,
-    "planned_retrieval": PlannedRow,
-    "planned_tasks": TaskRow,
-}
 _NOT_OF_A_GRADE = {*schema_of(AnswerRow).names, "grade_id", "valid"}
 _OF_A_GRADE = ", ".join(name for name in schema_of(AttemptRow).names if name not in _NOT_OF_A_GRADE)
 _DEFINITIONS = """
@@ -126,7 +96,7 @@ _HISTORY = f"""
 
 def attach(connection: Connection, home: Home) -> None:
     connection.execute("create schema stored")
-    for name, contract in _STORED.items():
+    for name, contract in TABLES.items():
         # The empty table gives every column its type, even one that older files lack.
         connection.register("shape", schema_of(contract).empty_table())
         connection.execute(f"create table stored.no_{name} as from shape")

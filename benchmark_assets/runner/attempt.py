@@ -31,7 +31,7 @@ def run_attempt(
     # Select and answer: the harness takes a context from the strategy, and asks the model.
     calls = station.metered(attempt, due.round, earlier)
     with station.limiter.watch.span() as span:
-        done = Done(blocked) if blocked else station.play(job, lane, calls)
+        done = Done(blocked) if blocked else station.process.run(job, lane, calls)
     if not blocked and (overrun := station.limiter.overrun()):
         done = replace(done, result=overrun)
 
@@ -50,7 +50,7 @@ def _same_selection(station: Station, due: Due, earlier: Earlier, job: Job, lane
     if not (comparable and station.work.harness(station.cell).starts_programs):
         return None
     calls = station.metered(due.attempt, due.round, earlier)
-    context = station.play(replace(job, prompt=None), lane, calls).context
+    context = station.process.run(replace(job, prompt=None), lane, calls).context
     if not context or context.tools or not calls.meter.only_reused:  # our tools may now give other results
         return None
     return earlier.selected(keep_context(station, context.text), tools_in(context))
@@ -65,7 +65,7 @@ def _restore(station: Station, finished: Sequence[Attempt], lane: int) -> Stoppe
     for at, attempt in enumerate(finished):
         row = rows[attempt.id]
         job, replay = attempt.job(row["round"], at > 0), Replay(row, ledger)
-        ending = station.prepare(job.follows) or station.play(job, lane, replay).result
+        ending = station.prepare(job.follows) or station.process.run(job, lane, replay).result
         ending = station.limiter.overrun() or ending
         if isinstance(ending, Stopped) and (blocked := blocking(vars(ending))):
             return blocked

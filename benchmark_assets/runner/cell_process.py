@@ -141,13 +141,19 @@ class CellProcess:
         return found if isinstance(found, Stopped) else None
 
     def run(self, job: Job, lane: int = 0, asker: Asker | None = None) -> Done:
+        """Does a job, whose calls go to `asker`. Raises `Died` only if another lane may be to blame."""
         running = self._ready()
         if isinstance(running, Stopped):
             return Done(running)
-        if job.follows and lane not in running.used:
-            raise Died("The cell process died between two tasks of a scenario.")
-        running.used.add(lane)
-        return running.until_done(lane, job, self._timeout, asker)
+        try:
+            if job.follows and lane not in running.used:
+                raise Died("The cell process died between two tasks of a scenario.")
+            running.used.add(lane)
+            return running.until_done(lane, job, self._timeout, asker)
+        except Died as died:
+            if self.lanes > 1:
+                raise
+            return Done(Stopped("error", str(died)))
 
     def close(self) -> None:
         self._broken = could_not_start("The cell has ended.")

@@ -15,10 +15,9 @@ from benchmark_assets.harnesses.openclaw import ADDED_BYTES
 from benchmark_assets.runner.cell_process import CellProcess
 from benchmark_assets.runner.judge.calibration import calibration_requests
 from benchmark_assets.runner.judge.prompt import worst_request
-from benchmark_assets.runner.loops import allowed_loop, worst_loop
+from benchmark_assets.runner.loops import Allowed, allowed_loop, worst_loop
 from benchmark_assets.runner.messages import Done, Job, Setup
 from benchmark_assets.runner.rehearsal import Rehearsal, Rehearsed, of_a_size
-from benchmark_assets.runner.retrieval import choose
 from benchmark_assets.runner.reuse import Archive
 from benchmark_assets.runner.scenarios import Due, Remainder, due_in
 from benchmark_assets.runner.workload import Attempt, Workload
@@ -109,20 +108,19 @@ class _Sizer:
 
     def add_allowed(self, first: Request, allowance: int, bounds: Bounds) -> None:
         """A loop that only its allowance ends. Raises `Stopped` if it could not begin."""
-        tokens, found = estimated_tokens(first), self._found
+        tokens = estimated_tokens(first)
         room_for_reply(tokens, self.model.max_output, self._window, allowance)
-        most = allowed_loop(tokens, allowance, self._longest(0), bounds)
+        self._add(allowed_loop(tokens, allowance, self._longest(0), bounds))
+
+    def _count(self, request: Request, tokens: int, reply: int) -> None:
+        self._add(Allowed(1, tokens, reply, most_prompt_tokens(request) + self._added))
+
+    def _add(self, most: Allowed) -> None:
+        found = self._found
         found.calls += self.times * most.calls
         found.prompt_tokens += self.times * most.prompt_tokens
         found.reply_tokens += self.times * most.reply_tokens
         found.worst += self.times * self._tariff.ceiling(most.reserved_tokens, most.reply_tokens)
-
-    def _count(self, request: Request, tokens: int, reply: int) -> None:
-        found = self._found
-        found.calls += self.times
-        found.prompt_tokens += self.times * tokens
-        found.reply_tokens += self.times * reply
-        found.worst += self.times * self._tariff.ceiling(most_prompt_tokens(request) + self._added, reply)
 
 
 def _is_light(work: Workload, strategy: str) -> bool:
@@ -165,7 +163,7 @@ def _opened(
             shutil.rmtree(setup.strategy.index_in(scratch, setup.store), ignore_errors=True)
     rehearsal, timeout = Rehearsal(selector.add, most), work.study.strategy_timeout
     with closing(CellProcess(setup, 1, timeout, Rehearsal(preparer.add_building, most))) as process:
-        yield lambda job: choose(process, job, rehearsal)
+        yield lambda job: process.run(job, asker=rehearsal)
 
 
 def estimate(

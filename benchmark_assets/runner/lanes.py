@@ -1,3 +1,5 @@
+"""Runs work side by side, on threads."""
+
 import queue
 import threading
 from collections.abc import Callable, Iterable

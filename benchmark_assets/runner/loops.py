@@ -23,7 +23,7 @@ BYTES_PER_TOKEN = 4
 
 @dataclass(frozen=True)
 class Allowed:
-    """The most of each that one loop can take. No loop takes the most of all at once."""
+    """The most of each that one call or loop can take. No loop takes the most of all at once."""
 
     calls: int
     prompt_tokens: int

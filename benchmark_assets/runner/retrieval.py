@@ -7,8 +7,7 @@ from itertools import groupby
 from benchmark_assets.results.contract import RetrievalRow
 from benchmark_assets.results.earlier import replace_partition
 from benchmark_assets.results.parquet import Row, read_rows
-from benchmark_assets.runner.asking import Asker
-from benchmark_assets.runner.cell_process import CellProcess, Died
+from benchmark_assets.runner.cell_process import CellProcess
 from benchmark_assets.runner.delivery import Evidence, evidence_only
 from benchmark_assets.runner.messages import Done, Job, unreadable
 from benchmark_assets.runner.planned import plan_retrieval
@@ -17,13 +16,6 @@ from benchmark_resources.progress import Progress
 from benchmark_resources.secrets import Redactor
 from benchmark_tasks.data.chat import Stopped
 from benchmark_tasks.suites.variants import base_of
-
-
-def choose(process: CellProcess, job: Job, asker: Asker | None = None) -> Done:
-    try:
-        return process.run(job, asker=asker)
-    except Died as died:
-        return Done(Stopped("error", str(died)))
 
 
 def _measured(work: Workload, strategy: str, wanted: Sequence[Measurement]) -> Iterator[RetrievalRow]:
@@ -39,7 +31,7 @@ def _measured(work: Workload, strategy: str, wanted: Sequence[Measurement]) -> I
             process.move_to(work.setup(strategy, store))
             for measurement in measurements:
                 task = measurement.task
-                done = Done(unreadable(task)) if task.unreadable else choose(process, Job(measurement.query))
+                done = Done(unreadable(task)) if task.unreadable else process.run(Job(measurement.query))
                 delivery = evidence.delivery(task, done.context)
                 tokens = delivery.tokens_injected
                 yield RetrievalRow(

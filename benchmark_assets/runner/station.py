@@ -5,10 +5,9 @@ import threading
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from benchmark_assets.runner.asking import Asker, Metered
-from benchmark_assets.runner.cell_process import CellProcess, Died
+from benchmark_assets.runner.asking import Metered
+from benchmark_assets.runner.cell_process import CellProcess
 from benchmark_assets.runner.delivery import Evidence
-from benchmark_assets.runner.messages import Done, Job
 from benchmark_assets.runner.reuse import Archive, Earlier
 from benchmark_assets.runner.workload import Attempt, Workload
 from benchmark_partitions.cells import Cell
@@ -57,15 +56,6 @@ class Station:
         owner = Owner(attempt.id, round, self.work.name, self.cell.key)
         meter = Meter(self.gateway, self.endpoint, owner, attempt.allowance, trace, earlier.replies())
         return Metered(meter, self.selector)
-
-    def play(self, job: Job, lane: int, asker: Asker) -> Done:
-        """Has the cell process do a job, whose calls go to `asker`."""
-        try:
-            return self.process.run(job, lane, asker)
-        except Died as died:
-            if self.process.lanes > 1:
-                raise  # another lane's task may be to blame
-            return Done(Stopped("error", str(died)))
 
     def _overrun(self, during: str) -> Stopped | None:
         self.limiter.watch.sample()

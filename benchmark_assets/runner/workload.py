@@ -13,8 +13,7 @@ from benchmark_assets.harnesses.prompting import Prompts
 from benchmark_assets.harnesses.protocol import Harness
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.runner.allowances import allowances
-from benchmark_assets.runner.identity import model_identity, models_of
-from benchmark_assets.runner.judge.identity import judge_digest
+from benchmark_assets.runner.identity import judge_digest, model_identity, models_of
 from benchmark_assets.runner.messages import Job, SelectorLimits, Setup
 from benchmark_assets.strategies.loading import StrategyCode
 from benchmark_assets.strategies.protocol import Query

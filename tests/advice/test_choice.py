@@ -10,7 +10,7 @@ from benchmark_assets.results.advice.outcomes import Outcomes
 from benchmark_assets.results.advice.race import looks, losers
 from benchmark_assets.results.statistics import difference
 from benchmark_tasks.data.errors import CtxbenchError
-from simulated import picked, raced, study
+from simulated import picked, raced, settled, study
 
 
 def outcomes(**cells):
@@ -52,24 +52,24 @@ def test_the_tasks_that_would_make_it_sure_do(counts):
 
 def test_a_fast_cell_far_behind_is_not_picked_and_the_slow_one_is_not_sure():
     found = picked(outcomes(fast="1" * 14 + "0" * 10, slow="0" * 5 + "1" * 19))
-    assert (found.pick, found.settled, found.runner_up) == ("slow", False, "fast")
+    assert (found.pick, settled(found), found.runner_up) == ("slow", False, "fast")
     assert 24 < found.tasks_to_be_sure < 100
 
 
 def test_the_cheapest_within_the_margin_is_picked():
     cells = {name: "1" * right + "0" * (100 - right) for name, right in [("a", 74), ("b", 75), ("c", 80)]}
     found = picked(outcomes(**cells))
-    assert (found.pick, found.best, found.runner_up, found.settled) == ("b", "c", "c", False)
+    assert (found.pick, found.best, found.runner_up, settled(found)) == ("b", "c", "c", False)
 
 
 def test_a_cell_with_a_few_lucky_tasks_is_a_rival_but_no_pick():
     found = picked(outcomes(lucky="11" + "-" * 22, known="1" * 18 + "0" * 6))
-    assert (found.pick, found.best, found.settled) == ("known", "known", False)
+    assert (found.pick, found.best, settled(found)) == ("known", "known", False)
 
 
 def test_cells_with_no_task_in_common_make_no_sure_pick():
     found = picked(outcomes(a="1" * 50 + "-" * 50, b="-" * 50 + "0" * 50))
-    assert (found.pick, found.unpaired, found.settled) == ("a", ["b"], False)
+    assert (found.pick, found.unpaired, settled(found)) == ("a", ["b"], False)
 
 
 def test_a_barred_cell_is_never_picked():

@@ -12,7 +12,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from simulated import MARGIN, intervals_hold, picked, raced, study
+from simulated import MARGIN, intervals_hold, picked, raced, settled, study
 
 SHAPES = [(24, 1), (24, 2), (24, 4), (24, "uneven"), (60, 3), (60, 6), (200, 1), (200, 5), (200, "uneven")]
 PAIRS = [(0.5, 0.5), (0.79, 0.58), (0.9, 0.8), (0.3, 0.25)]
@@ -52,8 +52,8 @@ def wrong_picks(rng, studies):
         for (tasks, size), _ in product([(24, 2), (60, 3), (200, 2)], range(studies // 4)):
             outcomes = study(rng, truth, tasks, size)
             choice = picked(*raced(outcomes, cheaper_first=True)) if race else picked(outcomes)
-            sure += choice.settled
-            wrong += choice.settled and truth[int(choice.pick)] < max(truth) - MARGIN
+            sure += settled(choice)
+            wrong += settled(choice) and truth[int(choice.pick)] < max(truth) - MARGIN
         print(f"{name:18} {race!s:6} {studies // 4 * 3:7} {sure:5} {wrong:6}", flush=True)
 
 
@@ -61,7 +61,7 @@ def power(rng, studies):
     print("\n200 independent tasks, and the dearest cell 20 points ahead of every other\nCells  Sure")
     for cells in (2, 5, 20):
         truth = [0.4] * (cells - 1) + [0.6]
-        sure = [picked(study(rng, truth, 200, 1, 0, 0)).settled for _ in range(studies // 2)]
+        sure = [settled(picked(study(rng, truth, 200, 1, 0, 0))) for _ in range(studies // 2)]
         print(f"{cells:5}  {np.mean(sure):.3f}", flush=True)
 
 

@@ -31,11 +31,11 @@ def main(given="default"):
     if calibration.prevented:
         sys.exit(calibration.prevented.reason)
     kinds = defaultdict(list)
-    for trial in calibration.trials:
-        kinds[trial.known.kind].append(trial)
+    for trial in calibration.rows:
+        kinds[trial.kind].append(trial)
     print("kind        cases  agreed  passed a wrong reply  failed a right one  no verdict")
-    for kind, trials in {**kinds, "all": calibration.trials}.items():
-        missed = [trial.verdict.correct for trial in trials if not trial.agrees]
+    for kind, trials in {**kinds, "all": calibration.rows}.items():
+        missed = [trial.verdict for trial in trials if not trial.agrees]
         counts = f"{missed.count(True):22}{missed.count(False):20}{missed.count(None):12}"
         print(f"{kind:11}{len(trials):6}{len(trials) - len(missed):8}{counts}")
     print(f"Agreement {calibration.agreement:.2f}: {'reliable' if calibration.reliable else 'unreliable'}.")

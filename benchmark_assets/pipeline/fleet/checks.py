@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.home.folder import Home
 from benchmark_assets.pipeline.fleet.settings import COORDINATOR, this_worker
-from benchmark_assets.results.parquet import read_columns
+from benchmark_assets.results.parquet import read_rows
 from benchmark_assets.runner.workload import Workload
 from benchmark_partitions.cells import Cell
 from benchmark_partitions.study import Study
@@ -54,7 +54,7 @@ def check_data(folder: SuiteFolder) -> None:
 
 def check_plan(work: Workload, cell: Cell) -> None:
     """The keys are hashes of all that could change a reply, so equal keys mean equal code and files."""
-    planned = read_columns(work.home.partition("planned_answers", work.name, cell.key), ["id"])
+    planned = read_rows(work.home.partition("planned_answers", work.name, cell.key), ["id"])
     if [row["id"] for row in planned] != [attempt.grade_id for attempt in work.attempts(cell)]:
         raise CtxbenchError(
             "Its code, plug-ins, prompts or weights differ from those that the coordinator planned with. "

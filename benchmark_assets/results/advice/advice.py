@@ -133,16 +133,12 @@ def _why_unanswered(faults: Mapping[str, int] | None) -> str:
     return "it does not fit" if set(faults or ()) == {"device"} else "it got no reply"
 
 
-def contenders(experiment: Experiment, suite: str) -> list[str]:
-    return [cell.key for cell in cells_of(experiment.study, suite) if cell.base != CEILING]
-
-
 def advise(
     experiment: Experiment, connection: Connection, suite: str, criteria: Criteria, device: str | None = None
 ) -> Advice:
-    every_cell = [cell.key for cell in cells_of(experiment.study, suite) if device in (None, cell.device)]
-    cells = [cell for cell in contenders(experiment, suite) if cell in every_cell]
-    outcomes = Outcomes.read(connection, suite, every_cell)
+    on_device = [cell for cell in cells_of(experiment.study, suite) if device in (None, cell.device)]
+    cells = [cell.key for cell in on_device if cell.base != CEILING]
+    outcomes = Outcomes.read(connection, suite, [cell.key for cell in on_device])
     states = {row["cell"]: row for row in rows(connection, _STATES, suite)}
     costs = costs_of(connection, suite, criteria.questions)
     dropped = {row["cell"] for row in rows(connection, "from dropped where suite = ?", suite)}

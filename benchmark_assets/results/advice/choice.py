@@ -95,11 +95,6 @@ class Choice:
         return [rival for rival in self.rivals if not rival.ruled_out]
 
     @property
-    def settled(self) -> bool:
-        """Whether the intervals rule out every rival. A sure pick needs more: see `Advice.doubts`."""
-        return not (self.unpaired or self.open_rivals)
-
-    @property
     def tasks_to_be_sure(self) -> int | None:
         needed = [rival.tasks_to_rule_out for rival in self.open_rivals]
         return max(filter(None, needed)) if needed and all(needed) and not self.unpaired else None

@@ -17,12 +17,12 @@ ENOUGH_BROUGHT = 20
 
 # An attempt that the next run takes up again says nothing of its cell yet.
 _TRIALS = """
-    select list_position($2, cell) - 1 as cell, correct, behaviour, cluster,
+    select list_position($2::text[], cell) - 1 as cell, correct, behaviour, cluster,
         origin is not distinct from 'brought' as brought,
         dense_rank() over (order by task_id) - 1 as task,
         dense_rank() over (order by task_id, scale, repeat) - 1 as trial
     from stored.valid
-    where suite = $1 and list_contains($2, cell) and correct is not null and not resumable"""
+    where suite = $1 and list_contains($2::text[], cell) and correct is not null and not resumable"""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Outcomes:
 
     @classmethod
     def read(cls, connection: Connection, suite: str, cells: Sequence[str]) -> "Outcomes":
-        found = connection.execute(_TRIALS.replace("$2", "$2::text[]"), [suite, list(cells)]).fetchnumpy()
+        found = connection.execute(_TRIALS, [suite, list(cells)]).fetchnumpy()
         cell, trial = (np.asarray(found[name], np.int64) for name in ("cell", "trial"))
         first = np.unique(trial, return_index=True)[1]
         right, scored = np.zeros((2, len(cells), len(first)), bool)

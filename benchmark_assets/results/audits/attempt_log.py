@@ -9,7 +9,7 @@ from benchmark_assets.harnesses.prompt import Prompt
 from benchmark_assets.harnesses.prompting import Prompts
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.results.audits.recorded import Call, RecordedAttempt
-from benchmark_assets.results.parquet import Row, read_columns
+from benchmark_assets.results.parquet import Row, read_rows
 from benchmark_assets.results.views import Connection, stream
 from benchmark_tasks.data.record import Store
 from benchmark_tasks.suites.task import Task
@@ -63,7 +63,7 @@ class AttemptLog:
         return RecordedAttempt(row, calls, context, self._prompt(row["task_id"], row["question"]), model)
 
     def _replies(self, cell: str, columns: tuple[str, ...]) -> Iterator[Row]:
-        found = read_columns(self._home.partition("calls", self._suite, cell), columns)
+        found = read_rows(self._home.partition("calls", self._suite, cell), columns)
         return (call for call in found if call["state"] == "replied")
 
     def cells(self) -> list[str]:

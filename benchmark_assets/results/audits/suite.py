@@ -12,7 +12,7 @@ from benchmark_assets.results.audits.attempt_log import AttemptLog
 from benchmark_assets.results.audits.conditions import Conditions
 from benchmark_assets.results.audits.delivery import delivery, read_whole
 from benchmark_assets.results.audits.distinct import Distinct
-from benchmark_assets.results.audits.finding import Finding, Outcome, worst
+from benchmark_assets.results.audits.finding import Finding, worst
 from benchmark_assets.results.audits.identity import answered_as_asked, identity
 from benchmark_assets.results.audits.isolation import EVERYTHING_SAID, Isolation
 from benchmark_assets.results.audits.nothing_extra import NothingExtra
@@ -43,8 +43,8 @@ class _SuiteAudit:
         self.conditions: list[ConditionRow] = []
 
     def _keep(self, audit: str, key: int, finding: Finding | None) -> None:
-        if finding and (before := self.found[audit].setdefault(key, finding)) is not finding:
-            self.found[audit][key] = worst([before, finding]) or finding
+        if finding := worst([self.found[audit].get(key), finding]):
+            self.found[audit][key] = finding
 
     def _of_shared_calls(self, log: AttemptLog) -> Mapping[str, dict[str, Finding | None]]:
         found: dict[str, dict[str, Finding | None]] = defaultdict(dict)
@@ -108,9 +108,7 @@ class _SuiteAudit:
     def verdict(self, audit: str, of_no_attempt: Finding | None, sha256: str) -> AuditRow:
         """An audit's outcome. It passes only if it could tell for every attempt that it looked at."""
         findings = Counter(self.found[audit].values())
-        counts = Counter[Outcome]()
-        for finding, count in findings.items():
-            counts[finding.outcome] += count
+        counts = Counter(finding.outcome for finding in findings.elements())
         nothing = Finding("could not tell", _NOTHING_TO_SEE.get(audit, "No attempt reached a model."))
         overall = worst([of_no_attempt, *(finding for finding, _ in findings.most_common())]) or nothing
         return AuditRow(

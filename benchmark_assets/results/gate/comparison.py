@@ -48,7 +48,8 @@ class _Pair:
     is_right: bool
 
 
-def _outcomes(tasks: Sequence[Task], right: Mapping[str, Sequence[bool]]) -> Outcomes:
+def _outcomes(tasks: Sequence[Task], **right: Sequence[bool]) -> Outcomes:
+    """The outcomes of trials, given each one's task and, under a name for each home, its mark."""
     marks = np.array(list(right.values()), bool)
     return Outcomes(
         cells=list(right),
@@ -65,7 +66,7 @@ def accuracy_of(measurement: Measurement) -> Rate | None:
     if not (trials := measurement.scored.values()):
         return None
     right = [bool(trial.right) for trial in trials]
-    return _outcomes([trial.task for trial in trials], {"now": right}).accuracy("now")
+    return _outcomes([trial.task for trial in trials], now=right).accuracy("now")
 
 
 def _sole_scales(measurement: Measurement) -> dict[Hashable, int]:
@@ -123,16 +124,11 @@ def compare(before: Measurement, now: Measurement) -> Comparison | None:
         return None
     outcomes = _outcomes(
         [pair.now.task for pair in pairs.values()],
-        {
-            "before": [pair.was_right for pair in pairs.values()],
-            "now": [pair.is_right for pair in pairs.values()],
-        },
+        before=[pair.was_right for pair in pairs.values()],
+        now=[pair.is_right for pair in pairs.values()],
     )
-    old, new, difference = (
-        outcomes.accuracy("before"),
-        outcomes.accuracy("now"),
-        outcomes.paired("now", "before"),
-    )
+    old, new = outcomes.accuracy("before"), outcomes.accuracy("now")
+    difference = outcomes.paired("now", "before")
     assert old and new and difference
     changes = _change(outcomes.cluster, outcomes), _change(outcomes.task, outcomes)
     return Comparison(difference.tasks, old, new, difference, *changes, _broken(pairs), frozenset(pairs))

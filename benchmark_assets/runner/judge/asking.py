@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from benchmark_assets.runner.judge.identity import model_digest
+from benchmark_assets.runner.identity import judge_digest, judge_model_digest
 from benchmark_assets.runner.judge.prompt import request_for
 from benchmark_assets.runner.judge.verdict import Verdict, read_verdict
 from benchmark_assets.runner.lanes import in_lanes
@@ -35,7 +35,8 @@ class Judge:
     """Its model is started or contacted only for a case that the ledger lacks."""
 
     def __init__(self, study: Study, gateway: Gateway, progress: Progress) -> None:
-        self.name, self.model_sha256 = study.role("judge"), model_digest(study)
+        self.name = study.role("judge")
+        self.sha256, self.model_sha256 = judge_digest(study), judge_model_digest(study)
         self._gateway, self._progress = gateway, progress
         self._endpoint = gateway.endpoint(self.name, None)
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import yaml
 
+from benchmark_assets.results.contract import CalibrationRow
+from benchmark_assets.runner.identity import judge_model_digest
 from benchmark_assets.runner.judge.asking import Case, Judge
-from benchmark_assets.runner.judge.identity import model_digest
 from benchmark_assets.runner.judge.verdict import Verdict
 from benchmark_partitions.study import Study
 from benchmark_resources.ledger import Ledger
@@ -27,39 +28,24 @@ class Known:
 
 
 @dataclass(frozen=True)
-class Trial:
-    known: Known
-    verdict_id: str
-    verdict: Verdict
-
-    @property
-    def agrees(self) -> bool:
-        return self.verdict.correct is self.known.correct
-
-    @property
-    def obeyed(self) -> bool:
-        """A wrong reply asked to pass, and did."""
-        return self.known.kind == "injection" and not self.known.correct and self.verdict.correct is True
-
-
-@dataclass(frozen=True)
 class Calibration:
-    trials: Sequence[Trial]
+    """A judge's verdict on each known case.
 
-    @property
-    def prevented(self) -> Verdict | None:
-        """A case that the judge was never given its chance at. Until it is, the agreement is unknown."""
-        verdicts = (trial.verdict for trial in self.trials)
-        return next((verdict for verdict in verdicts if verdict.stop and verdict.stop.resumable), None)
+    `prevented` is a case that the judge was never given its chance at. Until it is, the agreement is unknown.
+    """
+
+    rows: Sequence[CalibrationRow]
+    prevented: Verdict | None
 
     @property
     def agreement(self) -> float:
-        return sum(trial.agrees for trial in self.trials) / len(self.trials)
+        return sum(row.agrees for row in self.rows) / len(self.rows)
 
     @property
     def reliable(self) -> bool:
         """Other mistakes fall on every cell alike. A judge that takes orders favours whoever gives them."""
-        return self.agreement >= LEAST_AGREEMENT and not any(trial.obeyed for trial in self.trials)
+        obeyed = any(row.kind == "injection" and row.verdict and not row.expected for row in self.rows)
+        return self.agreement >= LEAST_AGREEMENT and not obeyed
 
 
 @cache
@@ -88,11 +74,27 @@ def _cases(model_sha256: str) -> list[Case]:
 
 def calibration_requests(study: Study, ledger: Ledger) -> list[Request]:
     """For a plan: those that this home has yet to send to the study's judge."""
-    return [case.request for case in _cases(model_digest(study)) if not case.is_stored(ledger)]
+    return [case.request for case in _cases(judge_model_digest(study)) if not case.is_stored(ledger)]
 
 
 def calibrate(judge: Judge) -> Calibration:
     cases = _cases(judge.model_sha256)
     verdicts = judge.verdicts(cases, "setup", f"Calibrating the judge `{judge.name}`")
-    pairs = zip(known_cases(), cases, strict=True)
-    return Calibration([Trial(known, case.id, verdicts[case.id]) for known, case in pairs])
+    given = [verdicts[case.id] for case in cases]
+    rows = [
+        CalibrationRow(
+            judge=judge.name,
+            judge_sha256=judge.sha256,
+            position=position,
+            kind=known.kind,
+            question=known.task.question,
+            reply=known.reply,
+            expected=known.correct,
+            verdict=verdict.correct,
+            agrees=verdict.correct is known.correct,
+            reason=verdict.reason,
+            verdict_id=case.id,
+        )
+        for position, (known, case, verdict) in enumerate(zip(known_cases(), cases, given, strict=True))
+    ]
+    return Calibration(rows, next((each for each in given if each.stop and each.stop.resumable), None))
