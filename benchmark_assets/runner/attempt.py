@@ -32,7 +32,7 @@ def run_attempt(
     calls = station.metered(attempt, due.round, earlier)
     with station.limiter.watch.span() as span:
         done = Done(blocked) if blocked else station.process.run(job, lane, calls)
-    if not blocked and (overrun := station.limiter.overrun()):
+    if not blocked and (overrun := station.overrun()):
         done = replace(done, result=overrun)
 
     # Record: if all went as it did before, the earlier result stands, with its measured time and cost.
@@ -66,7 +66,7 @@ def _restore(station: Station, finished: Sequence[Attempt], lane: int) -> Stoppe
         row = rows[attempt.id]
         job, replay = attempt.job(row["round"], at > 0), Replay(row, ledger)
         ending = station.prepare(job.follows) or station.process.run(job, lane, replay).result
-        ending = station.limiter.overrun() or ending
+        ending = station.overrun() or ending
         if isinstance(ending, Stopped) and (blocked := blocking(vars(ending))):
             return blocked
     return None

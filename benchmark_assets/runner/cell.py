@@ -90,7 +90,7 @@ class CellRun:
     def _in_one_process(
         self, due: Iterable[Remainder], lanes: int, add: Callable[[Ended], None]
     ) -> list[Remainder]:
-        """Returns what is left of the scenarios that were side by side when the process died."""
+        """Returns what is left of the scenarios whose process died, if others may be to blame."""
         work, cell, endpoint, limiter = self._work, self._cell, self._endpoint, self._limiter
         scratch, model = TemporaryDirectory(prefix="ctxbench-", ignore_cleanup_errors=True), endpoint.model
         command = work.study.commands.get(cell.harness, ())
@@ -101,12 +101,12 @@ class CellRun:
             for store, on_store in groupby(due, _store_of):
                 setup = replace(work.setup(cell.strategy, store, cell), harness_config=config)
                 preparer = self._preparer(setup, (first := next(on_store)).due[0])
-                if process:
-                    process.move_to(setup, preparer)
-                else:
+                inherited = bool(process and process.move_to(setup, preparer))
+                if not process:
                     process = CellProcess(setup, lanes, work.study.strategy_timeout, preparer, limiter.start)
                     opened.callback(process.close)
-                station = Station(*shared, process, Evidence(work.folder.store(store), work.tasks_of(store)))
+                evidence = Evidence(work.folder.store(store), work.tasks_of(store))
+                station = Station(*shared, process, evidence, inherited)
                 in_lanes(
                     chain([first], on_store),  # noqa: B031
                     lanes,
@@ -116,13 +116,10 @@ class CellRun:
         return cut_short
 
     def _process_for(self, left: Remainder) -> StoreEntry | None:
-        """Small stores share a process, as starting one takes longer than their few questions.
-
-        What one leaves in memory would count against the next, so a limit on memory keeps them apart.
-        """
+        """Small stores share a process, as starting one takes longer than their few questions."""
         store = _store_of(left)
         small = store.name and self._work.folder.store(store).path.stat().st_size <= SMALL_STORE_BYTES
-        return None if small and not (self._limiter.device.ram or self._harness.starts_programs) else store
+        return None if small and not self._harness.starts_programs else store
 
     def run(self, due: Iterable[Remainder], advance: Callable[[], None]) -> Counter[str]:
         statuses = Counter[str]()
@@ -134,12 +131,13 @@ class CellRun:
             advance()
 
         # Of attempts side by side, nobody could tell which one went over a limit on memory.
-        alone = self._limiter.device.ram or not self._harness.side_by_side
-        lanes = 1 if alone else min(self._endpoint.model.concurrency, self._selector.model.concurrency)
+        in_turn = self._limiter.device.ram or not self._harness.side_by_side
+        lanes = 1 if in_turn else min(self._endpoint.model.concurrency, self._selector.model.concurrency)
         with closing(self._limiter), closing(self._endpoint), closing(self._selector):
             for _, together in groupby(due, self._process_for):
-                if cut_short := self._in_one_process(together, lanes, add):
-                    self._in_one_process(cut_short, 1, add)  # alone, so that only the culprit fails
+                cut_short = self._in_one_process(together, lanes, add)
+                for _, alone in groupby(cut_short, _store_of):  # so that only the culprit fails
+                    self._in_one_process(alone, 1, add)
         return statuses
 
 

@@ -120,12 +120,13 @@ class CellProcess:
             kept.touch()  # an index that is in use is not dropped as stale
             self.preparation = Preparation(**json.loads(kept.read_bytes()))
 
-    def move_to(self, setup: Setup, preparer: Asker | None = None) -> None:
-        """The next job opens the strategy on another store, in the same process. No job may be running."""
-        if not self._is_alive:
+    def move_to(self, setup: Setup, preparer: Asker | None = None) -> bool:
+        """Between jobs, has the next open the strategy on another store. Says if the process lives on."""
+        if not (alive := self._is_alive):
             self.close()
         self.setup, self._preparer, self._moved = setup, preparer, True
         self._broken, self.preparation = None, Preparation()
+        return alive
 
     def _ready(self) -> _Running | Stopped:
         with self._starting:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from benchmark_assets.runner.asking import Metered
-from benchmark_assets.runner.cell_process import CellProcess
+from benchmark_assets.runner.cell_process import CellProcess, Died
 from benchmark_assets.runner.delivery import Evidence
 from benchmark_assets.runner.reuse import Archive, Earlier
 from benchmark_assets.runner.workload import Attempt, Workload
@@ -24,6 +24,7 @@ class Station:
     """Brings the processes up before an attempt, so that preparing and loading are no part of its cost.
 
     What goes over the device's memory before any question is asked is not tried again on this store.
+    `inherited` says that the processes are those of an earlier store.
     """
 
     work: Workload
@@ -36,6 +37,7 @@ class Station:
     limiter: Limiter
     process: CellProcess
     evidence: Evidence
+    inherited: bool = False
     _refusal: Stopped | None = None
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -57,9 +59,15 @@ class Station:
         meter = Meter(self.gateway, self.endpoint, owner, attempt.allowance, trace, earlier.replies())
         return Metered(meter, self.selector)
 
+    def overrun(self) -> Stopped | None:
+        """What an earlier store left in memory must not count, so inherited processes give no verdict."""
+        if (found := self.limiter.overrun()) and self.inherited:
+            raise Died(found.reason)
+        return found
+
     def _overrun(self, during: str) -> Stopped | None:
         self.limiter.watch.sample()
-        found = self.limiter.overrun()
+        found = self.overrun()
         return found and replace(found, reason=f"While {during}: {found.reason}")
 
     def _weigh(self) -> Stopped | None:
@@ -71,12 +79,14 @@ class Station:
     def _open(self) -> Stopped | None:
         """Preparing has the device to itself. So whether it fits is the same for all that share its index."""
         index = self.process.setup.index
-        if (preparing := not self.process.setup.is_prepared) and self.limiter.device.ram:
+        preparing = not self.process.setup.is_prepared
+        if preparing and self.limiter.device.ram and not self.inherited:
             self.limiter.clear()
         broken = self.process.start()
-        overrun = self._overrun("preparing" if preparing else "opening the strategy")
-        if preparing and overrun:
+        self.limiter.watch.sample()
+        if preparing and self.limiter.overrun():
             shutil.rmtree(index, ignore_errors=True)
+        overrun = self._overrun("preparing" if preparing else "opening the strategy")
         if preparing and self.selector is not self.endpoint:
             self.selector.unload()  # a cell that finds the index ready may never load it
         return overrun or broken
@@ -103,7 +113,7 @@ class Station:
         with self._lock:
             if found := self._refusal or self._stopped(needs_model):
                 return found
-            if overrun := self.limiter.overrun():
+            if overrun := self.overrun():
                 if follows:
                     return replace(overrun, reason=f"Earlier in its scenario: {overrun.reason}")
                 self.limiter.clear()

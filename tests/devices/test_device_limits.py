@@ -1,6 +1,8 @@
 """Strategies that take too much, on devices that allow little."""
 
+import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -37,6 +39,13 @@ class Hungry(Strategy):
             self.held[::4096]
         child = subprocess.check_output(["nproc"], text=True).strip()
         return Context(f"cores {len(os.sched_getaffinity(0))} and {child}")
+
+class Leaky(Strategy):
+    held = []
+
+    def select(self, query):
+        self.held.append(b"x" * 2**26)
+        return Context(f"process {os.getpid()}")
 
 class Builder(Strategy):
     def prepare(self, store, folder):
@@ -108,6 +117,21 @@ def test_preparing_is_limited_on_each_device_and_other_cells_go_on(project, mode
         assert "is not enforced, as this machine gives only" in page
     assert 'alt="Accuracy against latency' in project.report()
     assert not summary.suites[0].alarms
+
+
+def test_small_stores_share_a_process_but_never_its_leftovers(project, model):
+    project.write("hungry.py", HUNGRY)
+    for at in range(4):
+        project.write(f"t{at}.csv", f"Boat,Berth\nTern,{at}\nSkua,9\n")
+    asked = ({"data": f"t{at}.csv", "question": "Where is Tern?", "answers": [str(at)]} for at in range(4))
+    project.write("questions.jsonl", "".join(json.dumps(each) + "\n" for each in asked))
+    settings = {"plugins": {"leaky": "hungry.py:Leaky"}, "strategies": ["leaky"], "harnesses": ["direct"]}
+    devices = {"small": {"ram": "215MB"}}  # room for two questions' leaks
+    project.study({"data": "questions.jsonl"}, models={"m": served(model)}, devices=devices, **settings)
+    measure(project)
+    assert project.column("select status from attempts") == ["answered"] * 4
+    processes = {re.search(r"process \d+", body["messages"][-1]["content"])[0] for body in model.requests}
+    assert 1 < len(processes) < 4
 
 
 def test_a_cell_that_is_stopped_after_a_reply_raises_no_alarm_and_ends_its_scenario(project, model):
