@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from benchmark_tasks.data.sources.records import RecordsSource
 from benchmark_tasks.data.sql.names import quoted
 from benchmark_tasks.data.sql.schema import Schema, schema_in
-from benchmark_tasks.data.sql.tables import write_sqlite
+from benchmark_tasks.data.sql.tables import load, schema_of
 from benchmark_tasks.suites.folder import SuiteFolder
 from benchmark_tasks.suites.records.suite import RecordsSuite
 
@@ -45,12 +45,13 @@ def compared(file: Path, scratch: Path) -> Counter[str]:
     folder.promote(suite)
     manifest = folder.build(suite, seed=0)
     store, tasks = folder.store(manifest.stores[0]), folder.tasks(manifest)
-    schema, counts = write_sqlite(store, scratch / "copy.db"), Counter(files=1, tasks=len(tasks))
+    schema, counts = schema_of(store), Counter(files=1, tasks=len(tasks))
     counts["tasks that do not hold"] = len(suite.verify(store, tasks))
     (scratch / "csv").mkdir()
     original = sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)
-    with closing(original), closing(sqlite3.connect(scratch / "copy.db")) as copy:
+    with closing(original), closing(sqlite3.connect(":memory:")) as copy:
         for table in schema.tables:
+            load(copy, table, (each for each in store.records() if each.kind == table.kind))
             given, made = (each.execute(f"select * from {quoted(table.name)}") for each in (original, copy))
             headings, rows = [each[0] for each in given.description], given.fetchall()
             for pair in zip(rows, made, strict=True):

@@ -10,7 +10,7 @@ import pytest
 
 from benchmark_tasks.data.sources.records import RecordsSource
 from benchmark_tasks.data.sql.schema import schema_in
-from benchmark_tasks.data.sql.tables import write_sqlite
+from benchmark_tasks.data.sql.tables import load, schema_of
 from project import CHECKOUT
 from tasks.feeds import build
 
@@ -114,10 +114,12 @@ def test_a_store_and_a_tasks_query_have_the_database_as_it_was(odd, tmp_path):
     )
     home = build(tmp_path / "home", odd, tasks=tasks, scales=[100])
     assert home.tasks[0].answer == ("4",) and [each.size for each in home.manifest.stores] == [8]
-    schema = write_sqlite(home.folder.store(home.manifest.stores[0]), copy := tmp_path / "copy.db")
+    schema = schema_of(store := home.folder.store(home.manifest.stores[0]))
     assert [each.name for each in schema.tables] == ["Order", "line items", "makers", "日本", "blank"]
     assert schema.tables[0].primary_key == schema.tables[1].foreign_keys[-1].references == ("a", "b")
-    with closing(sqlite3.connect(odd)) as original, closing(sqlite3.connect(copy)) as made:
+    with closing(sqlite3.connect(odd)) as original, closing(sqlite3.connect(":memory:")) as made:
+        for table in schema.tables:
+            load(made, table, (each for each in store.records() if each.kind == table.kind))
         original.execute("update `Order` set photo = '(binary)' where photo is not null")
         for every in (f"select * from `{each.name}`" for each in schema.tables):
             assert made.execute(every).fetchall() == original.execute(every).fetchall()

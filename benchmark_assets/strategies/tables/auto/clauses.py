@@ -1,7 +1,5 @@
 """The clauses of a query on one table, as they are read from a question."""
 
-from collections.abc import Callable
-
 from benchmark_assets.strategies.tables.auto import filters
 from benchmark_assets.strategies.tables.auto.filters import COMPARATIVES, Bound, Filter, Probe, where
 from benchmark_assets.strategies.tables.auto.sentence import SUPERLATIVES, Sentence, is_about, is_amount
@@ -11,6 +9,15 @@ from benchmark_assets.strategies.tables.sql.linking import Span
 from benchmark_assets.strategies.tables.sql.schema import Column
 
 BY_PLACE = ("listed", "list", "chart", "table", "entry", "row")
+
+
+def _is_when(column: Column) -> bool:
+    return column.is_time or is_about(column, english.WHEN)
+
+
+def _is_who(column: Column) -> bool:
+    last = "".join(heading_keys(column.heading)[-1:])
+    return is_about(column, english.WHO) or last.endswith(english.PEOPLE_ENDINGS)
 
 
 class Clauses:
@@ -26,23 +33,14 @@ class Clauses:
 
     def _label(self) -> Column:
         """The column that a row goes by, or the one that `who`, `when` or `where` asks for."""
-        s, fixed = self.s, {each.column for each in self.filters if each.value and not each.negated}
+        s, fixed = self.s, {each.column for each in self.filters if each.is_equality}
         free = [column for column in self.table.columns if column not in fixed and column.filled]
         asking = next((word for word in s.words if word in english.ASKING), "")
         texts = [column for column in free if column.sort == "text"]
-        people = [
-            c
-            for c in texts
-            if is_about(c, english.WHO)
-            or "".join(heading_keys(c.heading)[-1:]).endswith(english.PEOPLE_ENDINGS)
-        ]
         fits = {
-            "when": sorted(
-                (c for c in free if c.is_time or is_about(c, english.WHEN)),
-                key=lambda c: not is_about(c, ("date",)),
-            ),
+            "when": sorted(filter(_is_when, free), key=lambda c: not is_about(c, ("date",))),
             "where": [c for word in english.WHERE for c in texts if is_about(c, (word,))],
-            "who": [c for c in people if c.distinct > 2],
+            "who": [c for c in texts if _is_who(c) and c.distinct > 2],
         }.get(asking)
         if not fits:
             s.doubts.add("no heading is asked for")
@@ -52,40 +50,29 @@ class Clauses:
     def asked(self, otherwise: Column | None = None) -> list[Column]:
         """The columns to show: the first heading after the asking word, and those listed with it."""
         s = self.s
-        at = next(
-            (at for at, word in enumerate(s.words) if word in english.ASKING and (at == 0 or word != "when")),
-            0,
+        asking = (
+            at for at, word in enumerate(s.words) if word in english.ASKING and (at == 0 or word != "when")
         )
+        at = next(asking, 0)
         if s.word(at) in ("who", "where", "which") and at and s.words[0] in english.ORDERS:
             at = 0
-        fixed = {each.column for each in self.filters if each.value and not each.negated} - {otherwise}
+        fixed = {each.column for each in self.filters if each.is_equality} - {otherwise}
         left = sorted(
             (each for each in s.headings if not fixed.issuperset(each.columns)),
             key=lambda each: each.start < at,
         )
-        if s.word(at) in ("who", "when", "where"):
-            fits: dict[str, Callable[[Column], bool]] = {
-                "who": lambda c: c.sort == "text",
-                "when": lambda c: c.is_time or is_about(c, english.WHEN),
-                "where": lambda c: True,
-            }
-            fit = fits[s.word(at)]
+        if s.word(at) in ("who", "when"):
             left = [
                 each
                 for each in left
-                if fit(each.columns[0])
+                if (_is_when(each.columns[0]) if s.word(at) == "when" else each.columns[0].sort == "text")
                 or (each.whole and s.word(each.start - 1) == "the" and each.start <= at + 3)
             ]
         if at == len(s.words) - 1:  # `had a score of what?`
             left.reverse()
-        if (
-            not left
-            and s.word(at) == "how"
-            and (column := s.implied(english.DEGREES.get(s.word(at + 1), "")))
-        ):
-            return [column]
         if not left:
-            return [otherwise or self._label()]
+            degree = s.implied(english.DEGREES.get(s.word(at + 1), "")) if s.word(at) == "how" else None
+            return [degree or otherwise or self._label()]
         chosen = left[:1]
         for each in left[1:]:
             between = s.words[chosen[-1].end : each.start]
@@ -130,39 +117,37 @@ class Clauses:
         near = s.measure_near(span, reach, after=True) or (
             s.measure_near(Span(by, by + 1), 1.7, after=True) if by else None
         )
-        if (
-            not near
-            and (column := s.implied(s.word(at)))
-            and s.word(at) not in ("best", "worst", "top", "bottom")
-        ):
-            return column
+        implied = s.implied(s.word(at))
+        if not near and implied and s.word(at) not in ("best", "worst", "top", "bottom"):
+            return implied
         before = s.measure_near(span, 1.7)
-        if near := near or (
-            before if before and s.word(before[0].start - 1) not in ("what", "which") else None
-        ):
-            s.use(near[0].places)
-            for each in s.headings:  # `total points`
-                if (
-                    each.start == near[0].end
-                    and s.word(near[0].start) == "total"
-                    and is_amount(each.columns[0])
-                ):
-                    s.use(each.places)
-                    return each.columns[0]
-            return near[1]
-        return s.implied(s.word(at))
+        if not near and before and s.word(before[0].start - 1) not in ("what", "which"):
+            near = before
+        if not near:
+            return implied
+        heading, column = near
+        s.use(heading.places)
+        for each in s.headings:  # `total points`
+            if each.start == heading.end and s.word(heading.start) == "total" and is_amount(each.columns[0]):
+                s.use(each.places)
+                return each.columns[0]
+        return column
 
     def any_amount(self) -> Column | None:
-        s = self.s
-        named = [(each, c) for each in s.headings for c in each.columns[:1] if is_amount(c)]
-        for each, column in named[-1:]:
-            s.use(each.places)
-            return column
-        return None
+        """Takes the last heading that names an amount."""
+        named = [each for each in self.s.headings if is_amount(each.columns[0])]
+        if not named:
+            return None
+        self.s.use(named[-1].places)
+        return named[-1].columns[0]
+
+    def amount_or_total(self) -> Column | None:
+        totals = (c for c in self.table.columns if is_amount(c) and is_about(c, ("total",)))
+        return self.any_amount() or next(totals, None)
 
     def pair(self) -> tuple[Filter, Filter] | None:
         """Two cells of one column, which are then no longer conditions."""
-        named = [each for each in self.filters if each.value and not each.negated]
+        named = [each for each in self.filters if each.is_equality]
         for at, one in enumerate(named):
             for other in (each for each in named[at + 1 :] if each.column == one.column):
                 self.filters = [each for each in self.filters if each not in (one, other)]

@@ -3,7 +3,7 @@
 from benchmark_assets.strategies.tables.auto import filters
 from benchmark_assets.strategies.tables.auto.clauses import Clauses
 from benchmark_assets.strategies.tables.auto.filters import COMPARATIVES, where
-from benchmark_assets.strategies.tables.auto.sentence import SUPERLATIVES, is_about, is_amount, points_up
+from benchmark_assets.strategies.tables.auto.sentence import SUPERLATIVES, is_amount, points_up
 from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.linking import Heading, Span
 from benchmark_assets.strategies.tables.sql.schema import Column
@@ -50,11 +50,8 @@ def count(q: Clauses) -> str | None:
     if not distinct and (flagged := filters.flags(s)):
         q.filters += flagged
         column = None if column in [each.column for each in flagged] else column
-    if (
-        column
-        and not distinct
-        and (is_amount(column) or (rows == 1 and column.sort == "number" and not column.years))
-    ):
+    is_a_cell = rows == 1 and column and column.sort == "number" and not column.years
+    if column and not distinct and (is_amount(column) or is_a_cell):
         s.use(near[0].places)
         return _amount(q, column, rows)
     if s.word(at - 1) == "much":  # which is never a count of rows
@@ -62,8 +59,7 @@ def count(q: Clauses) -> str | None:
         return _amount(q, column, rows) if column else None
     s.use(at for each in near for at in each.places)
     if not column and rows == 1 and q.filters and all(each.value for each in q.filters):
-        totals = [c for c in q.table.columns if is_amount(c) and is_about(c, ("total",))]
-        if column := q.any_amount() or next(iter(totals), None):
+        if column := q.amount_or_total():
             return _amount(q, column, rows)
         s.doubts.add("one row is counted")
     if column and (distinct or (not q.filters and column.sort == "text" and near[0].whole)):
@@ -76,7 +72,8 @@ def count(q: Clauses) -> str | None:
 
 
 def _amount(q: Clauses, column: Column, rows: int) -> str:
-    if (at := q.s.find(SUPERLATIVES)) is not None and (by := q.measure(at) or column):
+    if (at := q.s.find(SUPERLATIVES)) is not None:
+        by = q.measure(at) or column
         q.s.read.add(at)
         return f"SELECT {column.name} {q.at_end(by, points_up(q.s.word(at), by))}"
     if q.s.take(("average",)):

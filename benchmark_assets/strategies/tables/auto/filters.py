@@ -15,7 +15,7 @@ from benchmark_tasks.data.values import TRUTH
 
 COMPARATIVES = english.MORE | english.LESS | english.RELATIVELY
 _FLIPPED = {">": "<=", "<": ">="}
-_IN_TIME = ("before", "after", "since", "until", "prior", "earlier", "later")
+_IN_TIME = ("before", "after", "since", "until", "prior", "earlier", "later", "between")
 _MOST_LISTED = 8
 _MOST_READINGS = 24
 
@@ -34,6 +34,11 @@ class Filter:
     negated: bool = False
     named: Heading | None = None
 
+    @property
+    def is_equality(self) -> bool:
+        """Whether it asks for the rows that have its cells."""
+        return self.value is not None and not self.negated
+
 
 @dataclass(frozen=True)
 class Bound:
@@ -46,18 +51,16 @@ class Bound:
     negated: bool = False
 
     def sql(self, subject: str, column: Column | None = None) -> str:
-        limits = list(self.limits)
-        if column and column.sort == "date" and not limits[0].startswith("'"):
+        limit = self.limits[0]
+        if column and column.sort == "date" and not limit.startswith("'"):
             subject = f"CAST(substr({subject}, 1, 4) AS INT)"
         if self.word == "between":
-            return f"{subject} BETWEEN {limits[0]} AND {limits[1]}"
+            return f"{subject} BETWEEN {limit} AND {self.limits[1]}"
         up = self.word in english.MORE | english.ABOVE | {"least", "since"}
-        sign = (
-            ">"
-            if (points_up(self.word, column) if column and self.word in english.RELATIVELY else up)
-            else "<"
-        )
-        return f"{subject} {_FLIPPED[sign] if self.negated else sign + '=' * self.inclusive} {limits[0]}"
+        if column and self.word in english.RELATIVELY:
+            up = points_up(self.word, column)
+        sign = ">" if up else "<"
+        return f"{subject} {_FLIPPED[sign] if self.negated else sign + '=' * self.inclusive} {limit}"
 
 
 def _limit(sentence: Sentence, at: int) -> tuple[str, int] | None:
@@ -66,12 +69,9 @@ def _limit(sentence: Sentence, at: int) -> tuple[str, int] | None:
         typed = "".join(map("{}{}".format, sentence.gaps[at : at + length], sentence.words[at : at + length]))
         if at + length <= len(sentence.words) and (day := day_in(typed.strip())):
             return literal(day), at + length
-    value, number = sentence.value_at(at), sentence.number(at)
-    if (
-        number is None
-        or at in sentence.read
-        or (value and not all(c.sort == "number" for c in value.cells) and len(value.places) > 1)
-    ):
+    value = next((each for each in sentence.values if at in each.places), None)
+    in_a_name = value and len(value.places) > 1 and not all(c.sort == "number" for c in value.cells)
+    if (number := sentence.number(at)) is None or at in sentence.read or in_a_name:
         return None
     return number, at + 1 + (sentence.word(at + 1) in english.SCALES)
 
@@ -94,12 +94,8 @@ def _bound(sentence: Sentence, at: int) -> Bound | None:
         ):
             return Bound(Span(back, second[1]), "between", (limit, second[0]))
     trailing = word(end) in ("or", "and") and word(end + 1) in COMPARATIVES | english.ABOVE | english.BELOW
-    if (
-        trailing
-        and word(end + 2) != "than"
-        and sentence.number(end + 2) is None
-        and sentence.is_free(end + 1)
-    ):
+    opens_another = word(end + 2) == "than" or sentence.number(end + 2) is not None
+    if trailing and not opens_another and sentence.is_free(end + 1):
         return Bound(Span(at, end + 2), word(end + 1), (limit,), inclusive=True)
     if word(back) in ("least", "most") and word(back - 1) == "at":
         return Bound(Span(back - 1, end), word(back), (limit,), inclusive=True)
@@ -126,22 +122,19 @@ def bounds(sentence: Sentence) -> list[Bound]:
 
 def _compared(sentence: Sentence, bound: Bound, earlier: Column | None) -> Column | None:
     limit = bound.limits[0]
-    timely = limit.startswith("'") or (len(limit) == 4 and "1500" < limit < "2100")
+    timely = bound.word in _IN_TIME and (
+        limit.startswith("'") or (len(limit) == 4 and "1500" < limit < "2100")
+    )
     if sentence.words[bound.span.end : bound.span.end + 2] == ["years", "old"]:
         sentence.use([bound.span.end + 1])
         return sentence.implied("oldest")
     near = sentence.measure_near(bound.span, 1.7)
-    if near and not (
-        timely and bound.word in (*_IN_TIME, "between") and not near[1].is_time and sentence.time_column()
-    ):
-        asked = near[0].end <= bound.span.start and sentence.word(near[0].start - 1) in (
-            "what",
-            "which",
-            "many",
-        )
+    if near and not (timely and not near[1].is_time and sentence.time_column()):
+        lead = sentence.word(near[0].start - 1)
+        asked = near[0].end <= bound.span.start and lead in ("what", "which", "many")
         sentence.use(() if asked else near[0].places)
         return near[1]
-    if timely and bound.word in (*_IN_TIME, "between"):
+    if timely:
         named = (c for each in sentence.headings for c in each.columns[:1] if c.is_time)
         return next(named, None) or sentence.time_column()
     if column := sentence.implied(bound.word):
@@ -167,56 +160,37 @@ def comparisons(sentence: Sentence, found: Iterable[Bound]) -> list[Filter]:
     return filters
 
 
-def against_the_average(sentence: Sentence) -> list[Filter]:
+def against_the_average(s: Sentence) -> list[Filter]:
     """`older than the average`, and `a price above the mean price`."""
-    s = sentence
-    for mean in (at for at, word in enumerate(s.words) if word in ("average", "mean") and s.is_free(at)):
-        end = mean - 1 - (s.word(mean - 1) == "the")
-        words = COMPARATIVES if s.word(end) == "than" else ("above", "below")
-        at = next(
-            (
-                at
-                for at in range(end, end - 4 if s.word(end) == "than" else end - 1, -1)
-                if s.word(at) in words
-            ),
-            None,
-        )
-        if at is None or s.find(("average", "mean")) != mean:
-            continue
-        span = Span(at, mean + 1)
-        near = s.measure_near(span, 1.7)
-        if column := near[1] if near else s.implied(s.word(at)):
-            named = (each for each in s.headings if column in each.columns and s.distance(each, span) <= 1.7)
-            s.use([at, mean, *(place for each in named for place in each.places)])
-            sign = ">" if points_up(s.word(at), column) else "<"
-            return [
-                Filter(
-                    column, f"{column.value} {sign} (SELECT avg({column.value}) FROM {column.table})", span
-                )
-            ]
-    return []
+    if (mean := s.find(("average", "mean"))) is None:
+        return []
+    end = mean - 1 - (s.word(mean - 1) == "the")
+    words, reach = (COMPARATIVES, 4) if s.word(end) == "than" else (frozenset({"above", "below"}), 1)
+    if (at := next((at for at in range(end, end - reach, -1) if s.word(at) in words), None)) is None:
+        return []
+    near = s.measure_near(span := Span(at, mean + 1), 1.7)
+    if not (column := near[1] if near else s.implied(s.word(at))):
+        return []
+    named = (each for each in s.headings if column in each.columns and s.distance(each, span) <= 1.7)
+    s.use([at, mean, *(place for each in named for place in each.places)])
+    sign = ">" if points_up(s.word(at), column) else "<"
+    return [Filter(column, f"{column.value} {sign} (SELECT avg({column.value}) FROM {column.table})", span)]
 
 
-def absences(sentence: Sentence) -> list[Filter]:
+def absences(s: Sentence) -> list[Filter]:
     """`no children` is none or zero, and `a missing price` is none."""
-    s, filters = sentence, []
+    filters = []
     for heading in s.headings:
         column = heading.columns[0]
-        before = [at for at in range(max(heading.start - 3, 0), heading.start) if s.is_free(at)]
-        denials = [at for at in before if s.word(at) in ("no", "not", "without", "non", "never")]
-        absent = [at for at in before if s.word(at) in english.ABSENT]
-        if absent or (
-            denials and not _truths(column) and (is_amount(column) or column.filled < s.table.rows)
-        ):
-            s.use([*heading.places, *denials, *absent])
-            sql = (
-                f"{column.name} {'NOTNULL' if denials else 'ISNULL'}"
-                if absent or not is_amount(column)
-                else f"coalesce({column.value}, 0) = 0"
-            )
-            filters.append(
-                Filter(column, sql if absent or is_amount(column) else f"{column.name} ISNULL", heading)
-            )
+        denials = s.find_before(heading, ("no", "not", "without", "non", "never"))
+        if absent := s.find_before(heading, english.ABSENT):
+            sql = f"{column.name} {'NOTNULL' if denials else 'ISNULL'}"
+        elif denials and not _truths(column) and (is_amount(column) or column.filled < s.table.rows):
+            sql = f"coalesce({column.value}, 0) = 0" if is_amount(column) else f"{column.name} ISNULL"
+        else:
+            continue
+        s.use([*heading.places, *denials, *absent])
+        filters.append(Filter(column, sql, heading))
     return filters
 
 
@@ -232,14 +206,13 @@ def _equals(column: Column, value: Value) -> str:
         not value.whole and len(cells) > 1 and all(value.text.lower() in c.lower() for c in cells)
     ):
         return f"{column.name} LIKE {literal(f'%{value.text}%')}"
-    listed = [cell if column.sort == "number" and not column.twinned else literal(cell) for cell in cells]
+    listed = list(map(column.literal, cells))
     return f"{column.name} = {listed[0]}" if len(listed) == 1 else f"{column.name} IN ({', '.join(listed)})"
 
 
 def _options(sentence: Sentence, value: Value) -> list[tuple[float, Filter]]:
     """The columns that a value may be of, each with a cost. The one that is asked for costs most."""
-    before = [at for at in range(max(value.start - 4, 0), value.start) if sentence.is_free(at)]
-    negation = next((at for at in before if sentence.word(at) in english.NEGATIONS), None)
+    negation = min(sentence.find_before(value, english.NEGATIONS, 4), default=None)
     if negation is not None:
         than = sentence.word(negation) != "other" or sentence.word(negation + 1) == "than"
         crossed = any(negation < other.start < value.start for other in sentence.values)
@@ -277,7 +250,7 @@ def where(filters: Iterable[Filter]) -> str:
     groups = defaultdict(list)
     for at, each in enumerate(filters):
         sql = f"NOT coalesce({each.sql}, 0)" if each.negated else each.sql
-        groups[each.column if each.value and not each.negated else at].append(sql)
+        groups[each.column if each.is_equality else at].append(sql)
     parts = (list(dict.fromkeys(group)) for group in groups.values())
     return " AND ".join(part[0] if len(part) == 1 else f"({' OR '.join(part)})" for part in parts)
 
@@ -298,17 +271,12 @@ def _shared(filters: Sequence[Filter], sentence: Sentence) -> float:
 
 def named_cells(sentence: Sentence, others: Sequence[Filter], probe: Probe) -> list[Filter]:
     """Gives each value a column, so that some row meets them all if any can."""
-    options = [_options(sentence, value) for value in sentence.values]
-    loose = [
-        not value.whole
-        or (
-            sentence.number(value.start) is not None
-            and len(value.places) == 1
-            and not any(f.named for _, f in each)
-        )
-        for value, each in zip(sentence.values, options, strict=True)
-    ]
-    choices = [[*each, *[(8.0, None)] * optional] for each, optional in zip(options, loose, strict=True)]
+    choices: list[list[tuple[float, Filter | None]]] = []
+    for value in sentence.values:
+        options = _options(sentence, value)
+        is_number = len(value.places) == 1 and sentence.number(value.start) is not None
+        optional = not value.whole or (is_number and not any(each.named for _, each in options))
+        choices.append([*options, *[(8.0, None)] * optional])
     readings = []
     for choice in islice(product(*choices), 500):
         filters = [each for _, each in choice if each]
@@ -316,15 +284,11 @@ def named_cells(sentence: Sentence, others: Sequence[Filter], probe: Probe) -> l
     readings.sort(key=lambda reading: reading[0])
     met = (each for _, each in readings[:_MOST_READINGS] if not each or probe(where([*others, *each])))
     chosen = next(met, readings[0][1])
-    if len(chosen) < len(options):
+    if len(chosen) < len(choices):
         sentence.doubts.add("a value is left out")
     for each in chosen:
-        sentence.use(
-            [
-                *range(each.span.start, each.span.start + each.negated),
-                *(each.named.places if each.named else ()),
-            ]
-        )
+        sentence.use([each.span.start] if each.negated else ())
+        sentence.use(each.named.places if each.named else ())
         sentence.read.update(each.value.places if each.value else ())
         if each.value and not each.named and each.column.sort == "number" and not each.column.years:
             sentence.doubts.add("a number has no heading")
@@ -350,8 +314,7 @@ def flags(sentence: Sentence) -> list[Filter]:
     for heading in sentence.headings:
         column = heading.columns[0]
         if truths := _truths(column):
-            before = [at for at in range(max(heading.start - 3, 0), heading.start) if sentence.is_free(at)]
-            denial = [at for at in before if sentence.word(at) in english.NEGATIONS][-1:]
+            denial = sentence.find_before(heading, english.NEGATIONS)[-1:]
             sentence.use([*heading.places, *denial])
             filters.append(Filter(column, f"{column.name} = {literal(truths[not denial])}", heading))
     return filters

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 
 from benchmark_assets.strategies.tables.auto.sentence import Sentence, is_about
 from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.cells import heading_keys
-from benchmark_assets.strategies.tables.sql.linking import Heading, Linked, Span, title_keys
+from benchmark_assets.strategies.tables.sql.linking import Heading, Linked, Span, Value, title_keys
 from benchmark_assets.strategies.tables.sql.schema import Column, Schema, Table
 
 _TEXT = re.compile(r"'(?:[^']|'')*'")
@@ -18,6 +17,11 @@ _FAR = 9
 
 def _qualified(column: Column) -> Column:
     return replace(column, name=f"{column.table}.{column.name}")
+
+
+def _tables_in(sql: str) -> list[str]:
+    """The names that qualify a column in some SQL."""
+    return _QUALIFIER.findall(_TEXT.sub("", sql))
 
 
 class Joins:
@@ -33,17 +37,7 @@ class Joins:
             for each in linked.headings
             if titled.isdisjoint(each.places) and not self._is_operator(each, linked)
         ]
-        values = [
-            replace(
-                each,
-                cells={
-                    _qualified(c): each.cells[c]
-                    for c in sorted(each.cells, key=partial(self._nearness, value=each))
-                },
-            )
-            for each in linked.values
-            if not titled.issuperset(each.places)
-        ]
+        values = [self._nearest_first(each) for each in linked.values if not titled.issuperset(each.places)]
         columns = tuple(sorted(map(_qualified, schema.columns()), key=self._remoteness))
         narrowed = replace(linked, headings=headings, values=values, tables=self.mentions)
         self.sentence = Sentence(narrowed, Table("", columns, 0))
@@ -57,7 +51,7 @@ class Joins:
     def _stands_alone(self, span: Span, linked: Linked) -> bool:
         """Whether words name a table, and are no part of a longer heading or cell."""
         for each in (*linked.headings, *linked.values):
-            if set(span.places) & set(each.places) and not set(each.places) <= set(span.places):
+            if each.overlaps(span) and not each.is_within(span):
                 return False
         # `country` is the singer's own column, though there be a table whose name has that word.
         fitting = [each for each in linked.headings if each.places == span.places]
@@ -80,10 +74,11 @@ class Joins:
             and (leads or not {"than", "above", "below"}.isdisjoint(before))
         )
 
-    def _nearness(self, column: Column, value: Span) -> tuple[bool, int]:
+    def _nearest_first(self, value: Value) -> Value:
         """Orders the columns that hold a value: first that of the table named just before it."""
         before = [table for span, table in self.mentions.items() if span.end <= value.start]
-        return before[-1:] != [column.table], self._remoteness(column)
+        columns = sorted(value.cells, key=lambda c: (before[-1:] != [c.table], self._remoteness(c)))
+        return replace(value, cells={_qualified(c): value.cells[c] for c in columns})
 
     def _remoteness(self, column: Column) -> int:
         """How many joins a column is from the tables that the question names."""
@@ -111,20 +106,13 @@ class Joins:
             and {"number", *english.FIGURES}.isdisjoint(words[heading.end : span.start])
             and words[heading.start - 1] not in ("its", "their", "his", "her")
         ]
+        best = heading_keys(heading.columns[0].heading)
+        alike = [c for c in heading.columns if heading_keys(c.heading) == best]
         for table in (*before, *owned[:1], *each, *self.mentions.values()):
-            own = [column for column in heading.columns if column.table == table]
-            fits = own and (
-                table in (*before, *owned[:1])
-                or heading_keys(own[0].heading) == heading_keys(heading.columns[0].heading)
-            )
-            if fits:
-                return own[0]
-        best = [
-            c
-            for c in heading.columns
-            if not heading.whole or heading_keys(c.heading) == heading_keys(heading.columns[0].heading)
-        ]
-        return min(best, key=self._remoteness)
+            own = next((column for column in heading.columns if column.table == table), None)
+            if own and (table in (*before, *owned[:1]) or own in alike):
+                return own
+        return min(alike if heading.whole else heading.columns, key=self._remoteness)
 
     def label(self, name: str) -> Column:
         """The column that a table's rows go by."""
@@ -142,7 +130,7 @@ class Joins:
 
     def of(self, subject: str, tables: Iterable[str], sql: str) -> str:
         """A FROM clause for these tables, and for those whose columns some SQL reads."""
-        read = [name for name in _QUALIFIER.findall(_TEXT.sub("", sql)) if name in self._schema.tables]
+        read = [name for name in _tables_in(sql) if name in self._schema.tables]
         joined, clause = [subject], f"FROM {subject}"
         for table in (*read, *tables):
             if (path := self._schema.path(joined, table)) is None:
@@ -150,10 +138,8 @@ class Joins:
                 joined.append(table)
                 clause += f" JOIN {table} ON 0"
             for link in path or ():
-                if (
-                    sum({each.table, each.parent} == {link.table, link.parent} for each in self._schema.links)
-                    > 1
-                ):
+                ends = {link.table, link.parent}
+                if sum({each.table, each.parent} == ends for each in self._schema.links) > 1:
                     self.sentence.doubts.add("several keys join the tables")
                 joined.append(link.parent if link.table in joined else link.table)
                 clause += f" JOIN {joined[-1]} ON {link.table}.{link.column} = {link.parent}.{link.key}"
@@ -161,6 +147,6 @@ class Joins:
 
     def probe(self, condition: str) -> int:
         doubts = set(self.sentence.doubts)
-        source = self.of(self.subject(_QUALIFIER.findall(_TEXT.sub("", condition))), (), condition)
+        source = self.of(self.subject(_tables_in(condition)), (), condition)
         self.sentence.doubts = doubts
         return self._count(f"{source} WHERE {condition}")

@@ -14,7 +14,7 @@ from benchmark_assets.strategies.tables.sql.describe import tables_for
 from benchmark_assets.strategies.tables.sql.linking import Linked
 from benchmark_assets.strategies.tables.sql.result import Result
 from benchmark_assets.strategies.tables.sql.schema import Schema
-from benchmark_assets.strategies.text.english import FRAME
+from benchmark_assets.strategies.text.english import FRAME, word_set
 from benchmark_tasks.data.dates import MONTHS, WEEKDAYS
 
 # With only these doubts, a reading of one table is right more often than a tiny model's query.
@@ -34,18 +34,8 @@ _FIGURE = re.compile(
 _DENIAL = re.compile(r"(?:un|non)\w{3,}ed")
 _TIMES = {*MONTHS, *WEEKDAYS, "today", "yesterday", "tomorrow", "ago"} - {"may"}
 _SPANS = ("week", "month", "quarter", "year")
-_BEFORE_A_VERB = english.AUXILIARIES | {
-    "who",
-    "that",
-    "which",
-    "not",
-    "they",
-    "we",
-    "to",
-    "been",
-    "never",
-    "ever",
-}
+_BEFORE_A_VERB = english.AUXILIARIES | word_set("who that which not they we to been never ever")
+_ACTIVE = english.AUXILIARIES - word_set("is are was were")
 
 
 @dataclass(frozen=True)
@@ -56,10 +46,6 @@ class Parsed:
     is_truth: bool
     doubts: frozenset[str]
     is_likely: bool
-
-    @property
-    def is_half_read(self) -> bool:
-        return HALF_READ in self.doubts
 
 
 def _note_what_is_left(sentence: Sentence) -> None:
@@ -82,12 +68,7 @@ def _note_what_is_left(sentence: Sentence) -> None:
 def _may_filter(s: Sentence, linked: Linked, at: int) -> bool:
     """Whether an unexplained word could narrow the rows. The noun for the rows or for a heading cannot."""
     if any(each.end == at for each in linked.headings):  # `gold medals`, but not `the amount refunded`
-        return s.word(at).endswith("ed") or s.word(at + 1) in english.AUXILIARIES - {
-            "is",
-            "are",
-            "was",
-            "were",
-        }
+        return s.word(at).endswith("ed") or s.word(at + 1) in _ACTIVE
     if at + 1 in {each.start for each in (*linked.tables, *linked.headings)}:
         return True
     lead = [word for word in s.words[:at] if word not in {"the", "total"} | english.DISTINCT]
@@ -132,11 +113,8 @@ def parse(linked: Linked, schema: Schema, run: Callable[[str], Result]) -> Parse
         if _has_unknown_noun(joins):
             sentence.doubts.add("a word is not known")
     _note_what_is_left(sentence)
-    if (
-        is_whole
-        and _FIGURE.match(sql or "")
-        and any(_may_filter(sentence, linked, at) for at in sentence.unexplained())
-    ):
+    is_of_all_rows = is_whole and _FIGURE.match(sql or "")
+    if is_of_all_rows and any(_may_filter(sentence, linked, at) for at in sentence.unexplained()):
         sentence.doubts.add(HALF_READ)
     unknown = [at for at in sentence.unread() if at in linked.capitalised and linked.words[at] not in FRAME]
     if unknown:  # `How many are in Atlantis?` must not count them all

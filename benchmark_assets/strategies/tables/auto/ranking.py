@@ -3,23 +3,23 @@
 from benchmark_assets.strategies.tables.auto import filters
 from benchmark_assets.strategies.tables.auto.clauses import Clauses
 from benchmark_assets.strategies.tables.auto.filters import COMPARATIVES, where
-from benchmark_assets.strategies.tables.auto.sentence import (
-    SUPERLATIVES,
-    is_about,
-    is_amount,
-    is_rank,
-    points_up,
-)
+from benchmark_assets.strategies.tables.auto.sentence import SUPERLATIVES, is_amount, is_rank, points_up
 from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.cells import heading_keys
 from benchmark_assets.strategies.tables.sql.schema import Column
 from benchmark_tasks.data.sql.names import literal
 
 _HAVING = ("with", "that", "which", "has", "had", "have", "having", "where", "whose")
+# These can rank the values of a column by how often each occurs.
+_BY_COUNT = ("most", "least", "fewest", "rarest", "largest", "highest", "greatest")
 
 
 def _sorted(q: Clauses, column: Column, up: bool) -> str:
     return f"{q.rows(f'{column.value} NOTNULL')} ORDER BY {column.value}{' DESC' * up}"
+
+
+def _groups(q: Clauses, group: Column, order: str) -> str:
+    return f"SELECT {group.name} {q.rows(f'{group.name} NOTNULL')} GROUP BY {group.name} ORDER BY {order}"
 
 
 def choice(q: Clauses) -> str | None:
@@ -71,13 +71,9 @@ def _is_of_a_verb(q: Clauses, at: int) -> bool:
 
 def extreme(q: Clauses, listed: int, anchor: Column | None, itself: bool = False) -> str | None:
     s = q.s
-    found = [at for at, word in enumerate(s.words) if word in SUPERLATIVES and s.is_free(at)]
+    found = s.find_all(SUPERLATIVES)
     if not found and s.find(("than", "then")) is None:  # `Which has the higher price?`
-        found = [
-            at
-            for at, word in enumerate(s.words)
-            if word in COMPARATIVES and s.is_free(at) and s.word(at - 1) in ("the", "a", "has")
-        ]
+        found = [at for at in s.find_all(COMPARATIVES) if s.word(at - 1) in ("the", "a", "has")]
     if not found:
         return None
     at = found[-1] if s.word(found[0]) == "top" else found[0]
@@ -94,17 +90,12 @@ def extreme(q: Clauses, listed: int, anchor: Column | None, itself: bool = False
         column = None if s.take(english.FREQUENT) else q.measure(at)
     s.take(("number", "times"))
     outer = s.find(english.FIGURES)
-    if (
-        column
-        and outer is not None
-        and outer < found[0]
-        and english.FIGURES[s.word(outer)] in ("avg", "sum")
-        and s.word(outer - 1) != "on"
-    ):
+    function = english.FIGURES[s.word(outer)] if outer is not None and s.word(outer - 1) != "on" else ""
+    if column and outer is not None and outer < found[0] and function in ("avg", "sum"):
         of = q.measure(outer) or column  # `the average price of the 5 largest`
         s.read.add(outer)
         ranked = f"{_sorted(q, column, points_up(word, column))} {limit}"
-        return f"SELECT {english.FIGURES[s.word(outer)]}({of.value}) FROM (SELECT {of.value} {ranked})"
+        return f"SELECT {function}({of.value}) FROM (SELECT {of.value} {ranked})"
     averaged, added = s.take(("average", "mean")), s.take(("total", "combined"))
     if column and column.is_time and word in ("most", "least", "fewest"):
         column = None
@@ -116,27 +107,16 @@ def extreme(q: Clauses, listed: int, anchor: Column | None, itself: bool = False
     if not column:
         group = q.asked()[0]
         q.filters += filters.flags(s)
-        totals = [c for c in q.table.columns if is_amount(c) and is_about(c, ("total",))]
         if _is_of_a_verb(q, at):
             s.read.add(at + 1)
             if amount := q.any_amount() or s.plain_amount():
                 order = f"sum({amount.value}){' DESC' * (word == 'most')} NULLS LAST"
-                rows = q.rows(f"{group.name} NOTNULL")
-                return f"SELECT {group.name} {rows} GROUP BY {group.name} ORDER BY {order} {limit}"
-        if group.distinct < group.filled or not (column := q.any_amount() or next(iter(totals), None)):
-            if group.distinct == group.filled or word not in (
-                "most",
-                "least",
-                "fewest",
-                "rarest",
-                "largest",
-                "highest",
-                "greatest",
-            ):
+                return f"{_groups(q, group, order)} {limit}"
+        if group.distinct < group.filled or not (column := q.amount_or_total()):
+            if group.distinct == group.filled or word not in _BY_COUNT:
                 s.doubts.add("nothing is measured")
             order = "count(*)" + " DESC" * (word not in english.LOW | english.LESS)
-            rows = q.rows(f"{group.name} NOTNULL")
-            return f"SELECT {group.name} {rows} GROUP BY {group.name} ORDER BY {order} {limit}"
+            return f"{_groups(q, group, order)} {limit}"
         return f"SELECT {group.name} {q.at_end(column, points_up(word, column))}"
     up = points_up(word, column)
     # `What is the highest price?` asks for the price, and `What has the highest price?` for a name.

@@ -12,32 +12,18 @@ from benchmark_assets.strategies.tables.auto.sentence import SUPERLATIVES, point
 from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.linking import Span
 from benchmark_assets.strategies.tables.sql.schema import Column
+from benchmark_assets.strategies.text.english import word_set
 
 _FUNCTIONS = (
     dict.fromkeys(("maximum", "max", "highest", "largest", "greatest", "biggest"), "max")
     | dict.fromkeys(("minimum", "min", "lowest", "smallest"), "min")
     | {word: name for word, name in english.FIGURES.items() if name in ("avg", "sum")}
 )
-_DETERMINERS = (
-    frozenset(
-        [
-            "the",
-            "a",
-            "an",
-            "all",
-            "any",
-            "its",
-            "their",
-            "his",
-            "her",
-            "corresponding",
-            "respective",
-            "also",
-            "of",
-        ]
-    )
-    | english.DISTINCT
+_DETERMINERS = english.DISTINCT | word_set(
+    "the a an all any its their his her corresponding respective also of"
 )
+_BEFORE_A_THING = english.DISTINCT | word_set("the total number amount count of all types kinds")
+_IN_AN_ITEM = _DETERMINERS - {"of"} | {*_FUNCTIONS, "most", "least"} | english.FREQUENT
 _SORTING = ("ordered", "order", "sorted", "sort", "ascending", "descending", "alphabetical", "alphabetically")
 _COUNTED = re.compile(r"count\(DISTINCT (.+)\)")
 _EACH = ("each", "every", "per")
@@ -62,10 +48,7 @@ class Related:
     def _thing_at(self, at: int) -> str | None:
         """Takes the table, or the column of texts, that is named at a place. Gives the SQL that counts it."""
         s = self.s
-        start = self._skip(
-            at,
-            {"the", "total", "number", "amount", "count", "of", "all", "types", "kinds"} | english.DISTINCT,
-        )
+        start = self._skip(at, _BEFORE_A_THING)
         kinds = not {"types", "kinds"}.isdisjoint(s.words[at:start])
         heading = next((each for each in s.headings if at <= each.start <= start < each.end), None)
         if table := self._joins.table_at(start):
@@ -84,10 +67,8 @@ class Related:
         s = self.s
         if (at := s.find(_SORTING)) is None:
             return
-        end = next(
-            (end for end in range(at + 1, len(s.words)) if "." in s.gaps[end] or "?" in s.gaps[end]),
-            len(s.words),
-        )
+        stops = (end for end in range(at + 1, len(s.words)) if "." in s.gaps[end] or "?" in s.gaps[end])
+        end = next(stops, len(s.words))
         by = next((each for each in s.headings if at < each.start < end), None)
         ends = [word for word in s.words[at:end] if word in SUPERLATIVES | {"high", "low"}]
         if by and not {"number", "count"} & set(s.words[at : by.start]):
@@ -108,10 +89,8 @@ class Related:
         s, plain = self.s, list[Bound]()
         for bound in filters.bounds(s):
             after = bound.span.end
-            if (
-                self._joins.table_at(self._skip(after, english.DISTINCT))
-                or s.word(after) in ("times", "types", "kinds")
-            ) and len(bound.limits[0]) < 4:
+            of_a_table = self._joins.table_at(self._skip(after, english.DISTINCT))
+            if (of_a_table or s.word(after) in ("times", "types", "kinds")) and len(bound.limits[0]) < 4:
                 s.use(range(bound.span.start, after + (s.word(after) == "times")))
                 self._having, self._grouped = bound.sql(self._thing_at(after) or "count(*)"), True
             else:
@@ -124,16 +103,12 @@ class Related:
     def _opens_an_item(self, at: int) -> bool:
         """Whether a word starts one of the things that are asked for."""
         s = self.s
-        start = self._skip(
-            at - 1, _DETERMINERS - {"of"} | {*_FUNCTIONS, "most", "least"} | english.FREQUENT, -1
-        )
-        lead = all(word in english.SMALL | english.ORDERS for word in s.words[: start + 1]) and s.word(
-            start
-        ) not in ("has", "have", "with")
+        start = self._skip(at - 1, _IN_AN_ITEM, -1)
+        lead = (english.SMALL | english.ORDERS).issuperset(s.words[: start + 1])
         listed = any(mark in gap for gap in s.gaps[start + 1 : at + 1] for mark in ",.?")
         along = s.word(start) in ("with", "as") and s.word(start - 1) in ("along", "together", "well")
         return (
-            lead
+            (lead and s.word(start) not in ("has", "have", "with"))
             or listed
             or along
             or s.word(start) in english.ORDERS | {"and"}
@@ -142,10 +117,9 @@ class Related:
 
     def _ranking(self) -> None:
         s = self.s
-        found = (at for at, word in enumerate(s.words) if word in SUPERLATIVES and s.is_free(at))
         ranks = [
             at
-            for at in found
+            for at in s.find_all(SUPERLATIVES)
             if not (
                 s.word(at) in _FUNCTIONS
                 and self._opens_an_item(at)
@@ -161,13 +135,10 @@ class Related:
         self._limit = f" LIMIT {self._listed or 1}"
         down = " DESC" * (word not in english.LOW)
         counting = word in ("most", "least", "fewest") or s.word(at + 1) == "number"
+        counting = counting and not s.measure_near(Span(at, at + 1), 0, after=True)
         if s.take(english.FREQUENT) or word == "rarest":
             self._order, self._grouped = "count(*)" + down, True
-        elif (
-            counting
-            and not s.measure_near(Span(at, at + 1), 0, after=True)
-            and (count := self._thing_at(at + 1))
-        ):
+        elif counting and (count := self._thing_at(at + 1)):
             self._order, self._grouped = count + down, True
         else:
             word = "latest" if s.take(("recent", "recently")) else word
@@ -180,8 +151,10 @@ class Related:
                 s.doubts.add("nothing is measured")
                 self._order, self._grouped = "count(*)" + down, True
                 return
-            s.use(near[0].places if near and column in near[0].columns else ())
-            value, self._ranked = column.value, column if near and column in near[0].columns else None
+            if near and column in near[0].columns:
+                s.use(near[0].places)
+                self._ranked = column
+            value = column.value
             if (added := s.find(("total", "average"))) is not None and added > at:
                 s.use([added])
                 value, self._grouped = f"{_FUNCTIONS[s.word(added)]}({value})", True
@@ -208,10 +181,10 @@ class Related:
         if shown and not any(each.columns[0].sort == "number" for each in s.headings):
             s.take(("total",))
         measured = []
-        for at, word in enumerate(s.words):
+        for at in s.find_all(_FUNCTIONS):
             heading = next((each for each in s.headings if each.start > at), None)
-            if word in _FUNCTIONS and s.is_free(at) and heading and heading.columns[0].sort != "text":
-                shown[at] = f"{_FUNCTIONS[word]}({heading.columns[0].value})"
+            if heading and heading.columns[0].sort != "text":
+                shown[at] = f"{_FUNCTIONS[s.word(at)]}({heading.columns[0].value})"
                 measured += [at, *heading.places]
         s.use(measured)
         return shown
@@ -258,25 +231,19 @@ class Related:
         self._ranking()
         figures = self._figures()
         columns = self._columns(figures)
-        if not (columns or figures) and self._ranked:
-            columns = {0: self._ranked}
         if not (columns or figures):
-            return None
+            if not self._ranked:
+                return None
+            columns = {0: self._ranked}
         if self._order.startswith("count(*)") and len({column.table for column in columns.values()}) > 1:
             s.doubts.add("it is not known what is counted")
         items = figures | {at: column.name for at, column in columns.items()}
-        shown, plain = (
-            ", ".join(dict.fromkeys(each))
-            for each in ([items[at] for at in sorted(items)], [c.name for c in columns.values()])
-        )
+        shown = ", ".join(dict.fromkeys(items[at] for at in sorted(items)))
+        plain = ", ".join(dict.fromkeys(column.name for column in columns.values()))
         subject = joins.subject([*(column.table for column in columns.values()), *self._counted])
         # A subject that is not named as a table goes by its shown column, as `countries` of singers does.
-        identity = (
-            f"{subject}.rowid"
-            if subject in joins.mentions.values() or not columns
-            else next(iter(columns.values())).name
-        )
-
+        by_row = subject in joins.mentions.values() or not columns
+        identity = f"{subject}.rowid" if by_row else next(iter(columns.values())).name
         if self._having and not columns and (counted := _COUNTED.fullmatch(shown)):
             identity = counted[1]
 
@@ -323,9 +290,8 @@ class Related:
             and set(tables) - {subject}
             and all(f"{subject}." in each and "count" not in each for each in figures.values())
         ):
-            tests.append(
-                f"{identity} IN {among(found, tables)}"
-            )  # a join would count a row once for each match
+            # A join would count a row once for each match.
+            tests.append(f"{identity} IN {among(found, tables)}")
             found, tables = [], []
         if self._limit and figures and not columns:
             s.doubts.add("a figure is of a ranking")
@@ -340,10 +306,9 @@ class Related:
         )
         if identity.endswith(".rowid") and self._counted and subject not in self._counted and not by_heading:
             plain = f"{identity}, {plain}"  # two rows may have one name
-        rest = f" WHERE {condition}" * bool(condition) + f" GROUP BY {plain}" * bool(grouped)
-        rest += f" HAVING {self._having}" * bool(self._having) + f" ORDER BY {self._order}" * bool(
-            self._order
-        )
+        group = plain if grouped else ""
+        clauses = {"WHERE": condition, "GROUP BY": group, "HAVING": self._having, "ORDER BY": self._order}
+        rest = "".join(f" {name} {clause}" for name, clause in clauses.items() if clause)
         source = joins.of(subject, tables, f"{shown} {self._where(found)} {self._having} {self._order}")
         if "JOIN" not in source:
             shown, rest = (

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.cells import NUMBER, heading_keys
-from benchmark_assets.strategies.tables.sql.linking import Heading, Linked, Span, Value
+from benchmark_assets.strategies.tables.sql.linking import Heading, Linked, Span
 from benchmark_assets.strategies.tables.sql.schema import Column, Table
 from benchmark_assets.strategies.text.english import GRAMMAR, NUMBERS
 
@@ -62,23 +62,15 @@ class Sentence:
     def _is_idiom(self, heading: Heading) -> bool:
         """`Name the`, `number of`, `how many times` and `in total` name no column, whatever the headings."""
         if len(heading.places) > 1:
-            return (
-                self.words[heading.start : heading.end] in (["total", "number"], ["number", "of"])
-                and not heading.whole
-            )
+            said = self.words[heading.start : heading.end]
+            return said in (["total", "number"], ["number", "of"]) and not heading.whole
         at = heading.start
         word, before, after = self.word(at), self.word(at - 1), self.word(at + 1)
-        is_column = is_amount(heading.columns[0]) and (
-            word == "amount" or (word == "count" and heading.whole)
-        )
+        may_be_column = at > 0 and (word == "amount" or (word == "count" and heading.whole))
+        counts = word in ("number", "amount", "count") and after == "of" and self.number(at + 2) is None
         return (
             (word in ("name", "list", "show", "give", "state") and (at == 0 or before == "please"))
-            or (
-                word in ("number", "amount", "count")
-                and after == "of"
-                and self.number(at + 2) is None
-                and not (is_column and at > 0)
-            )
+            or (counts and not (may_be_column and is_amount(heading.columns[0])))
             or (word == "times" and before in ("many", "of", "most", "consecutive"))
             or (word == "time" and before in ("first", "last", "only", "next"))
             or (word == "years" and after == "old")
@@ -102,14 +94,19 @@ class Sentence:
     def is_free(self, at: int) -> bool:
         return at not in self.read and at not in self._inside
 
+    def find_all(self, words: Collection[str]) -> list[int]:
+        """The places of these words, where they are neither read nor part of a heading or a cell."""
+        return [at for at, word in enumerate(self.words) if word in words and self.is_free(at)]
+
     def find(self, words: Collection[str]) -> int | None:
-        """The place of the first of these words that is neither read nor part of a heading or a cell."""
-        return next((at for at, word in enumerate(self.words) if word in words and self.is_free(at)), None)
+        return min(self.find_all(words), default=None)
+
+    def find_before(self, span: Span, words: Collection[str], reach: int = 3) -> list[int]:
+        return [at for at in self.find_all(words) if span.start - reach <= at < span.start]
 
     def take(self, words: Collection[str]) -> bool:
         """Marks these words as read, and says whether there were any."""
-        found = [at for at, word in enumerate(self.words) if word in words and self.is_free(at)]
-        self.read.update(found)
+        self.read.update(found := self.find_all(words))
         return bool(found)
 
     def use(self, places: Iterable[int]) -> None:
@@ -160,9 +157,6 @@ class Sentence:
                 self.use([at])
                 return int(number)
         return 0
-
-    def value_at(self, at: int) -> Value | None:
-        return next((value for value in self.values if at in value.places), None)
 
     def unread(self) -> list[int]:
         return [

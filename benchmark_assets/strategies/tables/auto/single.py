@@ -8,7 +8,6 @@ from benchmark_assets.strategies.tables.auto.ranking import choice, end, extreme
 from benchmark_assets.strategies.tables.auto.sentence import SUPERLATIVES, is_rank, points_up
 from benchmark_assets.strategies.tables.auto.truth import truth
 from benchmark_assets.strategies.tables.sql import english
-from benchmark_assets.strategies.tables.sql.english import is_yes_or_no
 from benchmark_assets.strategies.tables.sql.schema import Column
 
 _ONWARD = ("after", "next", "following", "below", "behind")
@@ -63,14 +62,12 @@ def cells(q: Clauses, anchor: Column | None) -> str | None:
 
 def query(q: Clauses) -> str | None:
     s = q.s
-    if is_yes_or_no(s.words):
+    if english.is_yes_or_no(s.words):
         return truth(q)
     listed = s.listed()
     stepping = s.find(("next", "previous")) is not None
     q.read_conditions([] if stepping else filters.bounds(s))
-    if sql := difference(q):
-        return sql
-    if sql := choice(q):
+    if sql := difference(q) or choice(q):
         return sql
     anchor = _relate(q)
     ranged = s.find(("range",)) is not None

@@ -9,6 +9,7 @@ from typing import ClassVar
 from benchmark_assets.strategies.assisted import Assisted
 from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_assets.strategies.tables.auto.parser import Parsed, parse
+from benchmark_assets.strategies.tables.auto.sentence import HALF_READ
 from benchmark_assets.strategies.tables.rules.strategy import Rules
 from benchmark_assets.strategies.tables.sql import build
 from benchmark_assets.strategies.tables.sql.database import Database
@@ -67,8 +68,9 @@ class Auto(Assisted):
             return None, None
         return replace(result, truth=result.rows == [[1]] if parsed.is_truth else None), parsed
 
-    def _with_rows(self, context: Context, query: Query) -> Context:
-        """Adds the rows that the question names, for a reader that needs more of them than the result."""
+    def _with_rows(self, result: Result, query: Query) -> Context:
+        """The result, and the rows that the question names, for a reader that needs more of them."""
+        context = handed_over(result, self._database, query)
         rows = self._named(replace(query, token_limit=query.token_limit - cost(context.text)))
         if not (rows and rows.record_ids):
             return context
@@ -85,20 +87,18 @@ class Auto(Assisted):
         read = linked if plain == query.question else database.link(plain)
         result, parsed = (None, None) if self._is_series else self._by_rule(read)
         if result and parsed and parsed.is_likely:
-            return "guessed" if parsed.doubts else "parsed", self._with_rows(
-                handed_over(result, database, query), query
-            )
+            return "guessed" if parsed.doubts else "parsed", self._with_rows(result, query)
         if len(database.schema.tables) == 1 and not result and (rows := self._named(query)) is not None:
             return "rows", rows
         written = (
             written_by(self.model, database, query, linked, not result) if hasattr(self, "model") else None
         )
-        if parsed and parsed.is_half_read:
+        if parsed and HALF_READ in parsed.doubts:
             result = None
         if written and not (result and _is_cruder(written, result)):
             return "sql", handed_over(written, database, query)
         if result and hasattr(self, "model"):
-            return "guessed", self._with_rows(handed_over(result, database, query), query)
+            return "guessed", self._with_rows(result, query)
         return "rows", rules.select(query)
 
     def select(self, query: Query) -> Context:

@@ -47,15 +47,9 @@ def _against_a_number(q: Clauses, at: int, bounds: list[Bound], last: int) -> st
     s.use(bound.span.places if bound else [last])
     s.take(("equal", "exactly"))
     q.read_conditions(bounds)
-    inner: str | None
-    if s.word(at) not in english.FIGURES:
-        inner = extreme(q, 0, None, itself=True)
-    elif (
-        not (inner := figure(q) or count(q))
-        and bound
-        and (column := s.implied(bound.word))
-        and s.take(("average",))
-    ):
+    is_figure = s.word(at) in english.FIGURES
+    inner = (figure(q) or count(q)) if is_figure else extreme(q, 0, None, itself=True)
+    if is_figure and not inner and bound and (column := s.implied(bound.word)) and s.take(("average",)):
         inner = f"SELECT avg({column.value}) {q.rows()}"
     if bound and bound.word in english.RELATIVELY:
         bound = replace(bound, word="more" if bound.word in ("older", "better", "faster") else "less")
@@ -77,10 +71,8 @@ def _one_against_another(q: Clauses, at: int) -> str | None:
         if not sides[1:]:  # the other side is the rest
             s.take(english.NEGATIONS)
             sides.append(replace(sides[0], sql=f"NOT {sides[0].sql}"))
-        pair, q.filters = (
-            (sides[0], sides[-1]),
-            [each for each in q.filters if each not in (sides[0], sides[-1])],
-        )
+        pair = sides[0], sides[-1]
+        q.filters = [each for each in q.filters if each not in pair]
     column = q.any_amount() or q.measure(at)
     sign = ">" if (points_up(s.word(at), column) if column else s.word(at) in english.MORE) else "<"
     if pair:
@@ -99,32 +91,19 @@ def truth(q: Clauses) -> str | None:
     s = q.s
     bounds = filters.bounds(s)
     bounded = {at for bound in bounds for at in bound.span.places}
-    figures = [
-        at
-        for at, word in enumerate(s.words)
-        if word in SUPERLATIVES | set(english.FIGURES)
-        and s.is_free(at)
-        and at not in bounded
-        and s.word(at - 1) != "on"
-    ]
+    found = s.find_all({*SUPERLATIVES, *english.FIGURES})
+    figures = [at for at in found if at not in bounded and s.word(at - 1) != "on"]
     numbers = [at for at in range(len(s.words)) if s.number(at) is not None and s.word(at) != "one"]
     if figures and s.word(figures[0]) in SUPERLATIVES:
         measures = {each.columns[0] for each in s.headings if each.whole and each.columns[0].sort != "text"}
-        owned = not {"with", "has", "have", "who"}.isdisjoint(s.words[: figures[0]]) or s.implied(
-            s.word(figures[0])
-        ) not in (None, *measures)
+        has = not {"with", "has", "have", "who"}.isdisjoint(s.words[: figures[0]])
+        owned = has or s.implied(s.word(figures[0])) not in (None, *measures)
         if not numbers or (measures and owned) or len(measures) > 1:
             return _of_the_extreme(q, figures[0], bounds)
     if figures and numbers:
         return _against_a_number(q, figures[0], bounds, numbers[-1])
-    many = next(
-        (
-            each
-            for each in bounds
-            if set(s.words[1 : each.span.start]) <= {"there", "the", "dataset", "we", "have", "contain"}
-        ),
-        None,
-    )
+    of_the_table = {"there", "the", "dataset", "we", "have", "contain"}
+    many = next((each for each in bounds if of_the_table.issuperset(s.words[1 : each.span.start])), None)
     if many:
         s.use(many.span.places)
     q.read_conditions([each for each in bounds if each != many])
@@ -133,7 +112,7 @@ def truth(q: Clauses) -> str | None:
     q.filters += filters.flags(s)
     if many:
         counted = next((each for each in s.headings if 0 <= each.start - many.span.end <= 1), None)
-        if (counted and counted.columns[0].sort == "text") or (counted and s.take(english.DISTINCT)):
+        if counted and (counted.columns[0].sort == "text" or s.take(english.DISTINCT)):
             s.use(counted.places)
             s.take(english.DISTINCT)
             return f"SELECT {many.sql(f'count(DISTINCT {counted.columns[0].name})')} {q.rows()}"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from benchmark_assets.strategies.tables.lookup.fit import Fit, is_dragged_in
 from benchmark_assets.strategies.tables.lookup.index import Index
 from benchmark_assets.strategies.tables.lookup.question import Question, Role, Word
-from benchmark_assets.strategies.tables.lookup.search import Mention
+from benchmark_assets.strategies.tables.lookup.search import Mention, covered
 from benchmark_assets.strategies.text.english import LISTING, MINOR
 
 _EACH_MENTION = 0.05
@@ -74,7 +74,7 @@ def _runs_on(mention: Mention, links: list[Word], beyond: Mention | None, questi
 def _without_fragments(chosen: list[Mention], question: Question) -> list[Mention]:
     """Drops matches with part of a longer name: "Bank of Narnia" does not name the Bank of England."""
     words = question.words
-    owner = {at: mention for mention in chosen for at in range(mention.first, mention.last + 1)}
+    owner = {at: mention for mention in chosen for at in mention.places}
     fragments: list[Mention | None] = []
     for mention in chosen:
         for edge, step in ((mention.first, -1), (mention.last, 1)):
@@ -112,8 +112,8 @@ def _listed_with(one: Mention, other: Mention, words: list[Word]) -> bool:
 
 def _without_strays(chosen: list[Mention], words: list[Word]) -> list[Mention]:
     """Drops everyday words that happen to be in a name, if the question has anything firmer."""
-    covered = {at for mention in chosen for at in range(mention.first, mention.last + 1)}
-    unmatched = [word for at, word in enumerate(words) if word.role is Role.BOUND and at not in covered]
+    taken = covered(chosen)
+    unmatched = [word for at, word in enumerate(words) if word.role is Role.BOUND and at not in taken]
     firmness = [_firmness(mention, words) for mention in chosen]
     surely = any(word.capital or word.quoted for word in unmatched) or len(unmatched) > 1
     named_in_vain = 2 if surely else 1 if unmatched else 0

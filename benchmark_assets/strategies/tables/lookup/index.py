@@ -5,8 +5,9 @@ A set of things is a Python integer with one bit for each, so that intersecting 
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, reduce
+from operator import or_
 from pathlib import Path
 
 from benchmark_assets.strategies.storage import RecordFile, read_only
@@ -67,6 +68,9 @@ class Index:
         if (row := self._db.execute(query, (word,)).fetchone()) is None:
             return 0
         return int.from_bytes(bitmap(json.loads(row[0])) if isinstance(row[0], str) else row[0], "little")
+
+    def having_any(self, words: Iterable[str]) -> int:
+        return reduce(or_, map(self.having, words), 0)
 
     def _shelf(self, key: str) -> list[str]:
         """The words that start with a letter, or for a key such as `-ty`, that end with two."""

@@ -6,7 +6,7 @@ from rapidfuzz.distance import Prefix
 
 from benchmark_assets.strategies.tables.lookup.question import Word
 from benchmark_assets.strategies.tables.lookup.schema import Schema
-from benchmark_assets.strategies.tables.lookup.search import Mention
+from benchmark_assets.strategies.tables.lookup.search import Mention, covered
 from benchmark_assets.strategies.text.english import GRAMMAR, LISTING
 from benchmark_assets.strategies.text.words import singular
 
@@ -24,9 +24,8 @@ class Links:
 
     def __init__(self, schema: Schema, words: Sequence[Word], mentions: Sequence[Mention]) -> None:
         self._schema = schema
-        taken: set[int] = set()
+        taken = covered(mentions)
         for mention in mentions:
-            taken.update(range(mention.first, mention.last + 1))
             kind = mention.fits[0].thing.kind
             before = mention.first - 1
             if before > 0 and words[before].text in ("named", "called"):

@@ -58,6 +58,7 @@ class Question:
     text: str
     words: list[Word]
     periods: list[Period]
+    asked_at: str | None
 
 
 def _cut(text: str) -> list[Word]:
@@ -130,7 +131,7 @@ class QuestionParser:
             self._mark(word, text)
         _tighten(words)
         _loosen(words)
-        return Question(text, words, found)
+        return Question(text, words, found, asked_at)
 
     def _is_strange(self, word: Word) -> bool:
         return not (word.text in FRAME or word.period or self._index.count(word.text))

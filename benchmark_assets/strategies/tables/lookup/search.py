@@ -1,6 +1,6 @@
 """Every stretch of a question that could name something, with the things that it fits best."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from itertools import islice
 from operator import and_
@@ -31,6 +31,14 @@ class Mention(NamedTuple):
     last: int
     fits: list[Fit]
     record: int | None = None
+
+    @property
+    def places(self) -> range:
+        return range(self.first, self.last + 1)
+
+
+def covered(mentions: Iterable[Mention]) -> set[int]:
+    return {at for mention in mentions for at in mention.places}
 
 
 def _too_little(word: Word, found: Fit) -> bool:
@@ -63,7 +71,7 @@ class Search:
 
     def with_siblings(self, chosen: list[Mention]) -> list[Mention]:
         """Adds those named by a number alone: "Pier 4 or 5" also names Pier 5."""
-        taken = {at for mention in chosen for at in range(mention.first, mention.last + 1)}
+        taken = covered(chosen)
         found = []
         for mention in chosen:
             found.append(mention)
@@ -107,10 +115,7 @@ class Search:
 
     def _having(self, at: int) -> int:
         if at not in self._sets:
-            things = 0
-            for reading in self._words[at].readings:
-                things |= self._index.having(reading)
-            self._sets[at] = things
+            self._sets[at] = self._index.having_any(self._words[at].readings)
         return self._sets[at]
 
     def _neighbour(self, at: int, step: int) -> Word | None:
@@ -222,10 +227,7 @@ class Search:
     def _fits(self, span: list[Word], things: int, kinds: set[str], insists: bool) -> list[Fit]:
         if not things:
             return []
-        preferred = 0
-        for kind in kinds:
-            preferred |= self._index.having(KIND + kind)
-        preferred = things & preferred if kinds else things
+        preferred = things & self._index.having_any(KIND + kind for kind in kinds) if kinds else things
         alike = preferred & self._as_long_as(span)
         typed = [word.text for word in span if word.role is not Role.FRAME and word.text in word.readings]
         exact = reduce(and_, map(self._index.having, typed), alike)

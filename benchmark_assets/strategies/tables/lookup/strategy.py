@@ -13,7 +13,7 @@ from benchmark_assets.strategies.tables.lookup.choose import choose, typed_ids
 from benchmark_assets.strategies.tables.lookup.index import MOST_ALIKE, Index
 from benchmark_assets.strategies.tables.lookup.links import Links
 from benchmark_assets.strategies.tables.lookup.question import Question, QuestionParser, Role
-from benchmark_assets.strategies.tables.lookup.search import Mention, Search
+from benchmark_assets.strategies.tables.lookup.search import Mention, Search, covered
 from benchmark_assets.strategies.tables.lookup.unnamed import by_date, by_text, described
 from benchmark_assets.strategies.tables.lookup.versions import When, when
 from benchmark_assets.strategies.tables.rows import fitted_rows
@@ -36,7 +36,7 @@ class _Named(NamedTuple):
             return False
         if self.records[0].name in self.records[0].fields.values():
             return False  # the name is one cell among others, and another column may hold it too
-        inside = [word for each in self.mentions for word in question.words[each.first : each.last + 1]]
+        inside = [question.words[at] for at in covered(self.mentions)]
         read = {part for word in inside for part in tokens(question.text[word.start : word.end])}
         read |= {word.text for word in question.words if word.role is Role.FRAME and not word.period}
         return not any(search.is_held(word) for word in search.said if word not in read)
@@ -80,7 +80,7 @@ class Lookup(Strategy):
         if named.is_enough(question, search):
             rows = _Rows(named.records)
         else:
-            rows = self._by_cells(query, question, search, named.records)
+            rows = self._by_cells(question, search, named.records)
         return _context(rows, search, query, examined)
 
     def named(self, query: Query) -> Context | None:
@@ -91,7 +91,7 @@ class Lookup(Strategy):
             return None
         if named.is_enough(question, search) and not search.compared:
             return _context(_Rows(named.records), search, query, examined)
-        return None if self._by_cells(query, question, search, named.records).records else Context("")
+        return None if self._by_cells(question, search, named.records).records else Context("")
 
     def _by_name(self, query: Query) -> tuple[Question, _Named, int]:
         question = self._parser.parse(query.question, query.asked_at)
@@ -99,13 +99,13 @@ class Lookup(Strategy):
         mentions = choose(chain(typed_ids(question, self._index), search.mentions()), question)
         mentions = search.with_siblings(mentions)
         clear = [mention for mention in mentions if len(mention.fits) <= MOST_ALIKE]
-        found = self._found(mentions, clear, question, query.asked_at)
+        found = self._found(mentions, clear, question)
         records = list({record.id: record for record in islice(found, _MOST_RECORDS)}.values())
         return question, _Named(clear, records), search.examined
 
-    def _by_cells(self, query: Query, question: Question, search: CellSearch, named: list[Record]) -> _Rows:
+    def _by_cells(self, question: Question, search: CellSearch, named: list[Record]) -> _Rows:
         """The named records and the rows that fit the question better. Failing both, the first rows."""
-        time = when(question.words, query.asked_at, question.periods)
+        time = when(question)
         starts = search.candidates()
         read = map(self._index.record, starts)
         held = time.holding(self._index, starts) if self._index.has_versions else read
@@ -150,25 +150,21 @@ class Lookup(Strategy):
 
         return max(kinds, key=bearing, default="")
 
-    def _found(
-        self, mentions: list[Mention], clear: list[Mention], question: Question, asked_at: str | None
-    ) -> Iterator[Record]:
+    def _found(self, mentions: list[Mention], clear: list[Mention], question: Question) -> Iterator[Record]:
         """The records to deliver. Words of a record's text count only where no name is given whole."""
         whole = any(mention.fits[0].whole for mention in clear)
-        told = [] if whole else by_text(self._index, question, asked_at)
+        told = [] if whole else by_text(self._index, question)
         if mentions:
-            yield from self._records(clear, question, asked_at)
-        elif (first := next(alike := described(self._index, question, asked_at), None)) is not None:
+            yield from self._records(clear, question)
+        elif (first := next(alike := described(self._index, question), None)) is not None:
             yield from chain([first], alike)
         elif not told:
-            yield from by_date(self._index, question, asked_at)
+            yield from by_date(self._index, question)
         yield from told
 
-    def _records(self, mentions: list[Mention], question: Question, asked_at: str | None) -> Iterator[Record]:
+    def _records(self, mentions: list[Mention], question: Question) -> Iterator[Record]:
         """The named records and then those that they lead to, which a tight limit therefore cuts."""
-        inside = {at for mention in mentions for at in range(mention.first, mention.last + 1)}
-        around = [word for at, word in enumerate(question.words) if at not in inside]
-        time = when(around, asked_at, question.periods)
+        time = when(question, covered(mentions))
         named = [record for mention in mentions for record in self._versions(mention, time)]
         yield from named
         links = Links(self._index.schema, question.words, mentions)
@@ -196,8 +192,7 @@ class Lookup(Strategy):
                 yield from map(self._index.record, picked[:_MOST_RECORDS])
             elif time.spans:
                 # A date before every version may be about a field, such as the day someone was hired.
-                for record in map(
-                    self._index.record, When(time.now).pick(self._index, thing)[:_MOST_RECORDS]
-                ):
+                current = When(time.now).pick(self._index, thing)
+                for record in map(self._index.record, current[:_MOST_RECORDS]):
                     if not record.dated or any(ISO_DAY.match(record.value(key)) for key in record.fields):
                         yield record

@@ -13,6 +13,8 @@ from benchmark_assets.strategies.text.words import singular, words
 from benchmark_tasks.data.record import Record
 
 MOST_WORDS = 3
+_MOST_READ = 64
+_MOST_DATED = 1000
 
 
 def _value(span: list[Word], index: Index) -> str | None:
@@ -37,7 +39,7 @@ def _values(said: list[Word], index: Index) -> set[str]:
     return found
 
 
-def described(index: Index, question: Question, asked_at: str | None) -> Iterator[Record]:
+def described(index: Index, question: Question) -> Iterator[Record]:
     """The records that have every value mentioned, in the versions asked about."""
     if not (values := _values(question.words, index)):
         return
@@ -46,15 +48,11 @@ def described(index: Index, question: Question, asked_at: str | None) -> Iterato
         things &= index.having(VALUE + value)
     if kind := next((word.kind for word in question.words if word.kind), None):
         things &= index.having(KIND + kind)
-    time = when(question.words, asked_at, question.periods)
+    time = when(question)
     for thing in index.shortest_first(things):
         for record in map(index.record, time.pick(index, thing.number)):
             if values <= {"".join(words(record.value(label))) for label in record.fields}:
                 yield record
-
-
-_MOST_READ = 64
-_MOST_DATED = 1000
 
 
 def _longest_run(typed: list[str], record: Record) -> int:
@@ -62,7 +60,7 @@ def _longest_run(typed: list[str], record: Record) -> int:
     return matcher.find_longest_match().size
 
 
-def by_text(index: Index, question: Question, asked_at: str | None) -> list[Record]:
+def by_text(index: Index, question: Question) -> list[Record]:
     """Records whose long fields hold the quoted words, else the question's own, with most in a row.
 
     A plain word that no text has is taken for a part of the asking, unless most of the words are such.
@@ -76,8 +74,7 @@ def by_text(index: Index, question: Question, asked_at: str | None) -> list[Reco
         wanted = [word.text for word in own if word.capital or index.saying([word.text], 1)]
         if 2 * len(wanted) <= len(own):
             return []
-    time = when(question.words, asked_at, question.periods)
-    found = list(time.holding(index, index.saying(wanted, _MOST_READ)))
+    found = list(when(question).holding(index, index.saying(wanted, _MOST_READ)))
     runs = [_longest_run(typed, record) for record in found]
     best = [record for record, run in zip(found, runs, strict=True) if run == max(runs)]
     return best if len(best) <= MOST_ALIKE else []
@@ -98,11 +95,11 @@ def _spans(question: Question) -> Iterator[tuple[str, str]]:
         yield from ((period.first, period.last) for period in question.periods)
 
 
-def by_date(index: Index, question: Question, asked_at: str | None) -> Iterator[Record]:
+def by_date(index: Index, question: Question) -> Iterator[Record]:
     """For a question that gives a date and no name: those with it in a field, else those dated so."""
     if not question.periods or any(word.role is Role.BOUND for word in question.words):
         return
-    now = When((asked_at or date.max.isoformat())[:10])
+    now = When((question.asked_at or date.max.isoformat())[:10])
     kinds = {word.kind for word in question.words if word.kind} or set(index.schema.kinds)
     for first, last in _spans(question):
         held = now.holding(index, index.with_day(first, last, _MOST_DATED))

@@ -1,12 +1,12 @@
 """Which versions of a thing a question is about."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
 from benchmark_assets.strategies.tables.lookup.index import Index
-from benchmark_assets.strategies.tables.lookup.question import Word
-from benchmark_assets.strategies.text.dates import Period, day_after
+from benchmark_assets.strategies.tables.lookup.question import Question
+from benchmark_assets.strategies.text.dates import day_after
 from benchmark_tasks.data.record import Record
 
 _NOW = frozenset({"now", "today", "current", "currently", "latest", "still"})
@@ -47,13 +47,14 @@ class When:
                 yield record
 
 
-def when(words: Sequence[Word], asked_at: str | None, periods: Sequence[Period]) -> When:
-    """Reads which days a question asks about. `words` are those that are not part of a name."""
-    now = (asked_at or _END)[:10]
+def when(question: Question, named: Container[int] = ()) -> When:
+    """Reads which days a question asks about. `named` are the places of words that are part of a name."""
+    now = (question.asked_at or _END)[:10]
+    words = [word for at, word in enumerate(question.words) if at not in named]
     said = {word.text for word in words}
     places = {word.start: at for at, word in enumerate(words)}
     spans, open_ended = [], False
-    for first, last, start, _ in periods:
+    for first, last, start, _ in question.periods:
         if start not in places:
             continue
         lead = [word.text for word in words[max(0, places[start] - 3) : places[start]]]

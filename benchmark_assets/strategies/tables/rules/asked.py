@@ -48,6 +48,7 @@ class Intent:
     now: datetime
     spans: list[Span] = field(default_factory=list)
     fields: list[str] = field(default_factory=list)
+    numeric: list[str] = field(default_factory=list)  # those of `fields` that hold numbers
     figures: list[str] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
     values: dict[str, list[str]] = field(default_factory=dict)
@@ -186,7 +187,7 @@ def read(query: Query, table: Table) -> Intent:
     for match in english.FIGURE_OF_FIELD.finditer(text):
         naming, figuring = blanked(naming, *match.span(1)), blanked(figuring, *match.span(2))
     mentions = _mentions(naming, table)
-    asked.fields = list(mentions)
+    asked.fields, asked.numeric = list(mentions), [key for key in mentions if key in table.numeric]
     text = _take_comparisons(text, mentions, table, asked)
     asked.spans, text = spans(text, now, min(now, table.last), bare_years=True)
     asked.group = _group(text, table)

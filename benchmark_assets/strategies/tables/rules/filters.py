@@ -54,8 +54,8 @@ def implied(word: str, frame: Frame) -> list[Column]:
     """The columns that a word such as "cheapest" speaks of."""
     return [
         column
-        for label, column in frame.columns.items()
-        if column.sort == "number" and word in english.CALLED.get(label.rpartition("_")[2], ())
+        for column in frame.of_sort("number")
+        if word in english.CALLED.get(column.label.rpartition("_")[2], ())
     ]
 
 
@@ -84,12 +84,9 @@ class Filters:
 
     def _after(self, at: int, gaps: tuple[str, ...] = ()) -> Term | None:
         heading = self._at(at + 1, "heading")
-        return (
-            heading
-            if heading
-            and (not heading.gap or (not set(gaps).isdisjoint(heading.gap) and "and" not in heading.gap))
-            else None
-        )
+        if heading and heading.gap and ("and" in heading.gap or set(gaps).isdisjoint(heading.gap)):
+            return None
+        return heading
 
     def _add(self, first: int, last: int, found: Filter) -> None:
         """Keeps a filter that was read from these terms, with any "not" or verb that leads into it."""
@@ -147,16 +144,11 @@ class Filters:
             self._used.add(heading)
             first -= not negated
         else:
-            years = [
-                each for each in self._frame.columns.values() if each.is_years and 1500 <= number <= 2100
-            ]
-            numeric = [
-                each for each in self._frame.columns.values() if each.sort == "number" and each.label != ID
-            ]
-            columns = implied(self._all[first].text, self._frame) or years
-            columns = columns or (
-                numeric if [each.label for each in numeric] in (["price"], ["cost"]) else []
-            )
+            numeric = self._frame.of_sort("number")
+            years = [each for each in numeric if each.is_years and 1500 <= number <= 2100]
+            amounts = [each for each in numeric if each.label != ID]
+            price = amounts if [each.label for each in amounts] in (["price"], ["cost"]) else []
+            columns = implied(self._all[first].text, self._frame) or years or price
         column = only([each for each in columns if each.sort == "number"])
         require(
             not (self._all[first].role in _COMPARING and english.is_rank(column.label, self._all[first].text))
@@ -227,11 +219,7 @@ class Filters:
     def _bare(self, at: int, term: Term) -> None:
         """Reads a value that only one column can hold."""
         frame = self._frame
-        columns = (
-            [each for each in frame.columns.values() if each.sort == "date"]
-            if term.span
-            else list(term.cells)
-        )
+        columns = frame.of_sort("date") if term.span else list(term.cells)
         if term.number is not None:
             keyed = self._at(at - 1, "rows") and not term.gap and not frame.numbered
             long = len(term.text) > 3 or not term.text.isalnum()
@@ -250,11 +238,8 @@ class Filters:
             spoken = {column for each in self._all for column in each.columns}
             held = [each.among(term.cells.get(each, [])) for each in columns]
             same = all(np.array_equal(held[0], each) for each in held)
-            columns = (
-                columns[:1]
-                if same and term.cells
-                else [each for each in columns if each in spoken and term.span]
-            )
+            dates = [each for each in columns if each in spoken and term.span]
+            columns = columns[:1] if same and term.cells else dates
         found = self._matching(term, only(columns))
         assert found is not None
         last, found = self._with_others(at, found)

@@ -173,6 +173,10 @@ class Column:
         plain = self.sort == "number" and all(text[:4].isdecimal() for text in self.texts[1:4] if text[3:])
         return plain and bool(((known >= 1500) & (known <= 2100) & (known % 1 == 0)).all())
 
+    @property
+    def is_time(self) -> bool:
+        return self.sort == "date" or self.is_years
+
     @cached_property
     def is_lists(self) -> bool:
         """Whether its cells are lists in brackets, and so no single values."""
@@ -204,6 +208,9 @@ class Frame:
                 del self.columns[label]
                 return other
         return own
+
+    def of_sort(self, sort: str) -> list[Column]:
+        return [column for column in self.columns.values() if column.sort == sort]
 
     def current(self, now: datetime) -> np.ndarray:
         """The rows that hold at that time. Where no row has versions, a date is one more cell."""

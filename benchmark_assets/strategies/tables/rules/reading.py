@@ -6,14 +6,8 @@ from datetime import datetime
 import numpy as np
 
 from benchmark_assets.strategies.tables.rules import english
-from benchmark_assets.strategies.tables.rules.figures import plain_decimal
-from benchmark_assets.strategies.tables.rules.filters import (
-    Filter,
-    Filters,
-    numbers,
-    only,
-    require,
-)
+from benchmark_assets.strategies.tables.rules.figures import FUNCTIONS, plain_decimal
+from benchmark_assets.strategies.tables.rules.filters import Filter, Filters, numbers, only, require
 from benchmark_assets.strategies.tables.rules.frames import ID, NAME, Column, Frame
 from benchmark_assets.strategies.tables.rules.terms import Term, terms_of
 from benchmark_assets.strategies.text.words import singular
@@ -67,13 +61,8 @@ class Reading:
         counted = counted and self._all[self._all.index(term) - 1] is kept[-1]
         counted = counted and {"did", "does", "do", "has"}.isdisjoint(self._words)  # else something has them
         plural = len(term.words) == 1 and singular(term.text) != term.text
-        return (
-            counted
-            and plural
-            and self.frame.kind == _ANY_KIND
-            and bool(self.filters)
-            and self._rows.sum() > 1
-        )
+        several = bool(self.filters) and self._rows.sum() > 1
+        return counted and plural and several and self.frame.kind == _ANY_KIND
 
     def _is_idle(self, term: Term, kept: list[Term], after: Term | None, following: Term | None) -> bool:
         """`after` is the next term of the question, and `following` the next that no filter took."""
@@ -110,7 +99,7 @@ class Reading:
             filtered = [each.column for each in self.filters]
             return only([each for each in term.columns if each not in filtered] or term.columns)
         if term.role == "when":
-            return only([each for each in frame.columns.values() if each.sort == "date" or each.is_years])
+            return only([each for each in frame.columns.values() if each.is_time])
         if term.role == "rows" and NAME not in frame.columns and not frame.numbered:
             return frame.columns[ID]
         require(frame.title and frame.title.sort == "text")
@@ -148,11 +137,10 @@ class Reading:
             [plain_decimal(value, "" if what.startswith("number of") else self._question)], self._said(what)
         )
 
-    def _known(self, column: Column, rows: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def _known(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
         """The rows that have a value in the column, and those values."""
-        rows = self._rows if rows is None else rows
-        values = numbers(self.frame, column, rows)
-        places = np.flatnonzero(rows & ~np.isnan(values))
+        values = numbers(self.frame, column, self._rows)
+        places = np.flatnonzero(self._rows & ~np.isnan(values))
         require(len(places))
         return places, values[places]
 
@@ -163,6 +151,16 @@ class Reading:
         places = places[np.argsort(column.codes[places], kind="stable")]
         parts = np.split(places, np.flatnonzero(np.diff(column.codes[places])) + 1)
         return {column.text(part[0]): part for part in parts}
+
+    def _scores(self, name: str, column: Column, by: Column) -> dict[str, float]:
+        """A figure of the column for each group that has a value in it."""
+        groups = {key: column.values[rows] for key, rows in self._groups(by).items()}
+        known = {key: values[~np.isnan(values)] for key, values in groups.items()}
+        return {key: FUNCTIONS[name](values) for key, values in known.items() if len(values)}
+
+    def _is_given(self, *columns: Column) -> bool:
+        """Whether the question itself names a cell of one of these columns."""
+        return any(each.values and each.column in columns for each in self.filters)
 
     def _one_row(self, found: Filter, values: np.ndarray) -> int:
         rows = np.flatnonzero(self._filters.rows(without=found) & values)

@@ -32,9 +32,8 @@ class Series:
 
     def _measured(self, asked: Intent) -> list[str]:
         """The numeric fields to report on. One that only filters comes last."""
-        table, compared = self._table, {each.field for each in asked.comparisons}
-        named = [key for key in asked.fields if key in table.numeric]
-        return sorted(named, key=compared.__contains__) or table.numeric
+        compared = {each.field for each in asked.comparisons}
+        return sorted(asked.numeric, key=compared.__contains__) or self._table.numeric
 
     def _wanted(self, asked: Intent) -> list[str]:
         if not asked.figures and not asked.comparisons:
@@ -90,7 +89,7 @@ class Series:
         first, last = english.EARLIEST.search(asked.text), english.LATEST.search(asked.text)
         if asked.figures or bool(first) == bool(last) or not len(places):
             return found
-        if keys := [key for key in asked.fields if key in table.numeric]:
+        if keys := asked.numeric:
             places = places[~np.isnan(table.columns[keys[0]][places])]
         order = table.times[places]
         places = places[np.argsort(order * (1 if first else -1), kind="stable")]
@@ -123,8 +122,7 @@ class Series:
 
     def _answer(self, asked: Intent, parts: list[Matches], question: str) -> list[str] | None:
         """The answer, where one figure of one field over one period is all that is asked for."""
-        table, places = self._table, parts[0].places
-        keys = [key for key in asked.fields if key in table.numeric]
+        table, places, keys = self._table, parts[0].places, asked.numeric
         if len(parts) > 1 or asked.group or len(asked.figures) > 1 or len(keys) != 1 or not len(places):
             return None
         if asked.figures == ["count"]:

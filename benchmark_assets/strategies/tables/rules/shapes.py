@@ -1,20 +1,14 @@
 """Works out what is asked of a table, if the terms that no filter took have a known shape."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from benchmark_assets.strategies.tables.columns import written
 from benchmark_assets.strategies.tables.rules import english
 from benchmark_assets.strategies.tables.rules.figures import FUNCTIONS
-from benchmark_assets.strategies.tables.rules.filters import (
-    Filter,
-    implied,
-    numbers,
-    only,
-    require,
-)
+from benchmark_assets.strategies.tables.rules.filters import Filter, implied, numbers, only, require
 from benchmark_assets.strategies.tables.rules.frames import ID, Column
 from benchmark_assets.strategies.tables.rules.reading import MOST_VALUES, Reading, Result
 from benchmark_assets.strategies.tables.rules.terms import NotUnderstoodError, Term
@@ -54,7 +48,7 @@ class Solver(Reading):
         require(
             self.filters or any(term.role in ("rows", "all") for term in self._all) or "list" in self._words
         )
-        require(not any(each.values and each.column in columns for each in self.filters))
+        require(not self._is_given(*columns))
         require(asked or (self._words[0] == "which" and not any(each.values for each in self.filters)))
         require(
             all(each.sort == "number" for each in columns) or asked[:1] == [] or asked[0].role != "how much"
@@ -90,10 +84,7 @@ class Solver(Reading):
 
     def aggregate(self, how: list[Term], asked: list[Term]) -> Result:
         column, name = self._column(asked[0]), how[0].role
-        require(
-            column.sort == "number"
-            and not any(each.values and each.column is column for each in self.filters)
-        )
+        require(column.sort == "number" and not self._is_given(column))
         return self._figure(f"{name} {column.label}", FUNCTIONS[name](self._known(column)[1]))
 
     def spread(self, asked: list[Term]) -> Result:
@@ -112,11 +103,14 @@ class Solver(Reading):
         require(count == len(order) or scores[order[count - 1]] != scores[order[count]])
         return order[:count]
 
+    def _leading(self, scores: Mapping[str, float], how: Term, many: list[Term]) -> list[str]:
+        return [list(scores)[at] for at in self._leaders(np.array(list(scores.values())), how, many)]
+
     def _measure(self, how: Term, by: list[Term]) -> Column:
         column = self._column(by[0]) if by else only(implied(how.text, self.frame))
         require(not english.is_rank(column.label, how.text))
-        require((column.sort == "date" or column.is_years) >= (how.text in english.IN_TIME and bool(by)))
-        require(how.text not in english.OF_AMOUNT or not (column.sort == "date" or column.is_years))
+        require(column.is_time or not (by and how.text in english.IN_TIME))
+        require(how.text not in english.OF_AMOUNT or not column.is_time)
         require(how.text not in english.OF_AGE or column in implied(how.text, self.frame))
         return column
 
@@ -162,13 +156,7 @@ class Solver(Reading):
         )
         if of or amount:
             name = of[0].role if of else "total"
-            groups = {
-                key: each[~np.isnan(column.values[each])] for key, each in self._groups(columns[0]).items()
-            }
-            scores = {key: FUNCTIONS[name](column.values[each]) for key, each in groups.items() if len(each)}
-            leaders = [
-                list(scores)[at] for at in self._leaders(np.array(list(scores.values())), how[0], many)
-            ]
+            leaders = self._leading(self._scores(name, column, columns[0]), how[0], many)
             if of:
                 said = f"{only(columns).label} with the {how[0].role} {name} {column.label}"
                 return Result(leaders, self._said(said))
@@ -178,9 +166,9 @@ class Solver(Reading):
     def commonest(self, many: list[Term], how: list[Term], asked: list[Term]) -> Result:
         require(how[0].text in english.OF_AMOUNT)
         groups = self._groups(column := only(self._columns(asked)))
-        sizes = np.array(list(map(len, groups.values())))
-        leaders = [list(groups)[at] for at in self._leaders(sizes, how[0], many)]
-        require(sizes.max() > 1 and (many or len(leaders) == 1))
+        sizes = {key: len(rows) for key, rows in groups.items()}
+        leaders = self._leading(sizes, how[0], many)
+        require(max(sizes.values()) > 1 and (many or len(leaders) == 1))
         end = "least" if how[0].role == "lowest" else "most"
         return Result(leaders, self._said(f"{end} common {column.label}"))
 
@@ -191,14 +179,14 @@ class Solver(Reading):
         order = np.argsort(frame.places, kind="stable")
         if english.OF_LISTING.isdisjoint(self._words):
             for column in frame.columns.values():
-                if column.sort == "date" or column.is_years:
+                if column.is_time:
                     times = column.values[order]
                     require((np.diff(times[~np.isnan(times)]) >= 0).all())
         return np.compress(rows[order], order)
 
     def end(self, asked: list[Term], how: list[Term], more: list[Term]) -> Result:
         columns = self._columns(asked + more)
-        require(not any(each.values and each.column in columns for each in self.filters))
+        require(not self._is_given(*columns))
         require(not english.is_rank(columns[0].label))
         rows = self._in_order(self._rows)
         require(len(rows) > 1)
@@ -266,11 +254,8 @@ class Solver(Reading):
         groups = self._groups(column := self._column(by[0]))
         if how[0].role in FUNCTIONS:
             require(of and (measured := self._column(of[0])).sort == "number")
-            known = set(self._known(measured)[0].tolist())
-            kept = {key: [row for row in rows if row in known] for key, rows in groups.items()}
-            scores = {
-                key: FUNCTIONS[how[0].role](measured.values[rows]) for key, rows in kept.items() if rows
-            }
+            self._known(measured)  # refuses a column with cells that are no numbers
+            scores = self._scores(how[0].role, measured, column)
             what = f"{how[0].role} {measured.label}"
         else:
             require(all(term.role == "rows" for term in of))

@@ -101,7 +101,7 @@ def _parts_of_headings(said: list[str], frame: Frame) -> Found:
 
 def _calendar(said: list[str], frame: Frame) -> Found:
     """Reads "year" or "month" as that part of the table's dates, where no other column is called so."""
-    dates = [each for each in frame.columns.values() if each.sort == "date"]
+    dates = frame.of_sort("date")
     dates = [each for each in dates if each.label != UPDATED] or dates
     others = {
         word for each in frame.columns.values() if each not in dates for word in heading_roots(each.label)
@@ -122,9 +122,7 @@ def _cells(said: list[str], frame: Frame) -> Found:
 
 def _operators(said: list[str], frame: Frame) -> Found:
     """Where a column of numbers is headed Amount, "amount of" is that column and counts nothing."""
-    headings = (
-        each for column in frame.columns.values() if column.sort == "number" for each in column.headings
-    )
+    headings = (each for column in frame.of_sort("number") for each in column.headings)
     headed = any(root("amount") in heading_roots(each) for each in headings)
     for first in (at for at, word in enumerate(said) if not (headed and word == "amount")):
         for end in range(first + 1, min(first + 4, len(said)) + 1):
@@ -133,12 +131,11 @@ def _operators(said: list[str], frame: Frame) -> Found:
 
 
 def _times(text: str, starts: list[int], said: list[str], frame: Frame, now: datetime) -> Found:
-    columns = frame.columns.values()
-    if not any(each.sort == "date" for each in columns):
+    if not (dates := frame.of_sort("date")):
         return
     if now.year == datetime.max.year:  # no day of asking, so "last week" counts from the last record
-        now = time_at(max(np.nanmax(each.values) for each in columns if each.sort == "date"))
-    found, rest = spans(text, now, now, bare_years=not any(each.is_years for each in columns))
+        now = time_at(max(np.nanmax(each.values) for each in dates))
+    found, rest = spans(text, now, now, bare_years=not any(each.is_years for each in frame.columns.values()))
     inside = [at for at, start in enumerate(starts) if rest[start] == "~"]
     if len(found) != 1 or not inside or found[0].without:
         return

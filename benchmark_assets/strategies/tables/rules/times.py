@@ -55,13 +55,8 @@ class Span:
         first, last = (str(edge)[: 19 if clock else 10] for edge in (self.start, self.end - _SECOND))
         if self.start == datetime.min:
             return "all the data" if self.end == datetime.max else f"up to {last}"
-        exact = (
-            first
-            if first == last
-            else f"{first} onward"
-            if self.end == datetime.max
-            else f"{first} to {last}"
-        )
+        ending = "onward" if self.end == datetime.max else f"to {last}"
+        exact = first if first == last else f"{first} {ending}"
         return f"{self.said} ({exact})" if re.search("[a-z]|^\\d{4}$", self.said) else exact
 
 

@@ -1,19 +1,21 @@
 """Writes tables as a SQLite file for queries, with an index of their cells beside it."""
 
+import json
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 
+from benchmark_assets.strategies.tables.columns import Sort
 from benchmark_assets.strategies.tables.sql.cells import NUMBER, amount_in, day_in, keys
-from benchmark_assets.strategies.tables.sql.schema import TWIN, Column, Link, Schema, Sort, Table
+from benchmark_assets.strategies.tables.sql.schema import TWIN, Column, Link, Schema, Table
 from benchmark_assets.strategies.text.words import folded, split_camel_case
-from benchmark_tasks.data.record import Store
-from benchmark_tasks.data.sql.names import quoted
+from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.sql.schema import TableSchema
-from benchmark_tasks.data.sql.tables import schema_of, write_sqlite
+from benchmark_tasks.data.sql.tables import rows_of, schema_of
 
 DATA, CELLS, SCHEMA = "data.sqlite", "cells.sqlite", "schema.json"
 
@@ -23,19 +25,6 @@ _PROFILED = 2000
 _INDEXED_CHARACTERS = 400
 _MOSTLY = 0.6
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d(?!\d)")
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """A table to write. A row has two texts for each heading: the cell as typed, and its value.
-
-    `doubts` gives by heading the two readings of a cell that has two.
-    """
-
-    name: str
-    headings: Sequence[str]
-    rows: Iterable[Sequence[str]]
-    doubts: Mapping[str, str] = field(default_factory=dict)
 
 
 def _identifiers(names: Sequence[str], database: sqlite3.Connection) -> list[str]:
@@ -56,6 +45,25 @@ def _identifiers(names: Sequence[str], database: sqlite3.Connection) -> list[str
     return found
 
 
+def _staged(table: str) -> str:
+    return f'temp."staged {table}"'
+
+
+def _stage(tables: dict[str, TableSchema], records: Iterable[Record], database: sqlite3.Connection) -> None:
+    """Writes the rows with two texts for each column: `c0` is a cell as typed, and `v0` its value."""
+    kinds = {}
+    for name, table in tables.items():
+        # As text, so that a truth value keeps its word.
+        columns = [each.model_copy(update={"type": "TEXT"}) for each in table.columns[:_MOST_COLUMNS]]
+        pairs = ", ".join(f"c{at}, v{at}" for at in range(len(columns)))
+        database.execute(f"CREATE TABLE {_staged(name)} ({pairs})")
+        readers = [read for c in columns for read in (c.shown if c.respelt else c.value, c.value)]
+        kinds[table.kind] = f"INSERT INTO {_staged(name)} VALUES ({', '.join('?' * len(readers))})", readers
+    for kind, run in groupby(records, lambda record: record.kind):
+        insert, readers = kinds[kind]
+        database.executemany(insert, ([read(record) for read in readers] for record in run))
+
+
 def _sort(values: Sequence[str]) -> Sort:
     """What most of a column's cells hold. A cell with no letter or digit, such as a dash, does not count."""
     said = [value for value in values if any(map(str.isalnum, value))]
@@ -69,10 +77,11 @@ def _sort(values: Sequence[str]) -> Sort:
 
 
 def _column(table: str, name: str, heading: str, at: int, doubt: str, database: sqlite3.Connection) -> Column:
+    """Profiles a staged column, and leaves its cells in `distinct_cells`."""
     database.execute("DROP TABLE IF EXISTS temp.distinct_cells")
     database.execute(
         f"CREATE TEMP TABLE distinct_cells AS SELECT c{at} AS cell, count(*) AS n, min(rowid) AS first,"
-        f" coalesce(nullif(v{at}, ''), c{at}) AS value FROM temp.staged WHERE c{at} != '' GROUP BY 1"
+        f" coalesce(nullif(v{at}, ''), c{at}) AS value FROM {_staged(table)} WHERE c{at} != '' GROUP BY 1"
     )
     some = database.execute(
         f"SELECT cell, value, n FROM distinct_cells ORDER BY first LIMIT {_PROFILED}"
@@ -96,36 +105,41 @@ def _entries(column: Column, database: sqlite3.Connection) -> Iterator[tuple[str
             yield " ".join(keys(text)), column.table, column.name, cell
 
 
-def _table(name: str, sheet: Sheet, database: sqlite3.Connection, index: sqlite3.Connection) -> Table:
-    headings = sheet.headings[:_MOST_COLUMNS]
-    width = 2 * len(headings)
-    database.execute(
-        f"CREATE TEMP TABLE staged ({', '.join(f'c{at}, v{at}' for at in range(len(headings)))})"
-    )
-    rows = database.executemany(
-        f"INSERT INTO temp.staged VALUES ({', '.join('?' * width)})", (row[:width] for row in sheet.rows)
-    ).rowcount
+def _table(name: str, given: TableSchema, database: sqlite3.Connection, index: sqlite3.Connection) -> Table:
+    sources = given.columns[:_MOST_COLUMNS]
+    identifiers = _identifiers([each.heading for each in sources], database)
     columns, declared, read = [], [], []
-    for at, (heading, identifier) in enumerate(zip(headings, _identifiers(headings, database), strict=True)):
-        column = _column(name, identifier, heading, at, sheet.doubts.get(heading, ""), database)
+    for at, (source, identifier) in enumerate(zip(sources, identifiers, strict=True)):
+        column = _column(name, identifier, source.heading, at, source.doubt, database)
         index.executemany("INSERT INTO cells VALUES (?, ?, ?, ?)", _entries(column, database))
         columns.append(column)
-        numeric = column.sort == "number" and not column.twinned
-        declared.append(f"{identifier} {'NUMERIC' if numeric else 'TEXT COLLATE NOCASE'}")
+        declared.append(f"{identifier} {'NUMERIC' if column.is_numeric else 'TEXT COLLATE NOCASE'}")
         read.append(f"nullif(c{at}, '')")
         if column.twinned:
             declared.append(f"{identifier}{TWIN} {'NUMERIC' if column.sort == 'number' else 'TEXT'}")
             read.append(f"{column.sort}_in(coalesce(nullif(v{at}, ''), c{at}))")
     database.execute(f"CREATE TABLE main.{name} ({', '.join(declared)})")
-    database.execute(f"INSERT INTO main.{name} SELECT {', '.join(read)} FROM temp.staged ORDER BY rowid")
-    database.execute("DROP TABLE temp.staged")
-    return Table(name, tuple(columns), max(rows, 0))
+    copy = f"INSERT INTO main.{name} SELECT {', '.join(read)} FROM {_staged(name)} ORDER BY rowid"
+    rows = database.execute(copy).rowcount
+    database.execute(f"DROP TABLE {_staged(name)}")
+    return Table(name, tuple(columns), rows)
 
 
-def write_sheets(
-    sheets: Sequence[Sheet], links: Iterable[Link], latest: str, versioned: bool, folder: Path
-) -> None:
-    """`links` name tables and columns as the sheets do."""
+def _links(given: dict[str, TableSchema], tables: dict[str, Table]) -> tuple[Link, ...]:
+    """The foreign keys of one column, under the names that queries use."""
+    named = {(given[name].name, c.heading): c for name, table in tables.items() for c in table.columns}
+    ends = dict.fromkeys(
+        (named.get((table.name, key.columns[0])), named.get((key.table, key.references[0])))
+        for table in given.values()
+        for key in table.foreign_keys
+        if len(key.columns) == 1
+    )
+    return tuple(Link(one.table, one.name, other.table, other.name) for one, other in ends if one and other)
+
+
+def write(store: Store, folder: Path) -> None:
+    """Writes a store's tables, the index of their cells, and their schema."""
+    source = schema_of(store)
     with (
         closing(sqlite3.connect(folder / DATA)) as database,
         closing(sqlite3.connect(folder / CELLS)) as index,
@@ -135,24 +149,12 @@ def write_sheets(
         database.create_function("number_in", 1, amount_in, deterministic=True)
         database.create_function("date_in", 1, day_in, deterministic=True)
         index.execute("CREATE TABLE cells (phrase TEXT, tab TEXT, col TEXT, cell TEXT)")
-        titles = [sheet.name if re.search(r"[^\W\d_]{2}", sheet.name) else "data" for sheet in sheets]
-        tables = {
-            sheet.name: _table(name, sheet, database, index)
-            for sheet, name in zip(sheets, _identifiers(titles, database), strict=True)
-        }
-        named = {
-            (title, column.heading): column for title, table in tables.items() for column in table.columns
-        }
-        ends = [
-            (named.get((each.table, each.column)), named.get((each.parent, each.key)))
-            for each in dict.fromkeys(links)
-        ]
-        joins = tuple(
-            Link(one.table, one.name, other.table, other.name) for one, other in ends if one and other
-        )
-        for table, column in {
-            end for each in joins for end in ((each.table, each.column), (each.parent, each.key))
-        }:
+        titles = [each.name if re.search(r"[^\W\d_]{2}", each.name) else "data" for each in source.tables]
+        given = dict(zip(_identifiers(titles, database), source.tables, strict=True))
+        _stage(given, rows_of(store, source), database)
+        tables = {name: _table(name, each, database, index) for name, each in given.items()}
+        links = _links(given, tables)
+        for table, column in {end for link in links for end in link.ends}:
             database.execute(f'CREATE INDEX "{table}.{column}" ON {table} ({column})')
         database.commit()
         index.executescript(
@@ -161,42 +163,5 @@ def write_sheets(
             INSERT INTO words (words) VALUES ('rebuild');
             CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);"""
         )
-    schema = Schema({table.name: table for table in tables.values()}, joins, latest, versioned)
-    (folder / SCHEMA).write_text(schema.to_json())
-
-
-def _sheet(table: TableSchema, source: sqlite3.Connection) -> Sheet:
-    pairs = (
-        f"coalesce({'typed' if column.respelt else 'own'}.{name}, ''), coalesce(own.{name}, '')"
-        for column in table.columns[:_MOST_COLUMNS]
-        for name in [quoted(column.heading)]
-    )
-    rows = source.execute(
-        f"SELECT {', '.join(pairs)} FROM {quoted(table.name)} AS own"
-        f" JOIN {quoted(table.as_typed)} AS typed ON typed.rowid = own.rowid ORDER BY own.rowid"
-    )
-    doubts = {column.heading: column.doubt for column in table.columns}
-    return Sheet(table.name, list(doubts), rows, doubts)
-
-
-def _as_text(table: TableSchema) -> TableSchema:
-    return table.model_copy(
-        update={"columns": tuple(c.model_copy(update={"type": "TEXT"}) for c in table.columns)}
-    )
-
-
-def write(store: Store, folder: Path) -> None:
-    """Writes a store's tables, the index of their cells, and their schema."""
-    given, scratch = schema_of(store), folder / "source.sqlite"
-    write_sqlite(store, scratch, given.model_copy(update={"tables": tuple(map(_as_text, given.tables))}))
-    links = [
-        Link(table.name, key.columns[0], key.table, key.references[0])
-        for table in given.tables
-        for key in table.foreign_keys
-        if len(key.columns) == 1
-    ]
     latest = max((record.updated for record in store.records() if record.dated), default="")
-    with closing(sqlite3.connect(scratch)) as source:
-        sheets = [_sheet(table, source) for table in given.tables if table.columns]
-        write_sheets(sheets, links, latest, given.versioned, folder)
-    scratch.unlink()
+    (folder / SCHEMA).write_text(json.dumps(asdict(Schema(tables, links, latest, source.versioned))))

@@ -5,6 +5,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from benchmark_assets.strategies.tables.sql import build
 from benchmark_assets.strategies.tables.sql.linking import Linked, Linker
 from benchmark_assets.strategies.tables.sql.mending import mended, query_in
@@ -15,13 +17,14 @@ from benchmark_tasks.data.sql.names import literal
 from benchmark_tasks.data.sql.sandbox import Refusal, first_rows, run_isolated
 
 _NOW = re.compile(r"(?<=[(,])\s*'now'|\bcurrent_(?:date|timestamp)\b", re.IGNORECASE)
+_SCHEMA = TypeAdapter(Schema)
 
 
 class Database:
     """Opens the files that `build.write` left in a folder."""
 
     def __init__(self, folder: Path) -> None:
-        self.schema = Schema.from_json((folder / build.SCHEMA).read_text())
+        self.schema = _SCHEMA.validate_json((folder / build.SCHEMA).read_text())
         self._file = folder / build.DATA
         self._linker = Linker(self.schema, folder / build.CELLS)
 
@@ -33,9 +36,8 @@ class Database:
 
     def run_own(self, sql: str) -> Result:
         """Runs a query that our own rules wrote, in this process. Raises `Refusal`."""
-        with closing(
-            sqlite3.connect(f"{self._file.resolve().as_uri()}?mode=ro&immutable=1", uri=True)
-        ) as connection:
+        uri = f"{self._file.resolve().as_uri()}?mode=ro&immutable=1"
+        with closing(sqlite3.connect(uri, uri=True)) as connection:
             return Result(sql, *first_rows(connection, sql))
 
     def run(self, reply: str, linked: Linked, today: str | None = None) -> Result:

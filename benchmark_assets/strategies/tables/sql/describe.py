@@ -23,32 +23,21 @@ def tables_for(linked: Linked, schema: Schema) -> list[str]:
     wanted = [{column.table for column in value.cells} for value in linked.values if not value.text.isdigit()]
     inside = set[int]()
     for heading in linked.headings:
-        titled = any(set(heading.places) <= set(span.places) for span in linked.tables)
-        if not titled:
+        if not any(map(heading.is_within, linked.tables)):
             wanted.append({column.table for column in heading.columns})
             inside.update(heading.places)
     chosen = [name for span, name in linked.tables.items() if not inside.issuperset(span.places)]
     hinted = set(linked.tables.values())
     while wanted := [each for each in wanted if each.isdisjoint(chosen)]:
         votes = Counter(table for each in wanted for table in sorted(each))
-        chosen.append(
-            max(
-                votes,
-                key=lambda name: (votes[name], name in hinted, -len(schema.path(chosen, name) or "far")),
-            )
-        )
+        steps = {name: len(schema.path(chosen, name) or "far") for name in votes}
+        chosen.append(max(votes, key=lambda name: (votes[name], name in hinted, -steps[name])))
     joined = chosen[:1]
     for name in chosen[1:]:
-        joined += [end for link in schema.path(joined, name) or () for end in (link.table, link.parent)] or [
-            name
-        ]
-    return [name for name in schema.tables if name in joined[: 4 * _MOST_TABLES] or not joined][
-        : 2 * _MOST_TABLES
-    ]
-
-
-def _shown(column: Column, cell: str) -> str:
-    return cell if column.sort == "number" and not column.twinned else literal(cell)
+        on_the_way = [end for link in schema.path(joined, name) or () for end in (link.table, link.parent)]
+        joined += on_the_way or [name]
+    kept = [name for name in schema.tables if name in joined[: 4 * _MOST_TABLES] or not joined]
+    return kept[: 2 * _MOST_TABLES]
 
 
 def _type(column: Column) -> str:
@@ -72,7 +61,7 @@ def _created(table: Table, named: set[Column], schema: Schema, tables: list[str]
         if column.samples and (narrow or column in named) and not schema.is_key(column):
             samples = column.samples[: 2 if column.sort == "text" and column in named else 1]
             cut = (clip(" ".join(cell.split()), _SAMPLE_TOKENS, "...") for cell in samples)
-            line += " -- " + ", ".join(_shown(column, cell) for cell in cut)
+            line += " -- " + ", ".join(column.literal(cell) for cell in cut)
         lines.append(line)
     return f"CREATE TABLE {table.name} (\n" + "\n".join(lines) + "\n);"
 
@@ -85,8 +74,9 @@ def _conditions(linked: Linked, tables: list[str]) -> Iterator[str]:
         )
         for column in columns[: 0 if value.text.isdigit() and len(value.text) != 4 else 1]:
             name = f"{column.table}.{column.name}" if len(tables) > 1 else column.name
-            if value.whole or (len(value.cells[column]) == 1 and len(value.cells[column][0]) < 50):
-                yield f"{name} = {_shown(column, value.cells[column][0])}"
+            cell, *others = value.cells[column]
+            if value.whole or (not others and len(cell) < 50):
+                yield f"{name} = {column.literal(cell)}"
             else:
                 yield f"{name} LIKE {literal(f'%{value.text}%')}"
 

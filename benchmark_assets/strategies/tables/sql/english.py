@@ -2,36 +2,33 @@
 
 from itertools import pairwise
 
+from benchmark_assets.strategies.text.english import word_set
 
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-AUXILIARIES = _set("is are was were do does did has have had can could will would")
-ASKING = _set("what whats which who whom whose when where how")
+AUXILIARIES = word_set("is are was were do does did has have had can could will would")
+ASKING = word_set("what whats which who whom whose when where how")
 SMALL = (
     AUXILIARIES
     | ASKING
-    | _set(
+    | word_set(
         """a an the of in on at to for by with from as and or that this these those it its there their they
         them his her he she be been being having me i we our us you your my s no not than all any also
         into"""
     )
 )
 
-HIGH = _set(
+HIGH = word_set(
     """most highest largest greatest biggest maximum max longest tallest heaviest widest deepest latest
     newest"""
 )
-LOW = _set("least lowest smallest fewest minimum min shortest lightest cheapest earliest rarest")
+LOW = word_set("least lowest smallest fewest minimum min shortest lightest cheapest earliest rarest")
 # Which end of a column these mean depends on the column: the best rank is low, and the best score high.
-RELATIVE = _set("best worst top bottom oldest youngest fastest slowest quickest")
-MORE = _set("more greater larger higher bigger longer taller heavier later newer")
-LESS = _set("less fewer smaller lower shorter lighter cheaper earlier")
-RELATIVELY = _set("better worse older younger faster slower")
-ABOVE = _set("over above after exceed exceeds exceeding exceeded")
-BELOW = _set("under below before prior")
-NEGATIONS = _set("not no never without except besides excluding aside other non nor neither")
+RELATIVE = word_set("best worst top bottom oldest youngest fastest slowest quickest")
+MORE = word_set("more greater larger higher bigger longer taller heavier later newer")
+LESS = word_set("less fewer smaller lower shorter lighter cheaper earlier")
+RELATIVELY = word_set("better worse older younger faster slower")
+ABOVE = word_set("over above after exceed exceeds exceeding exceeded")
+BELOW = word_set("under below before prior")
+NEGATIONS = word_set("not no never without except besides excluding aside other non nor neither")
 FIGURES = {
     "average": "avg",
     "avg": "avg",
@@ -45,9 +42,9 @@ FIGURES = {
     "deviation": "deviation",
 }
 SHARES = {"percentage": 100, "percent": 100, "proportion": 1, "fraction": 1}
-ABSENT = _set("missing empty null blank")
-DISTINCT = _set("different distinct unique")
-FREQUENT = _set("common commonly frequent frequently often popular")
+ABSENT = word_set("missing empty null blank")
+DISTINCT = word_set("different distinct unique")
+FREQUENT = word_set("common commonly frequent frequently often popular")
 
 # Words that change what is to be worked out. A reading that leaves one of them out is a guess.
 OPERATORS = (
@@ -64,7 +61,7 @@ OPERATORS = (
     | ABSENT
     | FREQUENT
     | frozenset(FIGURES)
-    | _set(
+    | word_set(
         """first last next previous following preceding second third between since until same each every per
         both difference consecutive consecutively ratio percentage percent proportion deviation variance
         correlation twice once half times recent recently number count many much only negative positive
@@ -74,11 +71,11 @@ OPERATORS = (
 )
 
 # Headings of columns in which a low number is a high place.
-RANKS = _set("rank ranking position pos place placing seed finish standing")
-WHEN = _set("date year season time day month")
-SERIALS = _set("number no id code")
+RANKS = word_set("rank ranking position pos place placing seed finish standing")
+WHEN = word_set("date year season time day month")
+SERIALS = word_set("number no id code")
 WHERE = ["venue", "location", "site", "city", "place", "town", "address", "country", "state", "region"]
-WHO = _set("name person player winner author artist owner")
+WHO = word_set("name person player winner author artist owner")
 PEOPLE_ENDINGS = ("er", "or", "ist", "ant", "ent", "ete", "ee", "man")
 
 _ALIKE = """country nation nationality, number no num, win won winner, loss lost lose loser, draw drawn tie,
@@ -86,16 +83,18 @@ _ALIKE = """country nation nationality, number no num, win won winner, loss lost
     gender sex, year season, length long, height tall, weight weigh heavy, age old aged, id identifier"""
 SYNONYMS = {word: group.split() for group in _ALIKE.split(",") for word in group.split()}
 
-ORDERS = _set("list name show give tell find return get display provide identify please me")
+ORDERS = word_set("list name show give tell find return get display provide identify please me")
 # Words that only speak of the data or of the asking.
-IDLE = _set("data dataset database table tbl ref record records list along together well corresponding some")
+IDLE = word_set(
+    "data dataset database table tbl ref record records list along together well corresponding some"
+)
 # Words that say no more of a row than that it is there.
-PRESENT = _set(
+PRESENT = word_set(
     """listed shown exist exists recorded included appear appears appeared occur occurs contain contains
     present found chart row rows entry entries value values overall entire whole"""
 )
 # Headings of a column that says how much, and not of what.
-AMOUNTS = _set("amount total sum cost")
+AMOUNTS = word_set("amount total sum cost")
 DEGREES = {
     "long": "longest",
     "far": "longest",

@@ -1,7 +1,6 @@
 """Finds the tables, columns and cells that a question names, however it spells them."""
 
 import re
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from rapidfuzz import fuzz, process
 
+from benchmark_assets.strategies.storage import read_only
 from benchmark_assets.strategies.tables.sql.cells import NUMBER, TOKEN, day_in, heading_keys, key, keys
 from benchmark_assets.strategies.tables.sql.english import IDLE, OPERATORS, SERIALS, SMALL, SYNONYMS
 from benchmark_assets.strategies.tables.sql.schema import Column, Schema
@@ -37,6 +37,12 @@ class Span:
     def places(self) -> range:
         return range(self.start, self.end)
 
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def is_within(self, other: "Span") -> bool:
+        return other.start <= self.start and self.end <= other.end
+
 
 @dataclass(frozen=True)
 class Heading(Span):
@@ -64,7 +70,7 @@ class Linked:
     tables: dict[Span, str]
     headings: list[Heading]
     values: list[Value]
-    capitalised: frozenset[int] = frozenset()
+    capitalised: frozenset[int]
 
 
 def _squeezed(text: str) -> str:
@@ -107,17 +113,13 @@ def title_keys(table: str) -> list[str]:
 class Linker:
     def __init__(self, schema: Schema, cells: Path) -> None:
         self._schema = schema
-        uri = f"{cells.resolve().as_uri()}?mode=ro&immutable=1"
-        self._index = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        self._index = read_only(cells, self)
         self._columns = {(column.table, column.name): column for column in schema.columns()}
         self._parts = {column: heading_keys(column.heading) for column in schema.columns()}
         self._titles = {name: title_keys(name) for name in schema.tables}
         self._known = sorted(
             {part for parts in (*self._parts.values(), *self._titles.values()) for part in parts}
         )
-
-    def __del__(self) -> None:
-        self._index.close()
 
     def _containing(self, phrase: str) -> list[tuple[str, str, str, str]]:
         return self._index.execute(
@@ -263,7 +265,7 @@ class Linker:
                     found[span] = max((share, name), found.get(span, (0, "")))
         kept: dict[Span, str] = {}
         for span in sorted(found, key=lambda span: (-len(span.places), -found[span][0])):
-            if not any(set(span.places) & set(other.places) for other in kept):
+            if not any(map(span.overlaps, kept)):
                 kept[span] = found[span][1]
         return kept
 
@@ -303,24 +305,16 @@ class Linker:
             if len(value.places) > 1 or not NUMBER.fullmatch(said[value.start]) or len(value.text) == 4:
                 ranked.append((len(value.places) - 0.3 * (len(value.places) > 1) - 0.15, value))
         kept: list[Heading | Value] = []
-        taken = set[int]()
         for _, each in sorted(ranked, key=lambda pair: -pair[0]):
-            if taken.isdisjoint(each.places):
-                taken.update(each.places)
+            if not any(map(each.overlaps, kept)):
                 kept.append(each)
         kept.sort(key=lambda each: each.start)
-        return Linked(
-            words,
-            gaps,
-            tables,
-            [each for each in kept if isinstance(each, Heading)],
-            [each for each in kept if isinstance(each, Value)],
-            frozenset(
-                at
-                for at, token in enumerate(found)
-                if at and token[0].istitle() and not gaps[at].strip(" ,'\"")
-            ),
+        named = [each for each in kept if isinstance(each, Heading)]
+        values = [each for each in kept if isinstance(each, Value)]
+        capitalised = frozenset(
+            at for at, token in enumerate(found) if at and token[0].istitle() and not gaps[at].strip(" ,'\"")
         )
+        return Linked(words, gaps, tables, named, values, capitalised)
 
     @staticmethod
     def _ends_a_clause(value: Value, words: list[str]) -> bool:

@@ -10,7 +10,7 @@ from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.cells import ISO_DAY, NUMBER, amount_in, day_in
 from benchmark_assets.strategies.tables.sql.describe import tables_for
 from benchmark_assets.strategies.tables.sql.linking import Linked, Linker
-from benchmark_assets.strategies.tables.sql.names import Names
+from benchmark_assets.strategies.tables.sql.names import Names, own_nodes
 from benchmark_assets.strategies.tables.sql.schema import Column, Schema
 from benchmark_assets.strategies.text.english import NUMBERS
 from benchmark_tasks.data.sql.sandbox import QUERY_BYTES, Refusal
@@ -18,19 +18,8 @@ from benchmark_tasks.data.sql.sandbox import QUERY_BYTES, Refusal
 _FENCED = re.compile(r"```(?:sql\w*)?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
 _START = re.compile(r"^\s*(?:select|with)\b", re.IGNORECASE | re.MULTILINE)
 _ORDERING = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
-_COMPUTING: tuple[type[exp.Expr], ...] = (
-    exp.Sum,
-    exp.Avg,
-    exp.Max,
-    exp.Min,
-    exp.Add,
-    exp.Sub,
-    exp.Mul,
-    exp.Div,
-    exp.Ordered,
-    exp.Cast,
-)
-_COMPUTING += (exp.Abs, exp.Round, exp.Neg, exp.Mod, exp.Pow)
+_ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Pow, exp.Neg, exp.Abs, exp.Round)
+_BY_VALUE = (*_ORDERING, *_ARITHMETIC, exp.Sum, exp.Avg, exp.Max, exp.Min, exp.Ordered, exp.Cast)
 _DATING = (exp.TimeToStr, exp.TsOrDsToTimestamp, exp.Date, exp.Year, exp.Month, exp.Anonymous)
 _MOST_LISTED = 8
 
@@ -85,7 +74,7 @@ def _is_passed_on(node: exp.Column) -> bool:
     return any(
         each.name.lower() == shown.alias_or_name.lower()
         and each.parent_select is not select
-        and isinstance(each.parent, (*_ORDERING, *_COMPUTING))
+        and isinstance(each.parent, _BY_VALUE)
         for each in node.root().find_all(exp.Column)
     )
 
@@ -107,7 +96,7 @@ def _use_value(node: exp.Column, column: Column) -> None:
     )
     extreme = isinstance(above, exp.EQ) and above.find(exp.Max, exp.Min)
     dated = column.sort == "date" and isinstance(above, _DATING)
-    if not (isinstance(above, (*_ORDERING, *_COMPUTING)) or numbered or extreme or dated):
+    if not (isinstance(above, _BY_VALUE) or numbered or extreme or dated):
         if column.doubt and isinstance(above, exp.Predicate):
             raise Ambiguous(column.doubt)
         return
@@ -128,9 +117,7 @@ def _use_value(node: exp.Column, column: Column) -> None:
 def _regroup(select: exp.Select) -> None:
     """Groups by the shown columns where a count needs it, and moves a figure out of WHERE."""
     where, order = select.args.get("where"), select.args.get("order")
-    for figure in (
-        [node for node in where.find_all(exp.AggFunc) if node.parent_select is select] if where else ()
-    ):
+    for figure in own_nodes(select, exp.AggFunc, where):
         if isinstance(figure, exp.Count) and isinstance(figure.parent, exp.Predicate):
             select.having(figure.parent.copy(), copy=False)
             figure.parent.replace(exp.true())
@@ -143,12 +130,11 @@ def _regroup(select: exp.Select) -> None:
             figure.replace(whole.subquery())
     shown = [each.unalias() for each in select.expressions if isinstance(each.unalias(), exp.Column)]
     counted = any(isinstance(each.unalias(), exp.Count) for each in select.expressions)
-    ranked = order and any(node.parent_select is select for node in order.find_all(exp.AggFunc))
+    ranked = own_nodes(select, exp.AggFunc, order)
     if shown and not select.args.get("group") and (counted or ranked or select.args.get("having")):
         select.group_by(*(each.copy() for each in shown), copy=False)
-    for test in (
-        list(where.find_all(exp.EQ)) if where else ()
-    ):  # `=` would keep only the first of several rows
+    # `=` would keep only the first of several rows.
+    for test in list(where.find_all(exp.EQ)) if where else ():
         inner = test.expression.this if isinstance(test.expression, exp.Subquery) else None
         if isinstance(inner, exp.Select) and not inner.find(exp.AggFunc, exp.Limit):
             test.replace(exp.In(this=test.this, query=test.expression))
@@ -160,11 +146,7 @@ def _complete(query: exp.Query, words: Sequence[str], wanted: Sequence[str]) -> 
     """Adds the FROM, DISTINCT or LIMIT that was forgotten, and has ORDER BY name its columns."""
     if not isinstance(query, exp.Select):
         return
-    if (
-        wanted
-        and not query.args.get("from_")
-        and any(c.parent_select is query for c in query.find_all(exp.Column))
-    ):
+    if wanted and not query.args.get("from_") and own_nodes(query, exp.Column, query):
         query.from_(wanted[0], copy=False)
     shown = {str(at): each.unalias() for at, each in enumerate(query.expressions, 1)}
     shown |= {each.alias.lower(): each.unalias() for each in query.expressions if each.alias}
@@ -175,13 +157,8 @@ def _complete(query: exp.Query, words: Sequence[str], wanted: Sequence[str]) -> 
         query.distinct(copy=False)
     ends = [word for word in words if word in english.HIGH | english.LOW | english.RELATIVE]
     several = {"all", "each", "order", "ordered", "sorted", "list", "at", "are"} | NUMBERS.keys()
-    if (
-        query.args.get("order")
-        and not query.args.get("limit")
-        and len(ends) == 1
-        and several.isdisjoint(words)
-        and not any(map(str.isdigit, words))
-    ):
+    asks_for_one = len(ends) == 1 and several.isdisjoint(words) and not any(map(str.isdigit, words))
+    if asks_for_one and query.args.get("order") and not query.args.get("limit"):
         query.limit(1, copy=False)
 
 

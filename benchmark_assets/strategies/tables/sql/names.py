@@ -1,6 +1,7 @@
 """Mends the tables, columns and joins of a model's query."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from rapidfuzz import fuzz, process
 from sqlglot import exp
@@ -8,6 +9,7 @@ from sqlglot import exp
 from benchmark_assets.strategies.tables.sql.cells import heading_keys
 from benchmark_assets.strategies.tables.sql.schema import Column, Link, Schema
 
+_Node = TypeVar("_Node", bound=exp.Expr)
 _ALIKE = 75  # of 100
 _COUNTS = {"count", "num", "number"}
 
@@ -25,8 +27,9 @@ def _sources(select: exp.Select) -> list[exp.Expr]:
     return [each.this for each in ([first, *select.args.get("joins", [])] if first else [])]
 
 
-def _own(select: exp.Select, kind: type[exp.Expr]) -> list[exp.Expr]:
-    return [node for node in select.find_all(kind) if node.parent_select is select]
+def own_nodes(select: exp.Select, kind: type[_Node], part: exp.Expr | None) -> list[_Node]:
+    """The nodes of a kind in a part of a SELECT, without those of its subqueries."""
+    return [node for node in part.find_all(kind) if node.parent_select is select] if part else []
 
 
 class Names:
@@ -51,15 +54,10 @@ class Names:
         return path is not None
 
     def _is_key(self, condition: exp.Expr, tables: dict[str, str]) -> bool:
-        if not (
-            isinstance(condition, exp.EQ)
-            and all(isinstance(e, exp.Column) for e in condition.iter_expressions())
-        ):
+        ends = list(condition.iter_expressions())
+        if not (isinstance(condition, exp.EQ) and all(isinstance(end, exp.Column) for end in ends)):
             return False
-        one, other = (
-            (tables.get(end.text("table").lower(), ""), end.name.lower())
-            for end in condition.iter_expressions()
-        )
+        one, other = ((tables.get(end.text("table").lower(), ""), end.name.lower()) for end in ends)
         return Link(*one, *other) in self._schema.links or Link(*other, *one) in self._schema.links
 
     def _rejoin(self, select: exp.Select) -> None:
@@ -113,20 +111,12 @@ class Names:
             for each in select.expressions
             if node not in each.find_all(exp.Column) or node.find_ancestor(exp.Alias) is not each
         }
-        holding = [each for each, table in tables.items() if self._schema.tables[table].column(name)]
-        if (
-            not tables
-            or len(tables) < len(_sources(select))
-            or name == "rowid"
-            or (name in given and not alias)
-        ):
+        all_are_tables = 0 < len(tables) == len(_sources(select))
+        if not all_are_tables or name == "rowid" or (name in given and not alias):
             return None
-        meant_table = [table for table in (tables.get(alias), alias) if table in self._schema.tables]
-        if not (
-            column := self._meant(
-                name, [tables[each] for each in holding] + meant_table + list(tables.values())
-            )
-        ):
+        holding = [table for table in tables.values() if self._schema.tables[table].column(name)]
+        qualifying = [table for table in (tables.get(alias), alias) if table in self._schema.tables]
+        if not (column := self._meant(name, [*holding, *qualifying, *tables.values()])):
             if node.this.quoted and isinstance(node.parent, exp.Predicate):
                 node.replace(exp.Literal.string(node.name))
             elif _COUNTS.intersection(heading_keys(name)) and not node.find_ancestor(exp.Where, exp.AggFunc):
@@ -144,7 +134,7 @@ class Names:
     def _count_the_named(self, select: exp.Select) -> None:
         """`ORDER BY count(*)` over breeds alone counts nothing, when the question is about their dogs."""
         own = set(self._tables(select).values())
-        counts = [node for node in _own(select, exp.Count) if node.find(exp.Star)]
+        counts = [node for node in own_nodes(select, exp.Count, select) if node.find(exp.Star)]
         grouped = (
             select.args.get("group")
             or any(node.find_ancestor(exp.Order) for node in counts)
@@ -167,12 +157,8 @@ class Names:
         for select in list(query.find_all(exp.Select)):
             self._rejoin(select)
             for _ in range(2):  # a join that one column needs may make another ambiguous
-                for node in _own(select, exp.Column):
-                    if (
-                        isinstance(node, exp.Column)
-                        and not node.is_star
-                        and (column := self._resolve(node, select))
-                    ):
+                for node in own_nodes(select, exp.Column, select):
+                    if not node.is_star and (column := self._resolve(node, select)):
                         found[id(node)] = (node, column)
                 if select is query:
                     self._count_the_named(select)

@@ -1,12 +1,11 @@
 """The tables that a query may read: their columns, what those hold, and the keys that join them."""
 
-import json
 from collections import deque
 from collections.abc import Collection, Iterator
-from dataclasses import asdict, dataclass
-from typing import Literal
+from dataclasses import dataclass
 
-Sort = Literal["number", "date", "text"]
+from benchmark_assets.strategies.tables.columns import Sort
+from benchmark_tasks.data.sql.names import literal
 
 # Ends the name of a column's twin, which holds the number or ISO date in a cell such as `244 km`.
 TWIN = "__value"
@@ -36,6 +35,15 @@ class Column:
     def is_time(self) -> bool:
         return self.sort == "date" or self.years
 
+    @property
+    def is_numeric(self) -> bool:
+        """Whether its cells are stored as numbers."""
+        return self.sort == "number" and not self.twinned
+
+    def literal(self, cell: str) -> str:
+        """One of its cells, as a query writes it."""
+        return cell if self.is_numeric else literal(cell)
+
 
 @dataclass(frozen=True)
 class Table:
@@ -55,6 +63,10 @@ class Link:
     column: str
     parent: str
     key: str
+
+    @property
+    def ends(self) -> tuple[tuple[str, str], ...]:
+        return (self.table, self.column), (self.parent, self.key)
 
     def other(self, table: str) -> str:
         return self.parent if table == self.table else self.table
@@ -76,8 +88,7 @@ class Schema:
         return (column for table in self.tables.values() for column in table.columns)
 
     def is_key(self, column: Column) -> bool:
-        place = (column.table, column.name)
-        return any(place in ((link.table, link.column), (link.parent, link.key)) for link in self.links)
+        return any((column.table, column.name) in link.ends for link in self.links)
 
     def path(self, start: Collection[str], end: str) -> list[Link] | None:
         """The fewest keys that lead from any of some tables to another, or None if none do."""
@@ -90,24 +101,3 @@ class Schema:
                     paths[link.other(table)] = [*paths[table], link]
                     waiting.append(link.other(table))
         return paths.get(end)
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
-
-    @classmethod
-    def from_json(cls, text: str) -> "Schema":
-        given = json.loads(text)
-        tables = {
-            name: Table(
-                name,
-                tuple(Column(**each | {"samples": tuple(each["samples"])}) for each in table["columns"]),
-                table["rows"],
-            )
-            for name, table in given["tables"].items()
-        }
-        return cls(
-            tables,
-            tuple(Link(**link) for link in given["links"]),
-            given["latest"],
-            given["versioned"],
-        )

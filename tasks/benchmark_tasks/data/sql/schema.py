@@ -100,21 +100,6 @@ class TableSchema(BaseModel, frozen=True):
     named_by: tuple[str, ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
 
-    @property
-    def as_typed(self) -> str:
-        """Names the table that has, by `rowid`, the ID as `_record` and the respelt columns as typed."""
-        return f"{self.name} (as typed)"
-
-    @property
-    def totals(self) -> str:
-        """Names the table of total rows, as typed. `_label` is the word that each starts with."""
-        return f"{self.name} (total rows)"
-
-    @property
-    def earlier(self) -> str:
-        """Names the table of rows that no longer hold. `_updated` is the day from which each did."""
-        return f"{self.name} (earlier rows)"
-
 
 class Schema(BaseModel, frozen=True):
     """If it is `versioned`, records of one kind and name are versions, and only the latest are rows.
