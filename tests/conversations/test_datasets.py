@@ -185,3 +185,17 @@ def test_a_length_that_cannot_be_met_is_said(tmp_path):
     _, stores, warnings = built(tmp_path, save(tmp_path / "a.json", [longmemeval()]), scales=[5, 5000])
     assert [len(turns) for turns in stores.values()] == [2, 6]
     assert "scale of 5 tokens" in warnings and "scale of 5,000 tokens" in warnings
+
+
+def test_open_tasks_are_left_out_before_the_limit_and_the_others_stay_as_they_are(tmp_path):
+    path = save(tmp_path / "a.json", [locomo(), locomo("conv-2", "Cy")])
+    every = built(tmp_path / "all", path)[0]
+    assert "open" in {task.type for task in every[:7]}
+    kept = built(tmp_path / "some", path, open_tasks=False, limit=7)[0]
+    assert len(kept) == 7 and list(kept) == [task for task in every if task.type != "open"][:7]
+
+
+def test_leaving_out_every_task_is_refused(tmp_path):
+    path = save(tmp_path / "a.json", [longmemeval("long", answer="It was born a little over two years ago.")])
+    with pytest.raises(CtxbenchError, match="Remove `open_tasks: false`"):
+        built(tmp_path, path, open_tasks=False)

@@ -35,6 +35,7 @@ class ConversationsSuite(ConversationsSource, Suite):
 
     context_budget: PositiveInt = ConversationsSource.default_budget
     scales: Annotated[tuple[PositiveInt, ...], Listed, Distinct, Field(min_length=1)] | None = None
+    open_tasks: bool = True  # false leaves out the tasks that need a judge
 
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
         return is_correct(task, reply, prose=True)
@@ -46,7 +47,12 @@ class ConversationsSuite(ConversationsSource, Suite):
             mean.add(list(turns))
         tasks, warnings = self._tasks(records, names, seed)
         tasks = list(balanced(clustered(list(asked_alike(tasks))), seed))
-        asked = tasks[: self.limit]
+        asked = [task for task in tasks if self.open_tasks or task.type != "open"][: self.limit]
+        if not asked:
+            raise CtxbenchError(
+                f"Every task on {self.data.name} needs a judge. Remove `open_tasks: false`, or add tasks "
+                "with short answers."
+            )
         warnings += snapshot.warnings
         if bare := sum(task.answerable and not (task.evidence or task.profile) for task in asked):
             risk = " `scales` may cut their answers out." if self.scales else ""
