@@ -16,6 +16,7 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from benchmark_tasks.data.errors import nearest
+from benchmark_tasks.data.public_sets import PREFIX, set_at, set_name, set_path
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -41,7 +42,9 @@ class Settings(BaseModel):
 
 
 def located(path: Path, folder: Path) -> Path:
-    """Resolves a path from a folder. `sample:NAME` is data that ships with ctxbench."""
+    """Resolves a path from a folder. `sample:NAME` ships with ctxbench, and `public:NAME` is fetched."""
+    if str(path).startswith(PREFIX):
+        return set_path(set_name(str(path)))
     if str(path).startswith("sample:"):
         return SAMPLES / str(path).removeprefix("sample:")
     return (folder / os.path.expanduser(path)).resolve()  # noqa: PTH111 (pathlib raises on a file named ~x)
@@ -50,8 +53,10 @@ def located(path: Path, folder: Path) -> Path:
 def as_stored(path: Path) -> str:
     """A path as a home stores it.
 
-    A sample keeps its name, since the next release may be installed somewhere else.
+    A sample or a public set keeps its name, since the next release or machine may have it somewhere else.
     """
+    if name := set_at(path):
+        return PREFIX + name
     return f"sample:{path.relative_to(SAMPLES)}" if path.is_relative_to(SAMPLES) else str(path)
 
 
