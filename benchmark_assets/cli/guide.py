@@ -5,7 +5,7 @@ from pathlib import Path
 from benchmark_assets.cli.homes import measured
 from benchmark_assets.cli.terminal import printable
 from benchmark_assets.home.folder import Home
-from benchmark_assets.report.guide_page import guide_chart, guide_page
+from benchmark_assets.report.guide.page import guide_chart, guide_page
 from benchmark_assets.report.summary import summarise
 from benchmark_assets.results.views import results_of
 from benchmark_tasks.data.errors import CtxbenchError

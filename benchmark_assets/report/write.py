@@ -13,7 +13,7 @@ from jinja2 import Environment
 
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.report.comparison import ComparisonPage
-from benchmark_assets.report.guide import guide_table
+from benchmark_assets.report.guide.picks import guide_table
 from benchmark_assets.report.notes import write_notes
 from benchmark_assets.report.rendering import load_templates
 from benchmark_assets.report.summary import Summary, summarise

@@ -9,7 +9,7 @@ from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.report.answers import Answers, never_fitted
 from benchmark_assets.report.charts import as_svg
 from benchmark_assets.report.groups import Group, place
-from benchmark_assets.report.guide import guide_table
+from benchmark_assets.report.guide.picks import guide_table
 from benchmark_assets.report.rendering import load_templates
 from benchmark_assets.report.summary import SuiteSummary, Summary
 from benchmark_assets.report.table import Table, counted, figure
