@@ -261,18 +261,22 @@ class TaskRow:
 
 @dataclass(frozen=True, kw_only=True)
 class DroppedRow:
-    """A cell that a race stopped running, and how it and the leader stood. `grade_id` is one of its own."""
+    """A cell that a race stopped running, why, and how it and the leader stood. `grade_id` is one of its own.
+
+    One that was weeded out by what it retrieves has `look` 0, and no accuracies or odds.
+    """
 
     suite: str
     cell: str
     look: int
     tasks: int
-    accuracy: float
+    accuracy: float | None
     leader: str
-    leader_accuracy: float
-    odds: float
+    leader_accuracy: float | None
+    odds: float | None
     dropped_at: str
     grade_id: str
+    reason: str | None = None
 
 
 @dataclass(frozen=True)
