@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
@@ -25,7 +25,6 @@ from benchmark_assets.runner.scenarios import Due, Remainder, due_in
 from benchmark_assets.runner.station import Station
 from benchmark_assets.runner.workload import Part, Workload
 from benchmark_partitions.cells import Cell
-from benchmark_resources.devices.limiter import Limiter
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.models.gateway import Gateway, Meter, Owner
 from benchmark_resources.models.stored_replies import StoredReplies
@@ -71,7 +70,12 @@ class CellRun:
         if work.calls_selector(cell.strategy) and (name := work.study.role("selector")) != cell.model:
             selector = gateway.endpoint(name, device.context_window)
         self._endpoint, self._selector = endpoint, selector
-        self._limiter = Limiter(device, lambda: [*endpoint.named_pids, *selector.named_pids])
+        self._name = endpoint.cell = f"{work.name}/{cell.key}"
+        # A second embedded model prepares before the first is loaded.
+        served = endpoint.served if selector is endpoint or not selector.served else None
+        endpoint.server, self._limiter = gateway.standby.take(
+            self._name, served, device, lambda: [*endpoint.named_pids, *selector.named_pids]
+        )
         endpoint.limiter = selector.limiter = self._limiter
 
     def _preparer(self, setup: Setup, first: Due) -> Metered:
@@ -121,7 +125,8 @@ class CellRun:
         small = store.name and self._work.folder.store(store).path.stat().st_size <= SMALL_STORE_BYTES
         return None if small and not self._harness.starts_programs else store
 
-    def run(self, due: Iterable[Remainder], advance: Callable[[], None]) -> Counter[str]:
+    def run(self, due: Iterable[Remainder], advance: Callable[[], None], comes_back: bool) -> Counter[str]:
+        """A cell that `comes_back` may be given more tasks later, as in a race."""
         statuses = Counter[str]()
 
         def add(ended: Ended) -> None:
@@ -133,11 +138,19 @@ class CellRun:
         # Of attempts side by side, nobody could tell which one went over a limit on memory.
         in_turn = self._limiter.device.ram or not self._harness.side_by_side
         lanes = 1 if in_turn else min(self._endpoint.model.concurrency, self._selector.model.concurrency)
-        with closing(self._limiter), closing(self._endpoint), closing(self._selector):
+        with ExitStack() as ending:
+            for each in (self._limiter, self._endpoint, self._selector):
+                ending.callback(each.close)
             for _, together in groupby(due, self._process_for):
                 cut_short = self._in_one_process(together, lanes, add)
+                if cut_short and self._limiter.overrun():
+                    self._limiter.clear()
                 for _, alone in groupby(cut_short, _store_of):  # so that only the culprit fails
                     self._in_one_process(alone, 1, add)
+            ending.pop_all()
+        server = self._endpoint.give_up_server()
+        self._selector.close()
+        self._gateway.standby.keep(self._name, server, self._limiter, comes_back)
         return statuses
 
 
@@ -158,7 +171,9 @@ def answer_cell(
         if total := sum(len(left.due) for left in due()):
             archive = Archive(work, cell, ledger, retry_failed)
             with progress.counting(f"{work.name}/answers {cell.key}", total) as advance:
-                statuses = CellRun(work, cell, gateway, tracer, archive).run(due(), advance)
+                statuses = CellRun(work, cell, gateway, tracer, archive).run(
+                    due(), advance, isinstance(limit, frozenset)
+                )
         export_answers(work, cell, ledger)
         export_calls(ledger, work.home)
     return statuses

@@ -60,8 +60,8 @@ class Station:
         return Metered(meter, self.selector)
 
     def overrun(self) -> Stopped | None:
-        """What an earlier store left in memory must not count, so inherited processes give no verdict."""
-        if (found := self.limiter.overrun()) and self.inherited:
+        """What an earlier store or cell left in memory must not count, so its processes give no verdict."""
+        if (found := self.limiter.overrun()) and (self.inherited or self.limiter.inherited):
             raise Died(found.reason)
         return found
 
@@ -80,7 +80,9 @@ class Station:
         """Preparing has the device to itself. So whether it fits is the same for all that share its index."""
         index = self.process.setup.index
         preparing = not self.process.setup.is_prepared
-        if preparing and self.limiter.device.ram and not self.inherited:
+        # Beside what is inherited it is tried first, since going over then gives no verdict.
+        inherited = self.inherited or (self.limiter.inherited and self.endpoint.is_down)
+        if preparing and self.limiter.device.ram and not inherited:
             self.limiter.clear()
         broken = self.process.start()
         self.limiter.watch.sample()

@@ -23,8 +23,10 @@ def measure(project, report=False, limit=None, retry_failed=False, run=None):
     experiment = choose(str(project.path / "study.yaml"), project.home().path)
     study, home, progress = experiment.study, experiment.home, Progress(print)
     home.create()
-    with closing(Ledger(home.ledger, study.budget.usd)) as ledger:
-        gateway = Gateway(ledger, study.every_model, print, lambda seconds: None)
+    with (
+        closing(Ledger(home.ledger, study.budget.usd)) as ledger,
+        closing(Gateway(ledger, study.every_model, print, lambda seconds: None)) as gateway,
+    ):
         for name, suite in study.suites.items():
             folder = home.suite(name)
             folder.capture(suite)

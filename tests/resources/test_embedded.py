@@ -88,12 +88,12 @@ def test_a_gguf_file_is_served_counted_exactly_and_restarted(rig: Rig, gguf: Pat
     assert len(rig.calls) == 1
 
     assert rig.endpoint.server
-    first = psutil.Process(rig.endpoint.server.pid)
+    first = psutil.Process(rig.endpoint.server.child.pid)
     assert {each.laddr[0] for each in first.net_connections()} == {"127.0.0.1"}
     first.kill()
-    rig.endpoint.server.last_words()
+    rig.endpoint.server.child.last_words()
     assert json.loads(rig.ask(asked).text) in CHOICE["enum"]
-    second = psutil.Process(rig.endpoint.server.pid)
+    second = psutil.Process(rig.endpoint.server.child.pid)
     rig.endpoint.close()
     assert not second.is_running()
 

@@ -27,11 +27,13 @@ class Limiter:
     The watchdog decides what fits, alike on every machine. A cgroup stops a runaway between two samples.
 
     `how` says how each limit is enforced. `theirs` are measured too, but never limited or signalled.
+    `inherited` says that one of the processes has served an earlier cell.
     """
 
     def __init__(self, device: Device, theirs: Pids = tuple) -> None:
         self.device = device
         self.how: dict[str, str] = {}
+        self.inherited = False
         self._opened = ExitStack()
         self._children: list[Child] = []
         self._cores: list[int] = []
@@ -107,8 +109,22 @@ class Limiter:
         with self.watch.lock:
             for child in filter(Child.alive, self._children):
                 child.end()
-            self._children, self._overrun = [], None
+            self._children, self._overrun, self.inherited = [], None, False
             self._kills = self._cgroup.kills() if self._cgroup else 0
+
+    def pause(self, kept: Child) -> None:
+        """Ends a cell: stops watching, and ends every process but one."""
+        self.watch.close()
+        with self.watch.lock:
+            for child in self._children:
+                if child is not kept and child.alive():
+                    child.end()
+            self._children = [kept]
+
+    def resume(self, device: Device, theirs: Pids) -> None:
+        """Begins another cell, whose `device` has the same cores and memory."""
+        self.device, self.inherited = device, True
+        self.watch = Watchdog(self._pids, theirs, self._cores, self._check)
 
     def close(self) -> None:
         self.watch.close()

@@ -73,6 +73,15 @@ def _resident(pid: int) -> tuple[int, int]:
     return sizes.get(b"RSS", 0) + sizes.get(b"Swap", 0), sizes.get(b"HWM", 0)
 
 
+def resident_megabytes(pids: Iterable[int]) -> float:
+    """What the processes hold now."""
+    total = 0
+    for pid in pids:
+        with suppress(OSError, psutil.Error):
+            total += _resident(pid)[0]
+    return total / 2**20
+
+
 class Memory:
     """Reads memory use. Linux keeps each process's peak, so a spike between readings shows if it sets one."""
 

@@ -13,6 +13,7 @@ from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attem
 from benchmark_partitions.models import USUAL_OUTPUT, Model
 from benchmark_resources.ledger import Ledger
 from benchmark_resources.ledger.calls import usd
+from benchmark_resources.models.embedded.standby import Standby
 from benchmark_resources.models.endpoints.caller import Caller
 from benchmark_resources.models.endpoints.endpoint import Endpoint, estimated_tokens
 from benchmark_resources.models.endpoints.failures import Failure
@@ -48,6 +49,8 @@ class Owner:
 
 
 class Gateway:
+    """What a run's calls share. Close it when the run ends, as it keeps an embedded server between cells."""
+
     def __init__(
         self,
         ledger: Ledger,
@@ -62,9 +65,10 @@ class Gateway:
         self.proven: set[str] = set()
         self.finished_a_reply: set[str] = set()
         self.waited_in_vain: dict[str, float] = defaultdict(float)
+        self.standby = Standby()
 
     def endpoint(self, name: str, device_window: int | None) -> Endpoint:
-        endpoint = Endpoint(name, self._models[name], device_window, self.redact)
+        endpoint = Endpoint(name, self._models[name], device_window, self.redact, self.standby)
         try:
             if name not in self.stopped:
                 endpoint.fetch(self.say)
@@ -75,6 +79,9 @@ class Gateway:
     def stop(self, name: str, reason: str) -> Stopped:
         """No further call goes to this model while the gateway lives."""
         return Stopped("error", self.stopped.setdefault(name, self.redact(reason)), resumable=True)
+
+    def close(self) -> None:
+        self.standby.close()
 
 
 def room_for_reply(prompt: int, max_output: int, window: int | None, allowance: int | None) -> int:

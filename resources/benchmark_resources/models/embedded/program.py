@@ -42,6 +42,7 @@ def main() -> None:
         "--host": "127.0.0.1",
         "--port": port,
         **({"--n-gpu-layers": 0} if given["cpu_only"] else {}),
+        **({"--slot-save-path": given["caches"]} if given["caches"] else {}),
     }
     environment = {name: value for name, value in os.environ.items() if not name.startswith("LLAMA_")}
     environment |= {f"LLAMA_ARG_{name}": value for name, value in _OPTIONS.items()}

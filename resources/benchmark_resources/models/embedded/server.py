@@ -22,6 +22,7 @@ def main() -> None:
     if parent.settings["cpu_only"]:
         params.n_gpu_layers = 0
     params.cache_ram_mib = 0  # or the states of past prompts pile up, to 8 GB
+    params.slot_save_path = parent.settings.get("caches") or ""
     params.ctx_shift = False
     params.ui = False
     params.verbosity = 1

@@ -2,9 +2,7 @@
 
 import json
 import os
-import secrets
 import threading
-import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -12,11 +10,12 @@ from pathlib import Path
 import psutil
 
 from benchmark_partitions.models import Model
-from benchmark_resources.devices.cores import usual_threads
 from benchmark_resources.devices.limiter import Limiter
 from benchmark_resources.devices.named import named_server
 from benchmark_resources.devices.processes import cpu_seconds, family
 from benchmark_resources.models.embedded.engine import server_program
+from benchmark_resources.models.embedded.running import RunningServer, Served
+from benchmark_resources.models.embedded.standby import Standby
 from benchmark_resources.models.embedded.weights import gguf_file
 from benchmark_resources.models.endpoints.caller import Caller
 from benchmark_resources.models.endpoints.cut_offs import CutOffs
@@ -25,7 +24,6 @@ from benchmark_resources.models.endpoints.llama import LlamaServer, llama_server
 from benchmark_resources.models.endpoints.prices import tariff_of
 from benchmark_resources.models.endpoints.target import OLLAMA, Target, target_of
 from benchmark_resources.models.endpoints.thinking import expected_to_think, template_switch
-from benchmark_resources.sandbox.child import Child
 from benchmark_resources.secrets import Redactor
 from benchmark_tasks.data.chat import Request
 from benchmark_tasks.data.errors import CtxbenchError
@@ -59,20 +57,22 @@ def stated_window(model: Model, device_window: int | None) -> int | None:
 class Endpoint:
     """A model's endpoint, idle until `connect`. An embedded server starts within the `limiter`, if any.
 
-    `load_seconds` is what that took, with llama.cpp's warm-up. `structured`, `temperature` and `thinks` start
-    from the study, and follow what the model's replies show.
+    `structured`, `temperature` and `thinks` start from the study, and follow what the model's replies show.
+    `cell` names the cell that it answers for, whose server may come from the `standby` and go back there.
     """
 
-    def __init__(self, name: str, model: Model, device_window: int | None, redact: Redactor) -> None:
-        self.name, self.model = name, model
+    def __init__(
+        self, name: str, model: Model, device_window: int | None, redact: Redactor, standby: Standby
+    ) -> None:
+        self.name, self.model, self._standby = name, model, standby
         self.tariff = tariff_of(name, model)
         self.window = stated_window(model, device_window)
         self.structured, self.temperature = model.structured, model.temperature
         self.thinks = expected_to_think(model)
         self.cut_offs = CutOffs(model)
-        self.server: Child | None = None
+        self.server: RunningServer | None = None
         self.limiter: Limiter | None = None
-        self.load_seconds: float | None = None
+        self.cell: str | None = None
         kinds = {"embedded": model.embedded, "named": model.process, "remote": model.litellm}
         self.kind = next((kind for kind, given in kinds.items() if given), None)  # a cell may have no model
         self._named: psutil.Process | None = None
@@ -115,35 +115,42 @@ class Endpoint:
         return self._weights.stat().st_size / 2**20 if self._weights else 0
 
     @property
-    def is_down(self) -> bool:
-        """Whether an embedded server has yet to be started, or started again."""
-        return self.kind == "embedded" and not (self.server and self.server.alive())
+    def load_seconds(self) -> float | None:
+        return self.server.load_seconds if self.server else None
 
-    def _serve(self) -> Target:
-        name, key = Path(self.model.embedded or "").name, secrets.token_hex(16)
-        limiter, started = self.limiter, time.perf_counter()
-        settings = {
-            "program": self._program,
-            "file": str(self._weights),
-            "name": name,
-            "window": self.window,
-            "key": key,
-            "threads": limiter.threads if limiter else usual_threads(),
-            # A GPU would escape the limits.
-            "cpu_only": bool(limiter and (limiter.device.cores or limiter.device.ram)),
-        }
-        module = f"benchmark_resources.models.embedded.{'program' if self._program else 'server'}"
-        child = limiter.start(module, settings) if limiter else Child(module, settings)
-        self.server = self._opened.enter_context(closing(child))
-        address = child.announcement()
-        self.load_seconds = time.perf_counter() - started
+    @property
+    def is_down(self) -> bool:
+        """Whether an embedded server has yet to be connected to, or started again."""
+        return self.kind == "embedded" and not (self._caller and self.server and self.server.child.alive())
+
+    @property
+    def served(self) -> Served | None:
+        name = Path(self.model.embedded or "").name
+        return Served(self._program, str(self._weights), name, self.window) if self._weights else None
+
+    def _start(self) -> RunningServer:
+        if self.server:
+            self.server.child.close()
+        self._standby.end_server()  # the machine may have no room for both
+        assert self.served
+        self.server = server = RunningServer(
+            self.served, self.limiter, self._standby.caches if self.cell else None
+        )
+        if self._closed:  # by another thread, meanwhile
+            self.close()
         self.check_open()
-        if not address:
+        if not server.address:
             raise CtxbenchError(
-                f"llama.cpp could not serve {self._weights} ({self.server.last_words()}). "
+                f"llama.cpp could not serve {self._weights} ({server.child.last_words()}). "
                 "Check that the file is a whole GGUF model, and that `context_window` fits in memory."
             )
-        return Target(f"openai/{name}", f"{address}/v1", key)
+        return server
+
+    def _serve(self) -> Target:
+        server = self.server if self.server and self.server.child.alive() else self._start()
+        if self.cell:
+            self._standby.restore(self.cell, server)
+        return Target(f"openai/{server.served.name}", f"{server.address}/v1", server.key)
 
     def check_open(self) -> None:
         """Raises `Stopped` if the cell has gone over its memory, so that the call is not tried again."""
@@ -170,15 +177,22 @@ class Endpoint:
 
     def cpu_seconds(self) -> float:
         """All that an embedded or named server has used. A model elsewhere uses none here."""
-        return cpu_seconds(family([self.server.pid] if self.server else self.named_pids))
+        return cpu_seconds(family([self.server.child.pid] if self.server else self.named_pids))
 
     def unload(self) -> None:
-        if self.server and self.server.alive():
-            self.server.end()
+        if self.server and self.server.child.alive():
+            self.server.child.end()
 
     def own_count(self, request: Request) -> int | None:
         return self._llama.count(request, template_switch(self.model)) if self._llama else None
 
-    def close(self) -> None:
+    def give_up_server(self) -> RunningServer | None:
+        """Closes the endpoint, but leaves its embedded server for the caller to end."""
         self._closed = True
         self._opened.close()
+        server, self.server = self.server, None
+        return server
+
+    def close(self) -> None:
+        if server := self.give_up_server():
+            server.child.close()
