@@ -23,7 +23,7 @@ from benchmark_partitions.devices import Device, ListedPresets
 from benchmark_partitions.models import DEFAULT_MODEL, Model, Seconds, Usd
 from benchmark_tasks.data.errors import nearest
 from benchmark_tasks.data.service import Service, is_address
-from benchmark_tasks.data.settings import Distinct, Listed, Settings, StudyPath, beside_study, located
+from benchmark_tasks.data.settings import Distinct, Listed, Settings, StudyPath, beside_study
 from benchmark_tasks.data.sources.detection import is_question_set
 from benchmark_tasks.suites.kinds import SUITE_KINDS, suite_class
 from benchmark_tasks.suites.suite import NA, Suite
@@ -54,7 +54,7 @@ def _of_its_kind(given: Any, info: ValidationInfo) -> Any:
     settings = {**given, "kind": kind} if kind else given
     # A study that a home remembers has `split` wherever it applies, so recalling one opens no data.
     folder, data = (info.context or {}).get("folder"), given.get("data")
-    found = folder and isinstance(data, str | Path) and is_question_set(located(Path(data), folder))
+    found = folder and isinstance(data, str | Path) and is_question_set(beside_study(Path(data), info))
     question_set = bool(found) or "split" in given
     suite = suite_class(kind or next(iter(SUITE_KINDS.paths)), question_set)
     return suite.model_validate(settings, context=info.context)

@@ -1,6 +1,6 @@
 """The public sets that a study names as `public:NAME`: whom to credit, and where each lies once fetched."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -121,3 +121,13 @@ def set_at(path: object) -> str | None:
     """The name of the set that a suite reads from this path, if it is one."""
     folder = sets_folder()
     return next((name for name, each in PUBLIC_SETS.items() if folder / each.path == path), None)
+
+
+def require_fetched(paths: Iterable[object]) -> None:
+    """Gives the command that fetches those of the paths that are public sets and are not there."""
+    names = dict.fromkeys(filter(None, map(set_at, paths)))
+    if missing := " ".join(name for name in names if not set_path(name).exists()):
+        raise CtxbenchError(
+            f"Public data is not on this machine. Run `ctxbench fetch {missing}`, "
+            "with `--from FOLDER` if you have the files."
+        )

@@ -16,7 +16,7 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from benchmark_tasks.data.errors import nearest
-from benchmark_tasks.data.public_sets import PREFIX, set_at, set_name, set_path
+from benchmark_tasks.data.public_sets import PREFIX, require_fetched, set_at, set_name, set_path
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -41,13 +41,19 @@ class Settings(BaseModel):
         return given
 
 
-def located(path: Path, folder: Path) -> Path:
+def _placed(path: Path, folder: Path) -> Path:
     """Resolves a path from a folder. `sample:NAME` ships with ctxbench, and `public:NAME` is fetched."""
     if str(path).startswith(PREFIX):
         return set_path(set_name(str(path)))
     if str(path).startswith("sample:"):
         return SAMPLES / str(path).removeprefix("sample:")
     return (folder / os.path.expanduser(path)).resolve()  # noqa: PTH111 (pathlib raises on a file named ~x)
+
+
+def located(path: Path, folder: Path) -> Path:
+    """Resolves the path of data that is about to be read. A public set must have been fetched."""
+    require_fetched([found := _placed(path, folder)])
+    return found
 
 
 def as_stored(path: Path) -> str:
@@ -61,8 +67,9 @@ def as_stored(path: Path) -> str:
 
 
 def beside_study(path: Path, info: ValidationInfo) -> Path:
+    """Resolves a path in a study, which loads whether or not its data is there."""
     folder: Path = (info.context or {}).get("folder", Path())
-    return located(path, folder)
+    return _placed(path, folder)
 
 
 StudyPath = Annotated[Path, AfterValidator(beside_study), PlainSerializer(as_stored, when_used="json")]
