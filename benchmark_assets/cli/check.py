@@ -7,9 +7,9 @@ from pathlib import Path
 
 from benchmark_assets.cli.criteria import read_margin, read_seconds
 from benchmark_assets.cli.homes import measured
-from benchmark_assets.cli.scope import read_only
 from benchmark_assets.cli.terminal import printable, short, show
 from benchmark_assets.home.folder import Home
+from benchmark_assets.pipeline.scope import read_only
 from benchmark_assets.report.gate import as_junit, as_markdown, headline, noteworthy, questions, table
 from benchmark_assets.results.advice.freshness import why_stale
 from benchmark_assets.results.gate.measurements import measurements_of

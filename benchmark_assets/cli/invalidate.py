@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence, Set
 
 from benchmark_assets.cli.homes import alone_in
-from benchmark_assets.cli.scope import read_only
 from benchmark_assets.cli.terminal import say, short, show
 from benchmark_assets.home.experiment import recall
 from benchmark_assets.home.folder import Home
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
 from benchmark_assets.pipeline.runs import made_by
+from benchmark_assets.pipeline.scope import read_only
 from benchmark_assets.report.table import Table, counted
 from benchmark_assets.results import validity
 from benchmark_assets.results.parquet import Row

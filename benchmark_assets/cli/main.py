@@ -79,8 +79,8 @@ def run(
 ) -> None:
     """Measure what is not yet measured, and write the report."""
     from benchmark_assets.cli.criteria import read_margin
-    from benchmark_assets.cli.scope import Scope, read_only
     from benchmark_assets.home.experiment import choose
+    from benchmark_assets.pipeline.scope import Scope, read_only
 
     experiment, share = choose(study, home, data, tasks), read_margin(margin)
     part = read_only(experiment.study, only or ())
@@ -109,8 +109,8 @@ def plan(
 ) -> None:
     """List the cells, calls, tokens and worst-case cost of a run. Sends nothing."""
     from benchmark_assets.cli.plan import plan
-    from benchmark_assets.cli.scope import Scope, read_only
     from benchmark_assets.home.experiment import choose
+    from benchmark_assets.pipeline.scope import Scope, read_only
 
     experiment = choose(study, home, data, tasks)
     scope = Scope(experiment, read_only(experiment.study, only or ()), True, limit, retry_failed)
@@ -122,8 +122,8 @@ def plan(
 def refresh(study: Study = None, only: Only = None, home: StudyHome = None) -> None:
     """Fetch the study's sources, and keep a snapshot of each that passes its checks."""
     from benchmark_assets.cli.refresh import refresh
-    from benchmark_assets.cli.scope import Scope, read_only
     from benchmark_assets.home.experiment import choose
+    from benchmark_assets.pipeline.scope import Scope, read_only
 
     experiment = choose(study, home)
     if not refresh(

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmark_assets.cli.homes import say_study
-from benchmark_assets.cli.scope import Scope
 from benchmark_assets.cli.terminal import say, show
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.home.folder import Home
+from benchmark_assets.pipeline.scope import Scope
 from benchmark_assets.report.table import Table, dollars, figure
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.runner.estimate import Estimate, add_calibration, estimate, probe

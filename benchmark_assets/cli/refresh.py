@@ -1,11 +1,11 @@
 """`ctxbench refresh`: reads the study's sources again, and measures nothing."""
 
 from benchmark_assets.cli.homes import alone_in, say_study
-from benchmark_assets.cli.scope import Scope
 from benchmark_assets.cli.terminal import printable, say
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
+from benchmark_assets.pipeline.scope import Scope
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.origin import Live
 

@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 
 from benchmark_assets.cli.homes import alone_in, say_study
 from benchmark_assets.cli.refresh import take_snapshot
-from benchmark_assets.cli.scope import Scope
 from benchmark_assets.cli.signals import stop_on_signals
 from benchmark_assets.cli.terminal import LiveProgress, printable, say, short, show
 from benchmark_assets.home.experiment import Experiment, recall
 from benchmark_assets.pipeline.fleet.checks import check_fleet
 from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.pipeline.launcher import Launcher
+from benchmark_assets.pipeline.scope import Scope
 from benchmark_assets.report.summary import summarise
 from benchmark_assets.report.write import write_report
 from benchmark_assets.results.advice.freshness import UNFINISHED, note_run

@@ -7,8 +7,8 @@ import pytest
 from assets.lab import measure
 from benchmark_assets.api import CtxbenchError, open_strategy
 from benchmark_assets.cli.advise import give_advice
-from benchmark_assets.cli.scope import read_only
 from benchmark_assets.home.experiment import Configured, choose, recall
+from benchmark_assets.pipeline.scope import read_only
 from benchmark_assets.report.trade_charts import trade_charts
 from benchmark_assets.results.advice.advice import Criteria
 from benchmark_assets.runner.workload import Workload

@@ -7,10 +7,10 @@ import psutil
 import pytest
 
 from assets.lab import measure
-from benchmark_assets.cli.scope import Scope
 from benchmark_assets.harnesses.command import Command
 from benchmark_assets.harnesses.protocol import HarnessConfig
 from benchmark_assets.home.experiment import choose
+from benchmark_assets.pipeline.scope import Scope
 from benchmark_assets.strategies.protocol import Context
 from benchmark_tasks.data.chat import Stopped
 from benchmark_tasks.data.errors import CtxbenchError
