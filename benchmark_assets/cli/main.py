@@ -276,6 +276,25 @@ def invalidate(
 
 
 @app.command()
+def fetch(
+    sets: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SET]...", help="Such as wtq or locomo.", show_default="all of them"),
+    ] = None,
+    folder: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="FOLDER", help="Take the files that are here, and download nothing."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Download a set that is there already.")] = False,
+) -> None:
+    """Get public sets into your cache folder, for a study to name as public:SET."""
+    from benchmark_assets.cli.fetch import fetch
+
+    if not fetch(sets or (), folder, force):
+        raise typer.Exit(FAILED_IN_PART)
+
+
+@app.command()
 def install(name: Annotated[str, typer.Argument(help="openclaw or typescript")]) -> None:
     """Install an optional harness or parser into your cache folder."""
     from benchmark_assets.harnesses.openclaw.install import install
