@@ -29,3 +29,8 @@ def browser_page():
         page.set_default_timeout(60_000)
         expect.set_options(timeout=60_000)
         yield page
+
+
+def sideways(page):
+    """The pixels by which the page can be scrolled to the side."""
+    return page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth")

@@ -17,16 +17,16 @@ from benchmark_tasks.data.errors import some
 _RIVALS = (
     "The pick's accuracy less the rival's, on the same tasks. The intervals hold together 95% of the time. "
     "A verdict also allows for every other pair of cells, so it can need more tasks than its interval "
-    "suggests. Equivalent means that the whole interval is inside the margin. Tasks to be sure is the total "
-    "that would rule the rival out, if new tasks go as these did. Costs are a question's, with its share "
-    "of preparing."
+    "suggests. Equivalent means that the whole interval is inside the margin. Tasks to rule a rival out "
+    "are a total, if new ones go as these did, and the pick is not sure until every rival is. Costs are a "
+    "question's, with its share of preparing."
 )
 _BEHAVIOURS = (
     "Only where the pick differs. Few tasks have each behaviour, so take a provisional one as a hint."
 )
 _DROPPED = (
     "A race stops a cell once it clearly loses, so its accuracy is from fewer tasks, and may be too low. "
-    "Running without a race finishes every cell."
+    "One that was weeded out by retrieval has no accuracy. Running without a race finishes every cell."
 )
 _BRING = (
     f"Bring {ENOUGH_BROUGHT} or more real ones in a CSV with the columns `Question,Answer`, and use "
@@ -50,13 +50,6 @@ def amount(name: str, value: float | None) -> str:
     if name == "usd":
         return f"{value:.10f}".rstrip("0").rstrip(".") + " USD"
     return f"{value:,.0f} MB" if name == "ram" else f"{value:,.{2 if value >= 0.1 else 3}f} s"
-
-
-def dropped_table(connection: Connection, suite: str) -> Table:
-    sql = """select cell as "Cell", leader as "Leader", tasks as "After tasks", accuracy as "Accuracy then",
-        leader_accuracy as "The leader's", replace(dropped_at[:19], 'T', ' ') as "When (UTC)"
-        from dropped where suite = ? order by tasks, cell"""
-    return Table.listing("Dropped by the race", rows(connection, sql, suite), 2, _DROPPED)
 
 
 class AdviceText:
@@ -219,7 +212,9 @@ class AdviceText:
                 return f"It has no rival{but} that is measured and fits. List another strategy in the study."
             case Doubt.UNMEASURED:
                 unknown = [self.name(cell) for cell in (*self.advice.unmeasured, *choice.unpaired)]
-                return f"It is not yet compared with {some(unknown, 3)}."
+                weeded = bool(self.advice.dropped.intersection(self.advice.unmeasured))
+                cure = " The race weeded out those that retrieve worse; --no-race asks them too." * weeded
+                return f"It is not yet compared with {some(unknown, 3)}.{cure}"
             case Doubt.OPEN_RIVAL:
                 return self._open_rival(choice)
             case Doubt.UNRELIABLE_JUDGE:
@@ -279,7 +274,7 @@ class AdviceText:
         return {
             "The pick's lead (95%)": str(rival.difference),
             "The pick is": rival.verdict,
-            "Tasks to be sure": needed * (not rival.ruled_out),
+            "Tasks to rule it out": needed * (not rival.ruled_out),
         }
 
     def rivals(self) -> Table:
@@ -311,3 +306,12 @@ class AdviceText:
             unbudgeted = " (ignores the budget)" * (Cell.from_key(own.pick).base == FULL)
             listed.append(({"Behaviour": name, "Pick": self.plain_name(own.pick) + unbudgeted}, figures))
         return Table.of("Picks by behaviour", listed, _BEHAVIOURS)
+
+    def dropped(self, connection: Connection) -> Table:
+        sql = """select cell as "Cell", leader as "Leader", reason as "Why", tasks as "After tasks",
+            accuracy as "Accuracy then", leader_accuracy as "The leader's",
+            replace(dropped_at[:19], 'T', ' ') as "When (UTC)"
+            from dropped where suite = ? order by tasks, cell"""
+        found = rows(connection, sql, self.advice.suite)
+        named = (row | {key: self.plain_name(row[key]) for key in ("Cell", "Leader")} for row in found)
+        return Table.listing("Dropped by the race", named, 3, _DROPPED)

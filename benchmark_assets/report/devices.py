@@ -34,7 +34,7 @@ _FIT_FIGURES = """count(*) filter (status = 'does_not_fit') as unfit,
     max(ram_limit_mb) as ram"""
 
 
-def _size(megabytes: int | None) -> str:
+def size(megabytes: int | None) -> str:
     if megabytes is None:
         return ""
     return f"{megabytes:,} MB" if megabytes % 512 or megabytes < 1024 else f"{megabytes / 1024:,.10g} GB"
@@ -109,7 +109,7 @@ class Devices:
                 "Machine": row["machine"] or "this one",
                 "Hardware": row["hardware"],
                 "Cores": row["cores_limit"] or "all",
-                "RAM": _size(row["ram_limit_mb"]) or "all",
+                "RAM": size(row["ram_limit_mb"]) or "all",
                 "Window": row["context_window"],
                 "Enforced by": row["enforcement"],
                 "Models": some(row["models"]),

@@ -1,5 +1,7 @@
 """Loads the report's templates, with their filters."""
 
+from functools import cache
+
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from benchmark_assets.report.charts import retrieval_charts
@@ -7,11 +9,13 @@ from benchmark_assets.report.table import figure, markdown_text
 from benchmark_assets.report.trade_charts import trade_charts
 
 
+@cache
 def load_templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("benchmark_assets.report"),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
+        optimized=False,  # each is rendered once or twice, so compiling is most of its cost
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import partial
 
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.report.advice import AdviceText, dropped_table
+from benchmark_assets.report.advice import AdviceText
 from benchmark_assets.report.answers import ALL_TOKENS, OVER_BUDGET, Answers
 from benchmark_assets.report.audits import Audits
 from benchmark_assets.report.baseline import Baseline
@@ -146,7 +146,8 @@ def _kin(experiment: Experiment, connection: Connection, suite: str) -> list[str
         ) > 0 from stored.current where suite = ?"""
     [[judged, selected]] = connection.execute(sql, [suite]).fetchall()
     study = experiment.study
-    lines = (judged and kinship(study, "judge"), selected and kinship(study, "selector"))
+    alone = selected and study.answering() == (study.role("selector"),)  # so no rival is at a disadvantage
+    lines = (judged and kinship(study, "judge"), selected and not alone and kinship(study, "selector"))
     return [line for line in lines if line]
 
 
@@ -177,7 +178,7 @@ def _of_suite(experiment: Experiment, connection: Connection, name: str) -> Suit
     handed_over = retrieval_table(retrieval, groups)
     parts = {
         Part.TRADE: [
-            *(own.accuracy, advice.rivals(), advice.behaviours(), dropped_table(connection, name)),
+            *(own.accuracy, advice.rivals(), advice.behaviours(), advice.dropped(connection)),
             *(devices.trade(), devices.fits(), *own.breakdowns, *harness_tables(answers.results)),
             *(handed_over, evidence_by_behaviour(retrieval, groups)),
         ],

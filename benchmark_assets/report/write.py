@@ -13,8 +13,10 @@ from jinja2 import Environment
 
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.report.comparison import ComparisonPage
+from benchmark_assets.report.glossary import strategies_in_words
 from benchmark_assets.report.guide.picks import guide_table
 from benchmark_assets.report.notes import write_notes
+from benchmark_assets.report.picks import device_choices
 from benchmark_assets.report.rendering import load_templates
 from benchmark_assets.report.summary import Summary, summarise
 from benchmark_assets.report.transcripts import pages
@@ -31,17 +33,21 @@ _CSV = {
 }
 
 
+def _scripted(templates: Environment, name: str, values: dict[str, Any]) -> str:
+    """Renders a page with the script of its name. It may run that one, known by its hash, and no other."""
+    script = templates.get_template(f"{name}.js").render()
+    sha256 = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return templates.get_template(f"{name}.html").render(values, script=script, script_sha256=sha256)
+
+
 def _write_comparison(
     path: Path, templates: Environment, shared: dict[str, Any], comparison: ComparisonPage
 ) -> list[str]:
-    """Writes the page and returns its suites. It may run its own script, known by its hash, and no other."""
+    """Writes the page and returns its suites."""
     if not (data := comparison.data()):
         path.unlink(missing_ok=True)
         return []
-    script = templates.get_template("compare.js").render()
-    sha256 = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    page = templates.get_template("compare.html")
-    write_text(path, page.render(shared, data=data, script=script, script_sha256=sha256))
+    write_text(path, _scripted(templates, "compare", {**shared, "data": data}))
     return [suite["name"] for suite in data["suites"]]
 
 
@@ -62,8 +68,8 @@ def _write_pages(
             stale.discard(path := folder / f"attempts-{number}.html")
             write_text(path, templates.get_template("attempts.html").render(page))
     compared = _write_comparison(folder / "compare.html", templates, shared, comparison)
-    index = templates.get_template("index.html")
-    write_text(folder / "index.html", index.render(first, contents=contents, compared=compared))
+    index = {**first, "contents": contents, "compared": compared}
+    write_text(folder / "index.html", _scripted(templates, "index", index))
     for path in stale:
         path.unlink()
 
@@ -73,8 +79,12 @@ def write_report(experiment: Experiment, connection: Connection) -> Summary:
     with FileLock(experiment.home.path / "report.lock"):
         summary = summarise(experiment, connection)
         advice = [suite.advice.advice for suite in summary.suites]
+        devices, opening = device_choices(experiment, connection, [each.advice for each in summary.suites])
         shared = {
             "summary": summary,
+            "devices": devices,
+            "opening": opening,
+            "glossary": {each.name: strategies_in_words(experiment, each.name) for each in summary.suites},
             "written": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC by ctxbench {version('ctxbench')}",
             "csv": list(_CSV),
             "units": defaultdict(

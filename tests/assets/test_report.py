@@ -141,7 +141,7 @@ def test_kinship_and_many_stores_are_stated(ran):
 
 def test_a_transcript_keeps_the_prompt_the_selection_and_the_verdict_apart_and_as_text(ran):
     page = ran.report()
-    assert "<script" not in page and "<|endoftext|>" not in page
+    assert page.count("<script") == 1 and "<|endoftext|>" not in page
     [shown, _] = [
         html.unescape(each)
         for each in page.split('<details class="attempt">')

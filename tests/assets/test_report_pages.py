@@ -2,15 +2,23 @@
 
 import json
 import re
+import shutil
+from urllib.parse import urlencode
 from xml.etree import ElementTree
 
+import duckdb
 import pytest
 from playwright.sync_api import expect
 
 from assets.lab import measure, table
 from benchmark_assets.home.experiment import choose
 from benchmark_assets.report import transcripts
+from benchmark_assets.report.write import write_report
+from benchmark_assets.results.advice.advice import Criteria, advise
+from benchmark_assets.results.advice.costs import Limits
+from benchmark_assets.results.views import results_of
 from benchmark_tasks.data.tokens import count_tokens
+from browser import sideways
 from project import Project, prompt_of, served
 from scripted import Say, ScriptedServer, Tokens
 
@@ -56,8 +64,12 @@ def ran(tmp_path_factory):
     return project
 
 
-def sideways(page):
-    return page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth")
+def picks(page):
+    return page.locator(".picks:visible li")
+
+
+def chosen(page):
+    return page.evaluate("[...document.querySelectorAll('select')].map(each => each.value)")
 
 
 def test_the_guide_has_a_pick_for_each_task_and_device(ran):
@@ -93,6 +105,7 @@ def test_the_guide_is_printed_as_a_page_with_its_chart(ran):
     assert "must end in .svg" in ran.ctxbench("guide", *flags, "study.yaml", exits=2).stderr
 
 
+@pytest.mark.slow
 def test_the_report_opens_with_the_pick_and_fits_a_desktop_a_phone_and_paper(ran, page):
     asked, complaints = [], []
     page.on("request", lambda request: asked.append(request.url))
@@ -102,21 +115,122 @@ def test_the_report_opens_with_the_pick_and_fits_a_desktop_a_phone_and_paper(ran
         *("Recommendation", "Guide", "Trade-offs", "Cost by stage", "Causes of wrong answers"),
         *("Audits", "Coverage", "Provenance", "Attempts"),
     ]
-    assert page.evaluate("[...document.images].map(each => each.naturalWidth > 0)") == [True] * 5
+    assert [each.locator(".mark").count() for each in page.locator("svg.plot").all()] == [6] * 4
     for width in (1280, 360):
         page.set_viewport_size({"width": width, "height": 700})
-        expect(
-            page.get_by_role("heading", name="Use full with large on wide provisional")
-        ).to_be_in_viewport()
+        expect(picks(page)).to_be_in_viewport(ratio=1)
+        expect(picks(page)).to_contain_text(
+            re.compile(r"Use full with large\s+provisional\s+80% right.* MB .* s on wide.* USD", re.S)
+        )
         assert sideways(page) == 0
         guide = page.locator("#guide + .scroll")
         assert guide.evaluate("each => each.scrollWidth - each.clientWidth") == 0
     assert page.locator(".bars .note", has_text="does not fit").count() == 2
     page.set_viewport_size({"width": 965, "height": 700})  # Letter, on its side and less the margins
     page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(page.get_by_role("cell", name="Snapshot")).to_be_visible()
     assert sideways(page) == 0
     expect(page.locator("#attempts")).to_be_hidden()
-    assert [url for url in asked if not url.startswith("data:")] == [ran.url] and not complaints
+    assert asked == [ran.url] and not complaints
+
+
+@pytest.fixture(scope="module")
+def heavy(ran, tmp_path_factory):
+    """The same results, as if the small model had peaked at 700 MB and the large one at 1,500."""
+    project = Project(tmp_path_factory.mktemp("heavy"))
+    shutil.copytree(ran.path, project.path, dirs_exist_ok=True)
+    for file in project.home().results.glob("grades/*/*.parquet"):
+        sql = "select * replace (if(model = 'small', 700, 1500)::double as peak_rss_mb) from read_parquet(?)"
+        duckdb.execute(f"copy ({sql}) to '{file}.new' (format parquet)", [str(file)])
+        file.with_name(f"{file.name}.new").replace(file)
+    project.experiment = choose(str(project.path / "study.yaml"), project.home().path)
+    with results_of(project.home()) as connection:
+        write_report(project.experiment, connection)
+        within = Criteria(Limits(ram=1024))
+        project.within_1gb = advise(project.experiment, connection, "pumps", within).choice.pick
+    project.url = (project.home().report / "index.html").as_uri()
+    return project
+
+
+def test_a_preset_limits_memory_as_advise_does_and_is_given_no_time(heavy, page):
+    page.goto(heavy.url)
+    assert chosen(page) == ["2core-2gb"]  # the smallest that changes nothing
+    expect(picks(page)).to_contain_text(re.compile(r"with large.*1,500 MB.* s on wide", re.S))
+    page.get_by_label("Device").select_option("1core-1gb")
+    assert heavy.within_1gb == "small__full__direct__wide"
+    expect(picks(page)).to_contain_text(re.compile(r"full with small.*50% right.*700 MB.* s on wide", re.S))
+    expect(page.locator(".basis:visible")).to_contain_text("Nothing was timed on 1core-1gb.")
+    expect(page.locator(".why ul:visible")).to_contain_text("With any device, the pick is full with large")
+    page.get_by_label("Device").select_option("1core-512mb")
+    expect(picks(page)).to_have_text("pumps: Nothing fits in 512 MB")
+    expect(page.locator(".why ul:visible")).to_contain_text("takes 700 MB")
+
+
+def test_the_chosen_device_is_kept_in_the_url(ran, page):
+    page.goto(ran.url)
+    page.get_by_label("Device").select_option("narrow")
+    expect(picks(page)).to_have_text("pumps: No answer was right")
+    page.get_by_role("link", name="Audits", exact=True).click()
+    assert page.url == f"{ran.url}?device=narrow#audits"
+    page.get_by_label("Device").select_option("wide")
+    page.reload()
+    assert chosen(page) == ["wide"]
+    expect(picks(page)).to_contain_text("Use full with large")
+    expect(picks(page)).not_to_contain_text("on wide")
+    page.go_back()
+    expect(picks(page)).to_have_text("pumps: No answer was right")
+    page.goto(f"{ran.url}?{urlencode({'device': MARKUP})}")
+    expect(page.locator("#gone")).to_contain_text(f"no device “{MARKUP}”, so it shows 1core-512mb")
+    assert page.locator("img").count() == 0
+
+
+def test_the_pick_needs_no_javascript(ran, page):
+    plain = page.context.browser.new_page(java_script_enabled=False)
+    plain.goto(ran.url)
+    expect(picks(plain)).to_contain_text("Use full with large")
+    expect(plain.locator("#device")).to_be_disabled()
+
+
+def test_a_comparison_survives_reload_back_forward_and_sharing(ran, page):
+    large, small, blind = (f"{each}__direct__wide" for each in ("large__full", "small__full", "small__none"))
+    page.goto(ran.url.replace("index.html", "compare.html"))
+    page.locator("#shown").select_option("first")
+    page.locator("#second").select_option(blind)
+    shared, rows = page.url, page.locator("#rows tr")
+    page.reload()
+    assert chosen(page) == ["pumps", large, blind, "first"]
+    expect(rows).to_have_count(8)
+    page.go_back()
+    expect(rows).to_have_count(5)
+    assert chosen(page) == ["pumps", large, small, "first"]
+    page.go_back()
+    expect(rows).to_have_count(7)
+    page.go_forward()
+    expect(rows).to_have_count(5)
+    page.get_by_role("link", name="wrong").first.click()
+    expect(page.locator(":target")).to_be_visible()
+    page.go_back()
+    expect(rows).to_have_count(5)
+    other = page.context.browser.new_page()
+    other.goto(shared)
+    assert chosen(other) == ["pumps", large, blind, "first"]
+    expect(other.locator("#gone")).to_be_hidden()
+
+
+def test_a_link_to_a_cell_that_is_gone_says_so_and_compares_two_others(ran, page):
+    large, small = "large__full__direct__wide", "small__full__direct__wide"
+    url = ran.url.replace("index.html", "compare.html")
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(f"{url}?{urlencode({'first': MARKUP, 'second': large, 'show': 'x' * 5000})}")
+    assert chosen(page) == ["pumps", small, large, "differ"]
+    expect(page.locator("#gone")).to_contain_text(f"This report has no cell “{MARKUP}”")
+    assert page.locator("img").count() == 0 and sideways(page) == 0
+    page.locator("#shown").select_option("all")
+    expect(page.locator("#gone")).to_be_hidden()
+    page.goto(f"{url}?suite=%E0%A4%A&first={small}#%")
+    assert chosen(page) == ["pumps", large, small, "differ"]
+    expect(page.locator("#gone")).to_contain_text("no suite")
 
 
 def test_two_cells_are_compared_task_by_task_and_lead_to_the_prompt(ran, page):

@@ -115,7 +115,7 @@ def test_text_from_a_model_stays_text_in_the_report(project):
         project.study(models={"m": served(server)})
         project.ctxbench("run", "--limit", 2, exits=1)
     page = project.report()
-    assert "&lt;script&gt;alert(1)" in page and "<script>" not in page and "<img src=x" not in page
+    assert "&lt;script&gt;alert(1)" in page and page.count("<script") == 1 and "<img src=x" not in page
     assert r"\<img src=x\> \| \[link\](x)" in project.report("report.md")
     assert f"'{reply}" in [
         row["reply"] for row in csv.DictReader(io.StringIO(project.report("attempts.csv")))

@@ -144,7 +144,8 @@ def test_variants_share_an_index_and_are_held_to_their_own_budgets(project, mode
     assert not project.rows("from attempts where right_without_context is null")
     choice = suite.advice.choice
     assert all(Cell.from_key(key).base != "oracle" for key in [choice.pick, *(r.cell for r in choice.rivals)])
-    assert sum("variants of first" in text for text, _ in trade_charts(suite.answers)) == 1
+    plots = [plot for panels in trade_charts(suite.answers) for plot in panels.plots]
+    assert sum("variants of first" in plot.about for plot in plots) == 1
 
 
 def test_a_model_prepares_again_for_another_budget_only_if_it_writes_to_fit(project, model):

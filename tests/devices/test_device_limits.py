@@ -115,7 +115,7 @@ def test_preparing_is_limited_on_each_device_and_other_cells_go_on(project, mode
     assert [row["Device"] for row in table(summary, "Preparation")] == ["a-roomy", "c-huge"]
     for page in (project.report(), project.report("report.md")):
         assert "is not enforced, as this machine gives only" in page
-    assert 'alt="Accuracy against latency' in project.report()
+    assert 'aria-label="Accuracy against latency' in project.report()
     assert not summary.suites[0].alarms
 
 

@@ -1,13 +1,14 @@
 """A study's guide as one Markdown page and one chart, to publish."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import replace
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.report.answers import Answers, never_fitted
-from benchmark_assets.report.charts import as_svg
 from benchmark_assets.report.groups import Group, place
 from benchmark_assets.report.guide.picks import guide_table
 from benchmark_assets.report.rendering import load_templates
@@ -106,4 +107,9 @@ def guide_chart(summary: Summary) -> bytes:
         axes.set_title(f"{suite.name}, {tasks}\n{pick.model} on {pick.device}", loc="left", size=10)
         axes.grid(axis="x", alpha=0.25)
     chart.supxlabel("Accuracy and 95% interval; pick in orange", size=10)
-    return as_svg(chart)
+    for axes in chart.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+    svg = io.BytesIO()
+    with rc_context({"svg.hashsalt": ""}):  # so that the same results give the same file
+        chart.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    return svg.getvalue()

@@ -1,6 +1,6 @@
-"use strict";
+{% include "address.js" %}
+
 const ROWS_AT_ONCE = 200;
-const byId = (id) => document.getElementById(id);
 const { suites, texts } = JSON.parse(byId("data").textContent);
 const suite = () => suites[byId("suite").selectedIndex];
 let waiting = [];
@@ -24,8 +24,8 @@ function showResult(cell, result) {
   add(cell, "div", texts[reply]);
 }
 
-function showMore() {
-  for (const [[about, question, expected], ...results] of waiting.splice(0, ROWS_AT_ONCE)) {
+function showMore(count) {
+  for (const [[about, question, expected], ...results] of waiting.splice(0, count)) {
     const row = add(byId("rows"), "tr");
     add(add(row, "td", question), "div", `${about}. Expected: ${expected}`, "note");
     results.forEach((result) => showResult(add(row, "td"), result));
@@ -37,7 +37,7 @@ function showMore() {
 function compare() {
   const [first, second] = ["first", "second"].map((id) => suite().cells[byId(id).selectedIndex][1]);
   const counts = { both: 0, first: 0, second: 0, neither: 0, unpaired: 0 };
-  const wanted = byId("shown").value.split(" ");
+  const wanted = byId("shown").selectedOptions[0].dataset.groups.split(" ");
   waiting = [];
   suite().trials.forEach((trial, at) => {
     const found = group(first[at], second[at]);
@@ -48,20 +48,30 @@ function compare() {
   for (const id of ["first", "second"]) byId(`${id}-name`).textContent = byId(id).selectedOptions[0].text;
   byId("none").hidden = waiting.length > 0;
   byId("rows").replaceChildren();
-  showMore();
+  showMore(history.state?.rows ?? ROWS_AT_ONCE);
 }
 
-function openSuite() {
+function show(query) {
+  // Another suite may have cells of the same names, but the link was not about those.
+  const cells = choose(byId("suite"), query, "suite", suites[0].name) ? query : new URLSearchParams();
   ["first", "second"].forEach((id, at) => {
+    const other = at ? byId("first").value : cells.get("second");
+    const { opening } = suite();
     byId(id).replaceChildren(...suite().cells.map(([key]) => new Option(key.replaceAll("__", " · "), key)));
-    byId(id).value = suite().opening[at];
+    choose(byId(id), cells, "cell", opening[at] === other ? opening[1 - at] : opening[at]);
   });
+  choose(byId("shown"), query, "filter", "differ");
   compare();
 }
 
-const named = decodeURIComponent(location.hash.slice(1));
-byId("suite").append(...suites.map(({ name }) => new Option(name, name, false, name === named)));
-byId("suite").addEventListener("change", openSuite);
-for (const id of ["first", "second", "shown"]) byId(id).addEventListener("change", compare);
-byId("more").addEventListener("click", showMore);
-openSuite();
+byId("suite").append(...suites.map(({ name }) => new Option(name, name)));
+const go = keepInAddress(show);
+byId("choices").addEventListener("change", ({ target, currentTarget }) => {
+  const query = new URLSearchParams(new FormData(currentTarget));
+  if (target.name === "suite") ["first", "second"].forEach((name) => query.delete(name));
+  go(query);
+});
+byId("more").addEventListener("click", () => {
+  showMore(ROWS_AT_ONCE);
+  history.replaceState({ rows: byId("rows").rows.length }, ""); // for coming back from a prompt
+});
