@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
+from pydantic import Field
 
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.pipeline.stages import group_of, hashes_of, key_of, plainly
@@ -12,11 +13,26 @@ from benchmark_assets.runner.planned import plan_all
 from benchmark_assets.runner.upgrade import note_conditions
 from benchmark_assets.runner.workload import Workload
 from benchmark_resources.ledger import Ledger
+from benchmark_tasks.data import drift
 from benchmark_tasks.data.errors import some
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.data.snapshot import Snapshot
 from benchmark_tasks.data.sql.schema import SCHEMA
 from benchmark_tasks.suites.folder import check_names
+
+
+class Capturing(dg.Config):
+    accept: bool = Field(False, description="Lets the candidate that is held back pass, and fetches nothing.")
+
+
+def accept_job(name: str) -> Any:
+    candidate = key_of(name, "candidate")
+    return dg.define_asset_job(
+        f"accept_{group_of(name)}",
+        dg.AssetSelection.assets(candidate, key_of(name, "snapshot")),
+        config=dg.RunConfig(ops={candidate.to_python_identifier(): Capturing(accept=True)}),
+        description="Makes a snapshot of the candidate that is held back. For a change that was meant.",
+    )
 
 
 def _provenance(snapshot: Snapshot) -> dg.MaterializeResult[Any]:
@@ -37,10 +53,12 @@ def data_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
     suite, folder, group = experiment.study.suites[name], experiment.home.suite(name), group_of(name)
 
     @dg.asset(key=key_of(name, "candidate"), group_name=group)
-    def candidate() -> dg.MaterializeResult[Any]:
+    def candidate(config: Capturing) -> dg.MaterializeResult[Any]:
         """What the source holds now, one row per record. Nothing reads it until its checks pass."""
         with plainly():
             experiment.home.create()
+            if config.accept:
+                return _provenance(folder.accept(suite))
             with noting_source(experiment, name):
                 return _provenance(folder.capture(suite))
 
@@ -52,6 +70,13 @@ def data_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]:
     def candidate_checks(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
         with plainly():
             problems = folder.problems(suite, folder.required_candidate(suite))
+        failed = [check for check, problem in problems.items() if problem]
+        if failed and set(failed) <= set(drift.CHECKS):
+            cure = (
+                f"If that was meant, run `ctxbench refresh --accept --only suite={name}`, "
+                f"or launch the job `accept_{group}` in the UI."
+            )
+            problems = {**problems, failed[-1]: f"{problems[failed[-1]]} {cure}"}
         for check, problem in problems.items():
             if dg.AssetCheckKey(candidate.key, check) in context.selected_asset_check_keys:
                 yield dg.AssetCheckResult(check_name=check, passed=not problem, description=problem)

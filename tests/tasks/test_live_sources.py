@@ -5,7 +5,6 @@ import json
 import logging
 import os
 import tempfile
-from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
@@ -188,18 +187,14 @@ def test_news_is_the_same_whenever_and_however_it_is_served(site):
     assert {record.name for record in first.records} == {"Café shut", "Quay open"}
 
 
-def test_json_gives_the_rows_at_the_path_and_warns_of_more_pages(site):
-    site.always(reply := Send(json.dumps(PARTS).encode()))
+def test_json_gives_the_rows_at_the_path(site):
+    site.always(json.dumps(PARTS).encode())
     table = live("json", site).fetch()
     assert table.rows == [
         {"id": "007", "name": "Pump", "mass": "1.5"},
         {"id": "NA", "name": "Seal", "mass": ""},
     ]
     assert "warning" not in table.provenance
-    linked = replace(reply, headers={"Link": '</?page=2>; rel="next"'})
-    for paged in (linked, json.dumps({**PARTS, "has_more": True}).encode()):
-        site.always(paged)
-        assert "more pages" in live("json", site).fetch().provenance["warning"]
 
 
 @pytest.mark.parametrize(
@@ -208,8 +203,8 @@ def test_json_gives_the_rows_at_the_path_and_warns_of_more_pages(site):
         (b'{"data": {"parts": []}}', "data.parts", "holds no rows"),
         (b"[]", None, "holds no rows"),
         (b"null", None, "holds no rows"),
-        (b'{"errors": [{"code": 7}]}', "data.parts", "no list of objects at `data.parts`"),
-        (b'{"errors": [{"code": 7}]}', None, "has the keys errors. Set `rows`"),
+        (b'{"parts": [{"id": 7}]}', "data.parts", "no list of objects at `data.parts`"),
+        (b'{"parts": [{"id": 7}]}', None, "has the keys parts. Set `rows`"),
         (b"[" * 100_000, None, "nested deeper than the limit of 100"),
     ],
     ids=lambda value: str(value)[:30],

@@ -12,7 +12,7 @@ from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.catalog import Catalog
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.tables.table import Table
-from benchmark_tasks.data.settings import Settings, as_stored, beside_study
+from benchmark_tasks.data.settings import Listed, Settings, as_stored, beside_study
 
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 
@@ -41,10 +41,12 @@ Cron = Annotated[str, AfterValidator(_checked_cron)]
 
 
 class Live(Settings, ABC):
-    """What every live source has: a schedule, and a name that holds no secret."""
+    """What every live source has: a schedule, the losses that are usual, and a name that holds no secret."""
 
     source: str
     schedule: Cron = "0 6 * * *"
+    max_shrink: Annotated[float, Field(ge=0, le=1)] = 0.3
+    optional: Annotated[tuple[str, ...], Listed] = ()
 
     @abstractmethod
     def fetch(self) -> Capture | Table:

@@ -10,10 +10,12 @@ from typing import TypeVar
 from filelock import FileLock
 from pydantic import BaseModel
 
+from benchmark_tasks.data import drift
 from benchmark_tasks.data.capture import Capture, Stream
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.files import digest, write_by_content, write_text
 from benchmark_tasks.data.origin import Live
+from benchmark_tasks.data.public_sets import require_fetched
 from benchmark_tasks.data.record import Record, Store
 from benchmark_tasks.data.settings import SAMPLES, as_stored
 from benchmark_tasks.data.snapshot import Candidate, Snapshot, write_capture
@@ -49,7 +51,10 @@ class Manifest(BaseModel, frozen=True):
 
 
 def check_names(suite: Suite) -> list[str]:
-    return [*([FETCHED_WHOLE] if isinstance(suite.data, Live) else []), *suite.checks()]
+    """A file is not compared with its last snapshot, since whoever changed it meant to."""
+    return (
+        [FETCHED_WHOLE, *suite.checks(), *drift.CHECKS] if isinstance(suite.data, Live) else [*suite.checks()]
+    )
 
 
 def _origin(suite: Suite) -> tuple[str, str]:
@@ -111,6 +116,7 @@ class SuiteFolder:
 
         A live source's failure is kept, to fail a check: nobody watches a scheduled refresh.
         """
+        require_fetched([suite.data])
         try:
             found, failure = suite.capture(), None
         except CtxbenchError as error:
@@ -118,7 +124,9 @@ class SuiteFolder:
                 raise
             found, failure = Capture([], {}), str(error)
         candidate = write_capture(found, *_origin(suite), self.path / "data", failure)
-        candidate = candidate.model_copy(update={"relative_source": self._relative(suite)})
+        return self._propose(candidate.model_copy(update={"relative_source": self._relative(suite)}))
+
+    def _propose(self, candidate: Candidate) -> Candidate:
         write_text(self.path / "candidate.json", candidate.model_dump_json(indent=2))
         return candidate
 
@@ -139,7 +147,38 @@ class SuiteFolder:
         records = self._records_for(suite, candidate)
         found = dict.fromkeys(check_names(suite))
         found |= {name: check(records) for name, check in suite.checks().items()}
+        if records:
+            found |= self._drift(suite, candidate, records)
         return {name: problem and f"{candidate.source}: {problem}" for name, problem in found.items()}
+
+    def _drift(self, suite: Suite, candidate: Candidate, records: Sequence[Record]) -> Mapping[str, str]:
+        if not isinstance(suite.data, Live) or drift.ACCEPTED in candidate.provenance:
+            return {}
+        history = self.history(suite)
+        if history and history[-1].sha256 == candidate.sha256:
+            return {}
+        last = self.store(history[-1]).records() if history else ()
+        return drift.findings(suite.data, candidate, records, history, last)
+
+    def held_back(self, suite: Suite) -> str:
+        """How the candidate differs from the last snapshot, if nothing else keeps it from being the next."""
+        if not isinstance(suite.data, Live) or not (candidate := self.candidate(suite)):
+            return ""
+        failed = {name: problem for name, problem in self.problems(suite, candidate).items() if problem}
+        if failed.keys() - set(drift.CHECKS):
+            return ""
+        return " ".join(problem.removeprefix(f"{candidate.source}: ") for problem in failed.values())
+
+    def accept(self, suite: Suite) -> Candidate:
+        """Lets the candidate that is held back pass. Fetches nothing, so what passes is what was shown."""
+        if not (changes := self.held_back(suite)):
+            raise CtxbenchError(
+                f"Suite `{self.path.name}` has no change to accept. Refresh it, and mend any other fault."
+            )
+        held = self.required_candidate(suite)
+        return self._propose(
+            held.model_copy(update={"provenance": {**held.provenance, drift.ACCEPTED: changes}})
+        )
 
     def snapshot(self) -> Snapshot | None:
         """The last to pass, whatever its source."""

@@ -3,17 +3,15 @@
 import os
 import re
 from typing import Annotated, Self
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, model_validator
 
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import digest
+from benchmark_tasks.data.live.credentials import Credentials
 from benchmark_tasks.data.live.web import Reply, Web
 from benchmark_tasks.data.origin import Live, Seconds
-
-# A shorter value is a placeholder, and hiding it would garble the data.
-SHORTEST_KEY = 8
 
 _TOKEN = re.compile(r"(?=[\w%=+:-]*[\dA-Z])[\w%=+:-]{20,}")
 
@@ -85,21 +83,11 @@ class AtUrl(Live):
             )
         return key
 
-    def download(self, megabytes: int) -> Reply:
-        url, headers, key = self.url, {}, self._key()
-        if self.api_key_param:
-            parts = urlsplit(url)
-            query = "&".join(filter(None, [parts.query, urlencode({self.api_key_param: key})]))
-            url = parts._replace(query=query).geturl()
-        elif key:
-            headers = (
-                {self.api_key_header: key} if self.api_key_header else {"Authorization": f"Bearer {key}"}
-            )
-        return Web(self.timeout, megabytes).request(url, str(self), secret_headers=headers)
+    def credentials(self) -> Credentials:
+        if not (key := self._key()) or self.api_key_param:
+            return Credentials(self.url, key, param=self.api_key_param)
+        headers = {self.api_key_header: key} if self.api_key_header else {"Authorization": f"Bearer {key}"}
+        return Credentials(self.url, key, headers)
 
-    def without_key(self, body: bytes) -> bytes:
-        """Blanks the key in a reply. Some services repeat the key in links to their own pages."""
-        if len(key := self._key()) >= SHORTEST_KEY:
-            for form in (key, quote(key, safe=""), key.replace("/", r"\/")):
-                body = body.replace(form.encode(), b"[key]")
-        return body
+    def download(self, megabytes: int) -> Reply:
+        return Web(self.timeout, megabytes, self.credentials()).request(self.url, str(self))

@@ -1,46 +1,102 @@
-"""Any JSON API: an address, and the path to the rows in its reply."""
+"""Any JSON API: an address, the path to the rows in its reply, and the way to its other pages."""
 
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from benchmark_tasks.data.errors import CtxbenchError, some
-from benchmark_tasks.data.live.address import AtUrl
+from benchmark_tasks.data.live.credentials import parameters
+from benchmark_tasks.data.live.error_replies import are_errors, reports_error
+from benchmark_tasks.data.live.page import Page
+from benchmark_tasks.data.live.paging import Paged, Pager
+from benchmark_tasks.data.live.web import Reply, Web, refuse_above
 from benchmark_tasks.data.nesting import shallow_json
 from benchmark_tasks.data.readers.tables.json_rows import table_of_json
-from benchmark_tasks.data.readers.tables.table import Table
+from benchmark_tasks.data.readers.tables.table import Table, refuse_oversize
 
 MAX_MEGABYTES = 100
 
-_MORE = ("next", "next_page", "nextPageToken", "has_more")
+
+def _joined(pages: Sequence[Table], where: str) -> Table:
+    """One table. A row that was pushed from one page onto the next, ID and all, is taken once."""
+    headings = {column: heading for page in pages for column, heading in page.headings.items()}
+    refuse_oversize(sum(len(page.rows) for page in pages), len(headings), where)
+    empty, rows, places, before = dict.fromkeys(headings, ""), [], [], dict[str, object]()
+    for number, page in enumerate(pages, 1):
+        own = [{**empty, **row} for row in page.rows]
+        for row, place in zip(own, page.places, strict=True):
+            if before.get(row.get("id", "")) != row:
+                rows.append(row)
+                places.append(f"page {number}, {place}" if len(pages) > 1 else place)
+        before = {row["id"]: row for row in own if row.get("id")}
+    texts = {text for page in pages for text in page.texts}
+    return replace(
+        pages[0], columns=tuple(headings), rows=rows, places=places, texts=texts, headings=headings
+    )
 
 
-class JsonApi(AtUrl):
+class JsonApi(Paged):
     rows: str | None = None
 
     def __str__(self) -> str:
-        return super().__str__() + (f", rows {self.rows}" if self.rows else "")
+        return super().__str__() + (f", rows {self.rows}" if self.rows else "") + ", one page" * self.one_page
 
     def _title(self) -> str:
         """What a row is, where `rows` does not say."""
         last = PurePosixPath(urlsplit(self.url).path).stem
         return "" if self.rows else last if last.isalpha() and len(last) < 20 else "record"
 
-    def fetch(self) -> Table:
-        reply = self.download(MAX_MEGABYTES)
+    def _page(self, reply: Reply, where: str) -> Page:
         try:
-            top = shallow_json(body := self.without_key(reply.body), f"{self}: the reply")
+            document = shallow_json(reply.body, f"{where}: the reply")
         except ValueError:
-            raise CtxbenchError(f"{self}: the reply is cut off, or is not JSON. Check the address.") from None
-        keys = top if isinstance(top, dict) else {}
-        if keys and not self.rows:  # a guess could one day pick a list of errors
             raise CtxbenchError(
-                f"{self}: the reply has the keys {some(keys, 10)}. Set `rows` to the rows' path."
+                f"{where}: the reply is cut off, or is not JSON. Check the address."
+            ) from None
+        page = Page(reply, document, self.rows or "")
+        errors = [each for each in page.envelopes if reports_error(each)]
+        if are_errors(found := document if page.rows is None else page.rows):
+            errors.append(found)
+        if errors:
+            said = self.credentials().quoted(json.dumps(errors[0], ensure_ascii=False))
+            raise CtxbenchError(f"{where}: the service answered with an error, {said}. Try again later.")
+        if document and isinstance(document, dict) and not self.rows:  # a guess could pick the wrong list
+            raise CtxbenchError(
+                f"{where}: the reply has the keys {some(document, 10)}. Set `rows` to the rows' path."
             )
-        table = table_of_json(body.decode("utf-8-sig"), self.rows, str(self), self._title())
-        if not table.rows:
+        return page
+
+    def _table(self, page: Page, where: str) -> Table:
+        by_token = page.values.get("nextPageToken") or "pageToken" in dict(parameters(page.reply.url))
+        if by_token and not page.has_rows:
+            return Table(where, "", (), [], [])  # Google's APIs leave an empty list out
+        text = self.credentials().blanked(page.reply.body).decode("utf-8-sig")
+        table = table_of_json(text, self.rows, where, self._title())
+        if isinstance(page.rows, dict) and len(table.rows) == 1:
+            return table.warned(
+                f"{where}: `{self.rows}` is one object and not a list. It is read as one row."
+            )
+        return table
+
+    def _tables(self) -> Iterator[Table]:
+        web, pager, received = Web(self.timeout, MAX_MEGABYTES, self.credentials()), Pager(self), 0
+        while pager.url:
+            where = f"{self}, page {pager.pages + 1}" if pager.pages else str(self)
+            reply = web.request(pager.url, where)
+            refuse_above(received := received + len(reply.body), MAX_MEGABYTES, where, "the pages so far are")
+            table = self._table(page := self._page(reply, where), where)
+            if page.rows and not table.rows:
+                raise CtxbenchError(f"{where}: every value in the reply's rows is null. Try again later.")
+            pager.turn(page, len(page.rows if isinstance(page.rows, list) else table.rows), where)
+            yield table
+
+    def fetch(self) -> Table:
+        pages = list(self._tables())
+        if not (titled := next((page for page in pages if page.rows), None)):
             raise CtxbenchError(f"{self}: the reply holds no rows. Check `rows`, or try again later.")
-        if not (reply.has_next_page or any(map(keys.get, _MORE))):
-            return table
-        warning = f"{self}: the reply has more pages, which are not read. Ask for a larger page in `url`."
-        return replace(table, provenance={**table.provenance, "warning": warning})
+        table = replace(_joined(pages, str(self)), title=titled.title)
+        return (
+            replace(table, provenance={**table.provenance, "pages": str(len(pages))}) if pages[1:] else table
+        )

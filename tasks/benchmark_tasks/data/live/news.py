@@ -11,4 +11,4 @@ class LiveNews(AtUrl):
 
     def fetch(self) -> Capture:
         reply = self.download(MAX_MEGABYTES)
-        return read_feed(self.without_key(reply.body), self, reply.content_type)
+        return read_feed(self.credentials().blanked(reply.body), self, reply.headers.get("content-type", ""))

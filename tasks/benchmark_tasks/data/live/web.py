@@ -3,6 +3,7 @@
 import gzip
 import io
 import logging
+import re
 import time
 import zlib
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ from http.client import responses
 from typing import TYPE_CHECKING
 
 from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.live.credentials import Credentials
 
 if TYPE_CHECKING:
     from ssl import SSLContext
@@ -33,11 +35,14 @@ class _Passing(CtxbenchError):
         self.pause = pause
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Reply:
+    """`url` is where redirects ended, and may hold the key. `headers` have their names in lower case."""
+
     body: bytes
-    content_type: str
-    has_next_page: bool
+    url: str
+    headers: Mapping[str, str]
+    next_link: str | None
     was_packed: bool
 
 
@@ -49,9 +54,9 @@ def _certificates() -> "SSLContext":
     return httpx.create_ssl_context()
 
 
-def _refuse_above(size: int, megabytes: int, where: str) -> None:
+def refuse_above(size: int, megabytes: int, where: str, what: str = "the reply is") -> None:
     if size > megabytes * 2**20:
-        raise CtxbenchError(f"{where}: the reply is larger than the limit of {megabytes:,} MB. Ask for less.")
+        raise CtxbenchError(f"{where}: {what} larger than the limit of {megabytes:,} MB. Ask for less.")
 
 
 def gunzip(packed: bytes, megabytes: int, where: str) -> bytes:
@@ -59,7 +64,7 @@ def gunzip(packed: bytes, megabytes: int, where: str) -> bytes:
         body = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(megabytes * 2**20 + 1)
     except (EOFError, OSError, zlib.error):
         raise _Passing(f"{where}: the reply is cut off, or is not gzip. {_LATER}.") from None
-    _refuse_above(len(body), megabytes, where)
+    refuse_above(len(body), megabytes, where)
     return body
 
 
@@ -73,16 +78,28 @@ def _refuse_status(response: "httpx.Response", where: str) -> None:
     raise CtxbenchError(f"{problem}. {_CURES.get(code, _LATER if code < 300 else _CURES[404])}.")
 
 
+def _next_link(response: "httpx.Response") -> str | None:
+    """Read here, since httpx cuts an address at a semicolon and takes `rel="next last"` for another name."""
+    for address, rest in re.findall(r"<([^<>]*)>([^<]*)", response.headers.get("link", "")):
+        relations = re.search(r';\s*rel\s*=\s*("[^"]*"|[^;,]*)', rest, re.I)
+        # Sentry links to a next page even where there is none.
+        if (
+            relations
+            and "next" in re.findall(r"[^\s\"']+", relations[1].lower())
+            and 'results="false"' not in rest
+        ):
+            return str(address)
+    return None
+
+
 class Web:
     """One fetch. All its requests and their retries end within `timeout` seconds of its making."""
 
-    def __init__(self, timeout: float, megabytes: int) -> None:
-        self._timeout, self._megabytes = timeout, megabytes
+    def __init__(self, timeout: float, megabytes: int, credentials: Credentials | None = None) -> None:
+        self._timeout, self._megabytes, self._credentials = timeout, megabytes, credentials
         self._deadline = time.monotonic() + timeout
 
-    def request(
-        self, url: str, where: str, secret_headers: Mapping[str, str] | None = None, json: object = None
-    ) -> Reply:
+    def request(self, url: str, where: str, json: object = None) -> Reply:
         """A GET, or a POST of `json`."""
         import asyncio
 
@@ -99,12 +116,29 @@ class Web:
             wait=pause,
             reraise=True,
         )
-        return retrying(lambda: asyncio.run(self._once(url, where, secret_headers or {}, json)))
+        return retrying(lambda: asyncio.run(self._once(url, where, json)))
 
     def _left(self) -> float:
         return self._deadline - time.monotonic()
 
-    async def _once(self, url: str, where: str, secret: Mapping[str, str], json: object) -> Reply:
+    def _sign(self, request: "httpx.Request", where: str) -> str:
+        """Puts the credentials in a request to their own server, and takes them out of any other.
+
+        Returns what a message calls the request.
+        """
+        import httpx
+
+        if not (credentials := self._credentials):
+            return where
+        if credentials.are_for(url := str(request.url)):
+            request.headers.update(credentials.headers)
+            return where
+        request.url = httpx.URL(credentials.kept_from(url, where))
+        for name in credentials.headers:
+            request.headers.pop(name, None)
+        return f"{where}, on another server, which is sent no key" if credentials.secrets() else where
+
+    async def _once(self, url: str, where: str, json: object) -> Reply:
         """Asynchronous only so that it can be cancelled: a socket's time-out starts again with each byte."""
         import asyncio
 
@@ -120,17 +154,16 @@ class Web:
                 ) as client,
                 asyncio.timeout(self._left()),
             ):
-                request = client.build_request("POST" if json else "GET", url, headers=secret, json=json)
+                address = self._credentials.added_to(url) if self._credentials else url
+                request = client.build_request("POST" if json else "GET", address, json=json)
                 for _ in range(MAX_REDIRECTS):
+                    place = self._sign(request, where)
                     response = await client.send(request, stream=True)
                     try:
                         if (onward := response.next_request) is None:
-                            return await self._read(response, where)
+                            return await self._read(response, place)
                     finally:
                         await response.aclose()
-                    if (onward.url.scheme, onward.url.netloc) != (request.url.scheme, request.url.netloc):
-                        for name in secret:
-                            onward.headers.pop(name, None)
                     request = onward
         except TimeoutError:
             raise CtxbenchError(late) from None
@@ -138,7 +171,7 @@ class Web:
             raise _Passing(late) from None
         except (httpx.ConnectError, httpx.ProxyError) as error:
             raise _Passing(f"{where}: cannot connect ({error}). Check the address and the network.") from None
-        except (httpx.UnsupportedProtocol, httpx.InvalidURL, UnicodeError):
+        except (httpx.UnsupportedProtocol, httpx.InvalidURL, ValueError):
             raise CtxbenchError(
                 f"{where}: this is not, or does not lead to, a web address. Check it."
             ) from None
@@ -149,15 +182,15 @@ class Web:
     async def _read(self, response: "httpx.Response", where: str) -> Reply:
         _refuse_status(response, where)
         if (length := response.headers.get("content-length", "")).isdecimal():
-            _refuse_above(int(length), self._megabytes, where)
+            refuse_above(int(length), self._megabytes, where)
         received = io.BytesIO()
         # Raw, since httpx would unpack without a limit, and take a cut-off stream for a whole one.
         async for chunk in response.aiter_raw():
             received.write(chunk)
-            _refuse_above(received.tell(), self._megabytes, where)
+            refuse_above(received.tell(), self._megabytes, where)
         body = received.getvalue()
         if packed := "gzip" in response.headers.get("content-encoding", "").lower():
             body = gunzip(body, self._megabytes, where)
         if not body or body.isspace():
             raise _Passing(f"{where}: the reply is empty. {_LATER}.")
-        return Reply(body, response.headers.get("content-type", ""), "next" in response.links, packed)
+        return Reply(body, str(response.url), dict(response.headers), _next_link(response), packed)
