@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from typing import Any
 
 from benchmark_assets.home.experiment import Configured, Experiment
 from benchmark_assets.results.advice.choice import MARGIN, Choice, choose
@@ -54,8 +55,9 @@ class Advice:
 
     `left_out` says why a cell is no pick, and `binding` why there is none, if the limits are to blame.
 
-    `unmeasured` cells might beat the pick, and with `doubted` an unreliable judge graded some that were
-    compared. `faults` counts the pick's failures by cause. `stale` says what is newer than the results.
+    `unmeasured` cells might beat the pick, even those that a race `dropped` by their retrieval.
+    With `doubted` an unreliable judge graded some that were compared.
+    `faults` counts the pick's failures by cause. `stale` says what is newer than the results.
     `unbudgeted` is the pick's mean tokens and the budget that it ignores, if it does. `busy` counts its
     attempts that shared the machine with other work. `picked` is its strategy, with the settings.
     """
@@ -133,6 +135,12 @@ def _why_unanswered(faults: Mapping[str, int] | None) -> str:
     return "it does not fit" if set(faults or ()) == {"device"} else "it got no reply"
 
 
+def _why_unmeasured(drop: Mapping[str, Any] | None) -> str:
+    if drop and not drop["look"]:
+        return f"weeded out with no model asked: {drop['reason']}"
+    return "it is not measured"
+
+
 def advise(
     experiment: Experiment, connection: Connection, suite: str, criteria: Criteria, device: str | None = None
 ) -> Advice:
@@ -141,7 +149,8 @@ def advise(
     outcomes = Outcomes.read(connection, suite, [cell.key for cell in on_device])
     states = {row["cell"]: row for row in rows(connection, _STATES, suite)}
     costs = costs_of(connection, suite, criteria.questions)
-    dropped = {row["cell"] for row in rows(connection, "from dropped where suite = ?", suite)}
+    drops = {row["cell"]: row for row in rows(connection, "from dropped where suite = ?", suite)}
+    dropped = set(drops)
 
     invalid = {cell for cell in cells if cell in states and states[cell]["invalid"]}
     ended = {cell for cell in cells if cell in states and states[cell]["ended"]}
@@ -160,7 +169,7 @@ def advise(
         **{cell: f"it misses --{' and --'.join(names)}" for cell, names in missed.items()},
         **dict.fromkeys(over, "it passes the context budget"),
         **dict.fromkeys(invalid, "it has invalid attempts"),
-        **dict.fromkeys(unmeasured, "it is not measured"),
+        **{cell: _why_unmeasured(drops.get(cell)) for cell in unmeasured},
     }
     compared, floors = {cell: priced[cell] for cell in fitting}, set(filter(_is_floor, fitting))
     choice = choose(outcomes, compared, criteria.margin, barred, floors)

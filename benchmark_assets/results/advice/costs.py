@@ -39,7 +39,8 @@ _TIMES = """
     where suite = ? and not resumable and reply is not null and seconds is not null group by all"""
 
 
-def _apart(name: str, less: float, more: float) -> bool:
+def apart(name: str, less: float, more: float) -> bool:
+    """Whether `more` is above `less` by enough to count."""
     share, amount = DRIFT[name]
     return more - less > max(share * more, amount)
 
@@ -73,14 +74,14 @@ class Cost:
         pairs = [(own, other.times[key]) for key, own in self.times.items() if key in other.times]
         if not pairs:
             return False
-        if not _apart("seconds", *map(fmean, zip(*pairs, strict=True))):
+        if not apart("seconds", *map(fmean, zip(*pairs, strict=True))):
             return False
         saved, error = mean_and_error([[theirs - own] for own, theirs in pairs])
         return saved > error
 
     def less(self, name: str, other: "Cost") -> bool:
         own, theirs = getattr(self, name), getattr(other, name)
-        return own is not None and theirs is not None and _apart(name, own, theirs)
+        return own is not None and theirs is not None and apart(name, own, theirs)
 
     def clearly_below(self, other: "Cost") -> bool:
         """Whether a pick between the two would go to this one for its cost."""
