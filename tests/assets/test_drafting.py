@@ -250,11 +250,11 @@ def test_a_folder_of_pdfs_leads_to_drafted_tasks_and_a_report(project):
     with ScriptedServer(quizmaster) as server:
         project.ctxbench("init", "manuals/", "--model", "scripted", "--base-url", f"{server.url}/v1")
         drafts = server.calls
-        project.ctxbench("run", "--limit", 3, "--only", "strategy=lookup,oracle")
+        project.ctxbench("run", "--limit", 3, "--only", "strategy=lookup,full")
     text = (project.path / "tasks.yaml").read_text("utf-8")
     assert "Model-labelled: openai/scripted drafted" in text
     assert Counter(task["type"] for task in yaml.safe_load(text)) == {"text": 8, "boolean": 8, "choice": 8}
     assert project.column("SELECT count(*) FROM calls WHERE stage = 'setup'") == [drafts]
     assert project.column("SELECT DISTINCT status FROM attempts") == ["answered"]
-    assert project.column("SELECT bool_and(recall_all) FROM retrieval WHERE strategy = 'oracle'") == [True]
+    assert project.column("SELECT bool_and(recall_all) FROM retrieval WHERE strategy = 'full'") == [True]
     assert "lookup" in project.report() and "rerank" in (project.path / "study.yaml").read_text()

@@ -6,6 +6,7 @@ import yaml
 
 from benchmark_assets.cli.init.command import init
 from benchmark_assets.home.experiment import choose
+from benchmark_assets.strategies import STRATEGIES
 from benchmark_tasks.data.errors import CtxbenchError
 from project import first_record
 from scripted import ScriptedServer
@@ -40,11 +41,11 @@ def test_init_and_run_reach_a_report_with_no_edits(project):
         said = project.ctxbench(
             "init", "parts.csv", "--model", "mine", "--base-url", f"{server.url}/v1"
         ).stderr
-        project.ctxbench("run", "--limit", "2", "--only", "strategy=lookup")
+        project.ctxbench("run", "--limit", "2", "--only", "strategy=bm25")
     assert "Its ID is in sku" in said and "ctxbench run" in said
     assert {body["model"] for body in server.requests} == {"mine"}
     assert project.column("select status from attempts") == ["answered"] * 2
-    assert "lookup" in project.report()
+    assert "bm25" in project.report()
 
 
 def test_a_study_is_written_over_only_with_force(started):
@@ -136,7 +137,7 @@ def test_a_study_around_two_columns_of_questions_races_on_the_data_as_it_is(proj
     assert "1 number, 1 text, 1 boolean" in said
     study = yaml.safe_load((project.path / "study.yaml").read_text())
     proposed = set(study["suites"]["parts"]["strategies"])
-    assert study["race"] and proposed >= {"full", "bm25", "lookup", "rules"} and "oracle" not in proposed
+    assert study["race"] and proposed == {"none", "full", "bm25", "auto"}
     project.ctxbench("run", "--no-models", "--only", "strategy=full")
     sql = """select records_in_store, answer_delivered, origin
         from retrieval join tasks using (task_id) order by position"""
@@ -168,4 +169,20 @@ def test_the_given_model_is_the_selector_and_a_table_gets_the_strategies_that_ca
     study = started("parts.csv", PARTS, "mine", "http://127.0.0.1:8080/v1")
     assert study.role("selector") == "mine" and "roles.selector" in capsys.readouterr().err
     proposed = set(only(yaml.safe_load(Path("study.yaml").read_text())["suites"])["strategies"])
-    assert {"auto", "sql", "lookup"} <= proposed and not {"agentic", "extract", "compressed"} & proposed
+    assert proposed == {"none", "bm25", "sql", "auto"}
+
+
+@pytest.mark.parametrize(
+    ("data", "tasks", "proposed"),
+    [
+        ("trails.csv", "trails-tasks.yaml", {"none", "bm25", "auto"}),
+        ("manuals", "manuals-tasks.yaml", {"none", "full", "hybrid", "lookup", "rerank"}),
+    ],
+)
+def test_a_few_rivals_are_proposed_and_every_other_is_named(project, monkeypatch, data, tasks, proposed):
+    monkeypatch.chdir(project.path)
+    init(Path(f"sample:{data}"), None, None, False, tasks=Path(f"sample:{tasks}"))
+    study = choose(None, None).study
+    assert set(study.strategies_of(*study.suites)) == proposed
+    others = Path("study.yaml").read_text().partition("Others that you can add")[2].partition("models:")[0]
+    assert set(STRATEGIES[only(study.suites).kind].paths) - proposed <= set(re.findall(r"[\w-]+", others))

@@ -1,4 +1,4 @@
-"""The strategies that `init` proposes: all that could win on the data, for the study to race."""
+"""The strategies that `init` proposes: a few strong and unlike rivals, so that the first run is short."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,23 +20,21 @@ WINDOW = 4096
 LEAST_BUDGET, RECORDS_IN_BUDGET = 300, 3
 
 _SAMPLE = 200
-_MOST_EMBEDDED = 50_000  # records; a CPU embeds some hundreds a second
-
-_WEAKER = {"keyword": "`bm25` ranks the same words better", "dense": "`hybrid` includes it"}
-_APART = {
-    "memory_search": "it needs the `openclaw` harness",
-    "agentic": "it makes up to five calls a question",
-}
-_NOT_FOR_CELLS = {
-    "agentic": "it makes up to five calls a question, and `sql` does better on a table",
-    "extract": "it is for fields of prose",
-    "compressed": "a summary of a table loses its cells",
-}
+_MOST_EMBEDDED = 2000  # records; a CPU embeds about a hundred a second
 _PROSE_WORDS = 25
 
-# The most tokens of data, in windows, for a strategy that has a model read all of it.
-# `selected` reads it for each question, on top of the answer.
-_READS_ALL = {"full": 0.8, "selected": 0.25, "compressed": 4, "files": 4, "files-free": 4}
+# The most tokens of data for `full`. On a table the default model reads slowly, and to little effect.
+_MOST_FULL, _MOST_FULL_OF_CELLS = 0.8 * WINDOW, 0.25 * WINDOW
+
+_SLOW = "slow, as a model reads all the data"
+_NEVER_FIRST = {
+    **dict.fromkeys(("selected", "compressed", "files", "files-free"), _SLOW),
+    **dict.fromkeys(("keyword", "recent", "extract"), "weaker searches"),
+    "dense": "part of `hybrid`",
+    "agentic": "up to five calls a question",
+    "memory_search": "it needs the `openclaw` harness",
+    "oracle": "never a pick; with `evidence`, it shows what the model can do at best",
+}
 
 
 def _sizes(records: Sequence[Record]) -> list[int]:
@@ -62,20 +60,25 @@ def _has_prose(records: Sequence[Record]) -> bool:
     return wordy * 4 > len(sample)
 
 
-def _left_out(name: str, records: int, tokens: float, evidence: bool, cells: bool) -> str | None:
-    """Why a strategy is not proposed. `cells` says that the data is a table of short values."""
-    if cells and name in _NOT_FOR_CELLS:
-        return _NOT_FOR_CELLS[name]
-    if name in _READS_ALL and tokens > _READS_ALL[name] * WINDOW:
-        return "a model would have to read all the data"
-    if name == "hybrid" and records > _MOST_EMBEDDED:
-        return "embedding so many records takes long"
-    if name == "oracle" and not evidence:
-        return "no task names its evidence"
-    return (_WEAKER | _APART).get(name)
+def _left_out(kind: str, records: int, tokens: float, cells: bool, default_model: bool) -> dict[str, str]:
+    """Why each strategy is not proposed. `cells` says that the data is a table of short values."""
+    reasons, in_auto = dict(_NEVER_FIRST), "part of `auto`"
+    if tokens > (_MOST_FULL_OF_CELLS if cells and default_model else _MOST_FULL):
+        reasons[FULL] = _SLOW
+    if cells or records > _MOST_EMBEDDED:
+        reasons["hybrid"] = "it first embeds every record"
+    else:
+        reasons["bm25"] = "part of `hybrid`"
+    if kind != "series":  # where the rules alone have done best
+        reasons["rules"] = in_auto
+    if default_model:
+        reasons["sql"] = in_auto
+    if cells:
+        reasons["lookup"] = in_auto
+    return reasons
 
 
-def candidates(suite: Suite, stores: Sequence[Sequence[Record]], evidence: bool) -> list[str]:
+def candidates(suite: Suite, stores: Sequence[Sequence[Record]], default_model: bool) -> list[str]:
     """The suite's `context_budget` and `strategies`. `stores` are those at which the model answers."""
     if FULL not in (offered := strategies_for(suite.kind).paths):  # it chooses nothing, so has no budget
         return [f"strategies: {listed(suite.default_strategies)}"]
@@ -83,9 +86,10 @@ def candidates(suite: Suite, stores: Sequence[Sequence[Record]], evidence: bool)
     typical = readable[len(readable) // 2] if readable else ()
     sizes = _sizes(typical) or [0]
     cells = "sql" in offered and not _has_prose(typical)
+    reasons = _left_out(suite.kind, len(typical), fmean(sizes) * len(typical), cells, default_model)
     by_reason = defaultdict(list)
-    for name in sorted(offered, key=lambda name: name == "oracle"):
-        by_reason[_left_out(name, len(typical), fmean(sizes) * len(typical), evidence, cells)].append(name)
+    for name in offered:
+        by_reason[reasons.get(name)].append(name)
     budget = suite.context_budget
     if budget == CONTEXT_BUDGET:  # a kind with a default of its own keeps it
         budget = min(
@@ -95,6 +99,8 @@ def candidates(suite: Suite, stores: Sequence[Sequence[Record]], evidence: bool)
         setting(f"context_budget: {budget}", "the most tokens that a strategy may hand the model"),
         f"strategies: {listed(by_reason.pop(None))}",
         *comment(
-            "Left out: " + "; ".join(f"{', '.join(names)} ({why})" for why, names in by_reason.items()) + "."
+            "Others that you can add: "
+            + "; ".join(f"{', '.join(names)} ({why})" for why, names in by_reason.items())
+            + "."
         ),
     ]

@@ -10,7 +10,7 @@ from benchmark_assets.cli.init.given import Given
 from benchmark_assets.cli.init.model import model_draft
 from benchmark_assets.cli.init.suites import proposed_draft, question_set_draft, suite_draft
 from benchmark_assets.cli.terminal import say
-from benchmark_partitions.models import Model
+from benchmark_partitions.models import DEFAULT_MODEL, Model
 from benchmark_partitions.study import Budget
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import write_text
@@ -24,7 +24,8 @@ STUDY = Path("study.yaml")
 SAMPLE = Path("sample:harborview")
 
 
-def _study(suite: Draft, model: Draft) -> str:
+def _study(suite: Draft, model: Draft, own_harness: bool) -> str:
+    direct = setting("harnesses: [direct]", "a plain call, as an export makes; or langgraph, openclaw")
     lines = [
         *comment("`ctxbench plan` lists what this study measures, and `ctxbench run` measures it."),
         "suites:",
@@ -32,6 +33,7 @@ def _study(suite: Draft, model: Draft) -> str:
         "models:",
         *indented([f"{quoted(model.name)}:", *indented(model.lines)]),
         setting(f"roles: {{selector: {quoted(model.name)}}}", "the model that strategies such as `sql` call"),
+        *([] if own_harness else [direct]),
         "devices:",
         setting(f"  local: {{context_window: {WINDOW}}}", "a prompt longer than this is `does_not_fit`"),
         setting("race: true", "stop running the strategies that clearly lose"),
@@ -71,10 +73,11 @@ def init(
         rows_of(located(tasks, Path()))  # no study is written around a file that is not there
     codec(encoding)
     answerer, settings = model_draft(model, base_url)
-    given = Given(short_name(located(data or SAMPLE, Path()).stem, "data"), data or SAMPLE, tasks, encoding)
+    name = short_name(located(data or SAMPLE, Path()).stem, "data")
+    given = Given(name, data or SAMPLE, tasks, encoding, settings.embedded == DEFAULT_MODEL)
     with naming_the_encoding_flag("init"):
         suite = _suite(given, answerer.name, settings, force)
-    write_text(STUDY, _study(suite, answerer))
+    write_text(STUDY, _study(suite, answerer, bool(claimant(located(given.data, Path())))))
     if unsettled := [*suite.open, *answerer.open]:
         raise CtxbenchError("\n".join([*unsettled, f"Wrote {STUDY}. Settle that, then: ctxbench run"]))
     for line in (*suite.said, *answerer.said):

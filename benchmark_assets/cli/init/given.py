@@ -26,6 +26,7 @@ class Given:
     data: Path
     tasks: Path | None = None
     encoding: str | None = None
+    default_model: bool = True
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -48,7 +49,7 @@ class Given:
         return draft
 
 
-def rehearse(suite: Suite, capture: Capture, draft: Draft) -> None:
+def rehearse(given: Given, suite: Suite, capture: Capture, draft: Draft) -> None:
     """Adds to the draft what the tasks will be, what the data cannot support, and the strategies to race."""
     in_order = isinstance(capture.records, Stream)
     records = list(capture.records) if in_order else sorted(capture.records, key=lambda record: record.id)
@@ -59,9 +60,7 @@ def rehearse(suite: Suite, capture: Capture, draft: Draft) -> None:
     built = suite.build(snapshot, suite.with_history(Version(snapshot, records), ()), seed=0)
     tasks = built.tasks[: suite.limit]
     answered = (store.records for store in built.stores if store.name or suite.answers_at(store.scale))
-    draft.lines += candidates(
-        suite, list(islice(answered, _STORES_LOOKED_AT)), any(task.evidence for task in tasks)
-    )
+    draft.lines += candidates(suite, list(islice(answered, _STORES_LOOKED_AT)), given.default_model)
     if all(task.origin == "generated" for task in tasks):
         made = Counter(task.behaviour for task in tasks)
         draft.said += [

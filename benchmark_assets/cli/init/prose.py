@@ -72,5 +72,5 @@ def prose_draft(kind: str, given: Given, name: str, model: Model, overwrite: boo
     elif not given.tasks:
         draft.lines.append(setting(f"limit: {_LIMITS[kind]}", "of its own questions; remove it to ask all"))
         suite = given.suite(kind, limit=_LIMITS[kind])
-    rehearse(suite, capture, draft)
+    rehearse(given, suite, capture, draft)
     return draft

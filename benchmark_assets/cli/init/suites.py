@@ -33,10 +33,10 @@ def _scales(size: int) -> list[int]:
     return [scale for scale in SCALES if scale >= size + ADDED] or [-(-(size + 3 * ADDED) // 1000) * 1000]
 
 
-def _rehearsed(suite: Suite, capture: Capture, draft: Draft) -> Draft:
+def _rehearsed(given: Given, suite: Suite, capture: Capture, draft: Draft) -> Draft:
     """What would stop a run is left for the user to settle, and the study is still written."""
     try:
-        rehearse(suite, capture, draft)
+        rehearse(given, suite, capture, draft)
     except CtxbenchError as error:
         draft.open.append(str(error))
     return draft
@@ -68,7 +68,7 @@ def _records(given: Given, capture: Capture) -> Draft:
         ]
     else:
         draft.said.append(f"Read {given.data} as records: {counts}.")
-    return _rehearsed(suite, capture, draft)
+    return _rehearsed(given, suite, capture, draft)
 
 
 def _series(given: Given, table: Table, doubts: tables.Doubts) -> Draft | None:
@@ -88,7 +88,7 @@ def _series(given: Given, table: Table, doubts: tables.Doubts) -> Draft | None:
             + (f" The latest {last:,} are used." if last else ""),
             *tables.notes_in(capture.provenance),
         ]
-        rehearse(given.suite("series", last=last), capture, draft)
+        rehearse(given, given.suite("series", last=last), capture, draft)
     except CtxbenchError:
         return None  # too few readings to ask about, or tasks that suit only records
     draft.lines += [
@@ -137,7 +137,7 @@ def question_set_draft(given: Given) -> Draft:
         setting("# split: held-out", "or `tuning`, while you work on a strategy"),
     ]
     draft.said.append(f"Read {given.data} as a question set on {capture.provenance['files']} file(s).")
-    rehearse(suite, capture, draft)
+    rehearse(given, suite, capture, draft)
     return draft
 
 
@@ -148,4 +148,4 @@ def proposed_draft(kind: str, given: Given) -> Draft:
     for key, value, remark in proposal.settings:
         draft.lines.append(setting(f"{key}: {quoted(value) if isinstance(value, str) else value}", remark))
     draft.said.append(proposal.said)
-    return _rehearsed(proposal.suite, proposal.capture, draft)
+    return _rehearsed(given, proposal.suite, proposal.capture, draft)
