@@ -31,7 +31,9 @@ from benchmark_tasks.suites.kinds import SUITE_KINDS, claimant, part_of
 from benchmark_tasks.suites.variants import Variant, base_of
 
 _QUESTIONS_TO_TRY = 60
-_FOR_OWN_QUESTIONS = ("none", "bm25", "lookup", "rules")  # people's questions seldom give `oracle` evidence
+_FOR_ANY_DATA = "harborview"  # the built-in study that stands in for the default one on a user's data
+# People's questions seldom give `oracle` evidence.
+_FOR_OWN_QUESTIONS = ("none", "bm25", "lookup", "rules", "auto")
 
 
 def strategies_for(kind: str) -> Catalog[type[Strategy]]:
@@ -204,21 +206,21 @@ def _try_on(settings: dict[str, Any], name: str, data: Path | None, tasks: Path 
         )
     [(key, suite)] = settings["suites"].items()
     if data:
-        suite["data"] = data if str(data).startswith("sample:") else data.absolute()
+        suite["data"] = data if str(data).startswith(("sample:", "public:")) else data.absolute()
         suite.pop("tasks", None)
     if data and is_question_set(found := located(data, Path.cwd())):
         settings.pop("strategies", None)
         suite = {"kind": (kind := _kind_of(found)), "data": suite["data"], "limit": _QUESTIONS_TO_TRY}
         settings["suites"] = {kind: suite}
     elif data and name == "default" and (kind := _kind_of(located(data, Path.cwd()))) != suite["kind"]:
-        del settings["suites"][key], settings["strategies"]
+        del settings["suites"][key]
         suite = settings["suites"][kind] = {"kind": kind, "data": suite["data"]}
+    elif data and tasks and name == "default":
+        settings["strategies"] = list(_FOR_OWN_QUESTIONS)
     if tasks:
         suite["tasks"] = tasks.absolute()
         for padding in ("scales", "answer_scales"):
             suite.pop(padding, None)
-        if name == "default" and "strategies" in settings:
-            settings["strategies"] = list(_FOR_OWN_QUESTIONS)
 
 
 def choose(
@@ -229,7 +231,7 @@ def choose(
         raise CtxbenchError(
             "--data and --tasks go with a built-in study. In your own, set `data` and `tasks`."
         )
-    file = read_study_file(path)
+    file = read_study_file(BUILT_IN[_FOR_ANY_DATA] if data and path == BUILT_IN["default"] else path)
     if data or tasks:
         _try_on(file.tree.value, path.stem, data, tasks)
     study = file.study()

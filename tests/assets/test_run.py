@@ -125,7 +125,7 @@ def test_text_from_a_model_stays_text_in_the_report(project):
 def test_the_rutgers_feed_gives_its_55_records(project):
     output = project.ctxbench("run", "--data", shared("data/gtfs/rutgers-2025"), "--no-models")
     assert "55 real records" in output.stderr
-    assert "360 of 360 retrieval measurements and 0 of 120 attempts." in output.stdout
+    assert "360 of 360 retrieval measurements and 0 of 144 attempts." in output.stdout
 
 
 def test_the_real_model_answers(project):

@@ -27,7 +27,7 @@ NEAR_ENOUGH = 0.2  # of a scale
 class ConversationsSuite(ConversationsSource, Suite):
     """A scale is the length of a history in tokens."""
 
-    default_strategies = ("none", "full", "recent", "bm25", "lookup", "oracle")
+    default_strategies = ("none", "full", "recent", "bm25", "lookup", "rerank", "oracle")
     record_unit = "turns"
     weighs_building = True
     streamed: ClassVar[bool] = True

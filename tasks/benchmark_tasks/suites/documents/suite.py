@@ -22,7 +22,7 @@ from benchmark_tasks.suites.task_file import read_task_file
 
 
 class DocumentsSuite(DocumentsSource, Suite):
-    default_strategies: ClassVar[tuple[str, ...]] = ("none", "full", "bm25", "lookup", "oracle")
+    default_strategies: ClassVar[tuple[str, ...]] = ("none", "full", "bm25", "lookup", "rerank", "oracle")
     record_unit = "passages"
     context_noun = "document"
 

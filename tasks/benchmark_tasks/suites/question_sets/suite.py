@@ -151,7 +151,7 @@ class TableQuestions(QuestionSet, RecordsSuite):
     of_one_file = RecordsSuite
     unit = "row"
     refused = ("scales", "answer_scales", "tasks_per_behaviour", "reworded", "history")
-    default_strategies: ClassVar[tuple[str, ...]] = ("none", "bm25", "lookup", "rules")
+    default_strategies: ClassVar[tuple[str, ...]] = ("none", "bm25", "lookup", "rules", "auto")
 
     def _placed(self, tasks: Sequence[Task], records: Sequence[Record]) -> list[Task]:
         ids = {record.id for record in records}
@@ -162,7 +162,7 @@ class DocumentQuestions(QuestionSet, DocumentsSuite):
     of_one_file = DocumentsSuite
     unit = "passage"
     refused = ("stores", "documents")
-    default_strategies: ClassVar[tuple[str, ...]] = ("none", "bm25", "lookup")
+    default_strategies: ClassVar[tuple[str, ...]] = ("none", "bm25", "lookup", "rerank")
 
     def _placed(self, tasks: Sequence[Task], records: Sequence[Record]) -> list[Task]:
         quotes, placed = Quotes(records), []

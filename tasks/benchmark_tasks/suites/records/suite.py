@@ -43,7 +43,7 @@ Scales = Annotated[
 
 
 class RecordsSuite(RecordsSource, Suite):
-    default_strategies: ClassVar[tuple[str, ...]] = ("none", "full", "keyword", "lookup", "oracle")
+    default_strategies: ClassVar[tuple[str, ...]] = ("none", "full", "keyword", "lookup", "auto", "oracle")
 
     scales: Scales | None = None
     answer_scales: Scales | None = None

@@ -43,7 +43,7 @@ def _without(period: Period, withheld: set[str]) -> Period:
 
 
 class SeriesSuite(SeriesSource, Suite):
-    default_strategies = ("none", "full", "rules", "extract", "oracle")
+    default_strategies = ("none", "full", "rules", "auto", "extract", "oracle")
     record_unit = "readings"
 
     history: bool = False
