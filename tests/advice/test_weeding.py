@@ -39,6 +39,7 @@ def retrieval(marks, tokens=200, seconds=0.01):
         pytest.param(("000" + ALL[3:],), (ALL,), False, id="less, but within chance"),
         pytest.param((HALF, 100), (ALL, 200), False, id="less, in fewer tokens"),
         pytest.param((ALL, 200), (ALL, 100), True, id="the same in twice the tokens"),
+        pytest.param((ALL, 200), ("0" + ALL[1:], 100), False, id="one more in twice the tokens"),
         pytest.param((ALL, 200), (ALL, 120), False, id="the same in a few more"),
         pytest.param((ALL, 200), (ALL, 100, 0.4), False, id="the same, and sooner"),
         pytest.param((HALF, 200), (HALF[::-1], 100), False, id="as many, but others"),

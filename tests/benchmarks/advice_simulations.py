@@ -1,4 +1,4 @@
-"""How often the intervals, the `sure` picks and the race are right, where the truth is known.
+"""How often the intervals, the `sure` picks, the race and its weeding are right, where the truth is known.
 
 python tests/benchmarks/advice_simulations.py [--studies N] [--seed N] [--only PART ...]
 """
@@ -12,6 +12,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from benchmark_assets.results.advice.weeding import Retrieval, weeded
 from simulated import MARGIN, intervals_hold, picked, raced, settled, study
 
 SHAPES = [(24, 1), (24, 2), (24, 4), (24, "uneven"), (60, 3), (60, 6), (200, 1), (200, 5), (200, "uneven")]
@@ -93,11 +94,32 @@ def small_race(rng, studies):
         print(f"{tasks:5}  {calls:.3f}  {worst:18.1f}  {lost:12.3f}", flush=True)
 
 
+def weeding(rng, studies):
+    print(
+        "\nTwo searches on 30 tasks. The model is right in 0.7 of those that are served, and 0.1 of the rest"
+    )
+    print("Served      Tokens    First weeded  and would have led by over the margin")
+    for truth, tokens in product([(0.3, 0.9), (0.6, 0.9), (0.9, 0.9), (0.9, 0.6)], [(200, 200), (200, 100)]):
+        found = []
+        for _ in range(studies):
+            served = study(rng, truth, 30, 1, 0, 0.6).right
+            knows, guesses = (study(rng, [rate] * 2, 30, 1, 0, 0.6).right for rate in (0.7, 0.1))
+            first, second = np.where(served, knows, guesses).mean(axis=1)
+            field = {
+                name: Retrieval(size, 0, {(str(at), str(at), 0): bool(each) for at, each in enumerate(own)})
+                for name, size, own in zip(("bm25", "lookup"), tokens, served, strict=True)
+            }
+            out = "bm25" in weeded(field, MARGIN, ["lookup"])
+            found.append((out, out and first > second + MARGIN))
+        out, wrong = np.mean(found, axis=0)
+        print(f"{truth!s:11} {tokens!s:10} {out:11.3f}  {wrong:37.3f}", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=2000, help="For each setting.")
     parser.add_argument("--seed", type=int, default=0)
-    parts = {part.__name__: part for part in (coverage, wrong_picks, power, race, small_race)}
+    parts = {part.__name__: part for part in (coverage, wrong_picks, power, race, small_race, weeding)}
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     given = parser.parse_args()
     for name in given.only:

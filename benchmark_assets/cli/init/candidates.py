@@ -61,7 +61,10 @@ def _has_prose(records: Sequence[Record]) -> bool:
 
 
 def _left_out(kind: str, records: int, tokens: float, cells: bool, default_model: bool) -> dict[str, str]:
-    """Why each strategy is not proposed. `cells` says that the data is a table of short values."""
+    """Why each strategy is not proposed.
+
+    `records` are those of all stores, and `tokens` of a usual one. `cells` says that its values are short.
+    """
     reasons, in_auto = dict(_NEVER_FIRST), "part of `auto`"
     if tokens > (_MOST_FULL_OF_CELLS if cells and default_model else _MOST_FULL):
         reasons[FULL] = _SLOW
@@ -86,7 +89,8 @@ def candidates(suite: Suite, stores: Sequence[Sequence[Record]], default_model: 
     typical = readable[len(readable) // 2] if readable else ()
     sizes = _sizes(typical) or [0]
     cells = "sql" in offered and not _has_prose(typical)
-    reasons = _left_out(suite.kind, len(typical), fmean(sizes) * len(typical), cells, default_model)
+    records, tokens = sum(map(len, readable)), fmean(sizes) * len(typical)
+    reasons = _left_out(suite.kind, records, tokens, cells, default_model)
     by_reason = defaultdict(list)
     for name in offered:
         by_reason[reasons.get(name)].append(name)

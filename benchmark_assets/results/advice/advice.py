@@ -163,9 +163,9 @@ def advise(
     barred = invalid | (dropped if set(fitting) - invalid - dropped else set())
 
     left_out = {
-        **{cell: _why_unanswered(states[cell]["faults"]) for cell in ended if cell not in priced},
         **{cell: "it has no score" for cell in fitting if not outcomes.tasks(cell)},
         **dict.fromkeys(barred, "the race dropped it"),
+        **{cell: _why_unanswered(states[cell]["faults"]) for cell in ended if cell not in priced},
         **{cell: f"it misses --{' and --'.join(names)}" for cell, names in missed.items()},
         **dict.fromkeys(over, "it passes the context budget"),
         **dict.fromkeys(invalid, "it has invalid attempts"),

@@ -71,7 +71,7 @@ def _loses(own: Retrieval, rival: Retrieval, margin: float, rivals: int) -> bool
     if lead.low > margin:
         return not apart("tokens", own.tokens, rival.tokens)  # a small model drowns in a longer context
     return (
-        lead.lost <= margin * lead.pairs + ROUNDING
+        lead.lost <= margin / 2 * lead.pairs + ROUNDING  # the other half is for the model's luck
         and own.tokens >= FAR_MORE_TOKENS * rival.tokens
         and not apart("seconds", own.seconds, rival.seconds)
         and 2 * sum(bool(rival.served[trial]) for trial in told) >= len(told)
@@ -82,7 +82,7 @@ def weeded(field: Mapping[str, Retrieval], margin: float, witnesses: Sequence[st
     """The searches that lose, each with the first of the `witnesses` that beats it and is itself unbeaten.
 
     One loses to a rival that serves clearly more trials in no more tokens. It also loses to one that serves
-    most trials, and all of its own but for the margin, in half the tokens and no more time.
+    most trials, and all of its own but for half the margin, in half the tokens and no more time.
     """
     searches = [name for name in field if base_of(name) in SEARCHES]
     beaten_by = {
