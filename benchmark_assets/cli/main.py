@@ -239,12 +239,14 @@ def guide(
     chart: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also draw an SVG chart, to keep beside the page.")
     ] = None,
-    home: LastHome = None,
+    home: Annotated[
+        list[Path] | None, typer.Option(help="A home to use. Repeatable.", show_default="the last one run")
+    ] = None,
 ) -> None:
-    """Print what to use for each kind of data, task and device, as a Markdown page."""
+    """Print what to use for each kind of data, question and device, as a Markdown page."""
     from benchmark_assets.cli.guide import print_guide
 
-    print_guide(home_of(home), chart)
+    print_guide([home_of(each) for each in home or ()] or [home_of(None)], chart)
 
 
 @app.command()

@@ -72,12 +72,11 @@ def chosen(page):
     return page.evaluate("[...document.querySelectorAll('select')].map(each => each.value)")
 
 
-def test_the_guide_has_a_pick_for_each_task_and_device(ran):
-    rows = re.findall(r"^\| pumps \(documents\) \| (.*) \|$", ran.report("report.md"), re.M)
-    assert [re.sub(r" \(0\.\d+–.*?\)", "", row).split(" | ") for row in rows] == [
-        ["all (10)", "nothing was right", "full with large: 0.80, provisional, ignores the budget"],
-        ["early (6)", "nothing was right", "full with large: 1.00, provisional, ignores the budget"],
-        ["late (4)", "nothing was right", "full with small: 1.00, provisional, ignores the budget"],
+def test_the_guide_has_a_pick_for_each_device(ran):
+    [row] = re.findall(r"^\| pumps \(documents\) \| (.*) \|$", ran.report("report.md"), re.M)
+    assert re.sub(r" \(0\.\d+–.*?\)", "", row).split(" | ") == [
+        *("all, people's", "nothing was right"),
+        "full with large: 0.80, n=10, provisional, ignores the budget",
     ]
 
 
@@ -98,9 +97,9 @@ def test_the_guide_is_printed_as_a_page_with_its_chart(ran):
     choose(str(ran.path / "study.yaml"), ran.home().path).remember()
     flags = ("--home", ran.home().path, "--chart")
     page = ran.ctxbench("guide", *flags, "my chart.svg").stdout
-    assert "](my%20chart.svg)" in page and "80 of 80 attempts" in page
-    assert "Small models" not in page  # the size of one on a server is not known
-    assert re.search(r"\| full \| [\d,]+ \| does not fit \| 0\.\d0 \(", page)
+    assert "](my%20chart.svg)" in page and "80 attempts" in page and "remote model's own" in page
+    assert re.search(r"\| full \| does not fit \| 0\.\d0, [\d,]+tok", page)
+    assert "change the ranking?" in page
     assert ElementTree.parse(ran.path / "my chart.svg").getroot().tag.endswith("svg")
     assert "must end in .svg" in ran.ctxbench("guide", *flags, "study.yaml", exits=2).stderr
 
