@@ -44,7 +44,7 @@ def _draw(axes: Axes, suite: Measured) -> None:
             axes.hlines(row, rate.low, rate.high, color=colour, alpha=0.35, lw=6)
             axes.plot(rate.value, row, "o", color=colour, clip_on=False)
         else:
-            axes.text(0.02, row, advice.left_out.get(cell.key, "no result"), va="center", color="#565E68")
+            axes.text(0.02, row, suite.why_no_result(cell.key), va="center", color="#565E68")
     axes.set_yticks(range(len(cells)), [cell.strategy for cell in cells])
     axes.set(xlim=(0, 1), ylim=(len(cells) - 0.5, -0.5), xticks=(0, 0.5, 1))
     axes.spines[["top", "right"]].set_visible(False)

@@ -114,6 +114,11 @@ class Measured:
     def usage(self) -> Mapping[str, Usage]:
         return {cell: Usage(*rest) for cell, *rest in self.connection.execute(_USAGE, [self.name]).fetchall()}
 
+    def why_no_result(self, cell: str) -> str:
+        """The advice's reason, cut short for a table or a chart."""
+        reason = self.advice.left_out.get(cell, "no result").partition(":")[0]
+        return reason.removeprefix("it is ").removeprefix("it ")
+
     @cached_property
     def origins(self) -> set[str | None]:
         """Who wrote the questions that decided its pick."""

@@ -11,10 +11,8 @@ BUSY = "†"
 def _entry(suite: Measured, key: str) -> str:
     advice, usage = suite.advice, suite.usage.get(key)
     assert advice.choice
-    if not usage:
-        return advice.left_out.get(key, "it is not measured").removeprefix("it is ").removeprefix("it ")
-    if not (cost := advice.costs.get(key)):
-        return advice.left_out.get(key, "it got no reply").removeprefix("it ")
+    if not usage or not (cost := advice.costs.get(key)):
+        return suite.why_no_result(key)
     rate = advice.choice.outcomes.accuracy(key)
     figures = (
         figure(rate.value if rate else None, 2),
