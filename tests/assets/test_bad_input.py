@@ -1,3 +1,4 @@
+import json
 import shutil
 import socket
 
@@ -84,7 +85,10 @@ def test_a_part_that_the_study_lacks(measured, only, cure):
 
 
 def test_a_part_with_no_cell(measured):
-    error = refused(measured, "run", "reference", "--only", "model=smollm", "--only", "device=2core-2gb")
+    suites = {name: {"kind": "records", "data": "feed", "strategies": [name]} for name in ("none", "bm25")}
+    measured.write("two.yaml", json.dumps({"suites": suites, "models": measured.models}))
+    only = ("--only", "suite=none", "--only", "strategy=bm25", "--only", f"model={min(measured.models)}")
+    error = refused(measured, "run", "two.yaml", *only)
     assert "No cell" in error
 
 

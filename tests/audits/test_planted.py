@@ -13,6 +13,7 @@ from benchmark_assets.pipeline.instance import open_instance
 from benchmark_assets.results.audits import AUDITS
 from benchmark_partitions.study_file import BUILT_IN
 from benchmark_tasks.data.tokens import count_tokens
+from chat_files import locomo
 from project import prompt_of, served
 from scripted import Say, ScriptedServer, Tokens
 
@@ -133,17 +134,40 @@ def _obliging(body):
     return Say(text, Tokens(size(body) * 2 // 3, 8))
 
 
+def _on_invented_data(project, suites):
+    """One suite of each kind in the reference study, with data that needs no fetching."""
+    for at in range(8):
+        project.write(f"tables/{at}.csv", f"Boat,Tons\nGull,{at + 10}\nTern,{at}\n")
+    project.write("prose/corpus.md", "\n".join(f"# Pier {at}\n\nIt opened in 190{at}.\n" for at in range(8)))
+    for folder, data, question, answer in (
+        ("tables", "{}.csv", "How many tons is Gull?", "1{}"),
+        ("prose", "corpus.md", "When did Pier {} open?", "190{}"),
+    ):
+        row = json.dumps({"data": data, "question": question, "answers": [answer]}) + "\n"
+        project.write(f"{folder}/questions.jsonl", "".join(row.replace("{}", str(at)) for at in range(8)))
+    project.write("locomo.json", json.dumps([locomo("conv-26")]))
+    stand_ins = {
+        "wtq": "tables/questions.jsonl",
+        "nq": "prose/questions.jsonl",
+        "locomo": "locomo.json",
+        "weather": "sample:harborview-weather.csv",
+        "buses": "sample:harborview",
+    }
+    for suite in suites.values():
+        suite["strategies"] = [name for name in suite["strategies"] if name != "rerank"]  # it needs weights
+    return {name: suites[name] | {"data": data} for name, data in stand_ins.items()}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize(
+    "name", [name for name in BUILT_IN if name != "reference-3b"]
+)  # a part of `reference`
 def test_an_honest_run_of_a_built_in_study_raises_no_alarm(project, name):
     study = yaml.safe_load(BUILT_IN[name].read_text())
     if name == "sensors":
         study["suites"][name]["data"]["seconds"] = 12
-    if name == "reference":  # without its slowest cells, whose like are in `devices`, `news` and `weather`
-        del study["models"]["smollm"], study["devices"]["2core-512mb"], study["runs_on"]
-        slowest = {"series": "extract", "news": "extract", "records": "hybrid", "documents": "hybrid"}
-        for suite, strategy in slowest.items():
-            study["suites"][suite]["strategies"].remove(strategy)
+    if name == "reference":
+        study["suites"] = _on_invented_data(project, study["suites"])
     with ScriptedServer(_obliging) as server:
         for key, settings in study["models"].items():
             del settings["embedded"]

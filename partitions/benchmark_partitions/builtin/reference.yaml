@@ -1,52 +1,73 @@
-# Five kinds of data, two models and two devices. Each suite has more tasks than its `limit` asks.
-seed: 47
+# People's questions from public sets, a series and a bus feed, with a 350M model. Run `ctxbench fetch` first.
 suites:
-  records:
+  wikisql:
     kind: records
-    data: sample:harborview
-    scales: [1000]
-    tasks_per_behaviour: 6
-    reworded: true
-    limit: 24
+    data: public:wikisql
+    split: held-out
+    limit: 100
     context_budget: 300
-    strategies: [none, full, bm25, hybrid, lookup, oracle]
-  series:
-    kind: series
-    data: sample:harborview-weather.csv
-    last: 365
-    tasks_per_behaviour: 10
-    limit: 24
-    context_budget: 300
-    strategies: [none, full, rules, extract, agentic, oracle]
-  news:
+    strategies: [none, bm25, lookup, sql, auto]
+  wtq:
     kind: records
-    data: sample:harborview-news.rss
-    scales: [60]
-    tasks_per_behaviour: 12
-    limit: 24
+    data: public:wtq
+    split: held-out
+    limit: 100
     context_budget: 300
-    strategies: [none, bm25, rules, extract, lookup, oracle]
-  documents:
+    strategies: [none, bm25, lookup, sql, auto]
+  spider:
+    kind: records
+    data: public:spider
+    split: held-out
+    limit: 100
+    context_budget: 300
+    strategies: [none, bm25, sql, auto]
+  databench:
+    kind: records
+    data: public:databench
+    split: held-out
+    limit: 100
+    context_budget: 300
+    strategies: [none, bm25, sql, auto]
+  hotpotqa:
     kind: documents
-    data: sample:reference/documents
-    tasks: sample:reference/documents-tasks.yaml
-    stores: each
-    limit: 24
+    data: public:hotpotqa
+    split: held-out
+    limit: 100
     context_budget: 300
-    strategies: [none, full, bm25, hybrid, lookup, oracle]
-  conversations:
+    strategies: [none, bm25, lookup, rerank]
+  nq:
+    kind: documents
+    data: public:nq
+    split: held-out
+    limit: 100
+    context_budget: 300
+    strategies: [none, bm25, lookup, rerank]
+  locomo:
     kind: conversations
-    data: sample:reference/chats.jsonl
-    tasks: sample:reference/chats-tasks.yaml
-    limit: 24
+    data: public:locomo
+    history: conv-26
+    open_tasks: false
+    limit: 100
     context_budget: 300
-    strategies: [none, full, bm25, hybrid, lookup, oracle]
+    strategies: [none, bm25, lookup, rerank]
+  weather:
+    kind: series
+    data: public:weather
+    last: 365
+    tasks_per_behaviour: 8
+    context_budget: 300
+    strategies: [none, rules, auto]
+  buses:
+    kind: records
+    data: public:buses
+    scales: [1000]
+    tasks_per_behaviour: 8
+    reworded: true
+    limit: 40
+    context_budget: 300
+    strategies: [none, bm25, lookup, auto]
 models:
   granite: {embedded: ibm-granite/granite-4.0-350m, max_output: 128}
-  smollm: {embedded: HuggingFaceTB/SmolLM2-135M-Instruct, max_output: 64}
-roles: {selector: granite}
 harnesses: [direct]
 devices:
-  2core-512mb: {cores: 2, ram: 512MB, context_window: 2048}
-  2core-2gb: {cores: 2, ram: 2GB, context_window: 4096}
-runs_on: {smollm: [2core-512mb]}
+  1core-1gb: {cores: 1, ram: 1GB, context_window: 2048}
