@@ -6,30 +6,15 @@ import os
 import sys
 import tempfile
 from contextlib import chdir, redirect_stderr, redirect_stdout
-from functools import cache
 from pathlib import Path
-
-from alembic.script import ScriptDirectory
-from dagster._core.storage.event_log.sqlite import sqlite_event_log
-from dagster._core.storage.runs.sqlite import sqlite_run_storage
 
 from benchmark_assets.cli.main import app, main
 from benchmark_resources.models.endpoints.library import litellm
 from project import Project
 
 
-def _once_for_each_url(create):
-    engines = {}
-    return lambda url, **settings: engines.get(url) or engines.setdefault(url, create(url, **settings))
-
-
 def _warm_up():
     """Much is imported only on first use."""
-    # Dagster reads its ninety migration scripts again for every database that it opens.
-    ScriptDirectory.from_config = staticmethod(cache(ScriptDirectory.from_config))
-    # It also makes a new engine, which compiles its statements again, for every event that it stores.
-    for storage in (sqlite_event_log, sqlite_run_storage):
-        storage.create_engine = _once_for_each_url(storage.create_engine)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         Project(Path(folder)).study()
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):

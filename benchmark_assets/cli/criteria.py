@@ -2,13 +2,14 @@
 
 import re
 from math import isfinite
+from typing import TYPE_CHECKING
 
-from benchmark_assets.results.advice.advice import Criteria
-from benchmark_assets.results.advice.costs import Limits
+from benchmark_assets.pipeline.scope import MOST_POINTS
 from benchmark_partitions.devices import megabytes
 from benchmark_tasks.data.errors import CtxbenchError
 
-MOST_POINTS = 50
+if TYPE_CHECKING:
+    from benchmark_assets.results.advice.advice import Criteria
 
 _NUMBER = r"\s*(\d{1,9}(?:\.\d*)?|\.\d+)\s*"
 _SECONDS = {"ms": 0.001, "min": 60} | dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1)
@@ -31,7 +32,10 @@ def read_seconds(text: str, flag: str) -> float:
 
 def read_criteria(
     ram: str | None, latency: str | None, usd: float | None, margin: str, questions: int
-) -> Criteria:
+) -> "Criteria":
+    from benchmark_assets.results.advice.advice import Criteria  # with DuckDB and SciPy
+    from benchmark_assets.results.advice.costs import Limits
+
     try:
         memory = None if ram is None else megabytes(ram)
     except ValueError as error:

@@ -1,13 +1,11 @@
 """How a command enters a home."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from filelock import Timeout
+from contextlib import AbstractContextManager
 
 from benchmark_assets.cli.terminal import say, short
 from benchmark_assets.home.experiment import Experiment, recall
 from benchmark_assets.home.folder import Home
+from benchmark_assets.pipeline.locking import taking_turns
 from benchmark_tasks.data.errors import CtxbenchError
 
 
@@ -23,15 +21,5 @@ def measured(home: Home) -> Experiment:
     return experiment
 
 
-@contextmanager
-def alone_in(home: Home) -> Iterator[None]:
-    lock = home.run_lock()
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        say("Another run is using this home. Waiting for it to end.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+def alone_in(home: Home) -> AbstractContextManager[None]:
+    return taking_turns(home, say)

@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence, Set
 
 from benchmark_assets.cli.homes import alone_in
-from benchmark_assets.cli.terminal import say, short, show
+from benchmark_assets.cli.terminal import LiveProgress, say, short, show
 from benchmark_assets.home.experiment import recall
 from benchmark_assets.home.folder import Home
-from benchmark_assets.pipeline.instance import open_instance
-from benchmark_assets.pipeline.launcher import Launcher
+from benchmark_assets.pipeline.launcher import Caller, Launcher
 from benchmark_assets.pipeline.runs import made_by
 from benchmark_assets.pipeline.scope import read_only
 from benchmark_assets.report.table import Table, counted
@@ -60,8 +59,7 @@ def invalidate(
         raise CtxbenchError(f"Say why with --reason, in up to {LONGEST_REASON:,} characters.")
     experiment = recall(home)
     axes = read_only(experiment.study, only)
-    with alone_in(home), open_instance(home) as instance:
-        launcher = Launcher(experiment, instance, {})
+    with alone_in(home), Launcher(experiment, Caller(LiveProgress())) as launcher:
         if undo is None:
             attempts = _chosen(home, axes, run)
             number = validity.invalidate(home, attempts, reason)

@@ -1,5 +1,7 @@
 """The commands and their flags. Each imports what it needs when it runs, so that the others start quickly."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -85,11 +87,11 @@ def run(
     experiment, share = choose(study, home, data, tasks), read_margin(margin)
     part = read_only(experiment.study, only or ())
     races = (race or experiment.study.race) and not no_race
-    scope = Scope(experiment, part, not no_models, limit, retry_failed, share if races else None)
+    scope = Scope(experiment, part, not no_models, limit, retry_failed, share if races else None, fresh)
 
     from benchmark_assets.cli.run import run
 
-    if not run(experiment, scope, fresh):
+    if not run(scope):
         raise typer.Exit(FAILED_IN_PART)
 
 
@@ -307,11 +309,18 @@ def install(name: Annotated[str, typer.Argument(help="openclaw or typescript")])
 
 
 @app.command()
-def ui(port: Port = 3000, home: LastHome = None) -> None:
-    """Start Dagster's UI and daemon."""
-    from benchmark_assets.cli.ui import ui
+def ui(
+    study: Annotated[
+        str | None,
+        typer.Argument(help="A study file, or a built-in one's name. Without one: the last one run."),
+    ] = None,
+    port: Port = 3000,
+    home: LastHome = None,
+) -> None:
+    """Start Dagster's UI and daemon, from which a study can be run."""
+    from benchmark_assets.cli.ui import experiment_for, ui
 
-    raise typer.Exit(ui(home_of(home), port))
+    raise typer.Exit(ui(experiment_for(study, home), port))
 
 
 @app.command()
@@ -340,6 +349,9 @@ app.add_typer(fleet, name="fleet")
 
 
 def main() -> None:
+    # Imports make a million lasting objects, which Python would search for cycles over and over, and at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="ctxbench")
     except (CtxbenchError, OSError) as error:

@@ -1,26 +1,18 @@
 """`ctxbench refresh`: reads the study's sources again, and measures nothing."""
 
 from benchmark_assets.cli.homes import alone_in, say_study
-from benchmark_assets.cli.terminal import printable, say
+from benchmark_assets.cli.terminal import LiveProgress, printable, say
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.pipeline.instance import open_instance
-from benchmark_assets.pipeline.launcher import Launcher
+from benchmark_assets.pipeline.launcher import Caller, Launcher
 from benchmark_assets.pipeline.scope import Scope
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.origin import Live
-
-
-def take_snapshot(experiment: Experiment, launcher: Launcher, name: str) -> None:
-    if isinstance(data := experiment.study.suites[name].data, Live):
-        say(f"{name}/candidate: fetching {data}.")
-    launcher.snapshot(name)
 
 
 def _refresh(experiment: Experiment, launcher: Launcher, name: str) -> bool:
     suite, folder = experiment.study.suites[name], experiment.home.suite(name)
     before = folder.history(suite)
     try:
-        take_snapshot(experiment, launcher, name)
+        launcher.snapshot(name)
     except CtxbenchError as error:
         stays = f"\nThe snapshot of {before[-1].captured_at} stays." if before else ""
         say(f"Error: {error}{stays}")
@@ -38,8 +30,7 @@ def refresh(experiment: Experiment, scope: Scope) -> bool:
     experiment.load_keys()
     home.create()
     say_study(experiment)
-    with alone_in(home), open_instance(home) as instance:
-        launcher = Launcher(experiment, instance, {})
+    with alone_in(home), Launcher(experiment, Caller(LiveProgress())) as launcher:
         passed = [_refresh(experiment, launcher, name) for name in scope.suites()]
         if any(passed):
             if not home.study.exists():  # otherwise its results belong to the study that it remembers

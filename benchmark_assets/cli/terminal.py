@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,9 +13,7 @@ from rich.table import Column
 from rich.table import Table as Grid
 
 from benchmark_assets.report.table import Table
-from benchmark_resources.progress import Progress
-
-SECONDS_BETWEEN_LINES = 30
+from benchmark_resources.progress import Forecast, Progress
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _aside = Console(stderr=True, markup=False, highlight=False, emoji=False)
@@ -49,6 +46,15 @@ def show(table: Table) -> None:
     out.print(grid)
 
 
+class _TimeLeft(progress.ProgressColumn):
+    def __init__(self, forecast: Forecast) -> None:
+        super().__init__()
+        self._forecast = forecast
+
+    def render(self, task: progress.Task) -> str:
+        return str(self._forecast)
+
+
 class LiveProgress(Progress):
     """A moving bar on a terminal, and a line now and then in a log."""
 
@@ -56,35 +62,21 @@ class LiveProgress(Progress):
         super().__init__(say)
 
     @contextmanager
-    def counting(self, label: str, total: int) -> Iterator[Callable[[], None]]:
-        if not total:
-            say(f"{label}: up to date.")
-            yield lambda: None
+    def _showing(self, label: str, total: int) -> Iterator[Callable[[int], None]]:
+        if not _aside.is_terminal:
+            with super()._showing(label, total) as show:
+                yield show
             return
         bar = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
             progress.MofNCompleteColumn(),
             progress.TimeElapsedColumn(),
-            progress.TimeRemainingColumn(),
+            _TimeLeft(self.forecast),
             console=_aside,
             transient=True,
             refresh_per_second=2,
-            speed_estimate_period=600,
-            disable=not _aside.is_terminal,
         )
-        task, done = bar.add_task(label, total=total), 0
-        started = said = time.monotonic()
-
-        def advance() -> None:
-            nonlocal done, said
-            done += 1
-            if _aside.is_terminal:
-                bar.advance(task)
-            elif time.monotonic() - said > SECONDS_BETWEEN_LINES:
-                say(f"{label}: {done:,} of {total:,}.")
-                said = time.monotonic()
-
+        task = bar.add_task(label, total=total)
         with bar:
-            yield advance
-        say(f"{label}: {done:,} in {time.monotonic() - started:,.1f} s.")
+            yield lambda done: bar.update(task, completed=done)

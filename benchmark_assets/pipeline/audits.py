@@ -12,6 +12,7 @@ from benchmark_assets.results.audits.suite import audit_suite
 from benchmark_assets.results.calls import export_calls
 from benchmark_assets.results.parquet import Row
 from benchmark_resources.ledger import Ledger
+from benchmark_tasks.data.files import digest
 
 
 def _check(verdict: Row) -> dg.AssetCheckResult:
@@ -44,6 +45,7 @@ def audit_asset(experiment: Experiment, name: str) -> dg.AssetsDefinition:
             folder = experiment.home.suite(name)
             hashes = hashes_of(folder.manifest()) if folder.is_built() else {}
         yield dg.MaterializeResult(
+            data_version=dg.DataVersion(digest(verdicts)),
             metadata={**{verdict["audit"]: verdict["outcome"] for verdict in verdicts}, **hashes},
             check_results=list(map(_check, verdicts)),
         )

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -16,10 +16,11 @@ from benchmark_assets.pipeline.fleet.settings import Fleet, check_redis, named
 from benchmark_assets.pipeline.graph import definitions_of
 from benchmark_assets.pipeline.instance import MODULE, PARTITION
 from benchmark_assets.pipeline.routing import REDIS_DOWN, absence, send
-from benchmark_assets.pipeline.stages import key_of
+from benchmark_assets.pipeline.stages import ROWS_KEPT, key_of
 from benchmark_assets.pipeline.watch import Watch
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger.postgres import Postgres
+from benchmark_resources.progress import Progress
 from benchmark_tasks.data.errors import CtxbenchError
 
 # So that a worker may be started in the same breath as the run.
@@ -42,6 +43,14 @@ class Order:
     run_config: Mapping[str, object]
 
 
+@dataclass(frozen=True)
+class Ending:
+    """`problem` kept the worker from finishing. A cell that it finished may still have `failed` attempts."""
+
+    problem: str = ""
+    failed: bool = False
+
+
 def _cause(event: dg.DagsterEvent, worker: str) -> str:
     data = event.event_specific_data
     if failure := getattr(data, "user_failure_data", None):
@@ -59,10 +68,11 @@ class Dispatcher:
         instance: dg.DagsterInstance,
         database: Postgres,
         tags: Mapping[str, str],
-        say: Callable[[str], None],
+        progress: Progress,
     ) -> None:
         self._experiment, self._instance, self._database = experiment, instance, database
-        self._fleet, self._tags, self._say = Fleet.of(experiment.home), tags, say
+        self._fleet, self._tags = Fleet.of(experiment.home), tags
+        self._progress, self._say = progress, progress.say
         check_redis(self._fleet.redis)
         self._job = definitions_of(experiment).resolve_implicit_global_asset_job_def()
         self._watch = Watch(self._fleet, database, instance)
@@ -94,41 +104,46 @@ class Dispatcher:
             raise
         self._say(f"{order.suite}/answers {order.cell.key}: sent to `{worker}`.")
 
-    def _problem(self, order: Order, run: dg.DagsterRun) -> str | None:
+    def _ending(self, order: Order, run: dg.DagsterRun) -> Ending:
         worker, events = self._worker(order), _ENDINGS | {dg.DagsterEventType.ASSET_MATERIALIZATION}
         logged = [entry.get_dagster_event() for entry in self._instance.all_logs(run.run_id, events)]
-        if not run.is_success:
-            return _cause(next(event for event in logged if event.event_type in _ENDINGS), worker)
-        sha256 = logged[0].step_materialization_data.materialization.metadata["answers_sha256"].value
+        if run.is_success:
+            metadata = logged[0].step_materialization_data.materialization.metadata
+        else:
+            event = next(event for event in logged if event.event_type in _ENDINGS)
+            failure = getattr(event.event_specific_data, "user_failure_data", None)
+            if not (failure and ROWS_KEPT in (metadata := failure.metadata)):
+                return Ending(_cause(event, worker))
         try:
-            check_results(self._experiment.home, order.suite, order.cell, str(sha256))
+            check_results(self._experiment.home, order.suite, order.cell, str(metadata["rows_sha256"].value))
         except CtxbenchError as error:
-            return f"{named(worker)}: {error}"
+            return Ending(f"{named(worker)}: {error}")
         self._say(f"{order.suite}/answers {order.cell.key}: finished on `{worker}`.")
-        return None
+        return Ending(failed=not run.is_success)
 
     def _say_left(self) -> None:
         if self._sent and time.monotonic() - self._said > SECONDS_BETWEEN_LINES:
             left = Counter(map(self._worker, self._sent.values()))
-            self._say(f"Cells left: {', '.join(f'{count:,} on `{name}`' for name, count in left.items())}.")
+            listed = ", ".join(f"{count:,} on `{name}`" for name, count in left.items())
+            self._progress.say_with_time_left(f"Cells left: {listed}")
             self._said = time.monotonic()
 
-    def ended(self) -> Iterator[tuple[Order, str | None]]:
-        """The cells that have ended since the last call, each with its problem. It waits for none."""
+    def ended(self) -> Iterator[tuple[Order, Ending]]:
+        """The cells that have ended since the last call, and how. It waits for none."""
         self._database.check()  # says what is wrong more plainly than Dagster
         waiting, self.unsent = self.unsent, []
         for order in waiting:
             if session := self._database.session_of(self._fleet.queue(worker := self._worker(order))):
                 self._send(order, worker, session)
             elif time.monotonic() - self._began > SECONDS_TO_APPEAR:
-                yield order, absence(worker)
+                yield order, Ending(absence(worker))
             else:
                 self.unsent.append(order)
         self._watch.look()
         finished = self._sent and dg.RunsFilter(run_ids=list(self._sent), statuses=_ENDED)
         for run in self._instance.get_runs(finished, ascending=True) if finished else ():
             order = self._sent.pop(run.run_id)
-            yield order, self._problem(order, run)
+            yield order, self._ending(order, run)
         self._say_left()
 
     def close(self) -> None:

@@ -30,7 +30,7 @@ UNDER_WAY = [
 ]
 UNFINISHED = [dg.DagsterRunStatus.QUEUED, *UNDER_WAY]
 
-_UNDER_THE_RUN_LOCK = dg.RunsFilter(tags={LAUNCHED_BY: ["command line", "sensor"]}, statuses=UNDER_WAY)
+_UNDER_THE_RUN_LOCK = dg.RunsFilter(tags={LAUNCHED_BY: ["command line", "UI", "sensor"]}, statuses=UNDER_WAY)
 _SETTINGS = """\
 telemetry: {enabled: false}
 nux: {enabled: false}

@@ -1,153 +1,182 @@
-"""Launches a study's assets as Dagster runs, here or on workers, so that they show in the UI."""
+"""Launches a Dagster run for each step that is not up to date. Until one is not, it imports no Dagster."""
 
 import time
 import uuid
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
-from typing import Any, Literal
-
-import dagster as dg
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from benchmark_assets.home.experiment import Experiment
-from benchmark_assets.pipeline.fleet.settings import Fleet
-from benchmark_assets.pipeline.graph import assets_of, audited, resources_of
-from benchmark_assets.pipeline.instance import BATCH, FRESH_SINCE, LAUNCHED_BY, fail_launched_runs
-from benchmark_assets.pipeline.measures import Answering
-from benchmark_assets.pipeline.stages import key_of
+from benchmark_assets.pipeline.receipts import Receipts, Step
+from benchmark_assets.results.calls import export_calls
 from benchmark_assets.runner.scenarios import due_in
-from benchmark_assets.runner.workload import Part, Run, Workload
+from benchmark_assets.runner.workload import Part, Run
 from benchmark_partitions.cells import Cell
 from benchmark_resources.ledger import Ledger
-from benchmark_resources.ledger.postgres import Postgres
-from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_resources.progress import Progress
+from benchmark_tasks.data.origin import Live
+from benchmark_tasks.suites.variants import base_of
+
+if TYPE_CHECKING:
+    import dagster as dg
+
+    from benchmark_assets.pipeline.materializer import Materializer
 
 Placed = tuple[str, Cell]  # a cell and its suite
 
-_INTERRUPTS = ("KeyboardInterrupt", "DagsterExecutionInterruptedError")
 
+@dataclass(frozen=True)
+class Caller:
+    """Who asks for work. A job of Dagster's also gives its instance, and its settings for the resources."""
 
-def _raise_failure(result: dg.ExecuteInProcessResult) -> None:
-    checks = (check for check in result.get_asset_check_evaluations() if check.asset_key.path[-1] != "audits")
-    if failed := [check.description for check in checks if not check.passed]:
-        raise CtxbenchError(" ".join(map(str, failed)))
-    for event in result.get_step_failure_events():
-        failure = event.step_failure_data
-        if failure.user_failure_data:
-            raise CtxbenchError(failure.user_failure_data.description)
-        if failure.error and failure.error.cls_name not in _INTERRUPTS:
-            raise RuntimeError(failure.error.to_string())
-    if result.dagster_run.status == dg.DagsterRunStatus.FAILURE and not result.get_step_failure_events():
-        raise RuntimeError("\n".join(str(event.event_specific_data) for event in result.all_events[-2:]))
-    raise KeyboardInterrupt
-
-
-def _run_config(key: dg.AssetKey, config: Mapping[str, Any]) -> dict[str, Any]:
-    steps = {key.to_python_identifier(): {"config": config}} if config else {}
-    return {"ops": steps, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+    progress: Progress
+    name: Literal["command line", "UI", "sensor"] = "command line"
+    instance: "dg.DagsterInstance | None" = None
+    resources: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Launcher:
-    """Make one only while holding the home's run lock: it takes unfinished runs of its kind for dead."""
+    """Use one only while holding the home's run lock: it takes unfinished runs of its kind for dead.
 
-    def __init__(
-        self,
-        experiment: Experiment,
-        instance: dg.DagsterInstance,
-        resources: Mapping[str, object],
-        by: Literal["command line", "sensor"] = "command line",
-        fresh_since: str = "",
-    ) -> None:
-        self._experiment, self._assets, self._instance = experiment, assets_of(experiment), instance
-        self._resources = {**resources_of(experiment), **resources}
-        self._tags = {LAUNCHED_BY: by, BATCH: uuid.uuid4().hex[:12]}
-        self._tags |= {FRESH_SINCE: fresh_since} if fresh_since else {}
-        self.run = Run(self._tags[BATCH], fresh_since)
-        self._audits = [key_of(name, "audits") for name in audited(experiment)]
-        fail_launched_runs(instance)
+    `faults` counts the runs that failed and still left rows, as when an attempt ended in an error.
+    """
 
-    def _launch(self, keys: Sequence[dg.AssetKey], partition: str | None = None, **config: Any) -> None:
-        """`config` is that of the first asset."""
-        result = dg.materialize(
-            self._assets,
-            selection=dg.AssetSelection.assets(*keys),
-            partition_key=partition,
-            instance=self._instance,
-            resources=self._resources,
-            run_config=_run_config(keys[0], config),
-            raise_on_error=False,
-            tags=self._tags,
+    def __init__(self, experiment: Experiment, caller: Caller, fresh_since: str = "") -> None:
+        self.experiment, self._caller = experiment, caller
+        self.progress, self.say = caller.progress, caller.progress.say
+        self.run, self.faults = Run(uuid.uuid4().hex[:12], fresh_since), 0
+        self._opened = ExitStack()
+        ledger = Ledger(experiment.home.ledger, experiment.study.budget.usd)
+        self._ledger = self._opened.enter_context(closing(ledger))
+        self.receipts = Receipts(experiment, ledger, self.run)
+        self._due: dict[tuple[str, Cell], tuple[Part, int]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+
+    @cached_property
+    def _dagster(self) -> "Materializer":
+        from benchmark_assets.pipeline.materializer import materializing
+
+        caller = self._caller
+        opening = materializing(
+            self.experiment, self.run, caller.name, caller.progress, caller.instance, caller.resources
         )
-        if not result.success:
-            _raise_failure(result)
+        return self._opened.enter_context(opening)
 
-    def snapshot(self, suite: str) -> None:
-        self._launch([key_of(suite, "candidate"), key_of(suite, "snapshot")])
+    def _take(self, step: Step, launch: Callable[[], bool]) -> None:
+        sign = self.receipts.begin(step)
+        if launch():
+            sign()
+        else:
+            self.faults += 1
+
+    def snapshot(self, suite: str, **config: Any) -> None:
+        """Reads the source, changed or not. `config` is the candidate's."""
+        if isinstance(data := self.experiment.study.suites[suite].data, Live) and not config.get("accept"):
+            self.say(f"{suite}/candidate: fetching {data}.")
+        launch = partial(self._dagster.launch, suite, ["candidate", "snapshot"], config=config)
+        self._take(self.receipts.snapshot(suite), launch)
+
+    def snapshot_if_due(self, name: str) -> None:
+        suite, folder = self.experiment.study.suites[name], self.experiment.home.suite(name)
+        if folder.needs_capture(suite) and not self.receipts.holds(self.receipts.snapshot(name)):
+            self.snapshot(name)
 
     def store(self, suite: str) -> None:
-        self._launch([key_of(suite, "store")])
+        if not self.receipts.holds(step := self.receipts.store(suite)):
+            self.receipts.forget_plans()
+            self._take(step, lambda: self._dagster.launch(suite, ["store"]))
+
+    def _retrieval_is_due(self, suite: str, strategy: str, limit: int | None) -> bool:
+        again = self.run.fresh_since or base_of(strategy) in self.experiment.study.plugins
+        return bool(again) or not self.receipts.holds(self.receipts.retrieval(suite, strategy, limit))
+
+    def expect_retrieval(self, suite: str, strategy: str, limit: int | None) -> None:
+        if self._retrieval_is_due(suite, strategy, limit):
+            work = self.receipts.work(suite)
+            count = sum(len(work.tasks_of(store, limit)) for store in work.manifest.stores)
+            self.progress.forecast.expect(f"{suite}/retrieval {strategy}", count, "retrieval")
 
     def retrieval(self, suite: str, strategy: str, limit: int | None) -> None:
-        self._launch([key_of(suite, "retrieval")], strategy, limit=limit)
+        step = self.receipts.retrieval(suite, strategy, limit)
+        if self._retrieval_is_due(suite, strategy, limit):
+            self._take(step, lambda: self._dagster.launch(suite, ["retrieval"], strategy, {"limit": limit}))
+        else:
+            self.say(f"{step.name}: up to date.")
+        self.progress.forecast.settle(step.name)
 
-    def _cell(self, suite: str, cell: Cell, asked: Answering) -> None:
-        self._launch([key_of(suite, "answers"), key_of(suite, "grades")], cell.key, **asked.model_dump())
+    def _count_due(self, suite: str, cell: Cell, part: Part, retry_failed: bool) -> int:
+        """A count holds until the cell is launched."""
+        if (known := self._due.get((suite, cell))) is None or known[0] != part:
+            due = due_in(self.receipts.work(suite), cell, self._ledger, part, retry_failed)
+            known = self._due[suite, cell] = part, sum(len(left.due) for left in due)
+        return known[1]
 
-    def _grades(self, suite: str, cell: Cell) -> None:
-        self._launch([key_of(suite, "grades")], cell.key)
+    def expect_cell(
+        self, suite: str, cell: Cell, limit: int | None, retry_failed: bool, racing: bool
+    ) -> None:
+        count = self._count_due(suite, cell, limit, retry_failed)
+        label = f"{suite}/answers {cell.key}"
+        self.progress.forecast.expect(label, count, "answers", cell.model, at_most=racing)
 
-    def _lacking(self, cells: Sequence[Placed], asked: Answering) -> list[Placed]:
-        experiment = self._experiment
-        with closing(Ledger(experiment.home.ledger, experiment.study.budget.usd)) as ledger:
-            works = {suite: Workload(experiment, suite, ledger, run=self.run) for suite in dict(cells)}
-            return [
-                (suite, cell)
-                for suite, cell in cells
-                if any(due_in(works[suite], cell, ledger, asked.part, asked.retry_failed))
-            ]
+    def has_attempts(self, suite: str, cell: Cell) -> bool:
+        return bool(self._ledger.attempts.standings(suite, cell.key))
 
-    def _in_a_fleet(self, cells: Sequence[Placed], asked: Answering, say: Callable[[str], None]) -> list[str]:
-        """Workers only answer. One judge grades for all, here, and a finished cell needs no worker."""
-        from benchmark_assets.pipeline.dispatch import Dispatcher, Order  # needs the extra
+    def grades(self, suite: str, cell: Cell) -> None:
+        if not self.receipts.holds(step := self.receipts.cell(suite, cell)):
+            self._take(step, lambda: self._dagster.launch(suite, ["grades"], cell.key))
 
-        experiment, problems = self._experiment, Counter[str]()
-        away = [(suite, cell) for suite, cell in cells if experiment.study.devices[cell.device].machine]
-        lacking = self._lacking(away, asked)
-        here = [each for each in cells if each not in lacking]
-        with (
-            closing(Postgres(Fleet.of(experiment.home).postgres)) as database,
-            closing(Dispatcher(experiment, self._instance, database, self._tags, say)) as dispatcher,
-        ):
-            dispatcher.unsent = [
-                Order(suite, cell, _run_config(key_of(suite, "answers"), asked.model_dump()))
-                for suite, cell in lacking
-            ]
-            while dispatcher.busy or here:
-                for order, problem in dispatcher.ended():
-                    if problem:
-                        problems[problem] += 1
-                        say(f"{order.suite}/answers {order.cell.key}: {problem}")
-                    self._grades(order.suite, order.cell)
-                if not here:
-                    time.sleep(0.25)
-                elif (first := here.pop(0)) in away:
-                    say(f"{first[0]}/answers {first[1].key}: up to date.")
-                    self._grades(*first)
-                else:
-                    self._cell(*first, asked)
-        return [f"{problem} Cells left unfinished: {count:,}." for problem, count in problems.items()]
+    def _cell(self, suite: str, cell: Cell, asked: Mapping[str, Any]) -> None:
+        """Attempts that failed are rows too, so they are graded though `answers` has failed."""
+        faults, step = self.faults, self.receipts.cell(suite, cell)
+        self._take(step, lambda: self._dagster.launch(suite, ["answers", "grades"], cell.key, asked))
+        if self.faults > faults and self._dagster.last_fault == "answers":
+            self.grades(suite, cell)
 
-    def cells(
-        self, cells: Sequence[Placed], limit: Part, retry_failed: bool, say: Callable[[str], None]
-    ) -> list[str]:
-        """Returns what kept workers from finishing theirs."""
-        first, tasks = (None, sorted(limit)) if isinstance(limit, frozenset) else (limit, None)
-        asked = Answering(limit=first, tasks=tasks, retry_failed=retry_failed)
-        if cells and self._experiment.home.fleet.exists():
-            return self._in_a_fleet(cells, asked, say)
-        for suite, cell in cells:
-            self._cell(suite, cell, asked)
+    def cells(self, cells: Sequence[Placed], part: Part, retry_failed: bool) -> list[str]:
+        """Answers and grades each cell. Returns what kept workers from finishing theirs."""
+        first, tasks = (None, sorted(part)) if isinstance(part, frozenset) else (part, None)
+        asked = {"limit": first, "tasks": tasks, "retry_failed": retry_failed}
+        lacking = {each: count for each in cells if (count := self._count_due(*each, part, retry_failed))}
+        for each in lacking:
+            del self._due[each]
+
+        def is_away(cell: Cell) -> bool:
+            return bool(self.experiment.study.devices[cell.device].machine)
+
+        def here(suite: str, cell: Cell) -> None:
+            step, due = self.receipts.cell(suite, cell), (suite, cell) in lacking
+            if not due and tasks is None:
+                self.say(f"{step.name}: up to date.")
+            if is_away(cell):  # a cell that lacks nothing needs no worker
+                self.grades(suite, cell)
+            elif due or not self.receipts.holds(step):
+                self._cell(suite, cell, asked)
+
+        def graded(suite: str, cell: Cell, failed: bool) -> None:
+            """Workers only answer. One judge grades for all, here."""
+            nonlocal last
+            before, last = last, time.monotonic()  # so the pace is that of all the workers together
+            self.progress.forecast.advance(f"{suite}/answers {cell.key}", last - before, lacking[suite, cell])
+            self.faults += failed
+            self.grades(suite, cell)
+
+        last = time.monotonic()
+        away = [(suite, cell) for suite, cell in lacking if is_away(cell)]
+        own = [partial(here, *each) for each in cells if each not in away]
+        if away:
+            return self._dagster.dispatch(away, asked, own, graded)
+        for work in own:
+            work()
         return []
 
     def report(self) -> None:
-        self._launch([*self._audits, dg.AssetKey("report")])
+        export_calls(self._ledger, self.experiment.home)
+        if not self.receipts.holds(step := self.receipts.report()):
+            self._take(step, lambda: self._dagster.report())

@@ -37,7 +37,7 @@ def on_its_machine(
 
 
 def take_over_rows(work: Workload, cell: Cell, ledger: Ledger) -> None:
-    """A worker that died has exported nothing, but all that it finished is in the ledger."""
+    """A run or a worker that died has exported nothing, but all that it finished is in the ledger."""
     if work.study.devices[cell.device].machine:
         ledger.calls.write_off_the_dead()
-        export_answers(work, cell, ledger)
+    export_answers(work, cell, ledger)

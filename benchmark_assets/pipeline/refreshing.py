@@ -1,16 +1,15 @@
 """A schedule refreshes each live source, and one sensor rebuilds what a new snapshot has left behind."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import dagster as dg
 
-from benchmark_assets.home.experiment import Experiment, recall
+from benchmark_assets.home.experiment import Experiment
+from benchmark_assets.pipeline import order
+from benchmark_assets.pipeline.data import accept_job
 from benchmark_assets.pipeline.instance import UNFINISHED, clear_killed_runs
-from benchmark_assets.pipeline.launcher import Launcher
+from benchmark_assets.pipeline.jobs import Measuring, as_remembered, calling, conclude
 from benchmark_assets.pipeline.stages import group_of, key_of, plainly
-from benchmark_partitions.cells import cells_of
-from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.data.origin import Live
 
@@ -22,11 +21,6 @@ _STEP = "ctxbench/step"
 def _live(experiment: Experiment) -> dict[str, Live]:
     suites = experiment.study.suites
     return {name: suite.data for name, suite in suites.items() if isinstance(suite.data, Live)}
-
-
-def _as_now(experiment: Experiment) -> Experiment:
-    """Definitions stay loaded for days, and `ctxbench run` may have pinned or changed a suite since."""
-    return recall(experiment.home) if experiment.home.study.exists() else experiment
 
 
 def _mark(experiment: Experiment, name: str) -> Path:
@@ -43,38 +37,20 @@ def _due(experiment: Experiment) -> list[str]:
     ]
 
 
-def _rebuild(
-    experiment: Experiment, launcher: Launcher, names: list[str], say: Callable[[str], None]
-) -> None:
-    """One suite's fault does not hold back the others' results."""
-    problems, unfinished = [], []
-    for name in names:
-        try:
-            launcher.store(name)
-            for strategy in experiment.retrieved(name):
-                launcher.retrieval(name, strategy, limit=None)
-            cells = [(name, cell) for cell in cells_of(experiment.study, name)]
-            unfinished += launcher.cells(cells, limit=None, retry_failed=False, say=say)
-        except CtxbenchError as error:
-            problems.append(f"{name}: {error}")
-    if len(problems) < len(names):
-        launcher.report()
-    if problems or unfinished:
-        raise CtxbenchError(" ".join([*problems, *unfinished]))
-
-
 def _rebuild_job(loaded: Experiment) -> dg.JobDefinition:
     @dg.op
     def rebuild_in_order(context: dg.OpExecutionContext) -> None:
-        """Launches the same runs as `ctxbench run`. One run cannot span two kinds of partition."""
-        with plainly(), loaded.home.run_lock():
-            names = _due(experiment := _as_now(loaded))
+        """Asks for the same as `ctxbench run --only suite=...`, of the study that the home remembers."""
+        with plainly(), calling(context, loaded, loaded, "sensor") as caller:
+            names = _due(experiment := as_remembered(loaded))
             context.log.info(f"Suites to rebuild: {', '.join(names) or 'none'}.")
+            if not names:
+                return
             try:
                 for name in names:
                     _mark(experiment, name).touch()
-                launcher = Launcher(experiment, context.instance, {}, by="sensor")
-                _rebuild(experiment, launcher, names, context.log.info)
+                order.check(scope := Measuring(only=[f"suite={name}" for name in names]).scope(experiment))
+                conclude(context, experiment, order.measure(scope, caller))
             finally:
                 for name in names:
                     _mark(experiment, name).unlink(missing_ok=True)
@@ -115,7 +91,7 @@ def _sensor(loaded: Experiment) -> dg.SensorDefinition:
     )
     def new_snapshot(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Compares each live suite's latest snapshot with the one that its stores were built from."""
-        experiment, instance = _as_now(loaded), context.instance
+        experiment, instance = as_remembered(loaded), context.instance
         clear_killed_runs(experiment.home, instance)
         if not (names := _due(experiment)):
             return dg.SkipReason("No suite has a snapshot that is newer than its stores.")
@@ -139,4 +115,6 @@ def refreshing(experiment: Experiment) -> dg.Definitions:
     if not (live := _live(experiment)):
         return dg.Definitions()
     schedules = [_schedule(name, source) for name, source in live.items()]
-    return dg.Definitions(schedules=schedules, sensors=[_sensor(experiment)])
+    return dg.Definitions(
+        jobs=[accept_job(name) for name in live], schedules=schedules, sensors=[_sensor(experiment)]
+    )

@@ -11,9 +11,12 @@ from benchmark_partitions.cells import Cell, cells_of
 from benchmark_partitions.study import Study
 from benchmark_resources.models.endpoints.prices import tariff_of
 from benchmark_tasks.data.errors import CtxbenchError, some
+from benchmark_tasks.data.public_sets import require_fetched
 from benchmark_tasks.suites.kinds import part_of
 from benchmark_tasks.suites.suite import NA
 from benchmark_tasks.suites.variants import base_of
+
+MOST_POINTS = 50  # of a margin
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class Scope:
     limit: int | None
     retry_failed: bool
     race: float | None = None  # its margin
+    fresh: bool = False
+    keys: Set[str] = frozenset()  # of the chosen cells, if not all
 
     def __post_init__(self) -> None:
         """Says what is not installed, or not in the study, before any work is done."""
@@ -32,6 +37,10 @@ class Scope:
         )
         if of_cells and not any(map(self.cells, self.suites())):
             raise CtxbenchError("No cell has all that --only names. `ctxbench plan` lists the cells.")
+        if self.keys and not self.suites():
+            raise CtxbenchError("The other settings leave out every one of `cells`.")
+        suites = (self.study.suites[name] for name in self.suites())
+        require_fetched(suite.data for suite in suites if not suite.snapshot)
         for name in dict.fromkeys(cell.harness for suite in self.suites() for cell in self.cells(suite)):
             if name in self.study.commands:
                 check_program(name, self.study.commands[name])
@@ -50,14 +59,18 @@ class Scope:
         return all(name in self.only.get(axis, {name}) for axis, name in names.items())
 
     def suites(self) -> list[str]:
-        return [suite for suite in self.study.suites if self._takes(suite=suite)]
+        taken = [suite for suite in self.study.suites if self._takes(suite=suite)]
+        return [suite for suite in taken if not self.keys or self.cells(suite)]
 
     def strategies(self, suite: str) -> list[str]:
-        return [name for name in self.experiment.retrieved(suite) if self._takes(strategy=name)]
+        taken = [name for name in self.experiment.retrieved(suite) if self._takes(strategy=name)]
+        return [name for name in taken if not self.keys or name in {c.strategy for c in self.cells(suite)}]
 
     def cells(self, suite: str) -> list[Cell]:
         allowed = (cell for cell in cells_of(self.study, suite) if self.models or cell.model == NA)
-        return [cell for cell in allowed if self._takes(**vars(cell))]
+        return [
+            cell for cell in allowed if self._takes(**vars(cell)) and cell.key in (self.keys or [cell.key])
+        ]
 
     def called_models(self) -> list[str]:
         """A judge that the study names counts too, though only open tasks call it."""

@@ -12,6 +12,9 @@ from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.suites.folder import Manifest, StoreEntry
 
+# In the metadata of a failure that has still written its rows, so that the steps after it go on.
+ROWS_KEPT = "rows_kept"
+
 
 def key_of(suite: str, stage: str) -> dg.AssetKey:
     return dg.AssetKey([suite, stage])

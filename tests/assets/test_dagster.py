@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from benchmark_assets.home.experiment import choose
 from benchmark_assets.pipeline.graph import definitions_of
+from benchmark_assets.pipeline.instance import MODULE
 from project import BIN, CHECKOUT, environment, served
 
 
@@ -83,20 +84,24 @@ def ui(project):
 
 
 @pytest.mark.slow
-def test_the_ui_shows_the_lineage_and_materializes_a_cell(project, model, page, tmp_path):
-    project.study(models={"m": served(model)})
-    project.ctxbench("run", "--no-models")
+def test_a_study_that_has_never_run_is_launched_from_the_ui_and_ends_at_its_report(project, model, page):
+    project.write(".env", "MY_KEY=sk-not-for-show\n")
+    project.study(models={"m": served(model, api_key_env="MY_KEY")}, strategies=["lookup"])
     with ui(project) as url:
         page.goto(f"{url}/assets/records/answers?view=lineage&lineageScope=neighbors&lineageDepth=5")
         for stage in ("snapshot", "store", "answers", "grades", "audits", "report"):
             expect(page.get_by_text(stage, exact=True).last).to_be_visible()
-        page.screenshot(path=tmp_path / "lineage.png")
+        assert not project.home().results.exists()
 
-        page.goto(f"{url}/assets/records/answers?view=partitions")
-        page.get_by_role("button", name="Materialize").first.click()
-        page.get_by_role("button", name="All", exact=True).click()
-        page.get_by_role("button", name=re.compile("^Launch")).click()
-        deadline = time.monotonic() + 180
-        while not project.rows("from history") and time.monotonic() < deadline:
-            page.wait_for_timeout(1000)  # unlike sleep, it lets the page's requests through
-    assert project.column("select status from history") == ["answered"] * 6
+        page.goto(f"{url}/locations/{MODULE}/jobs/measure/playground")
+        expect(page.get_by_text("MY_KEY").first).to_be_visible()
+        assert "sk-not-for-show" not in page.content()
+        page.get_by_role("button", name="Launch Run").click()
+        expect(page.get_by_text("Success", exact=True).first).to_be_visible(timeout=240_000)
+
+        page.goto(f"{url}/assets/report")
+        expect(page.get_by_text("provisional", exact=True)).to_be_visible()
+        with page.expect_popup() as opened:
+            page.get_by_role("link", name=re.compile(r"/index\.html")).first.click()
+        expect(opened.value.locator("body")).to_contain_text("6 of 6 attempts")
+    assert project.column("select status from attempts") == ["answered"] * 6

@@ -144,6 +144,17 @@ def uncommitted(folder: Path) -> list[str]:
         return []  # it is bare, or has gone since its snapshot was taken
 
 
+def repository_state(folder: Path, base: str | None) -> object:
+    """Changes whenever `read_repository` or `uncommitted` would give something else."""
+    head, start = _pinned(folder, base)
+    return [
+        head,
+        start,
+        _words(folder, "rev-list", "--boundary", f"{start}...{head}", "--"),
+        uncommitted(folder),
+    ]
+
+
 def committed(folder: Path) -> list[str]:
     """The paths at HEAD, or none if this is not the top of a checkout with a commit."""
     if not (os.path.exists(folder / ".git") and _commit(folder, "HEAD")):  # noqa: PTH110 (Path's can raise)

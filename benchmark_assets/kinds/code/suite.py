@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from benchmark_assets.kinds.code import marking, sample, typescript
-from benchmark_assets.kinds.code.capture import read_repository, uncommitted
+from benchmark_assets.kinds.code.capture import read_repository, repository_state, uncommitted
 from benchmark_assets.kinds.code.catalog import STRATEGIES
 from benchmark_assets.kinds.code.generate import TYPES, Generator
 from benchmark_assets.kinds.code.own_tasks import own_tasks
@@ -63,6 +63,9 @@ class CodeSuite(Suite):
 
     def watched(self, data: Path) -> Path:
         return data / ".git/logs/HEAD"  # only what is committed is read
+
+    def source_state(self) -> object:
+        return None if self.data == sample.PATH else repository_state(self.data, self.base)
 
     def checks(self) -> Mapping[str, Check]:
         return {"has_files": has_files, "holds_no_answers": holds_no_answers}

@@ -123,6 +123,10 @@ class Suite(Source):
         """The file or folder that changes whenever a capture would."""
         return data
 
+    def source_state(self) -> object:
+        """All that a capture and a build would find in the source, as JSON. None if its files tell that."""
+        return None
+
     def models_for(self, strategy: str, listed: Sequence[str]) -> Sequence[str]:
         """Those that the strategy is measured with: `NA` alone, if it calls none."""
         return listed
