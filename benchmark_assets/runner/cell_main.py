@@ -1,5 +1,6 @@
 """The cell process. It holds a strategy and a harness, and imports neither Dagster nor LiteLLM."""
 
+import gc
 import os
 import sys
 import threading
@@ -8,6 +9,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import cache
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import gettempdir
@@ -21,6 +23,7 @@ from benchmark_assets.strategies.acting import Acting, Workspace
 from benchmark_assets.strategies.assisted import SelectorModel
 from benchmark_assets.strategies.loading import select
 from benchmark_assets.strategies.protocol import Context
+from benchmark_resources.imports import export_on_use, without_collection
 from benchmark_resources.sandbox.child import Parent
 from benchmark_tasks.data import tokens
 from benchmark_tasks.data.chat import Reply, Request, Stage, Stopped, ToolCall
@@ -52,6 +55,15 @@ def _clocks() -> tuple[float, float]:
     return time.perf_counter(), time.process_time() + times.children_user + times.children_system
 
 
+@cache
+def _harness(name: str) -> type[Harness]:
+    export_on_use("langsmith.types")  # LangGraph imports it
+    with without_collection():
+        kind = HARNESSES.load(name)
+    gc.unfreeze()  # the strategy is open by now, and must be freed for the next store
+    return kind
+
+
 class Stopwatch:
     seconds: float | None = None
     cpu_seconds: float | None = None
@@ -81,7 +93,7 @@ class Worker:
         self._strategy = setup.strategy.open(setup.store, setup.indexes, model, self.preparation.running)
         self._harness: Harness | None = None
         if setup.harness and setup.harness_config:
-            self._harness = HARNESSES.load(setup.harness)(replace(setup.harness_config, prepared=setup.index))
+            self._harness = _harness(setup.harness)(replace(setup.harness_config, prepared=setup.index))
 
     def _ask_selector(self, request: Request) -> Reply:
         if not hasattr(self._lane, "runner"):

@@ -9,6 +9,8 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
+from benchmark_resources.imports import export_on_use, without_collection
+
 _LOCAL = ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS", "POLICY_TEMPLATES")
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -19,7 +21,9 @@ def _load() -> Any:
     os.environ["LITELLM_MODE"] = "PRODUCTION"
     # OpenAI-style calls then use the HTTP client that they are given, and not the SDK with its own retries.
     os.environ["EXPERIMENTAL_OPENAI_BASE_LLM_HTTP_HANDLER"] = "True"
-    import litellm as module
+    export_on_use("openai.types")
+    with without_collection():
+        import litellm as module
 
     module.suppress_debug_info = module.disable_streaming_logging = True
     module.disable_hf_tokenizer_download = True  # it would fetch one to count a stream's tokens
