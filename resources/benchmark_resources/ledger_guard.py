@@ -23,8 +23,11 @@ def _witness(folder: Path) -> Path:
 def note_ledger(folder: Path, last_paid_call: int = 0) -> None:
     """Records that there is a ledger, and that it has reached this call."""
     try:
-        if last_paid_call or not _witness(folder).exists():
-            write_text(_witness(folder), str(last_paid_call))
+        if not (witness := _witness(folder)).exists():
+            write_text(witness, str(last_paid_call))
+        elif last_paid_call:
+            with witness.open("rb+", buffering=0) as file:  # in place: a rename would wait for the disk
+                file.write(b"%-20d" % last_paid_call)
     except OSError as error:
         raise CtxbenchError(
             f"Cannot write to {_witness(folder)} ({error.strerror}). "

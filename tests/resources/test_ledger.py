@@ -1,6 +1,8 @@
+import os
 import random
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -113,6 +115,30 @@ def test_any_sequence_of_calls_and_restarts_agrees_with_plain_arithmetic(folder:
     assert refusals
     for each in ledgers:
         each.close()
+
+
+def test_no_paid_call_leaves_before_a_sync_that_began_after_its_commit(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    synced, fsync = [0], os.fsync
+
+    def noting(descriptor: int) -> None:
+        assert os.fstat(descriptor).st_ino == (tmp_path / "ledger/ledger.sqlite-wal").stat().st_ino
+        [(committed,)] = reader.execute("select max(call_id) from calls").fetchall()
+        fsync(descriptor)
+        synced.append(committed)
+
+    def reserve(_: int) -> None:
+        assert ledger.calls.reserve(1, CALL).call_id <= synced[-1]
+
+    with (
+        opened(tmp_path / "ledger") as ledger,
+        closing(sqlite3.connect(tmp_path / "ledger/ledger.sqlite", check_same_thread=False)) as reader,
+        ThreadPoolExecutor(8) as threads,
+    ):
+        monkeypatch.setattr(os, "fsync", noting)
+        list(threads.map(reserve, range(100)))
+    assert int((tmp_path / "ledger.last").read_text()) == 100
 
 
 def test_a_call_may_use_the_last_of_the_cap(ledger: Ledger) -> None:

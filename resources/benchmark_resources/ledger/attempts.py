@@ -35,8 +35,8 @@ class Attempts:
     def add(self, row: Row, **beside: object) -> None:
         """`beside` gives the table's other columns, and those that are not as in the row."""
         columns = {name: row[name] for name in (*_STANDING, "suite", "cell")}
-        with self._database.transaction() as connection:
-            connection.execute(_ADD, {**columns, **beside, "row": json.dumps(row)})
+        with self._database.transaction():
+            self._database.add(_ADD, {**columns, **beside, "row": json.dumps(row)})
 
     def standings(self, suite: str, cell: str) -> dict[str, Standing]:
         columns = (attempts.c[name] for name in ("id", *_STANDING, "kept_id", "kept_round"))

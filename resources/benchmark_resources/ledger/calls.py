@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
 
-from sqlalchemy import Connection, RowMapping, bindparam, func, insert, select, update
+from sqlalchemy import RowMapping, bindparam, func, insert, select, update
 
 from benchmark_resources.ledger.database import Database
 from benchmark_resources.ledger.tables import account, calls
@@ -17,17 +17,15 @@ from benchmark_tasks.data.errors import CtxbenchError
 
 NANO = 10**9
 
-_ACCOUNT = select(account)
+_ACCOUNT = select(account.c.spent, account.c.reserved, account.c.halted_at)
 _MOVE = update(account).values(
     spent=account.c.spent + bindparam("charge"), reserved=account.c.reserved + bindparam("held")
 )
 _OPEN = insert(calls)
 _CLOSE = update(calls).where(calls.c.call_id == bindparam("call"), calls.c.state == "in_flight")
-_OWNED = (
-    select(calls)
-    .where(calls.c.owner == bindparam("owner"), calls.c.round == bindparam("round"))
-    .order_by(calls.c.call_id)
-)
+_OF_OWNER = (calls.c.owner == bindparam("owner")) & (calls.c.round == bindparam("round"))
+_OWNED = select(calls).where(_OF_OWNER).order_by(calls.c.call_id)
+_OWNED_IDS = select(calls.c.call_id).where(_OF_OWNER)
 _CLOSED = calls.c.state.in_(("replied", "failed", "lost"))
 
 
@@ -70,44 +68,43 @@ class Calls:
                 finally:
                     self._database.release(holder)
 
-    def _fits(self, connection: Connection, amount: int) -> bool:
+    def _fits(self, amount: int) -> bool:
         """False means not until calls in flight settle."""
-        books = connection.execute(_ACCOUNT).one()
-        if books.halted_at == self.cap:
+        books = self._database.numbers(_ACCOUNT, {})
+        assert books
+        spent, reserved, halted_at = books
+        if halted_at == self.cap:
             raise Stopped(
                 "budget_stop",
                 "An endpoint billed more than was reserved for a call, so paid calls have stopped. "
                 "Check its `price`, and that it honours `max_output`, then change `budget.usd` to go on.",
                 resumable=True,
             )
-        if books.spent + amount > self.cap:
+        if spent + amount > self.cap:
             raise Stopped(
                 "budget_stop",
                 f"The next call could pass the cap of {usd(self.cap)}. Raise `budget.usd` and run again.",
                 resumable=True,
             )
-        return bool(books.spent + books.reserved + amount <= self.cap)
+        return bool(spent + reserved + amount <= self.cap)
 
     def reserve(self, amount: int, call: Mapping[str, object]) -> Reservation:
         """Waits while the call fits only once others settle. Raises `Stopped` if it can never fit."""
         while True:
-            with self._database.transaction(synced=amount > 0) as connection:
-                if not amount or self._fits(connection, amount):
+            with self._database.transaction():
+                if not amount or self._fits(amount):
                     now = datetime.now(UTC).isoformat(timespec="milliseconds")
                     opening = {"state": "in_flight", "holder": self._holder, "reserved": amount}
-                    key = connection.execute(
-                        _OPEN, {**call, **opening, "started_at": now}
-                    ).inserted_primary_key
+                    key = self._database.add(_OPEN, {**call, **opening, "started_at": now})
                     if amount:
-                        connection.execute(_MOVE, {"charge": 0, "held": amount})
-                    assert key
+                        self._database.change(_MOVE, {"charge": 0, "held": amount})
                     break
             self.write_off_the_dead()
             with self._settled:
                 self._settled.wait(0.05)  # other processes cannot wake this one
         if amount:
-            self._database.note_paid(key[0])
-        return Reservation(key[0], amount)
+            self._database.make_durable(key)
+        return Reservation(key, amount)
 
     def settle(
         self, reservation: Reservation, cost: int | None, result: Mapping[str, object]
@@ -116,9 +113,9 @@ class Calls:
         charge = reservation.amount if cost is None else cost
         money = {"charged": charge, "cost_known": cost is not None or not reservation.amount}
         with self._database.transaction() as connection:
-            closed = connection.execute(_CLOSE, {**result, **money, "call": reservation.call_id}).rowcount
+            closed = self._database.change(_CLOSE, {**result, **money, "call": reservation.call_id})
             if closed and (charge or reservation.amount):
-                connection.execute(_MOVE, {"charge": charge, "held": -reservation.amount})
+                self._database.change(_MOVE, {"charge": charge, "held": -reservation.amount})
             if charge > reservation.amount:
                 connection.execute(update(account).values(halted_at=self.cap))
         with self._settled:
@@ -138,7 +135,8 @@ class Calls:
         return int(self._database.read(_ACCOUNT)[0]["spent"])
 
     def owned_by(self, owner: str, round: int) -> list[RowMapping]:
-        return self._database.read(_OWNED, owner=owner, round=round)
+        whose = {"owner": owner, "round": round}
+        return self._database.read(_OWNED, **whose) if self._database.numbers(_OWNED_IDS, whose) else []
 
     def counts(self) -> dict[tuple[str | None, str | None], int]:
         """How many calls have ended, by suite and cell. Such calls never change again."""

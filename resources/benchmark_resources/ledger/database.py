@@ -2,16 +2,18 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from sqlalchemy import Column, Connection, Engine, RowMapping, Select, insert, inspect
+from sqlalchemy import Column, Connection, Engine, Insert, RowMapping, Select, Update, insert, inspect
 from sqlalchemy.schema import CreateColumn
 
 from benchmark_resources.ledger.tables import account, metadata
 
 PAGE = 200
+
+Values = Mapping[str, object]
 
 
 def _add_new_columns(connection: Connection) -> None:
@@ -31,15 +33,18 @@ def open_books(connection: Connection) -> None:
 
 
 class Database(ABC):
-    """One connection that threads take in turn."""
+    """One connection that threads take in turn.
+
+    `add`, `change` and `numbers` are for the statements that every attempt makes, which must be constants.
+    """
 
     def __init__(self, engine: Engine) -> None:
         self._engine, self._turn = engine, threading.RLock()
         self._connection = engine.connect()
 
     @abstractmethod
-    def transaction(self, synced: bool = False) -> AbstractContextManager[Connection]:
-        """One at a time in all processes. A commit survives a kill, and a `synced` one a power cut too."""
+    def transaction(self) -> AbstractContextManager[Connection]:
+        """One at a time in all processes. A commit survives a kill, but may not survive a power cut."""
 
     @abstractmethod
     def claim(self, name: str) -> bool:
@@ -53,8 +58,23 @@ class Database(ABC):
         with self._turn:
             yield self._connection
 
-    def note_paid(self, call_id: int) -> None:  # noqa: B027
-        """Told of each paid call once it is stored, for a database whose end can be cut off."""
+    def make_durable(self, call_id: int) -> None:  # noqa: B027
+        """Returns once the committed reservation of a paid call would survive a power cut."""
+
+    def add(self, statement: Insert, values: Values) -> int:
+        """Within a transaction, inserts a row and returns its key."""
+        key = self._connection.execute(statement, values).inserted_primary_key
+        assert key
+        return int(key[0])
+
+    def change(self, statement: Update, values: Values) -> int:
+        """Within a transaction, updates rows and returns how many."""
+        return self._connection.execute(statement, values).rowcount
+
+    def numbers(self, query: Select[*tuple[Any, ...]], values: Values) -> Sequence[Any] | None:
+        """The first row of a query whose columns are all integers."""
+        with self._connected() as connection:
+            return connection.execute(query, values).first()
 
     def upgrade(self) -> None:
         with self.transaction() as connection:

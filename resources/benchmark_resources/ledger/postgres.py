@@ -110,7 +110,7 @@ class Postgres(Database):
         return int(hashed[:8], 16) >> 1, int(hashed[8:16], 16) >> 1
 
     @contextmanager
-    def transaction(self, synced: bool = False) -> Iterator[Connection]:
+    def transaction(self) -> Iterator[Connection]:
         with self._connected() as connection:
             try:
                 connection.exec_driver_sql("BEGIN; SELECT pg_advisory_xact_lock(%s, %s)", self._key(""))
