@@ -3,9 +3,11 @@
 import glob
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 
 from benchmark_assets.home.folder import Home
 from benchmark_assets.results.contract import TABLES, AnswerRow, AttemptRow
@@ -25,6 +27,13 @@ SETTINGS = {"autoinstall_known_extensions": False}
 # Up to this size a table's files are read once. Opening them for each query would be most of a report's time.
 HELD_BYTES = 2**19
 
+_SQL_TYPES = {
+    pa.string(): "varchar",
+    pa.int64(): "bigint",
+    pa.float64(): "double",
+    pa.bool_(): "boolean",
+    pa.list_(pa.string()): "varchar[]",
+}
 _NOT_OF_A_GRADE = {*schema_of(AnswerRow).names, "grade_id", "valid"}
 _OF_A_GRADE = ", ".join(name for name in schema_of(AttemptRow).names if name not in _NOT_OF_A_GRADE)
 _DEFINITIONS = """
@@ -94,14 +103,17 @@ _HISTORY = f"""
 """
 
 
+@cache
+def _no_rows(contract: type) -> str:
+    """A query that gives every column its type, even one that older files lack."""
+    columns = (f'null::{_SQL_TYPES[field.type]} as "{field.name}"' for field in schema_of(contract))
+    return f"(select {', '.join(columns)} limit 0)"
+
+
 def attach(connection: Connection, home: Home) -> None:
     connection.execute("create schema stored")
     for name, contract in TABLES.items():
-        # The empty table gives every column its type, even one that older files lack.
-        connection.register("shape", schema_of(contract).empty_table())
-        connection.execute(f"create table stored.no_{name} as from shape")
-        connection.unregister("shape")
-        source = f"from stored.no_{name}"
+        source = _no_rows(contract)
         folder, within = (home.invalidations, "") if name == "invalidations" else (home.results / name, "*/")
         if sizes := [file.stat().st_size for file in folder.glob(f"{within}*.parquet")]:
             pattern = f"{glob.escape(str(folder))}/{within}*.parquet".replace("'", "''")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from benchmark_assets.harnesses.prompt import Prompt
@@ -32,7 +33,7 @@ class Setup:
     selector: SelectorLimits | None = None
     harness_config: HarnessConfig | None = None
 
-    @property
+    @cached_property
     def index(self) -> Path:
         return self.strategy.index_in(self.indexes, self.store)
 
