@@ -152,7 +152,8 @@ def _opened(
         yield lambda job: Done(None, select(strategy, job.query))
         return
     preparer = copy(selector)
-    if setup.strategy.run and not setup.selector:  # it would prepare again, and a run may be using the home's
+    # Only a run prepares in the home, since it measures that, within the device's limits.
+    if not (setup.selector or setup.is_prepared):
         setup = replace(setup, indexes=scratch)
     if setup.selector:
         preparer.times = _unbuilt(setups, scratch)
