@@ -9,6 +9,7 @@ How the callers interleave is left to the machine.
 import argparse
 import itertools
 import multiprocessing
+import os
 import random
 import sys
 import tempfile
@@ -176,10 +177,12 @@ def main() -> None:
     parser.add_argument("--postgres", metavar="URL", help="Keep the ledgers there, and not in SQLite.")
     given = parser.parse_args()
     _warm_up()
+    warming = sum(os.times()[:4])
     results = [trial(seed, given.postgres) for seed in range(given.seed, given.seed + given.trials)]
     shares = sorted(share for share, _ in results)
     print(f"The cap held in {len(shares)} trials.")
     print(f"The bill's share of the cap: median {shares[len(shares) // 2]:.1%}, highest {shares[-1]:.1%}.")
+    print(f"They took {sum(os.times()[:4]):,.0f} CPU seconds, of which {warming:,.0f} went on starting.")
     for event, count in sorted(sum((counts for _, counts in results), Counter[str]()).items()):
         print(f"{count:7,} {event}")
 
