@@ -1,4 +1,4 @@
-"""The examples of docs/extending.md, added to a copy of the source and run."""
+"""The examples in tests/extensions, added to a copy of the source and run."""
 
 import ast
 import json
@@ -13,7 +13,24 @@ from benchmark_tasks.suites.kinds import SUITE_KINDS
 from project import BIN, CHECKOUT, Project, environment, prompt_of, served
 from scripted import ScriptedServer
 
-GUIDE = (CHECKOUT / "docs/extending.md").read_text(encoding="utf-8")
+# Each example's file or folder, with its catalog's file and name, and its line there.
+EXAMPLES = {
+    "strategies/shortest.py": (
+        "benchmark_assets/strategies/__init__.py",
+        "_FOR_DATA",
+        '"shortest": "strategies.shortest:Shortest",',
+    ),
+    "harnesses/twice.py": (
+        "benchmark_assets/harnesses/__init__.py",
+        "HARNESSES",
+        '"twice": "benchmark_assets.harnesses.twice:Twice",',
+    ),
+    "kinds/spelling": (
+        "tasks/benchmark_tasks/suites/kinds.py",
+        "SUITE_KINDS",
+        '"spelling": "benchmark_assets.kinds.spelling.suite:Spelling",',
+    ),
+}
 PACKAGES = ("benchmark_assets", "tasks/benchmark_tasks")
 CORE = (
     *(
@@ -30,18 +47,14 @@ def server():
         yield server
 
 
-def extended(root, *headings):
-    """A copy of the source, with the files and the one line that each of these sections gives."""
+def extended(root, *examples):
+    """A copy of the source, with the file or folder and the one line of each example."""
     for package in PACKAGES:
         shutil.copytree(CHECKOUT / package, root / package)
-    for heading in headings:
-        section = GUIDE.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
-        for path, code in re.findall(r"```python\n# (\S+)\n(.*?)```", section, re.S):
-            (root / path).parent.mkdir(exist_ok=True)
-            (root / path).with_name("__init__.py").touch()
-            (root / path).write_text(code, encoding="utf-8")
-        [(line, catalog)] = re.findall(r"[Aa]dd `(.+?)` to `(\w+)`", section)
-        [path] = re.findall(rf"^\|.*`{catalog}`.*\| `(\S+\.py)` \|$", GUIDE, re.M)
+    for example in examples:
+        given = CHECKOUT / "tests/extensions" / example
+        (shutil.copytree if given.is_dir() else shutil.copy)(given, root / "benchmark_assets" / example)
+        path, catalog, line = EXAMPLES[example]
         text = (root / path).read_text(encoding="utf-8")
         at = text.index("{", text.index(f"\n{catalog} = ")) + 1
         (root / path).write_text(f"{text[:at]}\n{line}{text[at:]}", encoding="utf-8")
@@ -61,7 +74,7 @@ def test_a_suite_kind_is_one_folder_and_one_line(tmp_path, server):
     suites = {"words": {"kind": "spelling", "data": "words.txt"}}
     project.study(suites=suites, strategies=["none"], models={"mine": served(server)})
 
-    run(project, extended(tmp_path / "source", "A suite kind"))
+    run(project, extended(tmp_path / "source", "kinds/spelling"))
 
     found = duckdb.sql(f"select task_id, letters, correct from '{project.home().report}/attempts.csv'")
     assert sorted(found.fetchall()) == [("pump", 4, True), ("valve", 5, False)]
@@ -77,7 +90,7 @@ def test_a_strategy_and_a_harness_are_one_file_and_one_line_each(tmp_path, serve
     suite = {"data": "parts.csv", "tasks": "tasks.csv"}
     project.study(suite, strategies=["shortest"], harnesses=["twice"], models={"mine": served(server)})
 
-    run(project, extended(tmp_path / "source", "A strategy", "A harness"))
+    run(project, extended(tmp_path / "source", "strategies/shortest.py", "harnesses/twice.py"))
 
     assert project.rows("select strategy, harness, calls, correct from attempts") == [
         {"strategy": "shortest", "harness": "twice", "calls": 2, "correct": True}

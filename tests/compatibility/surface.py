@@ -2,7 +2,8 @@
 
 PYTHONPATH=tests python tests/compatibility/surface.py    # brings surface.txt up to date
 
-A line may go only if the changelog quotes it, whole and in backticks, in an entry with its upgrade step.
+A line may go only if the changelog quotes it, whole and in backticks, in an entry that says `Upgrade:`
+and what to do.
 """
 
 import inspect
@@ -223,6 +224,8 @@ def differences(promised, parts):
     offered = {line for lines in parts.values() for line in lines}
     # A function may gain last arguments that have defaults.
     shorter = {re.sub(r", \w+=[^,]*\)$", ")", line) for line in offered if line.startswith("api.")}
+    # An option may become repeatable.
+    shorter |= {line.replace(" VALUE..., ", " VALUE, ") for line in offered}
     lost = {line for line in promised - offered - shorter if line.removesuffix(", required") not in offered}
     return sorted(lost), sorted(offered - promised)
 

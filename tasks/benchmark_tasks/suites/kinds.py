@@ -1,4 +1,15 @@
-"""The suite kinds. Each is one folder, whose optional parts are found by name and imported when needed."""
+"""The suite kinds. Each is one folder, whose optional parts are found by name and imported when needed.
+
+suite.py      The only part that is needed: a `Suite`, whose fields are its keys in a study. `build` makes
+              tasks, `measure` fills columns, and `mark` grades.
+prompts/      Answer prompts that replace the general ones of the same name.
+catalog.py    `STRATEGIES`, in place of those for any data. One that needs no harness extends `Playing`.
+configure.py  `strategy` makes one from the study, and `check` says what is not installed.
+columns.py    `MEASURED` and `GRADED` columns of `attempts`, and `VIEWS`.
+report.py     `section`, in place of accuracy by type and behaviour.
+proposal.py   `recognises` and `propose`, for `init` and `--data`.
+commands.py   `server` for `ctxbench serve`, and `INSTALLS` for `ctxbench install`.
+"""
 
 from importlib import import_module
 from importlib.util import find_spec

@@ -1,0 +1,1 @@
+MEASURED = {"letters": int}
