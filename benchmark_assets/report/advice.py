@@ -53,10 +53,10 @@ def amount(name: str, value: float | None) -> str:
 
 
 class AdviceText:
-    """One suite's advice, as sentences and tables."""
+    """One suite's advice, as sentences and tables. Limits are named by their `flags`, or else plainly."""
 
-    def __init__(self, advice: Advice) -> None:
-        self.advice, self.choice = advice, advice.choice
+    def __init__(self, advice: Advice, flags: bool = True) -> None:
+        self.advice, self.choice, self._flags = advice, advice.choice, flags
         self._outcomes = advice.choice.outcomes if advice.choice else advice.outcomes
         self._margin = f"{advice.criteria.margin * 100:g} point{'s' * (advice.criteria.margin != 0.01)}"
 
@@ -125,7 +125,8 @@ class AdviceText:
         if leads:
             cell = max(leads, key=leads.__getitem__)
             names = advice.criteria.limits.missed_by(advice.costs[cell])
-            misses = " and ".join(f"--{name} with {self._missed(name, cell)}" for name in names)
+            called = {name: f"--{name}" if self._flags else "the limit" for name in names}
+            misses = " and ".join(f"{called[name]} with {self._missed(name, cell)}" for name in names)
             yield f"{self.name(cell)} did better, at {self._accuracy(cell)}, but misses {misses}."
 
     def _no_pick(self) -> Iterator[str]:
@@ -209,7 +210,8 @@ class AdviceText:
                 return self._whose_questions(choice)
             case Doubt.NO_RIVAL:
                 but = " but `none`" * bool(choice.rivals)
-                return f"It has no rival{but} that is measured and fits. List another strategy in the study."
+                cure = " List another strategy in the study." * (not self.advice.unmeasured)
+                return f"It has no rival{but} that is measured and fits.{cure}"
             case Doubt.UNMEASURED:
                 unknown = [self.name(cell) for cell in (*self.advice.unmeasured, *choice.unpaired)]
                 weeded = bool(self.advice.dropped.intersection(self.advice.unmeasured))

@@ -70,10 +70,11 @@ class ComparisonPage:
         """The page's data, or None if no suite has two cells. It opens on the pick and the runner-up."""
         suites = []
         for name, suite in self._suites.items():
-            choice = self._summary[name].advice.choice
+            words = self._summary[name].advice
+            choice = words.choice
             first = dict.fromkeys([*((choice.pick, choice.runner_up) if choice else ()), *suite.cells])
             if len(suite.cells) > 1:
                 opening = [key for key in first if key in suite.cells][:2]
-                cells = list(suite.cells.items())
+                cells = [(key, results, words.plain_name(key)) for key, results in suite.cells.items()]
                 suites.append({"name": name, "trials": suite.trials, "cells": cells, "opening": opening})
         return {"suites": suites, "texts": list(self._texts)} if suites else None

@@ -97,7 +97,8 @@ class _Suite:
     def _advise(self, limits: Limits, device: str | None = None) -> AdviceText:
         advice = self.overall.advice
         criteria = replace(advice.criteria, limits=limits)
-        return AdviceText(advise(self._experiment, self._connection, advice.suite, criteria, device))
+        found = advise(self._experiment, self._connection, advice.suite, criteria, device)
+        return AdviceText(found, flags=False)
 
     def on(self, device: str) -> Pick:
         overall = self.overall

@@ -68,7 +68,8 @@ def trade_charts(answers: Answers) -> Iterator[Panels]:
     if len(points := answers.timed()) < 2:
         return
     strategies = _numbered(base_of(labels["Strategy"]) for labels, _, _ in points)
-    colours = {name: colour(at + 1) for name, at in strategies.items()}
+    order = _numbered(base_of(labels["Strategy"]) for labels in answers.labels)
+    colours = {name: colour(order[name]) for name in strategies}
     devices = _numbered(labels.get("Device", "") for labels in answers.labels)  # in the study's order
     radii = {name: 4 + at * min(2, 6 / len(devices)) for name, at in devices.items()}
     shapes = _numbered(_rest(labels) for labels, _, _ in points)

@@ -57,7 +57,7 @@ function show(query) {
   ["first", "second"].forEach((id, at) => {
     const other = at ? byId("first").value : cells.get("second");
     const { opening } = suite();
-    byId(id).replaceChildren(...suite().cells.map(([key]) => new Option(key.replaceAll("__", " · "), key)));
+    byId(id).replaceChildren(...suite().cells.map(([key, , name]) => new Option(name, key)));
     choose(byId(id), cells, "cell", opening[at] === other ? opening[1 - at] : opening[at]);
   });
   choose(byId("shown"), query, "filter", "differ");
