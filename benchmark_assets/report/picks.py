@@ -126,8 +126,9 @@ class _Suite:
 
 
 def _limits(device: Device) -> str:
-    window = device.context_window and f"a window of {device.context_window:,} tokens"
-    return ", ".join(filter(None, [device.cores and counted(device.cores, "core"), size(device.ram), window]))
+    cores = counted(device.cores, "core") if device.cores else ""
+    window = f"a window of {device.context_window:,} tokens" if device.context_window else ""
+    return ", ".join(filter(None, [cores, size(device.ram), window]))
 
 
 def _measured(name: str, device: Device, enforced: bool, suites: Mapping[str, _Suite]) -> DeviceChoice:

@@ -101,18 +101,21 @@ class Plot:
     def down(self, value: float) -> float:
         return round(HEIGHT * (1 - self.y.share(value)), 1)
 
+    def _clear(self, left: float, width: float, placed: Sequence[tuple[Mark, float, float]]) -> list[float]:
+        """The heights at which a label would cover no other label and no mark."""
+        taken = [at for other, edge, at in placed if -width < left - edge < _LETTER * len(other.label)]
+        taken += [self.down(mark.y) for mark in self.marks if -4 < self.across(mark.x) - left < width + 4]
+        return [at for at in range(0, HEIGHT - 4, 2) if all(abs(at - each) >= _LINE for each in taken)]
+
     @property
     def labels(self) -> list[tuple[Mark, float, float]]:
         """The labelled marks, each with its label's left edge and middle, moved clear of the rest."""
         placed: list[tuple[Mark, float, float]] = []
         for mark in sorted((mark for mark in self.marks if mark.label), key=lambda mark: -mark.y):
             width, x, y = _LETTER * len(mark.label), self.across(mark.x), self.down(mark.y)
-            left = x + _GAP if x + width <= WIDTH else x - _GAP - width
-            taken = [at for other, edge, at in placed if -width < left - edge < _LETTER * len(other.label)]
-            dots = (other for other in self.marks if -4 < self.across(other.x) - left < width + 4)
-            taken += [self.down(other.y) for other in dots]
-            free = [at for at in range(0, HEIGHT - 4, 2) if all(abs(at - each) >= _LINE for each in taken)]
-            placed.append((mark, left, min([(abs(at - y), at) for at in free], default=(0, y))[1]))
+            sides = [left for left in (x + _GAP, x - _GAP - width) if 0 <= left <= WIDTH + _GAP - width]
+            free = ((left, at) for left in sides for at in self._clear(left, width, placed))
+            placed.append((mark, *min(free, key=lambda place: abs(place[1] - y), default=(x + _GAP, y))))
         return placed
 
 
