@@ -87,7 +87,7 @@ def _graded(work: Workload, attempt: Attempt, row: Row, ruling: tuple[Verdict, J
     if ruling:
         correct = ruling[0].correct
         marks = {"score": None if correct is None else float(correct), "correct": correct, **vars(ruling[1])}
-        row = {**row, "reason": ruling[0].reason if correct is None else row["reason"]}
+        row = {**row, "reason": row["reason"] or (ruling[0].reason if correct is None else None)}
     elif task.type != "open":
         marks = work.suite.mark(task, row, work.manifest.snapshot)
     blamed = row["reply"] is not None and marks["correct"] is False
@@ -117,12 +117,11 @@ def _stored(attempts: Iterator[Attempt], ledger: Ledger) -> Iterator[tuple[Attem
 def _rulings(
     work: Workload, cell: Cell, gateway: Gateway, progress: Progress
 ) -> dict[str, tuple[Verdict, Judged]]:
-    """By attempt. A blank answer gets none: it is wrong, whatever a judge would say."""
+    """By attempt."""
     attempts = (attempt for attempt in work.attempts(cell) if attempt.task.type == "open")
     answers = {
-        attempt.id: (attempt.task, answer)
+        attempt.id: (attempt.task, answer_in(row["reply"]) if row["status"] == "answered" else "")
         for attempt, row in _stored(attempts, gateway.ledger)
-        if row["status"] == "answered" and (answer := answer_in(row["reply"]))
     }
     if not answers:
         return {}

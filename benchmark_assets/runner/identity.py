@@ -33,4 +33,4 @@ def judge_model_digest(study: Study) -> str:
 def judge_digest(study: Study) -> str:
     """Hashes all that could change a verdict or the trust in it, apart from the task and the reply."""
     code = source_digest("benchmark_assets.runner.judge", "benchmark_tasks.grading")
-    return digest([judge_model_digest(study), code])
+    return digest([judge_model_digest(study), code, study.roles.judge is None])

@@ -42,6 +42,7 @@ def test_the_published_shape_gives_144_graded_attempts_with_each_stages_cost_and
         study["models"] = {
             name: served(server, litellm=f"openai/{name}", price=price) for name in study["models"]
         }
+        study["roles"]["judge"] = "granite"
         project.write("study.yaml", yaml.safe_dump(study | {"budget": {"usd": 5}}))
         project.ctxbench("run")
 

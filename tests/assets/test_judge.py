@@ -8,6 +8,7 @@ import pytest
 
 from assets.lab import measure, table
 from benchmark_assets.runner.judge.calibration import known_cases
+from benchmark_partitions.study import Study
 from judges import case_in, fair, label_of, verdict
 from project import Project, prompt_of, served
 from scripted import Say, ScriptedServer
@@ -28,11 +29,11 @@ def answering(body):
     return json.dumps({"answer": REPLIES[re.search(r", (\w+)\?", prompt_of(body))[1]]})
 
 
-def write_study(project, model, judge, usd=1, **settings):
+def write_study(project, model, judge, usd=1, roles=None, **settings):
     project.study(
         {"tasks": "tasks.yaml", "scales": None},
         models={"pupil": served(model), "marker": served(judge, litellm="openai/wise", **settings)},
-        roles={"judge": "marker"},
+        roles={"judge": "marker"} if roles is None else roles,
         answer_with=["pupil"],
         strategies=["none", "oracle"],
         budget={"usd": usd},
@@ -167,7 +168,7 @@ def test_the_bar_is_nine_in_ten(project, regrade, missed, reliable):
 
 def test_a_corrected_answer_is_judged_again_and_nothing_else_is(project, regrade):
     regrade(fair)
-    project.write("tasks.yaml", json.dumps([{**TASKS[1], "answer": "inland"}, TASKS[0], *TASKS[2:]]))
+    project.write("tasks.yaml", json.dumps([{**TASKS[1], "answer": "land"}, TASKS[0], *TASKS[2:]]))
     regrade(fair)
     assert grades(project)["wrong"] is True
     assert project.judge.calls == CASES + 4
@@ -204,3 +205,50 @@ def test_a_study_with_no_open_task_never_calls_the_judge(project, regrade):
     project.write("tasks.yaml", json.dumps(TASKS[-1:]))
     regrade(fair)
     assert grades(project) == {"rule": True} and project.judge.calls == 0
+
+
+def test_a_reply_that_is_the_answer_word_for_word_needs_no_verdict(project, regrade):
+    same = {**TASKS[1], "answer": "inland"}
+    project.write(
+        "tasks.yaml", json.dumps([same, {**TASKS[0], "answer": REPLIES["right"], "rubric": "Why?"}])
+    )
+    regrade(lambda body: verdict(False))
+    assert grades(project) == {"wrong": True, "right": False} and project.judge.calls == CASES + 1
+
+
+@pytest.fixture
+def unnamed(answered, project, monkeypatch):
+    """As `regrade`, but the study names no judge, and the scripted one stands in for the embedded default."""
+    shutil.copytree(answered.path, project.path, dirs_exist_ok=True)
+    monkeypatch.setattr(Study, "role", lambda study, role: "marker")
+    with ScriptedServer() as project.judge:
+
+        def grade(script, **roles):
+            project.judge.script = script
+            write_study(project, answered.model, project.judge, roles=roles)
+            return measure(project, report=True)
+
+        yield grade
+
+
+def test_a_default_judge_that_fails_its_calibration_scores_nothing_until_it_is_named(project, unnamed):
+    summary = unnamed(lambda body: verdict(True))
+    assert grades(project) == {"right": None, "wrong": None, "forged": None, "blank": None, "rule": True}
+    assert project.judge.calls == CASES
+    assert "8 attempts unscored" in summary.suites[0].cautions[0] and "judge: NAME" in project.report()
+    assert [row["Accuracy (95%)"][:5] for row in table(summary, "Accuracy")] == ["1.00 "] * 2
+    assert table(summary, "The judge's calibration")[-1]["Agreement"] == "0.50"
+    unnamed(lambda body: verdict(True), judge="marker")
+    assert grades(project)["wrong"] is True and project.judge.calls == CASES + 3
+
+
+def test_a_default_judge_that_passes_its_calibration_is_used(project, unnamed):
+    unnamed(fair)
+    assert grades(project) == {"right": True, "wrong": False, "forged": False, "blank": False, "rule": True}
+
+
+def test_with_only_open_questions_and_no_judge_there_is_no_pick(project, unnamed):
+    project.write("tasks.yaml", json.dumps(TASKS[:4]))
+    unnamed(lambda body: verdict(True))
+    assert "No pick" in project.report() and "judge: NAME" in project.report()
+    assert "No model has answered" not in project.report()

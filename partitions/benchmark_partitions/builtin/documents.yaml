@@ -9,7 +9,7 @@ suites:
 models:
   granite: {embedded: ibm-granite/granite-4.0-350m}
   smollm: {embedded: HuggingFaceTB/SmolLM2-360M-Instruct}
-roles: {selector: granite, judge: granite}
+roles: {selector: granite}  # the open questions are scored once you name a stronger model as `judge`
 strategies: [none, full, selected, compressed]
 harnesses: [direct]
 devices:
