@@ -103,3 +103,15 @@ def test_a_home_of_an_earlier_release_pairs(project, archive):
     shutil.copytree(project.home().path, project.path / "before")
     said = project.ctxbench("check", "--against", "before", "--only", "suite=records", exits=3).stdout
     assert said.count("6 of the earlier home's 6 scored tasks") == 2
+
+
+@pytest.mark.slow
+def test_a_retriever_that_crashes_once_passes_no_check(project):
+    project.write("plants.csv", DATA)
+    project.write("tasks.csv", "Question,Answer\nIs the fern green?,yes\nWhat colour is the rose?,red\n")
+    project.write("mine.py", "def find(question):\n    return {'W': ['red']}[question[0]]\n")
+    project.study(
+        {"data": "plants.csv", "tasks": "tasks.csv"}, plugins={"mine": "mine.py:find"}, strategies=["mine"]
+    )
+    project.ctxbench("run", "--no-models", exits=1)
+    assert "KeyError" in project.ctxbench("check", "--min-accuracy", "90%", exits=3).stdout

@@ -41,6 +41,14 @@ def run(wrong=0, asked=None, scales=(100,), repeats=1, first=None, marks=lambda 
     return Measurement(planned, len(trials), trials=trials, asked=frozenset(identity.values()), **more)
 
 
+def crashed(measurement):
+    """Its first trial ended in an error, and has no mark."""
+    key, trial = next(iter(measurement.trials.items()))
+    return replace(
+        measurement, trials={**measurement.trials, key: Trial(trial.task, (None, None), "Boom", True)}
+    )
+
+
 def gate(now, before=None, only=None, stale=None, models=True, **limits):
     now, before = ({CELL: each} if isinstance(each, Measurement) else each for each in (now, before))
     return judge(now, before, Thresholds(**limits), only or {}, stale or {}, models)
@@ -48,6 +56,10 @@ def gate(now, before=None, only=None, stale=None, models=True, **limits):
 
 CASES = {
     "the same": (run(5), run(5), "passed", ""),
+    "one crash": (crashed(run()), run(), "inconclusive", "Boom"),
+    "the same crash": (crashed(run()), crashed(run()), "passed", "Boom"),
+    "a new cell crashes": ({CELL: run(), OTHER: crashed(run())}, run(), "inconclusive", "Boom"),
+    "a crash since the answers": ({CELL: run(), FOUND: crashed(run())}, run(), "inconclusive", "Boom"),
     "better": (run(0), run(20), "passed", ""),
     "worse": (run(10), run(), "failed", "lost 25.0 points"),
     "within noise": (run(3), run(), "passed", "noise could explain"),
@@ -71,6 +83,7 @@ CASES = {
     "newly dropped": (run(first=30, dropped=True), run(), "inconclusive", "--no-race"),
     "dropped as worse": (run(8, first=8, dropped=True), run(), "failed", ""),
     "not measured": (UNMEASURED, run(), "inconclusive", "--no-models"),
+    "weeded out": (replace(UNMEASURED, dropped=True), run(), "inconclusive", "--no-race"),
     "vanished": ({OTHER: run()}, {CELL: run(), OTHER: run()}, "inconclusive", "no longer in the study"),
     "a new cell": ({CELL: run(), OTHER: run(40)}, run(), "passed", "did not measure it"),
     "dropped in both": (*[{CELL: run(), OTHER: run(first=8, dropped=True)}] * 2, "passed", "race dropped"),

@@ -28,10 +28,12 @@ _PROGRESS = """
     where suite = $1 and stage <> 'verdicts' order by stage, key"""
 _TRIALS = """
     select 'answers' as stage, cell as key, task_id, scale, repeat, correct as first, null as second,
-        left(coalesce(reply, status || coalesce(': ' || reason, '')), 1000) as said
+        left(coalesce(reply, status || coalesce(': ' || reason, '')), 1000) as said,
+        status = 'error' and stored.is_fault(coalesce(reason, '')) as crashed
     from stored.valid where suite = $1 and not resumable
     union all
-    select 'retrieval', strategy, task_id, scale, 0, recall_all, answer_delivered, left(error, 1000)
+    select 'retrieval', strategy, task_id, scale, 0, recall_all, answer_delivered, left(error, 1000),
+        coalesce(stored.is_fault(error), false)
     from retrieval where suite = $1
     order by all"""
 _RETRIEVAL_TIMES = "select strategy, median(seconds) from retrieval where suite = ? group by all"
@@ -75,6 +77,7 @@ class Trial:
     task: Task
     marks: tuple[bool | None, bool | None]
     said: str | None
+    crashed: bool = False
 
     @property
     def right(self) -> bool | None:
@@ -99,6 +102,11 @@ class Measurement:
     def scored(self) -> dict[TrialKey, Trial]:
         return {key: trial for key, trial in self.trials.items() if trial.right is not None}
 
+    @property
+    def crashes(self) -> dict[TrialKey, Trial]:
+        """The trials that ended in an error, unless a question's own file could not be read."""
+        return {key: trial for key, trial in self.trials.items() if trial.crashed}
+
 
 def identities(tasks: Sequence[Task]) -> dict[str, Hashable]:
     """Each task's question and expected answer, by its ID. IDs count only among tasks that are alike."""
@@ -118,7 +126,7 @@ def _of_suite(home: Home, connection: Connection, suite: str) -> Iterator[tuple[
     for row in stream(connection, _TRIALS, suite):
         if task := tasks.get(row["task_id"]):
             key = TrialKey(identity[task.id], row["scale"], row["repeat"])
-            trial = Trial(task, (row["first"], row["second"]), row["said"])
+            trial = Trial(task, (row["first"], row["second"]), row["said"], row["crashed"])
             trials[Subject(suite, row["stage"], row["key"])][key] = trial
     costs = costs_of(connection, suite)
     times = dict(connection.execute(_RETRIEVAL_TIMES, [suite]).fetchall())

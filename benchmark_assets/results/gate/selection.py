@@ -42,4 +42,11 @@ def select(
         known = subject in compared or (subject in earlier and not any(map(earlier.__contains__, cells)))
         return place not in covered and (known or place not in listed)
 
-    return [subject for subject in chosen if subject.stage != RETRIEVAL or stands_in(subject)]
+    def crashed(subject: Subject) -> bool:
+        """The answers may be from before it broke, as after a run with `--no-models`."""
+        own = (now[cell] for cell in cells if cell in now and cell.strategy == subject.strategy)
+        return subject in now and bool(now[subject].crashes) and not any(each.crashes for each in own)
+
+    return [
+        subject for subject in chosen if subject.stage != RETRIEVAL or stands_in(subject) or crashed(subject)
+    ]

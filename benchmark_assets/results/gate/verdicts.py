@@ -99,6 +99,8 @@ def _absence(subject: Subject, now: Measurement | None, needed: bool) -> Finding
         return _doubt("It was measured before, and is no longer in the study. --only leaves it out.")
     if not needed:
         return _remark("It is measured in neither home.")
+    if now.dropped:
+        return _doubt("The race weeded it out by its retrieval, so it has no answers. Run with --no-race.")
     instead = ", or check retrieval alone with --no-models" if calls_model(subject) else ""
     return _doubt(f"It is not measured. Run it, or leave it out with --only{instead}.")
 
@@ -122,6 +124,17 @@ def _progress(now: Measurement, before: Measurement | None) -> Iterator[Finding]
             yield _doubt(f"It is unfinished, with {done}.")
         else:
             yield _remark(f"It has {done}, and the earlier home has no others.")
+
+
+def _crashes(now: Measurement, before: Measurement | None) -> Iterator[Finding]:
+    """An error is no noise, so a new one never passes, however few points it costs."""
+    if crashes := now.crashes:
+        new = [crashes[key] for key in crashes if not (before and key in before.crashes)]
+        text = f"Trials that ended in an error: {len(crashes):,}"
+        if new:
+            yield _doubt(f"{text}. Mend it, and run with --retry-failed. One says: {new[0].said}")
+        else:
+            yield _remark(f"{text}, as in the earlier home. One says: {next(iter(crashes.values())).said}")
 
 
 def _overlap(before: Measurement, comparison: Comparison | None) -> Finding:
@@ -204,6 +217,8 @@ def judge(
         limited = thresholds.has_limits and not (spared or has_answers)
         if thresholds.has_limits and spared:
             yield _remark("Limits apply to it only if --only names it.")
+        if subject in present:
+            yield from _crashes(now[subject], earlier.get(subject))
         if before is None and not limited:
             return
         if subject not in present:
