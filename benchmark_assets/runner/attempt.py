@@ -9,12 +9,14 @@ from dataclasses import replace
 
 from benchmark_assets.results.parquet import Row
 from benchmark_assets.runner.messages import Done, Job, unreadable
+from benchmark_assets.runner.retiming import retimed
 from benchmark_assets.runner.reuse import Earlier
 from benchmark_assets.runner.row import keep_context, row_of, tools_in
 from benchmark_assets.runner.scenarios import Due, Remainder, Replay, blocking
 from benchmark_assets.runner.station import Station
 from benchmark_assets.runner.workload import Attempt
 from benchmark_tasks.data.chat import Stopped
+from benchmark_tasks.suites.variants import base_of
 
 
 def run_attempt(
@@ -38,7 +40,8 @@ def run_attempt(
     # Record: if all went as it did before, the earlier result stands, with its measured time and cost.
     row, meter = row_of(station, attempt, job, calls, done, span), calls.meter
     if meter.only_reused and (kept := earlier.kept(attempt, row, meter.stored.taken)):
-        return kept
+        is_plug_in = base_of(station.cell.strategy) in station.work.study.plugins
+        return retimed(kept, row) if is_plug_in else kept
     meter.book_reused()
     meter.trace.end(row)
     return {**row, "trace_id": meter.trace.id}

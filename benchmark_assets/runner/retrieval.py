@@ -11,6 +11,7 @@ from benchmark_assets.runner.cell_process import CellProcess
 from benchmark_assets.runner.delivery import Evidence, evidence_only
 from benchmark_assets.runner.messages import Done, Job, unreadable
 from benchmark_assets.runner.planned import plan_retrieval
+from benchmark_assets.runner.retiming import has_moved
 from benchmark_assets.runner.workload import Measurement, Workload
 from benchmark_resources.progress import Progress
 from benchmark_resources.secrets import Redactor
@@ -57,7 +58,9 @@ def _measured(work: Workload, strategy: str, wanted: Sequence[Measurement]) -> I
 
 
 def _same(old: Row, new: Row) -> bool:
-    """Whether two rows differ in nothing but their timings and memory."""
+    """Whether two rows differ in nothing but their memory and the drift of their timings."""
+    if has_moved(old.get("seconds"), new["seconds"]):
+        return False
     return all(old.get(name) == value for name, value in new.items() if not name.endswith(("seconds", "_mb")))
 
 

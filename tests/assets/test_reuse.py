@@ -187,3 +187,19 @@ def test_a_reply_is_reused_call_by_call_and_billed_once(project, server):
     assert server.calls == 5 and own == [False, True, True]
     assert project.column("select sum(usd) from calls") == [pytest.approx(float(server.bill))]
     assert project.column("select usd from attempts")[0] >= cost
+
+
+def test_a_plug_in_that_slows_down_is_timed_again_at_no_cost(project, server):
+    def seconds(pause):
+        project.write("pause.txt", pause)
+        measure(project)
+        with workload(project) as work:
+            measure_retrieval(work, "mine", None, Progress(print))
+        return project.column("select seconds from attempts union all select seconds from retrieval")
+
+    study(project, server)
+    pause = '__import__("time").sleep(float(Path(__file__).with_name("pause.txt").read_text()))'
+    project.write("mine.py", PLUG_IN.replace("return Context", f"{pause}; return Context"))
+    before = seconds("0")
+    assert all(new > old + 0.3 for old, new in zip(before, seconds("0.6"), strict=True))
+    assert server.calls == 1 and len(project.rows("from history")) == 1
