@@ -8,7 +8,7 @@ from itertools import chain, islice
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.labels import label
 from benchmark_tasks.data.readers.tables.header import Header, Row, find_header, sort_of
-from benchmark_tasks.data.readers.tables.second_table import second_header
+from benchmark_tasks.data.readers.tables.second_table import holds_table, second_header, unparted_header
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.tables.table import Table, Unsettled, distinct_labels, refuse_oversize
 from benchmark_tasks.data.rows import HEADER_WITHIN
@@ -112,6 +112,12 @@ def table_of_grid(
         raise CtxbenchError(f"{where} is empty{below}. It needs a header and a row for each thing.")
     refuse_oversize(0, max(len(row.filled) for row in head), where)
     header = find_header(head, settings.header, unit)
+    if header.rows and holds_table(head[: header.start - len(header.rows)]):
+        number = header.rows[0].number
+        raise CtxbenchError(
+            f"{where}, {unit} {number}: a second table seems to start here. Give each table a file or a "
+            f"sheet of its own, or set `table: {{header: {number}}}` to leave out the first."
+        )
     body: list[Row] = []
     for row in chain(head[header.start :], rest):
         if not any(_repeats(row, each) for each in header.rows):
@@ -121,11 +127,14 @@ def table_of_grid(
     rows = body[: _before_notes(body, sum(map(bool, header.headings)) or len(header.headings))]
     if len(rows) < len(body):
         warnings.append(f"Left out the notes from {unit} {body[len(rows)].number} on.")
-    if second := second_header(header, rows):
+    parted = second_header(header, rows)
+    if second := parted or (None if settings.header else unparted_header(header, rows)):
+        told = header.rows[0].number if header.rows else "none"
+        cure = "delete the empty row above" if parted else f"set `table: {{header: {told}}}`"
         raise CtxbenchError(
             f"{where}, {unit} {second.number}: a second table seems to start here, with the headings "
             f"{some(cell[:40] for cell in second.filled)}. Give each table a file or a sheet of its own. "
-            "If it is all one table, delete the empty row above."
+            f"If it is all one table, {cure}."
         )
     totals: list[Row] = []
     while len(rows) > 1 and _is_total(rows[-1]) and not any(rows[-1].cells[len(header.headings) :]):

@@ -1,5 +1,6 @@
 """Notices a second table under the first, whose rows would else be read under the wrong headings."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ from benchmark_tasks.data.readers.tables.header import Header, Row, sort_of
 from benchmark_tasks.data.values import MISSING
 
 _LOOKED_AT = 20  # rows on each side
+_DIGIT = re.compile(r"\d")
 
 
 def _figures(rows: Sequence[Row], at: int) -> set[bool]:
@@ -34,6 +36,80 @@ def _heads(row: Row, above: Sequence[Row], below: Sequence[Row], known: set[str]
     return familiar or (changed and len(below) > 1 and len(named) != len(known))
 
 
+def _has_digits(rows: Sequence[Row], at: int) -> bool | None:
+    """Whether a column's cells have digits, as `3 kg` and `2-1` do. None if it is mixed or empty."""
+    found = [bool(_DIGIT.search(cell)) for row in rows if (cell := row.cell(at)).casefold() not in MISSING]
+    return sum(found) * 2 > len(found) if found and not 0.2 < sum(found) / len(found) < 0.8 else None
+
+
+def _words(row: Row) -> list[int]:
+    cells = enumerate(row.cells)
+    return [at for at, cell in cells if cell.casefold() not in MISSING and not _DIGIT.search(cell)]
+
+
+def _used(rows: Sequence[Row]) -> set[int]:
+    return {at for row in rows for at, cell in enumerate(row.cells) if cell}
+
+
+def _is_wider(row: Row, above: Sequence[Row], below: Sequence[Row], header: Header) -> bool:
+    """Whether it and the rows below fill a column that the first table lacks."""
+    named = {at for at, name in enumerate(header.headings) if name}
+    return bool((_used([row]) & _used(below)) - _used(above) - named)
+
+
+def _starts_other_columns(row: Row, above: Sequence[Row], below: Sequence[Row]) -> bool:
+    """Whether it has two of these signs: columns that change, fewer columns, and words over digits."""
+    before, after = _used(above), _used(below)
+    sorts = [(_has_digits(above, at), _has_digits(below, at)) for at in before & after]
+    changed = sum(set(pair) == {True, False} for pair in sorts)
+    over_digits = {row.cells[at] for at in _words(row) if _has_digits(below, at)}
+    narrower = max(_used([row, *below])) < max(before, default=0)
+    return len(below) > 1 and not row.values() and changed + narrower + (len(over_digits) > 1) > 1
+
+
+def _only_figures(rows: Sequence[Row], at: int) -> bool:
+    """Whether a column has at least two numbers or dates, and nothing else."""
+    cells = [cell for row in rows if (cell := row.cell(at)).casefold() not in MISSING]
+    return len(cells) > 1 and all(map(_DIGIT.search, cells)) and "text" not in map(sort_of, cells)
+
+
+def unparted_header(header: Header, rows: Sequence[Row]) -> Row | None:
+    """The first row that heads another table with no empty row above it.
+
+    It has a word over each column of figures, and a column starts there or changes between words and figures.
+    """
+    for start in range(2, len(rows) - 2):
+        row, following = rows[start : start + 2]
+        if _DIGIT.search("".join(row.cells)) or not _DIGIT.search("".join(following.cells)):
+            continue
+        if len(words := _words(row)) < 2 or len(set(row.filled)) < len(row.filled):
+            continue
+        if any(_DIGIT.search(cell) for at, cell in enumerate(following.cells) if at and at not in words):
+            continue
+        above = [each for each in rows[max(start - _LOOKED_AT, 0) : start] if len(each.filled) > 1]
+        below = rows[start + 1 : start + _LOOKED_AT]
+        figures = [at for at in words if _only_figures(below, at)]
+        if (
+            figures
+            and len(above) > 1
+            and (
+                _is_wider(row, above, below, header)
+                or any(_has_digits(above, at) is False for at in figures)
+                or any(_only_figures(above, at) and _has_digits(below, at) is False for at in words)
+            )
+        ):
+            return row
+    return None
+
+
+def holds_table(title: Sequence[Row]) -> bool:
+    """Whether the rows above a header are a narrower table. Those of two cells may be labels and values."""
+    rows = [row for row in title if len(row.filled) > 2]
+    if len(rows) < 3 or rows[0].values():
+        return False
+    return any(_only_figures(rows[1:], at) for at in _used(rows[:1]))
+
+
 def second_header(header: Header, rows: Sequence[Row]) -> Row | None:
     """The first row that heads another table. It follows an empty row, or a title that does."""
     known = set(filter(None, map(label, header.headings)))
@@ -42,6 +118,11 @@ def second_header(header: Header, rows: Sequence[Row]) -> Row | None:
         part = rows[start : min(end, start + _LOOKED_AT)]
         first = next((at for at, row in enumerate(part) if len(row.filled) > 1), len(part))
         above, below = rows[max(start - _LOOKED_AT, 0) : start], part[first + 1 :]
-        if below and _heads(part[first], [row for row in above if len(row.filled) > 1], below, known):
-            return part[first]
+        above = [row for row in above if len(row.filled) > 1]
+        if below and (
+            _heads(row := part[first], above, below, known)
+            or _is_wider(row, above, below, header)
+            or _starts_other_columns(row, above, below)
+        ):
+            return row
     return None
