@@ -8,11 +8,12 @@ from contextlib import closing
 import openpyxl
 import pytest
 
+from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.sources.records import RecordsSource
 from benchmark_tasks.data.sql.schema import schema_in
 from benchmark_tasks.data.sql.tables import load, schema_of
 from project import CHECKOUT
-from tasks.feeds import build
+from tasks.feeds import build, write_feed
 
 SHARED = CHECKOUT.parent / "shared"
 SHOP = {
@@ -144,3 +145,31 @@ def test_each_query_on_chinook_gives_its_answer(tmp_path):
     assert len(home.tasks) == len(rows) and home.manifest.stores[0].size == 15_607
     for task, row in zip(home.tasks, rows, strict=True):
         assert home.suite.grade(task, row["answer"], home.manifest.snapshot), (task, row["answer"])
+
+
+def test_a_feed_is_known_in_any_letter_case_beside_a_table(tmp_path):
+    feed = write_feed(tmp_path / "feed")
+    for file in list(feed.iterdir()):
+        file.rename(file.with_name(file.name.upper()))
+    (feed / "fares.csv").write_text("zone,fare\nA,2\n")
+    assert {record.kind for record in captured(feed).records} == {"route", "stop"}
+
+
+def latin(path, sound_rows):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("create table towns (name text)")
+        database.execute("insert into towns values (cast(? as text))", ["Málaga".encode("cp1252")])
+        database.executemany("insert into towns values (?)", [[f"Åby {n}"] for n in range(sound_rows)])
+    return path
+
+
+def test_a_database_in_another_encoding_is_refused_until_that_is_named(tmp_path):
+    with pytest.raises(CtxbenchError, match=r"table towns.*name in row 1.*`encoding`"):
+        captured(path := latin(tmp_path / "a.db", 1))
+    found = RecordsSource(kind="records", data=path, encoding="cp1252").capture()
+    assert {record.name for record in found.records} == {"Málaga", "Åby 0"}
+
+
+@pytest.mark.parametrize("table", [{}, {"rows": "towns"}])
+def test_one_damaged_cell_in_a_large_table_is_named(tmp_path, table):
+    assert "name in row 1" in captured(latin(tmp_path / "a.db", 1000), **table).provenance["warning"]

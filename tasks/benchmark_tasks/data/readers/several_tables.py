@@ -12,7 +12,7 @@ from benchmark_tasks.data.readers.tables.linked import linked_records
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.tables.stored import chosen
 from benchmark_tasks.data.readers.tables.table import MAX_MEGABYTES, Table, refuse_oversize
-from benchmark_tasks.data.readers.versions import entries, holds_versions
+from benchmark_tasks.data.readers.versions import entries, holds_feed, holds_versions
 from benchmark_tasks.data.text import explained, refuse_above
 
 MAX_TABLES = 500
@@ -23,7 +23,7 @@ _OF_ONE_TABLE = ("rows", "header", "kind", "id", "name", "time", "references")
 
 def table_files(folder: Path) -> list[Path]:
     """The tables of a folder that is neither a GTFS feed nor dated versions. A .txt may be anything."""
-    if holds_versions(folder) or any(folder.glob("stops.txt")) or any(folder.glob("*/stops.txt")):
+    if holds_versions(folder) or holds_feed(folder, ("*", "*/*")):
         return []
     return [each for each in entries(folder) if TableFile().accepts(each) and each.suffix.lower() != ".txt"]
 

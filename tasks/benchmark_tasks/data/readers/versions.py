@@ -39,12 +39,17 @@ def _dated(folder: Path) -> list[tuple[str, Path]]:
     return sorted((day, path) for path in entries(folder) if (day := _day(path)))
 
 
+def holds_feed(folder: Path, patterns: Sequence[str] = ("*",)) -> bool:
+    """Whether a GTFS feed's stops are among the files that the patterns find, in any letter case."""
+    return any(file.name.lower() == "stops.txt" for each in patterns for file in folder.glob(each))
+
+
 def holds_versions(folder: Path) -> bool:
     """Files of one day under different names are the tables of one export."""
     dated = _dated(folder)
     names = {_DAY.sub("", path.stem) for _, path in dated}
     export = len({day for day, _ in dated}) == 1 and len(names) == len(dated)
-    return len(dated) > 1 and not export and not (folder / "stops.txt").exists()
+    return len(dated) > 1 and not export and not holds_feed(folder)
 
 
 def _capture(path: Path, settings: TableSettings) -> Capture:
@@ -62,7 +67,7 @@ class Versions:
     expects = "a folder of dated versions (2025-01-03.zip, 2025-04-06.zip)"
 
     def accepts(self, path: Path) -> bool:
-        return path.is_dir() and len(_dated(path)) > 1 and not (path / "stops.txt").exists()
+        return path.is_dir() and len(_dated(path)) > 1 and not holds_feed(path)
 
     def read(self, path: Path, settings: TableSettings) -> Capture:
         dated = _dated(path)

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -16,6 +16,7 @@ from benchmark_tasks.data.readers.tables.stored import chosen, whole
 from benchmark_tasks.data.readers.tables.table import Table, distinct_labels, looks_grouped, refuse_oversize
 from benchmark_tasks.data.sql.names import quoted
 from benchmark_tasks.data.sql.schema import ForeignKey
+from benchmark_tasks.data.text import codec
 
 BINARY = "(binary)"
 
@@ -23,11 +24,39 @@ BINARY = "(binary)"
 _SHADOW = re.compile(r"(.+)_(?:data|idx|content|docsize|config|segments|segdir|stat|node|parent|rowid)")
 
 
+# A stray byte in a large database is damage that no setting mends. More are a sign of another encoding.
+_MOST_DAMAGED = 0.001  # cells for each row
+
+
+class _Damaged(str):
+    """Text in which a byte that could not be read is U+FFFD."""
+
+
+def _text(encoding: str, stored: bytes) -> str:
+    """SQLite's text is UTF-8, but it keeps unchecked whatever a program gave it."""
+    try:
+        return stored.decode()
+    except UnicodeDecodeError:
+        text = stored.decode(encoding, "replace")
+        return _Damaged(text) if "\ufffd" in text else text
+
+
+def _told_of_damage(table: Table, places: Sequence[str]) -> Table:
+    if not places:
+        return table
+    problem = f"{table.where}: these cells are not UTF-8 text: {some(places, 3)}."
+    if len(places) > _MOST_DAMAGED * len(table.rows):
+        raise CtxbenchError(
+            f"{problem} Correct them, or set the suite's `encoding` to theirs, such as `encoding: cp1252`."
+        )
+    return table.warned(f"{problem} A byte that cannot be read is shown as \ufffd.")
+
+
 @contextmanager
-def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+def _opened(path: Path, settings: TableSettings) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-            database.text_factory = partial(bytes.decode, errors="replace")
+            database.text_factory = partial(_text, codec(settings.encoding))
             yield database
     except sqlite3.Error as error:
         raise CtxbenchError(f"{path} cannot be read as SQLite ({error}). Give a whole copy of it.") from None
@@ -66,9 +95,11 @@ def _table(database: sqlite3.Connection, path: Path, name: str) -> Table:
     names = [each[0] for each in cursor.description]
     labels = dict(zip(names, distinct_labels(names), strict=True))
     flags = {labels.get(column, "") for column, type, _ in declared if type.upper().startswith("BOOL")}
-    rows, texts = [], set()
+    rows, texts, damaged = list[dict[str, str]](), set(), []
 
     def cell(column: str, value: object) -> str:
+        if isinstance(value, _Damaged):
+            damaged.append(f"{column} in row {len(rows) + 1}")
         if looks_grouped(value):
             texts.add(str(value))
         if isinstance(value, bytes):
@@ -78,7 +109,7 @@ def _table(database: sqlite3.Connection, path: Path, name: str) -> Table:
     for values in cursor:
         rows.append({key: cell(key, value) for key, value in zip(labels.values(), values, strict=True)})
         refuse_oversize(len(rows), len(names), where)
-    return Table(
+    table = Table(
         where,
         name,
         tuple(labels.values()),
@@ -92,18 +123,20 @@ def _table(database: sqlite3.Connection, path: Path, name: str) -> Table:
         foreign_keys=tuple(_foreign_keys(database, name)),
         from_database=True,
     )
+    return _told_of_damage(table, damaged)
 
 
 def table_of_sqlite(path: Path, settings: TableSettings) -> Table:
-    with _opened(path) as database:
+    with _opened(path, settings) as database:
         tables, views = _listed(database)
         name, title, notes = chosen(path, "table", tables, partial(_size, database), settings.rows, views)
-        return replace(_table(database, path, name), title=title, provenance=notes)
+        table = _table(database, path, name)
+    return replace(table, title=title, provenance=notes).warned(table.provenance.get("warning", ""))
 
 
 def tables_of_sqlite(path: Path, settings: TableSettings) -> tuple[list[Table], list[str]]:
     """Every table, and a warning of what is left out."""
-    with _opened(path) as database:
+    with _opened(path, settings) as database:
         names, views = _listed(database)
         refuse_oversize(sum(_size(database, name) for name in names), 0, str(path))
         left_out = (
