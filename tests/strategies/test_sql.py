@@ -1,6 +1,7 @@
 """`sql` and `auto`, on an invented table and an invented database."""
 
 import random
+import re
 import sqlite3
 from contextlib import closing
 
@@ -276,3 +277,24 @@ def test_any_run_of_words_gets_a_context_within_the_budget(folder, file):
     for _ in range(150):
         context = opened.context(" ".join(rng.choices(words, k=rng.randint(1, 9))))
         assert count_tokens(context.text) <= 60 and context.route
+
+
+@pytest.mark.parametrize(
+    ("reply", "route"),
+    [
+        ("SELECT frob(seats) FROM ferries", "failed: .*frob"),
+        ("SELECT ferry FROM ferries WHERE seats > 900", "empty"),
+    ],
+)
+def test_the_route_says_why_there_is_no_result(folder, reply, route):
+    context, _ = ask(folder, "sql", "ferries.csv", "Which ferry is that?", reply, reply)
+    assert context.answer is None and re.match(route, context.route, re.I)
+
+
+def test_a_table_of_readings_is_no_series(folder):
+    routes = []
+    for name in ("readings.csv", "boats.csv"):
+        (folder / name).write_text(FERRIES, "utf-8")
+        context, _ = ask(folder, "auto", name, "Which ferry is longer, Skua or Petrel?")
+        routes.append((context.route, context.answer))
+    assert routes == [("parsed", ["Petrel"])] * 2

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import ClassVar
 
@@ -11,6 +10,7 @@ from benchmark_assets.strategies.protocol import Context, Query
 from benchmark_assets.strategies.tables.auto.parser import Parsed, parse
 from benchmark_assets.strategies.tables.auto.sentence import HALF_READ
 from benchmark_assets.strategies.tables.rules.strategy import Rules
+from benchmark_assets.strategies.tables.rules.table import is_series
 from benchmark_assets.strategies.tables.sql import build
 from benchmark_assets.strategies.tables.sql.database import Database
 from benchmark_assets.strategies.tables.sql.linking import Linked
@@ -47,7 +47,7 @@ class Auto(Assisted):
     def open(self, store: Store, folder: Path) -> None:
         self._rules, self._database = Rules(), Database(folder)
         self._rules.open(store, folder)
-        self._is_series = any(record.kind == "reading" for record in islice(store.records(), 1))
+        self._is_series = is_series(store)
 
     def _named(self, query: Query) -> Context | None:
         return None if self._is_series else self._rules.lookup.named(query)
@@ -95,7 +95,7 @@ class Auto(Assisted):
         )
         if parsed and HALF_READ in parsed.doubts:
             result = None
-        if written and not (result and _is_cruder(written, result)):
+        if isinstance(written, Result) and not (result and _is_cruder(written, result)):
             return "sql", handed_over(written, database, query)
         if result and hasattr(self, "model"):
             return "guessed", self._with_rows(result, query)

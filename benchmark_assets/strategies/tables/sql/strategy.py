@@ -22,6 +22,7 @@ from benchmark_tasks.data.values import TRUTH
 
 _MOST_SCHEMA_TOKENS = 600
 _RETRY_TOKENS = 200
+_CAUSE_TOKENS = 50
 
 
 def _as_truth(result: Result) -> Result:
@@ -36,13 +37,14 @@ def _as_truth(result: Result) -> Result:
 
 def written_by(
     model: SelectorModel, database: Database, query: Query, linked: Linked, retry: bool = True
-) -> Result | None:
-    """The result of the model's query, or None if it gave none. A query that fails goes back to it once."""
+) -> Result | str:
+    """The result of the model's query, or why it gave none. A query that fails goes back to it once."""
     question = asked(query, model.room // 4)
     room = room_beside(prompt("sql", tables="", question=question), model.room)
     spare = min(_RETRY_TOKENS, room // 2)
     tables = described(linked, database.schema, min(room - spare, _MOST_SCHEMA_TOKENS))
     messages = [{"role": "user", "content": prompt("sql", tables=tables, question=question)}]
+    failure = ""
     for _ in range(1 + retry):
         reply = spoken(model.send(Request(tuple(messages))).text)
         try:
@@ -50,14 +52,15 @@ def written_by(
         except Ambiguous:
             raise
         except Refusal as error:
+            failure = f"failed: {clip(str(error), _CAUSE_TOKENS)}"
             messages += [
                 {"role": "assistant", "content": clip(query_in(reply), spare // 2) or "SELECT"},
                 {"role": "user", "content": prompt("sql_failed", error=clip(str(error), spare // 8))},
             ]
         else:
             result = _as_truth(result) if is_yes_or_no(linked.words) else result
-            return None if result.is_empty else result
-    return None
+            return "empty" if result.is_empty else result
+    return failure
 
 
 def not_worked_out(error: Ambiguous, query: Query) -> Context:
@@ -95,9 +98,10 @@ class Sql(Assisted):
             result = written_by(self.model, self._database, query, linked, self._retry)
         except Ambiguous as error:
             return not_worked_out(error, query)
-        if result is None:
+        if isinstance(result, str):
             return Context(
                 clip("No query gave a result. The data may still hold the answer.", query.token_limit),
                 derived=True,
+                route=result,
             )
         return handed_over(result, self._database, query)
