@@ -43,6 +43,10 @@ ROOM, MAX_OUTPUT = 2300, 512
 Ask = Callable[[dict[str, Any]], str | None]
 
 
+class CutOff(str):
+    """What an `Ask` of ours returns for a reply that reached its limit."""
+
+
 @contextmanager
 def plainly() -> Iterator[None]:
     try:
@@ -54,7 +58,8 @@ def plainly() -> Iterator[None]:
 def asked_through(ask: Ask, context_budget: int) -> SelectorModel:
     def send(request: Request) -> Reply:
         body = {"messages": list(map(dict, request.messages)), "max_tokens": MAX_OUTPUT, "temperature": 0}
-        return Reply(ask(body | request.response_format()) or "")
+        text = ask(body | request.response_format())
+        return Reply(str(text or ""), cut_off=isinstance(text, CutOff))
 
     return SelectorModel(send, ROOM, MAX_OUTPUT, context_budget)
 

@@ -13,11 +13,12 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from benchmark_assets.api import CtxbenchError, open_strategy
-from benchmark_assets.cli.export.choice import choose
+from benchmark_assets.cli.export.choice import choose, request_settings
 from benchmark_assets.cli.export.leaks import check_settings
 from benchmark_assets.cli.export.modules import REPLACED, Modules, is_replaced
 from benchmark_assets.cli.export.package import export
 from benchmark_assets.cli.export.runtime.address import ask_at
+from benchmark_partitions.models import Model
 from project import served
 from scripted import Say, ScriptedServer
 
@@ -257,3 +258,30 @@ def test_each_function_that_downloads_is_still_there_to_replace(name):
     module = modules.found[name]
     assert {node.name for node in module.tree.body if is_replaced(module, node)} == set(REPLACED[name])
     assert "huggingface_hub" not in modules.third_party
+
+
+def test_a_reply_that_is_cut_off_is_no_answer(bundle):
+    with ScriptedServer(lambda body: Say("It is bl", cut_off=True)) as model:
+        errors = run(
+            f"""import bundle; errors = []
+for how in ({{"base_url": "{model.url}/v1"}}, {{"ask": lambda body: '{{"answer": "bl'}}):
+    try: bundle.open(**how).answer("What colour is the Large Pump?")
+    except bundle.CtxbenchError as error: errors.append(str(error))
+print(json.dumps(errors))""",
+            bundle,
+        )
+    assert ["cut off" in error for error in errors] == [True, True]
+
+
+def test_a_local_model_is_asked_through_no_proxy(monkeypatch):
+    with ScriptedServer(lambda body: "Here.") as model, ScriptedServer(lambda body: "Proxied.") as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "")
+        assert ask_at(f"{model.url}/v1", "scripted", None, 30)({"messages": [{"content": "?"}]}) == "Here."
+    assert not proxy.calls
+
+
+def test_a_model_keeps_its_sampling_and_its_room_to_think():
+    model = Model(litellm="openai/m", thinking="low", params={"top_p": 0.5, "num_thread": 1})
+    found = request_settings(model, 300)
+    assert (found["max_tokens"], found["sampling"]) == (256 + 2048, {"top_p": 0.5})

@@ -19,6 +19,8 @@ from benchmark_assets.strategies.library import ONLY_IN_A_STUDY, source_at
 from benchmark_assets.strategies.loading import StrategyCode, built_in, plug_in
 from benchmark_assets.strategies.settings import with_settings
 from benchmark_partitions.cells import Cell, cells_of
+from benchmark_partitions.models import Model
+from benchmark_resources.models.endpoints.thinking import expected_to_think, longest_reply, thinking_room
 from benchmark_resources.secrets import load_keys
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.service import is_address
@@ -27,6 +29,10 @@ from benchmark_tasks.data.sources import SOURCES
 from benchmark_tasks.data.sources.detection import is_question_set
 from benchmark_tasks.data.sources.source import Source
 from benchmark_tasks.suites.variants import base_of
+
+# The `params` that every OpenAI-style client and server knows.
+_SAMPLING = ("top_p", "seed", "stop", "presence_penalty", "frequency_penalty")
+_PROMPT_TOKENS = 200  # beside the context
 
 
 @dataclass(frozen=True)
@@ -99,6 +105,17 @@ def _pick(experiment: Experiment, suite: str, criteria: Criteria) -> Cell:
     return Cell.from_key(advice.choice.pick)
 
 
+def request_settings(model: Model, context_budget: int) -> dict[str, Any]:
+    """The fields of `Answering` that ask a model as it was measured, with its room to think."""
+    room = thinking_room(model) if expected_to_think(model) else 0
+    return {
+        "structured": model.structured,
+        "max_tokens": longest_reply(model, room, model.context_window, context_budget + _PROMPT_TOKENS),
+        "temperature": model.temperature,
+        "sampling": {name: value for name, value in model.params.items() if name in _SAMPLING},
+    }
+
+
 def _answering(experiment: Experiment, suite: str, cell: Cell | None) -> Answering:
     study, folder = experiment.study, experiment.home.suite(suite)
     tasks = folder.tasks(folder.manifest())
@@ -110,10 +127,10 @@ def _answering(experiment: Experiment, suite: str, cell: Cell | None) -> Answeri
         may_decline=2 * sum(each.may_decline for each in tasks) > len(tasks),
         strategy_answers=study.use_strategy_answers,
     )
-    if not (model := study.every_model.get(cell.model) if cell else None):
+    if not (cell and (model := study.every_model.get(cell.model))):
         return found
     return replace(
-        found, structured=model.structured, max_tokens=model.max_output, temperature=model.temperature
+        found, **request_settings(model, experiment.configured(suite, cell.strategy).context_budget)
     )
 
 

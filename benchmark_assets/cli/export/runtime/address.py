@@ -5,9 +5,9 @@ from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
-from benchmark_assets.strategies.library import Ask
+from benchmark_assets.strategies.library import Ask, CutOff
 from benchmark_tasks.data.errors import CtxbenchError
 
 _ENDPOINT = "/chat/completions"
@@ -23,8 +23,10 @@ class _NoRedirects(HTTPRedirectHandler):
 
 def _text_of(body: bytes, host: str) -> str:
     try:
-        content = json.loads(body)["choices"][0]["message"]["content"] or ""
-        return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+        choice = json.loads(body)["choices"][0]
+        content = choice["message"]["content"] or ""
+        text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+        return CutOff(text) if choice.get("finish_reason") == "length" else text
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise CtxbenchError(
             f"{host} sent no chat completion. Check `base_url`, which usually ends in /v1."
@@ -41,7 +43,9 @@ def ask_at(base_url: str, model: str | None, api_key: str | None, timeout: float
             "`base_url` must be an address such as http://127.0.0.1:8080/v1, with any key in `api_key`."
         )
     url = parts._replace(path=parts.path.rstrip("/").removesuffix(_ENDPOINT) + _ENDPOINT).geturl()
-    key, host, opener = (api_key or "").strip(), parts.netloc, build_opener(_NoRedirects)
+    # A proxy could not reach a local server, and would see the data and the key.
+    proxies = ProxyHandler({} if parts.hostname in ("127.0.0.1", "::1", "localhost") else None)
+    key, host, opener = (api_key or "").strip(), parts.netloc, build_opener(_NoRedirects, proxies)
     if not (key.isascii() and key.isprintable()):
         raise CtxbenchError("`api_key` holds a character that no key has. Copy it again.")
     headers = {"Content-Type": "application/json", "User-Agent": "ctxbench"}

@@ -14,13 +14,13 @@ from benchmark_assets.cli.export.runtime.manifest import INDEX, Manifest
 from benchmark_assets.cli.export.runtime.stand_ins import FILES
 from benchmark_assets.harnesses.prompt import ANSWERS, prompt_of
 from benchmark_assets.harnesses.strategy_reply import strategy_reply
-from benchmark_assets.strategies.library import Ask, Selector, asked_through, current_store, plainly
+from benchmark_assets.strategies.library import Ask, CutOff, Selector, asked_through, current_store, plainly
 from benchmark_assets.strategies.protocol import Context, Strategy
 from benchmark_tasks.data.dates import parse_date
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import digest
 from benchmark_tasks.data.record import Store
-from benchmark_tasks.data.replies import spoken, structured
+from benchmark_tasks.data.replies import ANSWER_KEY, spoken, structured
 from benchmark_tasks.data.sources import SOURCES
 from benchmark_tasks.data.sources.source import Source
 
@@ -89,11 +89,19 @@ class Bundle(Selector):
         ).request(context.text)
         body = {"messages": list(map(dict, request.messages)), "max_tokens": how.max_tokens}
         body |= {} if how.temperature is None else {"temperature": how.temperature}
-        reply = self._ask(body | request.response_format()) or ""
-        if not (said := spoken(reply).strip()):
-            raise CtxbenchError("The model's reply was empty, or was all thinking.")
-        values = structured(said)
-        return Answer([said] if values is None else values, reply, "model", context)
+        reply = self._ask(how.sampling | body | request.response_format())
+        return _answer_in("" if reply is None else reply, context)
+
+
+def _answer_in(reply: str, context: Context) -> Answer:
+    values = structured(said := spoken(reply).strip())
+    if isinstance(reply, CutOff) or (values is None and said.startswith("{") and ANSWER_KEY.search(said)):
+        raise CtxbenchError(
+            "The model's reply was cut off, or its JSON is broken. Export again with a higher `max_output`."
+        )
+    if not said:
+        raise CtxbenchError("The model's reply was empty, or was all thinking.")
+    return Answer([said] if values is None else values, reply, "model", context)
 
 
 def source_of(manifest: Manifest, data: Path) -> Source:

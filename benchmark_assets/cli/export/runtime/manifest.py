@@ -21,6 +21,7 @@ class Answering:
     max_tokens: int = 512
     temperature: float | None = 0
     strategy_answers: bool = True
+    sampling: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
