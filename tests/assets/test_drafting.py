@@ -258,3 +258,10 @@ def test_a_folder_of_pdfs_leads_to_drafted_tasks_and_a_report(project):
     assert project.column("SELECT DISTINCT status FROM attempts") == ["answered"]
     assert project.column("SELECT bool_and(recall_all) FROM retrieval WHERE strategy = 'full'") == [True]
     assert "lookup" in project.report() and "rerank" in (project.path / "study.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    "thinking", ["[THINK]{no}[/THINK]", "<|channel|>analysis {no}<|channel|>final<|message|>"]
+)
+def test_any_familys_thinking_is_passed_over(thinking):
+    assert read(thinking + '{"question": "How many?", "answer": "4", "wrong": []}').answer == "4"

@@ -17,6 +17,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from benchmark_assets.strategies.prompting import object_of
 from benchmark_tasks.data.chat import Request
+from benchmark_tasks.data.replies import spoken
 
 PROMPTS = Path(__file__).with_name("prompts")
 WRONG_ANSWERS = 3
@@ -84,7 +85,7 @@ def _tidy(text: str) -> str:
 
 def _object_in(reply: str) -> str:
     """A model that takes no schema may think first, or put a fence around its JSON."""
-    text = reply.rpartition("</think>")[2]
+    text = spoken(reply)
     return text[text.find("{") : text.rfind("}") + 1]
 
 
