@@ -3,8 +3,8 @@
     PYTHONPATH=tests python tests/compatibility/make_home.py NAME
 
 Add one when what a home stores has changed. Never replace or remove one that a release has written. A new
-column or stored key needs a default, and no new format. If an older version would misread a home, raise `FORMAT`
-in benchmark_assets/home/folder.py, and have the marker rewritten when the home is next written to.
+column or stored key needs a default, and no new format. If an older version would misread a home, raise
+`FORMAT` in benchmark_assets/home/folder.py, and have the marker rewritten when the home is next written to.
 """
 
 import json
