@@ -121,16 +121,22 @@ def plan(
 
 
 @app.command()
-def refresh(study: Study = None, only: Only = None, home: StudyHome = None) -> None:
+def refresh(
+    study: Study = None,
+    only: Only = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Keep the data that was held back. Its change was meant.")
+    ] = False,
+    home: StudyHome = None,
+) -> None:
     """Fetch the study's sources, and keep a snapshot of each that passes its checks."""
     from benchmark_assets.cli.refresh import refresh
     from benchmark_assets.home.experiment import choose
     from benchmark_assets.pipeline.scope import Scope, read_only
 
     experiment = choose(study, home)
-    if not refresh(
-        experiment, Scope(experiment, read_only(experiment.study, only or ()), False, None, False)
-    ):
+    scope = Scope(experiment, read_only(experiment.study, only or ()), False, None, False)
+    if not refresh(experiment, scope, accept):
         raise typer.Exit(FAILED_IN_PART)
 
 

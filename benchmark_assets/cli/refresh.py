@@ -8,11 +8,16 @@ from benchmark_assets.pipeline.scope import Scope
 from benchmark_tasks.data.errors import CtxbenchError
 
 
-def _refresh(experiment: Experiment, launcher: Launcher, name: str) -> bool:
+def _refresh(experiment: Experiment, launcher: Launcher, name: str, accept: bool) -> bool:
     suite, folder = experiment.study.suites[name], experiment.home.suite(name)
     before = folder.history(suite)
     try:
-        launcher.snapshot(name)
+        if changes := accept and folder.held_back(suite):
+            say(
+            fetched = folder.required_candidate(suite).captured_at
+            say(f"{name}/candidate: accepting what was fetched at {fetched}. {changes}")
+            )
+        launcher.snapshot(name, accept=bool(changes))
     except CtxbenchError as error:
         stays = f"\nThe snapshot of {before[-1].captured_at} stays." if before else ""
         say(f"Error: {error}{stays}")
@@ -24,14 +29,14 @@ def _refresh(experiment: Experiment, launcher: Launcher, name: str) -> bool:
     return True
 
 
-def refresh(experiment: Experiment, scope: Scope) -> bool:
-    """Whether every source passed its checks."""
+def refresh(experiment: Experiment, scope: Scope, accept: bool) -> bool:
+    """Whether every source passed its checks. With `accept`, one that is held back is kept, not fetched."""
     home = experiment.home
     experiment.load_keys()
     home.create()
     say_study(experiment)
     with alone_in(home), Launcher(experiment, Caller(LiveProgress())) as launcher:
-        passed = [_refresh(experiment, launcher, name) for name in scope.suites()]
+        passed = [_refresh(experiment, launcher, name, accept) for name in scope.suites()]
         if any(passed):
             if not home.study.exists():  # otherwise its results belong to the study that it remembers
                 experiment.remember()

@@ -90,7 +90,7 @@ Check = Callable[[Sequence[Record]], str | None]
 
 def not_empty(records: Sequence[Record]) -> str | None:
     if not records:
-        return "The data holds no records. Check that the export is complete."
+        return "The data holds no records, or only nulls. Check that the export is complete."
     if any(record.refs for record in records) and not any(any(each.refs.values()) for each in records):
         return "Every list of references is empty. Check that the export is complete."
     return None

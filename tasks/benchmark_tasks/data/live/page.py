@@ -10,7 +10,7 @@ from benchmark_tasks.data.live.web import Reply
 MOST_LINKS = 20
 
 # Keys are matched as `bare` spells them.
-_ABOUT_PAGES = re.compile(r"\w*(links?|meta|metadata|info)|pag\w+|cursors?|\w*view|properties|\d+")
+_ABOUT_PAGES = re.compile(r"\w*(links?|meta|metadata|info)|pag\w+|cursors?|(hydra)?view|properties|\d+")
 _NEXT = re.compile(
     r"(odata|hydra)?next(page|records|results)?(url|uri|link|href|path|token|cursor|offset|marker|number)?"
     r"|continuation(token)?|continue"
