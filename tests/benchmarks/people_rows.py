@@ -1,6 +1,9 @@
 """`lookup` and `rules` on people's questions about tables, with no model.
 
 python tests/benchmarks/people_rows.py QUESTIONS.jsonl [QUESTIONS.jsonl ...]
+
+Every question has an answer, so an empty context is wrong. A context delivers if it holds the answer's
+values.
 """
 
 import argparse

@@ -2,6 +2,9 @@
 
 taskset -c 0 python tests/benchmarks/rerank_documents.py hotpotqa/questions.jsonl nq/questions.jsonl
 taskset -c 0 python tests/benchmarks/rerank_documents.py hotpotqa/questions.jsonl --most 20 --copies 1 10
+
+Each set's Wikipedia passages are pooled. A question is held out if the first byte of its ID's SHA-256 is odd.
+It is served when all its evidence sentences arrive (HotpotQA), or an answer does (Natural Questions).
 """
 
 import argparse

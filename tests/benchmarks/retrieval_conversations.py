@@ -3,6 +3,11 @@
 python tests/benchmarks/retrieval_conversations.py longmemeval_s.json.gz locomo.json
 python tests/benchmarks/retrieval_conversations.py locomo.json --also dense hybrid --parts held-out
 python tests/benchmarks/retrieval_conversations.py longmemeval_s.json.gz --growth
+
+Dates and speakers count towards the budget, and questions with no evidence are left out. Held out are
+LoCoMo's `conv-26`, and the LongMemEval questions whose ID has a SHA-256 that leaves 1, 3 or 4 when divided by
+5. With one conversation, LoCoMo's interval says nothing of how conversations differ. Models wrote both
+datasets.
 """
 
 import argparse

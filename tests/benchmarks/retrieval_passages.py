@@ -3,6 +3,13 @@
 python tests/benchmarks/retrieval_passages.py ../shared/data/documents/xquad.en.json
 python tests/benchmarks/retrieval_passages.py ../shared/data/documents/qasper.jsonl --stores each
 python tests/benchmarks/retrieval_passages.py manuals/ --tasks tasks.yaml --also dense hybrid extract
+
+A question is served if its evidence arrives whole. Intervals are paired, from drawing whole clusters again.
+`lookup` was tuned on every third article of XQuAD (Google DeepMind, CC BY-SA 4.0) by name, and the 785
+questions on the other 32 are held out. XQuAD suits it: the questions share their passage's words, and the
+evidence is one sentence, cut by its own rule. In QASPER (CC BY 4.0), an answer of three or more words that is
+found verbatim stands in for evidence. Neither that nor tests/strategies/manuals is held out, and neither
+showed a clear gain over `bm25`.
 """
 
 import argparse

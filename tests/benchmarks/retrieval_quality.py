@@ -1,6 +1,9 @@
 """Recall and precision of strategies on padded stores.
 
 python tests/benchmarks/retrieval_quality.py FEED [FEED ...]
+
+The tasks are generated, and name records. `lookup` was tuned on seeds 0 to 3, so measure it on others. Recall
+is the share of answerable tasks whose evidence all arrived.
 """
 
 import argparse

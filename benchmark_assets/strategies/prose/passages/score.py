@@ -17,7 +17,7 @@ Held = dict[int, float]  # the weight of the question's terms that a text holds,
 
 MOST_TERMS = 64
 
-# The log-odds that each sign adds. docs/passages.md says how they were set.
+# The log-odds that each sign adds. They were tuned on a third of XQuAD: see retrieval_passages.py.
 WEIGHTS = {"own": 3.5, "passage": 3, "nearby": 1.5, "heading": 1, "before": 0.6, "after": 0.6, "wanted": 2}
 # How often the answer is taken to be anywhere in a good passage, in words that are not the question's.
 _IN_OTHER_WORDS, _PASSAGE_ALONE = 0.2, 4

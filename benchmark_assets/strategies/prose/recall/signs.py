@@ -17,7 +17,7 @@ from benchmark_assets.strategies.text.ranking import idf
 from benchmark_assets.strategies.text.words import terms, words
 from benchmark_tasks.data.dates import MONTHS
 
-# The log-odds that each sign adds. docs/recall.md says how they were set.
+# The log-odds that each sign adds, as tests/benchmarks/retrieval_conversations_fit.py fits them.
 WEIGHTS = {
     "own": 2.8, "nearby": 1.5, "reply": 1.0, "conversation": 1.2, "meaning": 2.8, "topic": 1.4,
     "named": 2.6, "assistant": -1.0, "assistant_on_user": -3.5, "assistant_addressed": 3.4,

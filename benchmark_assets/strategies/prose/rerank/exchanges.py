@@ -19,7 +19,7 @@ from benchmark_assets.strategies.text.fitting import CUT, batches, cost, pieces,
 from benchmark_assets.strategies.text.transcript import Transcript, spoken, text_of
 from benchmark_assets.strategies.text.words import terms
 
-# The log-odds that each sign adds. docs/rerank.md says how they were set.
+# The log-odds that each sign adds, as tests/benchmarks/rerank_fit.py fits them.
 TURN_WEIGHTS: Signs = {
     "base": 0.38, "odds": 0.61, "share": 1.29, "score": 0.31, "behind": -0.22, "attention": 0.62,
     "best": 0.27, "alike": 1.6, "near": -0.24, "counting": 1.04, "assistant": -1.17,

@@ -7,7 +7,7 @@ from benchmark_assets.strategies.prose.passages.reader import Sentence
 from benchmark_assets.strategies.prose.rerank.odds import FAR_BEHIND, Signs, chance
 from benchmark_assets.strategies.prose.rerank.steps import Steps
 
-# The log-odds that each sign adds. docs/rerank.md says how they were set.
+# The log-odds that each sign adds, as tests/benchmarks/rerank_fit.py fits them.
 PASSAGE_WEIGHTS: Signs = {
     "titled": 3.73, "shared": 2.9, "beside": 2.66, "rest": 2.84, "base": -3.32, "share": 6.67,
     "behind": -0.29, "words": -1.55, "named": 0.61, "named_new": 1.64, "opens": 1.12, "lacking": -1.54,

@@ -1,4 +1,9 @@
-"""The tasks that come with the histories of LongMemEval and LoCoMo."""
+"""The tasks that come with the histories of LongMemEval and LoCoMo.
+
+LongMemEval: a task is unanswerable if its ID ends in `_abs`, and its evidence is the turns with `has_answer`.
+LoCoMo: category 5 is unanswerable, but for the few with an `answer`, which are `false-premise`. Its tasks are
+asked on the day of the last conversation.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""The tasks that come with the documents in a SQuAD or L-Eval file."""
+"""The tasks that come with the documents in a SQuAD or L-Eval file.
+
+SQuAD's evidence is the sentence that holds the first answer. L-Eval repeats some papers, and repeats a
+question for each person who answered it; both are merged.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,9 @@
-"""LongMemEval and LoCoMo, which hold histories with their questions."""
+"""LongMemEval and LoCoMo, which hold histories with their questions.
+
+No strategy or model sees a session's ID, `has_answer` or a task's ID, and conversations are sorted by time
+and then by their words, so the file's order tells nothing. Of LoCoMo, `adversarial_answer`, the summaries and
+the observations are not read, and a picture becomes its caption.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
