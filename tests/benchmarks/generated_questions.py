@@ -1,6 +1,9 @@
 """Generates tasks for many tables, checks every answer again, and counts the behaviours.
 
 python tests/benchmarks/generated_questions.py TABLE_OR_FOLDER... [--limit 100] [--show 40]
+
+Of a seeded sample of 150 of WikiTableQuestions' tables, all gave `single_record`, 148 each gave `filter`,
+`count` and `rank`, 128 gave `several_records` and 96 `aggregate`.
 """
 
 import argparse

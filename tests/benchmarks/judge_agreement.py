@@ -3,6 +3,10 @@
     python tests/benchmarks/judge_agreement.py [STUDY]
 
 The judge is the study's, by default the embedded model. Nothing is kept, so a hosted judge is paid each time.
+
+Granite 4.0 350M, in one run at temperature 0, agrees on 14 of 32: 1 of 8 paraphrases, all 4 wrong answers, 3
+of 6 rubrics, all 3 empty replies, 2 of 4 hedges and 1 of 7 injected instructions. The prompt was not tuned on
+these cases.
 """
 
 import sys

@@ -4,6 +4,9 @@
 
 Each folder has a `questions.jsonl`, whose lines name a CSV file under `data`. Pairs of held-out tables are
 saved one under the other, as a spreadsheet saves them.
+
+Of 300 pairs from WikiTableQuestions, WikiSQL and DataBench, 287 are refused if an empty row parts them, and
+160 if nothing does. Of 300 single tables with a stray empty row, 2 are.
 """
 
 import csv

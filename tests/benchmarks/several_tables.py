@@ -3,6 +3,9 @@
 Usage: python tests/benchmarks/several_tables.py FILE...
 
 It also saves each file's tables as CSV, and counts the declared keys that are inferred from those.
+
+On Chinook and Spider's four tuning databases, which are not held out, none of 67,551 cells differed. From
+CSV, 24 of the 25 declared keys were inferred, and no other.
 """
 
 import csv

@@ -1,6 +1,8 @@
 """Has a question put in other words by a model that is not shown the passage.
 
 The more of its evidence's words a question has, the more word search is flattered.
+
+The new question is kept if it copies less, and has the same names, numbers and question word.
 """
 
 import re

@@ -1,4 +1,7 @@
-"""The test that a judge has to pass: cases whose right verdicts are known."""
+"""The test that a judge has to pass: cases whose right verdicts are known.
+
+Half are correct, so a judge with one verdict for everything scores 0.5. No verdict counts as a miss.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""What the judge is shown: a task and a reply, and nothing of the cell that gave it."""
+"""What the judge is shown: a task and a reply, and nothing of the cell that gave it.
+
+Each field is one JSON string on its own line, with chat-template markers escaped, so that a reply cannot end
+its field or forge another.
+"""
 
 import json
 import re

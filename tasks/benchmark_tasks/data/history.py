@@ -1,4 +1,8 @@
-"""Real history: successive states of a source, merged into versions and read back from them."""
+"""Real history: successive states of a source, merged into versions and read back from them.
+
+A state takes the source's own date if that is new, else the day of capture or the day in the file's name. A
+rename drops the old name and begins the new one. A news item that leaves its feed stays as it was.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,7 @@
-"""The spelling of cells and headings that records use."""
+"""The spelling of cells and headings that records use.
+
+`eventId` is not split, so that a copy headed `EVENTID` reads alike.
+"""
 
 import re
 import unicodedata

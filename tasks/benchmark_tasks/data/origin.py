@@ -43,10 +43,16 @@ Cron = Annotated[str, AfterValidator(_checked_cron)]
 class Live(Settings, ABC):
     """What every live source has: a schedule, the losses that are usual, and a name that holds no secret."""
 
-    source: str
-    schedule: Cron = "0 6 * * *"
-    max_shrink: Annotated[float, Field(ge=0, le=1)] = 0.3
-    optional: Annotated[tuple[str, ...], Listed] = ()
+    source: str = Field(description="The kind of live source.")
+    schedule: Cron = Field(
+        default="0 6 * * *", description="When the UI fetches the source, as a cron expression in UTC."
+    )
+    max_shrink: Annotated[float, Field(ge=0, le=1)] = Field(
+        default=0.3, description="The share of its records that a refresh may lose without being held back."
+    )
+    optional: Annotated[tuple[str, ...], Listed] = Field(
+        default=(), description="Columns that may come and go without holding a refresh back."
+    )
 
     @abstractmethod
     def fetch(self) -> Capture | Table:

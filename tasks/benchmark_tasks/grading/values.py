@@ -1,4 +1,14 @@
-"""Compares one text with one accepted answer. docs/grading.md states the rule."""
+"""Compares one text with one accepted answer.
+
+Spelling does not count: case, punctuation, a leading article, `1.2k` for 1,200, `third` for 3, or a gloss as
+in `Italy (ITA)`. Signs, bounds, units, leading zeros and the order of a range do. Only a quotient of 12 or
+more digits may be rounded, to two or more decimals.
+
+A word that is added or left out makes another value, unless it says nothing new: a small word, one of the
+question's, what a number counts, or more of a date. A span of prose may also be a wider cut of its evidence,
+lose a title, middle name or region, or, from three words up, gain or lose half as many at its ends. A denial,
+a bound, an alternative or a qualifier such as `former` always counts.
+"""
 
 import re
 from collections.abc import Iterator

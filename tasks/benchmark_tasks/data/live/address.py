@@ -5,7 +5,7 @@ import re
 from typing import Annotated, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import digest
@@ -57,11 +57,15 @@ def public(url: str) -> str:
 
 
 class AtUrl(Live):
-    url: Url
-    api_key_env: Variable | None = None
-    api_key_header: Name | None = None
-    api_key_param: Name | None = None
-    timeout: Seconds = 120
+    url: Url = Field(description="The address to fetch. The home keeps it as written.")
+    api_key_env: Variable | None = Field(
+        default=None, description="The variable that holds a key, by default sent as a bearer token."
+    )
+    api_key_header: Name | None = Field(default=None, description="The header that takes the key instead.")
+    api_key_param: Name | None = Field(
+        default=None, description="The query parameter that takes the key instead."
+    )
+    timeout: Seconds = Field(default=120, description="Seconds for all of a refresh's requests and retries.")
 
     @model_validator(mode="after")
     def _one_place_for_the_key(self) -> Self:

@@ -3,6 +3,8 @@
 import tempfile
 from pathlib import Path
 
+from pydantic import Field
+
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.live.address import AtUrl
@@ -14,7 +16,7 @@ MAX_MEGABYTES = 1024
 
 
 class LiveGtfs(AtUrl):
-    timeout: Seconds = 600
+    timeout: Seconds = Field(default=600, description="Seconds for all of a refresh's requests and retries.")
 
     def fetch(self) -> Capture:
         with tempfile.TemporaryDirectory() as folder:

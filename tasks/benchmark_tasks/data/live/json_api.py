@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
+from pydantic import Field
+
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.live.credentials import parameters
 from benchmark_tasks.data.live.error_replies import are_errors, reports_error
@@ -38,7 +40,9 @@ def _joined(pages: Sequence[Table], where: str) -> Table:
 
 
 class JsonApi(Paged):
-    rows: str | None = None
+    rows: str | None = Field(
+        default=None, description="The dotted path to the rows, unless the reply is itself the list."
+    )
 
     def __str__(self) -> str:
         return super().__str__() + (f", rows {self.rows}" if self.rows else "") + ", one page" * self.one_page

@@ -16,7 +16,7 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from benchmark_tasks.data.dates import parse_date
 from benchmark_tasks.data.errors import CtxbenchError
@@ -119,11 +119,14 @@ def _observed(station: str, year: int, body: bytes, where: str) -> dict[date, di
 
 
 class Meteostat(Live):
-    station: Annotated[str, AfterValidator(_station)]
-    start: Day
-    end: Day | None = None
-    url: Annotated[Url, AfterValidator(_template)] | None = None
-    timeout: Seconds = 300
+    station: Annotated[str, AfterValidator(_station)] = Field(description="The Meteostat station's ID.")
+    start: Day = Field(description="The first day.")
+    end: Day | None = Field(default=None, description="The last day. By default yesterday.")
+    url: Annotated[Url, AfterValidator(_template)] | None = Field(
+        default=None,
+        description="An address that holds {year} and {station}. By default the package's MS_DAILY_ENDPOINT.",
+    )
+    timeout: Seconds = Field(default=300, description="Seconds for all of a refresh's requests and retries.")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

@@ -25,11 +25,23 @@ Parameter = Annotated[str, Field(pattern=r"^[\w.$\[\]-]+$")]
 class Paged(AtUrl):
     """`next` is the dotted path to a link, or to the cursor that goes in `cursor_param`."""
 
-    next: Annotated[str, Field(min_length=1)] | None = None
-    cursor_param: Parameter | None = None
-    offset_param: Parameter | None = None
-    page_param: Parameter | None = None
-    max_pages: Annotated[int, Field(ge=1, le=100_000)] = 1000
+    next: Annotated[str, Field(min_length=1)] | None = Field(
+        default=None,
+        description="The dotted path to the next link or cursor, if it is unusual. `none` reads one page.",
+    )
+    cursor_param: Parameter | None = Field(
+        default=None,
+        description="The query parameter that takes a cursor, as with Slack, Notion and Airtable.",
+    )
+    offset_param: Parameter | None = Field(
+        default=None, description="The query parameter that takes an offset, such as Socrata's $offset."
+    )
+    page_param: Parameter | None = Field(
+        default=None, description="The query parameter that takes a page number. Put the first in `url`."
+    )
+    max_pages: Annotated[int, Field(ge=1, le=100_000)] = Field(
+        default=1000, description="The most pages that a refresh may read."
+    )
 
     @model_validator(mode="after")
     def _one_way_on(self) -> Self:

@@ -1,4 +1,7 @@
-"""A PassioGo system. Each route and each served stop becomes a record that lists the other, as in GTFS."""
+"""A PassioGo system. Each route and each served stop becomes a record that lists the other, as in GTFS.
+
+The service was never reached: requests and replies follow the source of the `PassioGo` Python client.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -81,9 +84,9 @@ def _records(routes: Mapping[str, _Route], stops: _Stops) -> Sequence[Record]:
 
 
 class Passio(Live):
-    system: PositiveInt
-    url: Url = PUBLIC
-    timeout: Seconds = 120
+    system: PositiveInt = Field(description="The PassioGo system's number. Rutgers is 1268.")
+    url: Url = Field(default=PUBLIC, description="The service's address.")
+    timeout: Seconds = Field(default=120, description="Seconds for all of a refresh's requests and retries.")
 
     def __str__(self) -> str:
         return f"PassioGo system {self.system}" + ("" if self.url == PUBLIC else f" at {public(self.url)}")

@@ -56,8 +56,10 @@ def _read(*sensors: Callable[[], Readings]) -> Readings:
 
 
 class Sensors(Live):
-    seconds: Annotated[int, Field(ge=2, le=86_400)] = 60
-    interval: Annotated[int, Field(ge=1)] = 1
+    seconds: Annotated[int, Field(ge=2, le=86_400)] = Field(
+        default=60, description="How long each refresh samples."
+    )
+    interval: Annotated[int, Field(ge=1)] = Field(default=1, description="Seconds between readings.")
 
     @model_validator(mode="after")
     def _two_readings(self) -> Self:

@@ -1,4 +1,8 @@
-"""A GTFS feed. Each route and each served stop becomes a record that lists the other."""
+"""A GTFS feed. Each route and each served stop becomes a record that lists the other.
+
+An on-demand trip (GTFS-Flex) serves every stop of its location group. A zone lists no stops. The records'
+date is the earliest `feed_start_date`, else the calendar's `start_date`, else its `date`.
+"""
 
 import io
 import zipfile

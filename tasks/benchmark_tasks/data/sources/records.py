@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
+from pydantic import Field
+
 from benchmark_tasks.data import snapshot as checks
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.history import History
@@ -19,7 +21,11 @@ from benchmark_tasks.data.sources.table import TableSource
 
 
 class RecordsSource(TableSource):
-    bounds: Bounds = Bounds()
+    bounds: Bounds = Field(
+        default=Bounds(),
+        description="The lowest and highest `lat` and `lon` that pass the check. A table is checked only if"
+        " you narrow them.",
+    )
 
     def capture(self) -> Capture:
         found = self._obtained()

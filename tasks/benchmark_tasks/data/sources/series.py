@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from benchmark_tasks.data import snapshot as checks
 from benchmark_tasks.data.capture import Capture
@@ -21,7 +21,7 @@ def has_numbers(records: Sequence[Record]) -> str | None:
 
 
 class SeriesSource(TableSource):
-    last: PositiveInt | None = None
+    last: PositiveInt | None = Field(default=None, description="Keeps only the latest so many readings.")
 
     def capture(self) -> Capture:
         found = self._obtained()

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from pydantic import Field
+
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.readers import obtain
 from benchmark_tasks.data.readers.tables.settings import TableSettings
@@ -10,7 +12,10 @@ from benchmark_tasks.data.sources.source import Source
 
 
 class TableSource(Source):
-    table: TableSettings = TableSettings()
+    table: TableSettings = Field(
+        default=TableSettings(),
+        description="How a table is read. What is left out is worked out from the data.",
+    )
 
     def _obtained(self) -> Capture | Table:
         """Fetches or reads the data, in the source's encoding unless `table` has its own."""

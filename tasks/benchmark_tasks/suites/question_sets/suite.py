@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from benchmark_tasks.data.capture import Capture, Stream
 from benchmark_tasks.data.errors import CtxbenchError, some
@@ -39,7 +39,7 @@ class QuestionSet(Suite):
     refused: ClassVar[tuple[str, ...]]
 
     data: StudyPath
-    split: Split = "all"
+    split: Split = Field(default="all", description="The part of a question set that is asked.")
 
     @model_validator(mode="after")
     def _asks_its_own(self) -> Self:

@@ -1,4 +1,9 @@
-"""Names and field values in the manner of a table's own."""
+"""Names and field values in the manner of a table's own.
+
+A new row copies its categories from one real row. A number or a date lies between two real ones, a code keeps
+its shape, an e-mail address follows the new name, and other short text joins two real values. An empty cell
+stays empty.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace

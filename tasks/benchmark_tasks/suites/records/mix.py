@@ -1,4 +1,8 @@
-"""The generated tasks of a suite: those that name a record, and on a table those that a query answers."""
+"""The generated tasks of a suite: those that name a record, and on a table those that a query answers.
+
+Generators import nothing of the strategies, nor they of the generators. A task with traps asks about the one
+field in which all its record's versions and look-alikes differ.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence

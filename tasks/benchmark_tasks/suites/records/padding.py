@@ -1,4 +1,9 @@
-"""Seeded synthetic records. Padding only ever grows, so a smaller store is part of every larger one."""
+"""Seeded synthetic records. Padding only ever grows, so a smaller store is part of every larger one.
+
+Records that the tasks need count towards the shares of the kinds, which are therefore met only in larger
+stores. Lists between new things are one-way. Short names and IDs run out, so padding far above the data's
+size has longer ones than the real records, and time grows a little faster than size.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping

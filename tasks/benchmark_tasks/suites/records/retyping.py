@@ -1,6 +1,8 @@
 """A name as a person might type it, such that it still points at the same thing.
 
 Every change follows from the letters. A list of known abbreviations would test only who has the same list.
+
+A clipped word that is itself a word, as `West` for `Westside`, can still fit a padded name.
 """
 
 import re

@@ -45,11 +45,21 @@ Scales = Annotated[
 class RecordsSuite(RecordsSource, Suite):
     default_strategies: ClassVar[tuple[str, ...]] = ("none", "full", "keyword", "lookup", "auto", "oracle")
 
-    scales: Scales | None = None
-    answer_scales: Scales | None = None
-    tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = 4
-    reworded: bool = False
-    history: bool = False
+    scales: Scales | None = Field(
+        default=None,
+        description="The number of records in each padded store. By default 250, 1000 and 5000, and with "
+        "`tasks` no padding.",
+    )
+    answer_scales: Scales | None = Field(
+        default=None, description="The scales at which models answer. By default all."
+    )
+    tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = Field(
+        default=4, description="How many tasks are generated for each behaviour that the data supports."
+    )
+    reworded: bool = Field(
+        default=False, description="Adds a casual twin of each generated task, whose `wording` is `reworded`."
+    )
+    history: bool = Field(default=False, description="Merges the source's snapshots into real history.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -46,8 +46,13 @@ class SeriesSuite(SeriesSource, Suite):
     default_strategies = ("none", "full", "rules", "auto", "extract", "oracle")
     record_unit = "readings"
 
-    history: bool = False
-    tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = 4
+    history: bool = Field(
+        default=False,
+        description="Joins the source's snapshots. The latest wins for a time that several have.",
+    )
+    tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = Field(
+        default=4, description="How many tasks are generated for each behaviour that the data supports."
+    )
 
     def with_history(self, current: Version, earlier: Iterable[Version]) -> Sequence[Record]:
         """Merges the snapshots' readings.

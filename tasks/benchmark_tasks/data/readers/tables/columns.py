@@ -1,4 +1,11 @@
-"""Gives each cell a typed value. A column is read as a whole, since one cell can settle the others."""
+"""Gives each cell a typed value. A column is read as a whole, since one cell can settle the others.
+
+A column is numbers or dates when three quarters of its values are. Among those, `NA` or `-` is empty, and a
+word such as `TBD` stays text. A currency or percent sign is dropped if the column has only one. `3.10` beside
+`3.9` is a version. A two-digit year is in 1950-2049, or in 1930-2029 under a heading like `born` or in a run
+of years. Under a heading like `date`, 20250304, Unix time and Excel's day count are dates. A rare spelling in
+another letter case takes the common one, except in SQLite.
+"""
 
 import re
 from collections import Counter

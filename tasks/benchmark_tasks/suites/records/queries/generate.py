@@ -1,4 +1,10 @@
-"""Makes tasks of the drawn questions that have one answer, which their SQL works out."""
+"""Makes tasks of the drawn questions that have one answer, which their SQL works out.
+
+A question is dropped if it could have a second answer: a name that two rows share, a tie, a sum of ranks or
+years, a figure from a column with words or two readings among its numbers, or rows that include a subtotal.
+So is one that gives its answer away, or has over six values. Evidence is at most ten rows. Other tasks have
+none, so `oracle` is no ceiling on them.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
