@@ -10,7 +10,7 @@ models:
   granite: {embedded: ibm-granite/granite-4.0-350m}
 # No data; the whole table; plain search; the model writes SQL; rules write it where they can.
 strategies: [none, full, bm25, sql, auto]
-harnesses: [direct]
+harnesses: [langgraph]
 devices:
   2core-2gb: {cores: 2, ram: 2GB, context_window: 2048}
 race: true
