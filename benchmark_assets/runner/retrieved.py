@@ -1,4 +1,8 @@
-"""Finds evidence in the texts of a user's retriever, whose chunks, spacing and layout are not ours."""
+"""Finds evidence in the texts of a user's retriever, whose chunks, spacing and layout are not ours.
+
+IDs earn nothing. Letter case, accents, spacing, punctuation, HTML tags, Markdown links and JSON escapes do
+not count.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -124,15 +124,32 @@ Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
 
 class McpServer(Settings):
-    command: Command
-    tools: Annotated[Names, Field(min_length=1)] | None = None
-    guidance: StudyPath | None = None
-    env: dict[Variable, str] = Field(default_factory=dict)
-    keys: Annotated[tuple[Variable, ...], Listed] = ()
-    reads: Annotated[tuple[StudyPath, ...], Listed] = ()
-    network: bool = False
-    writable: bool = False
-    timeout: Seconds = 60
+    command: Command = Field(
+        description="Starts a stdio server in /repo. A word that names a file beside the study becomes its "
+        "path."
+    )
+    tools: Annotated[Names, Field(min_length=1)] | None = Field(
+        default=None,
+        description="The tools to offer, if not all. None may be called `shell`, `read_file` or "
+        "`load_skill`.",
+    )
+    guidance: StudyPath | None = Field(
+        default=None,
+        description="A text file to put before each question. The server's own instructions are not passed "
+        "on.",
+    )
+    env: dict[Variable, str] = Field(default_factory=dict, description="Variables and their values.")
+    keys: Annotated[tuple[Variable, ...], Listed] = Field(
+        default=(),
+        description="Variables to pass on from your environment or .env. Their values are taken out of "
+        "results.",
+    )
+    reads: Annotated[tuple[StudyPath, ...], Listed] = Field(
+        default=(), description="Further files and folders that it may read."
+    )
+    network: bool = Field(default=False, description="Lets it reach the network, loopback included.")
+    writable: bool = Field(default=False, description="Gives it a copy of the repository to write in.")
+    timeout: Seconds = Field(default=60, description="Seconds to start, and to answer each call.")
 
 
 class Study(Settings):

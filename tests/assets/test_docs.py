@@ -38,7 +38,7 @@ def test_each_command_has_only_flags_that_exist(page):
 
 
 def test_the_library_example_runs_without_dagster_or_litellm(tmp_path):
-    program = examples("library.md", "python")[0] + "import sys\nprint(*sys.modules)"
+    program = examples("shipping.md", "python")[1] + "import sys\nprint(*sys.modules)"
     settings = environment(XDG_CACHE_HOME=str(tmp_path))
     context, modules = subprocess.check_output(
         [sys.executable, "-c", program], env=settings, text=True
@@ -48,13 +48,15 @@ def test_the_library_example_runs_without_dagster_or_litellm(tmp_path):
 
 
 def test_the_plug_in_example_is_measured_and_the_queries_run(project):
-    project.write("mine.py", examples("library.md", "python")[1])
-    project.write("study.yaml", examples("library.md", "yaml")[0])
+    project.write("search.py", "".join(examples("shipping.md", "python")[2:]))
+    study = examples("shipping.md", "yaml")[0].replace("plugins:", "plugins:\n  named: search.py:Named")
+    project.write("study.yaml", study.replace("[mine,", "[mine, named,"))
     project.ctxbench("run", "--no-models")
     [row] = project.rows(
         "select count(*) as tasks, avg(recall) as recall from retrieval where strategy = 'named'"
     )
     assert row["tasks"] == 24 and row["recall"] > 0.8
+    assert project.rows("select * from retrieval where strategy = 'mine' and recall > 0")
     for line in examples("results.md", "sh")[0].splitlines():
         assert "strategy" in project.ctxbench(*shlex.split(line)[1:]).stdout
     queries = [words[1] for page in PAGES for words in commands(page) if words[0] == "query"]

@@ -4,6 +4,8 @@ python tests/benchmarks/code_repositories.py [--package litellm] [--only index|r
 
 The large repository holds an installed package's Python files. The agent is scripted, so its correct
 answers show that the tasks can be done with the tools, and say nothing of any model.
+
+On a first-generation AMD EPYC, indexing took 0.4 CPU-seconds a MB, from 450 files (6.5 MB) to 3,603 (50 MB).
 """
 
 import argparse

@@ -3,6 +3,17 @@
 Usage: python tests/benchmarks/export_footprint.py DATA [CASE ...]
 
 DATA holds people/spider and documents/xquad.en.json. It needs uv and a package index.
+
+The database is Spider's `world_1`, and the documents are XQuAD's first articles. Each export runs from `/`
+with connections forbidden. Sizes add up the files' lengths, with the bytecode of what was imported; pip
+compiles every module, and so takes more. Measured once, with Python 3.11 on x86-64 Linux, all contexts were
+equal:
+
+                         folder   installed  packages  peak memory  CPU to the first context
+    lookup, database     4.7 MB       40 MB        17        90 MB  0.5 s
+    auto, database       6.8 MB      108 MB        19       117 MB  0.9 s
+    lookup, documents    2.1 MB       97 MB        20        98 MB  0.6 s
+    rerank, documents     38 MB      362 MB        38       205 MB  1.3 s
 """
 
 import json

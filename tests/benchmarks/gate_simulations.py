@@ -3,6 +3,16 @@
 python tests/benchmarks/gate_simulations.py [--checks N] [--seed N]
 
 Each figure is the worst over the base rates. `gate/noise.py` says how runs are drawn.
+
+The aim is to fail at most 5% of unchanged systems, and at least 80% of the worse ones. In 1,000 checks of
+each setting, unchanged systems failed at most 5.3%, which is sampling error around the bound of 4%. These are
+the percentages caught, with 10%, 50% and all of the outcomes drawn anew in the second run:
+
+    clusters    1 cell of 1 worse    1 of 12 worse
+    200 of 1    100   97   89        100   85   65
+    40 of 5     100   86   72         98   60   38
+    uneven       96   74   55         93   48   23
+    10 of 20     89   54   32         84   25   10
 """
 
 import argparse

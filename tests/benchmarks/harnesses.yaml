@@ -1,4 +1,6 @@
 # The same questions on LangGraph and OpenClaw. Each suite has one store, since OpenClaw starts once for each.
+# ctxbench run tests/benchmarks/harnesses.yaml takes about half an hour on two cores. XQuAD is by Google DeepMind
+# (CC BY-SA 4.0).
 suites:
   xquad:
     kind: documents

@@ -4,6 +4,9 @@
 
 The evidence is the sentence that holds a question's answer. Five chunks near it are drawn, and their places
 in the article say whether all of it is there.
+
+In 720 draws, 440 of the 444 sentences that were there were found, and none of the 276 that were not. An exact
+match finds 280.
 """
 
 import json

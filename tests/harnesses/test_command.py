@@ -86,7 +86,7 @@ def mine(project, model, **more):
 
 
 def test_the_example_asks_what_direct_asks_and_is_measured_again_when_its_files_change(project, model):
-    [example] = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs" / "harnesses.md").read_text(), re.S)
+    example = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs" / "agents.md").read_text(), re.S)[0]
     project.write("agent.py", "import ballast\n" + example)
     project.write("ballast.py", "")
     mine(project, model, harnesses=["direct", "Mine"])

@@ -1,4 +1,8 @@
-"""A turn in OpenClaw. The process stays warm; the session is the history's, and the workspace the turn's."""
+"""A turn in OpenClaw. The process stays warm; the session is the history's, and the workspace the turn's.
+
+Starting it is in no attempt's time, but must end within `strategy_timeout`. It adds the time and a session ID
+to the prompt, so a turn that was cut short cannot reuse its stored calls.
+"""
 
 import json
 import shutil

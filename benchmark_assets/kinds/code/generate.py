@@ -1,4 +1,8 @@
-"""Five types of question, each with one answer that the language's parser or git gives."""
+"""Five types of question, each with one answer that the language's parser or git gives.
+
+A question that could be read two ways is not asked, such as the outline of a file that defines functions
+under an `if`. Links, binary files and LFS pointers appear only in questions about changes.
+"""
 
 import hashlib
 from collections import Counter, defaultdict

@@ -1,4 +1,8 @@
-"""Whether one strategy saved anything against a control. A cheaper wrong answer never does."""
+"""Whether one strategy saved anything against a control. A cheaper wrong answer never does.
+
+The smaller of two gains is shown: on the correct attempts alone, and for each correct answer with the wrong
+attempts counted. The verdict describes the attempts that were run, and has no interval.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Sequence

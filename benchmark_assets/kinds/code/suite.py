@@ -50,9 +50,15 @@ class CodeSuite(Suite):
     scale_unit = "files"
     default_allowance = 200_000
 
-    data: StudyPath
-    base: Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$")] | None = None
-    tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = 4
+    data: StudyPath = Field(description="The top folder of a git repository, or sample:code.")
+    base: Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$")] | None = Field(
+        default=None,
+        description="The revision that changes are counted from: by default HEAD~1, or HEAD if it has no "
+        "parent.",
+    )
+    tasks_per_behaviour: Annotated[int, Field(gt=0, le=500)] = Field(
+        default=4, description="Generated tasks of each of the five types."
+    )
 
     def capture(self) -> Capture:
         if self.data != sample.PATH:

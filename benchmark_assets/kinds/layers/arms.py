@@ -23,6 +23,8 @@ class RawPath(Acting):
 
 
 class RawText(Acting):
+    """Gives the model the text of each file that the task names, and no tools."""
+
     def _parts(self, query: Query, workspace: Workspace) -> Iterator[str]:
         for path in _named(query, workspace):
             yield f"File {path}:\n{workspace.file(path).read_bytes().decode(errors='replace').strip()}"
@@ -34,16 +36,20 @@ class RawText(Acting):
 
 
 class Wiped(RawText):
+    """Gives the files' text and four tools, and keeps nothing between tasks."""
+
     actions = (CALCULATE, WRITE_FILE, CALL_API, SCHEDULE_JOB)
 
 
 class WithHistory(Wiped):
+    """Gives text and tools, and keeps the workspace and the conversation through a scenario."""
+
     lifetime = "scenario"
     keeps_history = True
 
 
 class WithMemory(RawText):
-    """Only what the model chose to save comes back."""
+    """Gives text and tools, and keeps the workspace and the notes that the model chose to save."""
 
     lifetime = "scenario"
     actions = (*Wiped.actions, REMEMBER)

@@ -77,7 +77,9 @@ class LayersSuite(Suite):
     record_unit = "templates"
 
     data: Data = Path(STORE)
-    variants: Annotated[int, Field(gt=0, le=1000)] = 2
+    variants: Annotated[int, Field(gt=0, le=1000)] = Field(
+        default=2, description="Seeded scenarios from each template."
+    )
 
     @field_validator("data", "tasks", mode="plain")
     @classmethod

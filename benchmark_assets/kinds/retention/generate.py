@@ -1,4 +1,9 @@
-"""Seeded episodes. A message is relevant if it is on the episode's topic and holds for the user."""
+"""Seeded episodes. A message is relevant if it is on the episode's topic and holds for the user.
+
+Noise is on another topic, or says the same kind of thing of someone else. In a mirrored message only word
+order tells whose fact it is. Both labels come from the same templates and are shuffled, so neither length nor
+position tells them apart.
+"""
 
 from dataclasses import dataclass
 from functools import cache

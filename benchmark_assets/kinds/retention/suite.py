@@ -1,4 +1,8 @@
-"""Episodes in which a policy chooses what to keep in a small memory."""
+"""Episodes in which a policy chooses what to keep in a small memory.
+
+The snapshot holds only the messages. Labels are read at each run, so correcting one grades the blind policies
+again and calls no model.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -48,16 +52,16 @@ def _messages(episodes: Sequence[Labelled], **rules: str) -> list[Record]:
 
 
 class RetentionSuite(Suite):
-    """`episodes` is the number to generate at each difficulty."""
-
     default_strategies = tuple(STRATEGIES)
     takes = ()
     record_unit = "messages"
 
-    data: Path = GENERATED
-    capacity: Annotated[int, Field(gt=0, le=100)] = 8
-    episodes: Annotated[int, Field(gt=0, le=1000)] = EPISODES
-    feedback: bool = False
+    data: Path = Field(default=GENERATED, description="A JSON file of labelled episodes.")
+    capacity: Annotated[int, Field(gt=0, le=100)] = Field(default=8, description="Slots in memory.")
+    episodes: Annotated[int, Field(gt=0, le=1000)] = Field(
+        default=EPISODES, description="How many to generate at each difficulty."
+    )
+    feedback: bool = Field(default=False, description="Tells the policy its score at every step.")
 
     @field_validator("data")
     @classmethod

@@ -1,4 +1,9 @@
-"""Pairs a subject's trials with those of the same tasks in an earlier home."""
+"""Pairs a subject's trials with those of the same tasks in an earlier home.
+
+Trials pair by task, scale and repeat. Retrieval is compared by `recall_all` where both homes have it for a
+task, and else by `answer_delivered`. The interval is the cell's own, with no correction for the number of
+cells.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence

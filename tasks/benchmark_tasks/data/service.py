@@ -25,14 +25,28 @@ def is_address(target: str) -> bool:
 class Service(Settings):
     """`field`, `texts` and `ids` are places in JSON, with a dot between keys."""
 
-    url: str
-    method: Annotated[Literal["POST", "GET"], BeforeValidator(lambda given: str(given).upper())] = "POST"
-    headers: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")], str] = Field(default_factory=dict)
-    field: Place = "query"
-    body: dict[str, JsonValue] = Field(default_factory=dict)
-    texts: Place | None = None
-    ids: Place | None = None
-    timeout: Annotated[float, Field(gt=0, le=86_400)] = 60
+    url: str = Field(description="The address. A password or key in it is refused.")
+    method: Annotated[Literal["POST", "GET"], BeforeValidator(lambda given: str(given).upper())] = Field(
+        default="POST", description="With GET, the fields go in the query string."
+    )
+    headers: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")], str] = Field(
+        default_factory=dict,
+        description="$NAME or ${NAME} is read from the environment, as a credential must be.",
+    )
+    field: Place = Field(default="query", description="Where the question goes in the request.")
+    body: dict[str, JsonValue] = Field(
+        default_factory=dict,
+        description="The request's other fields. A strategy's setting adds or replaces one. 10 and true are"
+        " sent as JSON, unless they are in double quotes inside single ones.",
+    )
+    texts: Place | None = Field(
+        default=None,
+        description="Where the texts are in the reply. A row with no text is handed over as JSON.",
+    )
+    ids: Place | None = Field(default=None, description="Where the IDs are in the reply.")
+    timeout: Annotated[float, Field(gt=0, le=86_400)] = Field(
+        default=60, description="Seconds for the whole reply."
+    )
 
     @field_validator("url")
     @classmethod

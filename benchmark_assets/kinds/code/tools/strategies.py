@@ -37,6 +37,8 @@ class Confinement:
 
 
 class Shell(Acting):
+    """Gives the agent a sandboxed shell and a tool that reads files. It is the control."""
+
     needs = frozenset({"workspace", "sandbox"})
     # Only for a model whose server reports so few tokens that its allowance never runs out.
     bounds = Bounds(steps=500, tool_calls=2000, result_bytes=MOST_BYTES, by_allowance=True)
@@ -75,7 +77,10 @@ class Shell(Acting):
 
 
 class CodeTools(Shell):
-    """Adds our server's tools. It only reads, so one serves all lanes. One that fails is started again."""
+    """Adds tools for symbols, outlines, imports and changes to the shell.
+
+    Their server only reads, so one serves all lanes. One that fails is started again.
+    """
 
     def prepare(self, store: Store, folder: Path) -> None:
         super().prepare(store, folder)
@@ -114,6 +119,8 @@ class CodeTools(Shell):
 
 
 class Guided(CodeTools):
+    """Adds guidance on when to use each structural tool, and skills that the agent can load."""
+
     def open(self, store: Store, folder: Path) -> None:
         super().open(store, folder)
         self.guidance = (HERE / "guidance.txt").read_text("utf-8").strip()

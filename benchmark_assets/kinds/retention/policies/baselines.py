@@ -7,7 +7,7 @@ from benchmark_assets.kinds.retention.policies.policy import Inputs, Player, Pol
 
 
 class AtRandom(Policy):
-    """Each operation that is valid is as likely as the others."""
+    """Picks among the valid operations with equal chance, by the study's seed."""
 
     def player(self, inputs: Inputs) -> Player:
         def act(seen: Observation) -> Action:
@@ -18,12 +18,17 @@ class AtRandom(Policy):
 
 
 class KeepFirst(Policy):
+    """Adds messages until memory is full."""
+
     def player(self, inputs: Inputs) -> Player:
         return lambda seen: ADD if seen.has_room else NOOP
 
 
 class KeepLatest(Policy):
-    """Making room takes a step, so once memory is full it keeps every other message."""
+    """Adds messages, and removes the oldest when memory is full.
+
+    Making room takes a step, so from then on it keeps every other message.
+    """
 
     def player(self, inputs: Inputs) -> Player:
         return lambda seen: ADD if seen.has_room else Action("remove", 0)

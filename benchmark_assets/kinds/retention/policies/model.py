@@ -65,12 +65,17 @@ def _asked(inputs: Inputs, seen: Observation) -> Action:
 
 
 class Model(Policy):
+    """Asks the cell's model at each step. It sees the observation, and no earlier step."""
+
     def player(self, inputs: Inputs) -> Player:
         return lambda seen: _asked(inputs, seen)
 
 
 class ModelWithFallback(Policy):
-    """`keywords` takes the place of an invalid action. A call that fails still ends the attempt."""
+    """Asks the model, and goes by keywords where its action is invalid.
+
+    A call that fails still ends the attempt.
+    """
 
     def player(self, inputs: Inputs) -> Player:
         def act(seen: Observation) -> Action | Fallback:
