@@ -39,10 +39,18 @@ Megabytes = Annotated[int, BeforeValidator(megabytes), PlainSerializer(lambda am
 
 
 class Device(Settings):
-    cores: Annotated[int, Field(gt=0, le=4096)] | None = None
-    ram: Megabytes | None = None
-    context_window: PositiveInt | None = None
-    machine: Annotated[str, Field(pattern=r"^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$", max_length=40)] | None = None
+    cores: Annotated[int, Field(gt=0, le=4096)] | None = Field(
+        default=None, description="Logical cores, and an embedded model's threads. Else all."
+    )
+    ram: Megabytes | None = Field(
+        default=None, description="Such as 512MB or 1.5GB, from 16MB. GB and GiB are both 1,024 MB. Else all."
+    )
+    context_window: PositiveInt | None = Field(
+        default=None, description="Tokens for prompt and reply together. Else the model's."
+    )
+    machine: Annotated[str, Field(pattern=r"^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$", max_length=40)] | None = (
+        Field(default=None, description="The fleet's worker that has the device. Else this machine.")
+    )
 
     @model_validator(mode="before")
     @classmethod

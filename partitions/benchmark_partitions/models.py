@@ -28,13 +28,17 @@ Seconds = Annotated[float, Field(gt=0, le=86_400)]
 
 
 class Price(Settings):
-    """USD per million tokens. A cache price that is not given is `input`, and `reasoning` is `output`."""
+    """USD per million tokens."""
 
-    input: Usd
-    output: Usd
-    cached_input: Usd | None = None
-    cache_write: Usd | None = None
-    reasoning: Usd | None = None
+    input: Usd = Field(description="For prompt tokens that are not cached.")
+    output: Usd = Field(description="For the reply's tokens.")
+    cached_input: Usd | None = Field(
+        default=None, description="For prompt tokens read from a cache. Else `input`."
+    )
+    cache_write: Usd | None = Field(
+        default=None, description="For prompt tokens written to a cache. Else `input`."
+    )
+    reasoning: Usd | None = Field(default=None, description="For thinking. Else `output`.")
 
 
 def _keys(value: JsonValue) -> Iterator[str]:
@@ -45,22 +49,58 @@ def _keys(value: JsonValue) -> Iterator[str]:
 
 
 class Model(Settings):
-    embedded: str | None = None
-    file: str | None = None
-    litellm: str | None = None
-    base_url: str | None = None
-    api_key_env: str | None = None
-    process: Annotated[str, Field(min_length=1, max_length=255)] | None = None
-    price: Price | None = None
-    context_window: PositiveInt | None = None
-    max_output: Annotated[int, Field(gt=0, le=10_000_000)] = USUAL_OUTPUT
-    temperature: Annotated[float, Field(ge=0, le=2)] | None = 0
-    thinking: Literal["none", "minimal", "low", "medium", "high"] | None = None
-    structured: bool = True
-    stream: bool = False
-    timeout: Seconds = 300
-    concurrency: Annotated[int, Field(gt=0, le=64)] = 1
-    params: dict[str, JsonValue] = Field(default_factory=dict)
+    embedded: str | None = Field(
+        default=None,
+        description="A GGUF file, a folder of safetensors, or a Hugging Face repository of either.",
+    )
+    file: str | None = Field(
+        default=None,
+        description="A repository's GGUF file, by name or a part such as Q4_K_M. Else the only one, or Q8_0.",
+    )
+    litellm: str | None = Field(default=None, description="provider/model, as LiteLLM names it.")
+    base_url: str | None = Field(default=None, description="The endpoint's address. Else the provider's.")
+    api_key_env: str | None = Field(
+        default=None,
+        description="The variable that holds the key. Without `base_url`, else the provider's usual one.",
+    )
+    process: Annotated[str, Field(min_length=1, max_length=255)] | None = Field(
+        default=None,
+        description="The name or ID of the model's server on this machine, so that it is measured.",
+    )
+    price: Price | None = Field(
+        default=None, description="USD per million tokens, or `free`. Else from LiteLLM's list."
+    )
+    context_window: PositiveInt | None = Field(
+        default=None, description="Tokens for prompt and reply together."
+    )
+    max_output: Annotated[int, Field(gt=0, le=10_000_000)] = Field(
+        default=USUAL_OUTPUT,
+        description="Tokens for a reply. Thinking gets room on top of the default, and within any other.",
+    )
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = Field(
+        default=0,
+        description="`default` sends none. A model that refuses 0 is asked at its own, and the run says so.",
+    )
+    thinking: Literal["none", "minimal", "low", "medium", "high"] | None = Field(
+        default=None, description="`on` is `medium`, and `off` is `none`. Else the model's own."
+    )
+    structured: bool = Field(
+        default=True,
+        description="Holds the reply to a JSON schema. An endpoint that refuses one is asked without.",
+    )
+    stream: bool = Field(
+        default=False,
+        description="For endpoints that drop a silent connection, and to time a hosted model's first token.",
+    )
+    timeout: Seconds = Field(default=300, description="Seconds for a reply. Connecting may take 10.")
+    concurrency: Annotated[int, Field(gt=0, le=64)] = Field(
+        default=1, description="Attempts at once, up to 64. Not for `embedded`."
+    )
+    params: dict[str, JsonValue] = Field(
+        default_factory=dict,
+        description="More arguments for LiteLLM, such as {top_p: 0.9}. Keys, retries, other models and "
+        "reply limits are refused.",
+    )
 
     @field_validator("embedded")
     @classmethod

@@ -4,6 +4,9 @@
 
 The judge is the scripted endpoint's own bill. A seed fixes the cap, the models, and the sequence of faults.
 How the callers interleave is left to the machine.
+
+The calls go to five kinds of endpoint, whole and streamed. The endpoint bills half of them at close to their
+reservation. Its faults include filtered replies, and thinking that it bills but does not show.
 """
 
 import argparse

@@ -7,6 +7,10 @@
 by turns. It also adds up the CPU time that the sampling takes, which a noisy machine cannot hide.
 `decode` takes turns with `llama-bench`, from the path, on the same file, threads and lengths. With
 `--program`, ctxbench serves the model with the `llama-server` on the path, so that the build is the same too.
+
+With Granite 4.0 350M on two quiet EPYC cores, measuring added 0.8% ± 0.4% to an attempt of 0.5 s (80 pairs).
+`decode --program` gave 19.7 tokens a second against llama-bench's 21.3 (medians of 12, build 9222). The
+embedded build, which is newer, gave 29.8 against 20.7.
 """
 
 import argparse

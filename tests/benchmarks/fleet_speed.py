@@ -3,6 +3,21 @@
 python tests/benchmarks/fleet_speed.py
 
 It starts a Postgres and a Redis of its own. The workers are up before the clock starts, as a fleet's are.
+
+The study is 48 attempts in four cells on two devices, and a call takes 2.5 s.
+
+What would limit a fleet of 100 is worked out on paper, with assumed times:
+
+- A busy worker holds 2 Postgres connections and opens a third for each Dagster event. The coordinator needs
+  about 10. That is 310.
+- An attempt of one call holds the ledger's lock for about 9 round trips and 3 flushes. At 0.5 ms and 1 ms
+  that allows 130 attempts a second, and with round trips of 30 ms under 4.
+- The coordinator creates and grades each cell's run in turn, at about 1 s a cell, so it keeps up if a cell
+  takes over 100 s. A judge's calls come on top, and are then the first limit.
+- A worker reads a suite's data once a cell, to check it. After a cell it exports every cell's changed calls,
+  which grows with the square of the fleet: up to 100 GB for 1,000 cells at 1 MB a file.
+- Each call in flight reserves its worst case. At 0.01 USD a call, workers wait for each other within 1 USD
+  of the cap.
 """
 
 import argparse

@@ -1,4 +1,9 @@
-"""A device's limits, held over the cell process, its children and the embedded model servers together."""
+"""A device's limits, held over the cell process, its children and the embedded model servers together.
+
+A cgroup alone would not do: it charges nothing for files that another process read first, and pages mapped
+files out where it should refuse. The watchdog counts mapped pages, and a fork's pages once. cgroup v2 lets a
+process make a cgroup beneath its own only in the root, so there the watchdog usually works alone.
+"""
 
 import platform
 from collections.abc import Sequence

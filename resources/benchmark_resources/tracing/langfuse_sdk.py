@@ -1,4 +1,7 @@
-"""Attempts as Langfuse traces, calls as generations and grades as scores. No fault here stops a run."""
+"""Attempts as Langfuse traces, calls as generations and grades as scores. No fault here stops a run.
+
+An attempt that is taken up after a stop gets a new trace, which holds only the calls made from then on.
+"""
 
 import json
 import logging

@@ -1,4 +1,8 @@
-"""The model families that ctxbench converts. Any other would load and talk nonsense, so it is refused."""
+"""The model families that ctxbench converts. Any other would load and talk nonsense, so it is refused.
+
+SmolLM3's chat template is replaced by one that leaves out today's date, so that a prompt is the same on any
+day, and that lets llama.cpp read its tool calls.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,10 @@
-"""What serves an embedded model: the binding where it is installed, else a `llama-server` program."""
+"""What serves an embedded model: the binding where it is installed, else a `llama-server` program.
+
+To check that every dependency has a wheel for 64-bit Arm:
+
+    uv pip compile pyproject.toml -c constraints.txt --all-extras --only-binary :all:
+        --python-platform aarch64-manylinux_2_35 --python-version 3.11.9
+"""
 
 import os
 import shutil
