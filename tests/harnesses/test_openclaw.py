@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from contextlib import closing
 from dataclasses import replace
 from unittest.mock import patch
@@ -141,3 +142,8 @@ def test_it_keeps_to_itself(play, claw, folder):
     assert listening and listening <= {"127.0.0.1", "::1"}
     assert not any(SECRET in each.environ().values() for each in processes)
     assert not (folder / "users").exists()
+
+
+def test_the_model_is_not_told_this_machines_name(play):
+    sent = str(play(ANSWER).requests)
+    assert re.findall(r"\bhost=(\S+)", sent) == ["local"]

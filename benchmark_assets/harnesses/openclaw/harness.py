@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 
+from benchmark_assets.harnesses.openclaw.host import without_host
 from benchmark_assets.harnesses.openclaw.install import launcher
 from benchmark_assets.harnesses.openclaw.runtime import Json, Runtime
 from benchmark_assets.harnesses.openclaw.settings import MEMORY_TOOLS, Settings
@@ -159,7 +160,7 @@ class OpenClaw(Harness):
                 raise _Retry
             if self._settings.searches and _search_failed(asked):
                 raise Stopped("error", "OpenClaw's memory search was unavailable. Use --retry-failed.")
-            return turn.ask(asked)
+            return turn.ask(without_host(asked))
 
         meta: Json = {}
         with (
