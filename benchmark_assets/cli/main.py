@@ -4,7 +4,7 @@ import atexit
 import gc
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -267,6 +267,19 @@ def query(
     from benchmark_assets.cli.query import query
 
     query(home_of(home), sql, csv)
+
+
+@app.command()
+def reference(
+    topic: Annotated[Literal["settings", "columns", "strategies"], typer.Argument(help="What to list.")],
+    word: Annotated[
+        str | None, typer.Argument(help="Only this view or kind of suite, or what mentions this word.")
+    ] = None,
+) -> None:
+    """List the keys of study and task files, the columns of the results, or the strategies."""
+    from benchmark_assets.cli.reference import print_reference
+
+    print_reference(topic, word)
 
 
 @app.command()

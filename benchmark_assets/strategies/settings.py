@@ -46,6 +46,11 @@ def _parameters(kind: type[Strategy]) -> list[inspect.Parameter]:
         return list(inspect.signature(kind).parameters.values())
 
 
+def defaults_of(kind: type[Strategy]) -> dict[str, object]:
+    """A built-in strategy's settings, none of which changes its index, with their defaults."""
+    return {each.name: each.default for each in _parameters(kind) if each.name in kind.query_settings}
+
+
 def _type_of(parameter: inspect.Parameter, value: object) -> Any:
     """Its annotation, else the kind of its default, else the kind of the value."""
     if parameter.annotation not in (parameter.empty, Any) and not isinstance(parameter.annotation, str):

@@ -112,12 +112,14 @@ Names = Annotated[tuple[str, ...], Listed, Distinct]
 
 
 class Budget(Settings):
-    usd: Usd = Decimal("1.15")
+    usd: Usd = Field(default=Decimal("1.15"), description="The cap in USD on all that the home ever spends.")
 
 
 class Roles(Settings):
-    selector: str | None = None
-    judge: str | None = None
+    selector: str | None = Field(
+        default=None, description="The model that a strategy calls to pick, summarise or write a query."
+    )
+    judge: str | None = Field(default=None, description="The model that grades open answers.")
 
 
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
@@ -159,28 +161,74 @@ class Study(Settings):
             Annotated[SerializeAsAny[Suite], BeforeValidator(_of_its_kind)],
         ],
         Field(min_length=1),
-    ]
-    models: dict[ShortName, Model] = Field(default_factory=lambda: {"granite": Model(embedded=DEFAULT_MODEL)})
-    roles: Roles = Roles()
-    answer_with: Names | None = None
-    plugins: dict[ShortName, PlugIn] = Field(default_factory=dict)
-    mcp_servers: dict[ShortName, McpServer] = Field(default_factory=dict)
-    run_without_sandbox: bool = False
-    strategies: Strategies | None = None
-    commands: dict[ShortName, Command] = Field(default_factory=dict)
-    harnesses: Annotated[Names, Field(min_length=1)] = ("langgraph",)
-    devices: Annotated[dict[ShortName, Device], Field(min_length=1), ListedPresets] = Field(
-        default_factory=lambda: {"local": Device()}
+    ] = Field(description="Each suite's data and tasks, by name.")
+    models: dict[ShortName, Model] = Field(
+        default_factory=lambda: {"granite": Model(embedded=DEFAULT_MODEL)}, description="The models, by name."
     )
-    runs_on: dict[str, Annotated[Names, Field(min_length=1)]] = Field(default_factory=dict)
-    prompts: StudyPath | None = None
-    budget: Budget = Budget()
-    token_allowance: PositiveInt | Literal["derived"] | None = None
-    strategy_timeout: Seconds = 300
-    repeats: Annotated[int, Field(gt=0, le=10_000)] = 1
-    seed: int = 0
-    race: bool = False
-    use_strategy_answers: bool = True
+    roles: Roles = Field(
+        default=Roles(),
+        description="Models that do other work than answer. Each is by default the first embedded model, "
+        "else the default one.",
+    )
+    answer_with: Names | None = Field(
+        default=None, description="The models that answer. Else all of them. [] measures retrieval alone."
+    )
+    plugins: dict[ShortName, PlugIn] = Field(
+        default_factory=dict,
+        description="Your own strategies, by name, each as file.py:Class, module:Class or an HTTP service.",
+    )
+    mcp_servers: dict[ShortName, McpServer] = Field(
+        default_factory=dict, description="MCP servers to compare in a code suite, by name."
+    )
+    run_without_sandbox: bool = Field(
+        default=False, description="Runs a code suite's commands with your own rights."
+    )
+    strategies: Strategies | None = Field(
+        default=None,
+        description="The strategies to compare, each a name or a sweep. Else a few for the suite's kind, "
+        "and every plug-in.",
+    )
+    commands: dict[ShortName, Command] = Field(
+        default_factory=dict,
+        description="Your own agent programs, by name, each a list of words. Name them in `harnesses`.",
+    )
+    harnesses: Annotated[Names, Field(min_length=1)] = Field(
+        default=("langgraph",), description="The harnesses to compare."
+    )
+    devices: Annotated[dict[ShortName, Device], Field(min_length=1), ListedPresets] = Field(
+        default_factory=lambda: {"local": Device()},
+        description="The limits to run under, by name, or a list of presets.",
+    )
+    runs_on: dict[str, Annotated[Names, Field(min_length=1)]] = Field(
+        default_factory=dict,
+        description="The devices that a model answers on, as in {granite: [small]}. Else all. A selector "
+        "runs wherever its cell does.",
+    )
+    prompts: StudyPath | None = Field(
+        default=None,
+        description="A folder of prompt files, which replace the built-in ones of the same name.",
+    )
+    budget: Budget = Field(default=Budget(), description="The limit on spending.")
+    token_allowance: PositiveInt | Literal["derived"] | None = Field(
+        default=None,
+        description="The tokens that an attempt may use: a number, or `derived`. Else no limit, or "
+        "200,000 in a code suite.",
+    )
+    strategy_timeout: Seconds = Field(
+        default=300,
+        description="Seconds that a strategy or harness may take over one question, between model calls. "
+        "Preparing has no limit.",
+    )
+    repeats: Annotated[int, Field(gt=0, le=10_000)] = Field(
+        default=1, description="Attempts at each task, up to 10,000."
+    )
+    seed: int = Field(default=0, description="For padding, generated tasks, samples and a race's order.")
+    race: bool = Field(default=False, description="Stops running cells that clearly lose.")
+    use_strategy_answers: bool = Field(
+        default=True,
+        description="An answer that the strategy worked out is the reply, with no answer call. With "
+        "false, the model always reads the context.",
+    )
 
     @field_validator("suites", "models", "plugins", "mcp_servers", "commands", "devices")
     @classmethod

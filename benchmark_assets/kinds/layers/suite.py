@@ -76,7 +76,7 @@ class LayersSuite(Suite):
     structured = False
     record_unit = "templates"
 
-    data: Data = Path(STORE)
+    data: Data = Field(default=Path(STORE), description="Leave it out, as the scenarios are generated.")
     variants: Annotated[int, Field(gt=0, le=1000)] = Field(
         default=2, description="Seeded scenarios from each template."
     )

@@ -11,3 +11,15 @@ VIEWS = {
             from stored.current where harness = 'na'
         )"""
 }
+DESCRIPTIONS = {
+    "steps.difficulty": "The episode's difficulty.",
+    "steps.step": "The step's number, from 1.",
+    "steps.message": "The step's message.",
+    "steps.relevant": "The message's label.",
+    "steps.operation": "The action that was played.",
+    "steps.remove_index": "The slot that the action emptied.",
+    "steps.invalid": "What was wrong with the policy's own action.",
+    "steps.fallback": "Whether `keywords` took its place.",
+    "steps.memory": "The steps whose messages are held afterwards.",
+    "steps.reward": "The change in score. Null without `feedback`.",
+}

@@ -74,8 +74,10 @@ def write_capture(
 
 
 class Bounds(Settings):
-    lat: tuple[Latitude, Latitude] = (-90, 90)
-    lon: tuple[Longitude, Longitude] = (-180, 180)
+    lat: tuple[Latitude, Latitude] = Field(default=(-90, 90), description="The lowest and highest latitude.")
+    lon: tuple[Longitude, Longitude] = Field(
+        default=(-180, 180), description="The lowest and highest longitude."
+    )
 
     @model_validator(mode="after")
     def _lowest_first(self) -> Self:

@@ -5,7 +5,7 @@ suite.py      The only part that is needed: a `Suite`, whose fields are its keys
 prompts/      Answer prompts that replace the general ones of the same name.
 catalog.py    `STRATEGIES`, in place of those for any data. One that needs no harness extends `Playing`.
 configure.py  `strategy` makes one from the study, and `check` says what is not installed.
-columns.py    `MEASURED` and `GRADED` columns of `attempts`, and `VIEWS`.
+columns.py    `MEASURED` and `GRADED` columns of `attempts`, `VIEWS`, and their `DESCRIPTIONS`.
 report.py     `section`, in place of accuracy by type and behaviour.
 proposal.py   `recognises` and `propose`, for `init` and `--data`.
 commands.py   `server` for `ctxbench serve`, and `INSTALLS` for `ctxbench install`.

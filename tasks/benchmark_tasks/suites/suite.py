@@ -72,11 +72,21 @@ class Suite(Source):
     structured: ClassVar[bool] = True  # replies are held to a schema, which keeps a model from calling tools
     default_allowance: ClassVar[int | None] = None  # tokens for an attempt, where the study gives none
 
-    snapshot: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{8,64}$")] | None = None
-    tasks: StudyPath | None = None
-    strategies: Strategies | None = None
-    context_budget: PositiveInt = CONTEXT_BUDGET
-    limit: PositiveInt | None = None
+    snapshot: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{8,64}$")] | None = Field(
+        default=None,
+        description="The hash of a snapshot to pin, or its first 8 or more digits. Else the latest.",
+    )
+    tasks: StudyPath | None = Field(default=None, description="A file of your own questions.")
+    strategies: Strategies | None = Field(
+        default=None, description="This suite's own strategies. Else the study's."
+    )
+    context_budget: PositiveInt = Field(
+        default=CONTEXT_BUDGET,
+        description="The most tokens that a strategy should hand over. `full` and `oracle` ignore it.",
+    )
+    limit: PositiveInt | None = Field(
+        default=None, description="Only the first so many tasks. Of a question set, a seeded sample."
+    )
 
     def real_records(self, snapshot: Snapshot, sizes: Sequence[int]) -> int:
         """How many records of the snapshot are in stores of these sizes."""

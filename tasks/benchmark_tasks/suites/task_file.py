@@ -19,7 +19,7 @@ from benchmark_tasks.data.rows import column_name
 from benchmark_tasks.data.yaml_tree import parse_yaml
 from benchmark_tasks.suites.answers import inferred_type, typed_answer
 from benchmark_tasks.suites.task import Origin, Task, TaskType
-from benchmark_tasks.suites.task_rows import FIELDS, named_fields, rows_of
+from benchmark_tasks.suites.task_rows import DOCUMENT_FIELDS, FIELDS, named_fields, rows_of
 
 NO_VALUE = ("null", "NULL", "~", "nan", "NaN")  # as programs write an optional field that is not set
 
@@ -233,7 +233,7 @@ def read_task_file(path: Path, quoted: bool = False, queries: bool = False) -> T
     """
     tasks: dict[str, Task] = {}
     lines: dict[str, int] = {}
-    known = (*FIELDS, "document") if quoted else FIELDS
+    known = tuple(FIELDS | DOCUMENT_FIELDS if quoted else FIELDS)
     ignored, untyped, made = set[str](), set[str](), Counter[str]()
     rows, opening = rows_of(path)
     origin: Origin = "drafted" if "model-labelled" in opening.casefold() else "brought"

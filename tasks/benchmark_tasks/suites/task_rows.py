@@ -14,10 +14,22 @@ from benchmark_tasks.data.text import read_text
 from benchmark_tasks.data.yaml_tree import parse_yaml
 
 MAX_MEGABYTES = 64
-FIELDS = (
-    *("id", "type", "question", "answer", "sql", "choices", "evidence"),
-    *("asked_at", "behaviour", "cluster", "origin", "rubric", "profile"),
-)
+FIELDS = {
+    "id": "Names the task in the results. Else made from the question.",
+    "type": "ids, boolean, choice, number, text, list or open. Else inferred from the answer.",
+    "question": "The question, as a user would ask it.",
+    "answer": "Required, unless there is `sql` or a `rubric`. [] means that the data does not say.",
+    "sql": "A query that works the answer out from the data.",
+    "choices": "From 2 to 26 options. The answer is then a letter, or an option's text.",
+    "evidence": "What the answer rests on: records by ID, readings by time, or quotations from documents.",
+    "asked_at": "The date of asking. Else after every record.",
+    "behaviour": "A name for the kind of question, by which results are grouped.",
+    "cluster": "Shared by tasks that are not independent.",
+    "origin": "Who wrote it: people (`brought`, the default), a model (`drafted`) or code (`generated`).",
+    "rubric": "What a right reply holds, for the judge.",
+    "profile": "What the user has said of themselves. It is in the prompt whatever the strategy.",
+}
+DOCUMENT_FIELDS = {"document": "The file that is asked about, in a suite of documents."}
 
 _PROSE = ("text", "open", "list", "")
 _SPELLINGS = {**dict.fromkeys(ANSWER_KEYS[1:], "answer"), "behavior": "behaviour"}

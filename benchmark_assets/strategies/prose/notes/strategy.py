@@ -54,4 +54,6 @@ class Files(Assisted, NoteTools):
 
 
 class FreeFiles(Files):
+    """As `files`, but the selector chooses its own files and layout."""
+
     filing_rules = False

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Self
 
+from pydantic import Field
+
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.chats.datasets import nearest_history
@@ -23,8 +25,12 @@ class ConversationsSource(Source):
     default_budget: ClassVar[int] = 2000
 
     data: StudyPath
-    history: str | None = None
-    dates: DateOrder | None = None
+    history: str | None = Field(
+        default=None, description="Keeps one history, by its question_id or sample_id. Else all."
+    )
+    dates: DateOrder | None = Field(
+        default=None, description="day-first or month-first, where nothing settles a date such as 03/04/25."
+    )
 
     def capture(self) -> Capture:
         return read_conversations(self.data, self.history, self.encoding, self.dates)

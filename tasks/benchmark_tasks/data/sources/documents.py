@@ -16,8 +16,14 @@ from benchmark_tasks.data.sources.source import Source
 
 class DocumentsSource(Source):
     data: StudyPath
-    stores: Literal["each", "one"] | None = None
-    passage_tokens: Annotated[int, Field(ge=20, le=8000)] = PASSAGE_TOKENS
+    stores: Literal["each", "one"] | None = Field(
+        default=None,
+        description="`one` asks each question of all the documents, and `each` of its own alone. Else "
+        "`one`, or `each` for a file that brings its questions.",
+    )
+    passage_tokens: Annotated[int, Field(ge=20, le=8000)] = Field(
+        default=PASSAGE_TOKENS, description="A passage's rough size, from 20 to 8,000."
+    )
     tasks: StudyPath | None = None  # never read here: it may lie among the documents, and is not one of them
 
     def _apart(self) -> bool:

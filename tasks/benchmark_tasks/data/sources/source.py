@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Annotated, ClassVar, Self
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from benchmark_tasks.data.capture import Capture
 from benchmark_tasks.data.errors import CtxbenchError
@@ -33,9 +33,13 @@ class Source(Settings, ABC):
 
     default_budget: ClassVar[int] = CONTEXT_BUDGET  # tokens of context
 
-    kind: str
-    data: Data
-    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
+    kind: str = Field(description="records, series, documents, conversations, code, layers or retention.")
+    data: Data = Field(
+        description="A file or folder, sample:NAME or public:SET. Records and series also take a live source."
+    )
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = Field(
+        default="utf-8", description="That of the data's text files, such as cp1252. It is never guessed."
+    )
 
     @abstractmethod
     def capture(self) -> Capture:

@@ -34,8 +34,12 @@ class ConversationsSuite(ConversationsSource, Suite):
     scale_unit: ClassVar[str] = "history tokens"
 
     context_budget: PositiveInt = ConversationsSource.default_budget
-    scales: Annotated[tuple[PositiveInt, ...], Listed, Distinct, Field(min_length=1)] | None = None
-    open_tasks: bool = True  # false leaves out the tasks that need a judge
+    scales: Annotated[tuple[PositiveInt, ...], Listed, Distinct, Field(min_length=1)] | None = Field(
+        default=None, description="History lengths in tokens. Else each history is whole."
+    )
+    open_tasks: bool = Field(
+        default=True, description="With false, the tasks that need a judge are left out."
+    )
 
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
         return is_correct(task, reply, prose=True)

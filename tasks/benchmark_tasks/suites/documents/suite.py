@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.documents.chunking import by_document
@@ -26,7 +26,9 @@ class DocumentsSuite(DocumentsSource, Suite):
     record_unit = "passages"
     context_noun = "document"
 
-    documents: PositiveInt | None = None
+    documents: PositiveInt | None = Field(
+        default=None, description="Draws so many documents, with their tasks. Else all."
+    )
 
     def grade(self, task: Task, reply: str, snapshot: Snapshot) -> bool:
         return is_correct(task, reply, prose=True)
