@@ -1,4 +1,9 @@
-"""What a run would send and cost, worked out from the real prompts without sending any."""
+"""What a run would send and cost, worked out from the real prompts without sending any.
+
+The selector is counted as if it took every step, wrote at full length and filled the context budget, and
+the judge as if no two replies were alike. Every attempt has an answer call, though its strategy may give
+the reply. Answers that are known to be reusable are left out.
+"""
 
 import hashlib
 import shutil

@@ -1,4 +1,9 @@
-"""Finds the earlier results that an attempt may reuse: those of the same task, scale, repeat and cell."""
+"""Finds the earlier results that an attempt may reuse: those of the same task, scale, repeat and cell.
+
+An attempt whose requests are all as before keeps its ID, time, memory and cost, and adds no row. One that
+reuses only some is a new attempt, whose reused calls are listed under it at no charge. The replies of an
+invalid attempt are never reused.
+"""
 
 import json
 from collections import defaultdict

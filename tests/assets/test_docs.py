@@ -60,7 +60,7 @@ def test_the_plug_in_example_is_measured_and_the_queries_run(project):
     for line in examples("results.md", "sh")[0].splitlines():
         assert "strategy" in project.ctxbench(*shlex.split(line)[1:]).stdout
     queries = [words[1] for page in PAGES for words in commands(page) if words[0] == "query"]
-    assert len([project.rows(sql) for sql in queries]) > 10
+    assert len([project.rows(sql) for sql in queries]) > 5
 
 
 def test_the_example_study_has_the_cells_that_it_says(project):

@@ -1,6 +1,21 @@
 """How often the intervals, the `sure` picks, the race and its weeding are right, where the truth is known.
 
 python tests/benchmarks/advice_simulations.py [--studies N] [--seed N] [--only PART ...]
+
+It draws seeded studies and applies ctxbench's own rules. Wrong picks and races are from `--studies 200`.
+
+- Over 72 settings of 2,000 studies (24 to 200 tasks, in clusters of 1 to 6), a 95% interval covered one rate
+  93.1% to 99.2% of the time, and a paired difference 94.1% to 98.6%.
+- In 1,500 studies, half of them raced, 5 of 374 sure picks were wrong. All were among the 67 from the 300
+  studies with a cheap cell 5.1 points behind its one rival.
+- With 200 independent tasks and a 20-point lead, 99.8%, 98.6% and 80.1% of 1,000 picks were sure, among 2, 5
+  and 20 cells.
+- A race of 20 cells from 0.30 to 0.85, on 200 tasks, made 35.6% of the calls. Its leader was within the
+  margin of the best 94.0% of the time, as with every call.
+- Races of 6 cells from 0.05 to 0.80, on 20 and 40 tasks, dropped the worst after 9.3 and 11.2 tasks, made 70%
+  and 55% of the calls, and never dropped what every task would have picked.
+- Of two searches on 30 tasks, weeding removed one that would have led by over the margin in at most 2.4% of
+  studies (`--only weeding --studies 500 --seed 1`).
 """
 
 import argparse

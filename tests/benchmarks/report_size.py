@@ -1,6 +1,9 @@
 """How long a large report takes to write, open and compare in. A small scripted study is copied up to size.
 
 PYTHONPATH=tests python tests/benchmarks/report_size.py [ATTEMPTS]
+
+With 100,000 attempts in 20 cells, writing took 64 s and 780 MB on 2 cores of a first-generation AMD EPYC.
+Chromium opened the report in 0.8 s, and compared another cell in 0.3 s.
 """
 
 import resource

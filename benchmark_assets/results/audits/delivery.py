@@ -1,4 +1,8 @@
-"""The context reached the model whole, or the strategy's answer reached the reply."""
+"""The context reached the model whole, or the strategy's answer reached the reply.
+
+Other spacing, numbered lines, JSON escapes and a context read in a later step are no fault. An honest count
+by another tokenizer can be a third below ours, so only one under half shows a cut.
+"""
 
 from benchmark_assets.harnesses.strategy_reply import reply_of
 from benchmark_assets.results.audits.finding import PASSED, Finding, failed, unknown, worst

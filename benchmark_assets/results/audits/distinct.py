@@ -1,4 +1,7 @@
-"""Strategies whose contexts or tools differ did not send the same request."""
+"""Strategies whose contexts or tools differ did not send the same request.
+
+Times and session IDs do not make two requests differ. Both attempts of a pair fail.
+"""
 
 import re
 from collections import defaultdict

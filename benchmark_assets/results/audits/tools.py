@@ -1,4 +1,7 @@
-"""The tools that were offered and called are those declared."""
+"""The tools that were offered and called are those declared.
+
+A tool that the model makes up, and that is refused, is no fault.
+"""
 
 import json
 import re
