@@ -13,10 +13,8 @@ def _refresh(experiment: Experiment, launcher: Launcher, name: str, accept: bool
     before = folder.history(suite)
     try:
         if changes := accept and folder.held_back(suite):
-            say(
             fetched = folder.required_candidate(suite).captured_at
             say(f"{name}/candidate: accepting what was fetched at {fetched}. {changes}")
-            )
         launcher.snapshot(name, accept=bool(changes))
     except CtxbenchError as error:
         stays = f"\nThe snapshot of {before[-1].captured_at} stays." if before else ""
