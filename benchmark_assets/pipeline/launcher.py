@@ -151,13 +151,14 @@ class Launcher:
             return bool(self.experiment.study.devices[cell.device].machine)
 
         def here(suite: str, cell: Cell) -> None:
-            step, due = self.receipts.cell(suite, cell), (suite, cell) in lacking
-            if not due and tasks is None:
-                self.say(f"{step.name}: up to date.")
+            step = self.receipts.cell(suite, cell)
             if is_away(cell):  # a cell that lacks nothing needs no worker
                 self.grades(suite, cell)
-            elif due or not self.receipts.holds(step):
+            elif (suite, cell) in lacking or not self.receipts.holds(step):
                 self._cell(suite, cell, asked)
+                return
+            if tasks is None:  # a race would say it at every look
+                self.say(f"{step.name}: up to date.")
 
         def graded(suite: str, cell: Cell, failed: bool) -> None:
             """Workers only answer. One judge grades for all, here."""

@@ -29,6 +29,6 @@ def reuse_engines() -> None:
     It reads its ninety migration scripts again for every run's database. And it makes a new engine, which
     compiles its statements again, for every event. The engines pool no connection, so none is held open.
     """
-    ScriptDirectory.from_config = staticmethod(cache(ScriptDirectory.from_config))  # type: ignore[assignment,method-assign]
+    ScriptDirectory.from_config = staticmethod(cache(ScriptDirectory.from_config))  # type: ignore[method-assign]
     for storage in (sqlite_event_log, sqlite_run_storage):
         vars(storage)["create_engine"] = _once_for_each_url(vars(storage)["create_engine"])

@@ -71,7 +71,7 @@ def ui(project):
         [BIN / "ctxbench", "ui", "--port", str(port)], cwd=project.path, env=environment()
     )
     try:
-        for _ in range(400):
+        for _ in range(800):
             with suppress(httpx.TransportError):
                 httpx.get(f"http://127.0.0.1:{port}/server_info", trust_env=False)
                 break

@@ -105,7 +105,7 @@ def test_faulty_servers_fail_the_run_and_invalid_rows_can_be_run_again(project, 
         "nothing_extra": "WARN",
         "distinct_conditions": "WARN",
     }
-    assert checks.keys() == AUDITS.keys()
+    assert checks.keys() == {*AUDITS, "up_to_date"}
 
     model.script = lambda body: Say(NOTHING, Tokens(size(body), 5))
     project.ctxbench("run", "--retry-failed")
