@@ -160,6 +160,8 @@ class Launcher:
             if tasks is None:  # a race would say it at every look
                 self.say(f"{step.name}: up to date.")
 
+        last = time.monotonic()
+
         def graded(suite: str, cell: Cell, failed: bool) -> None:
             """Workers only answer. One judge grades for all, here."""
             nonlocal last
@@ -168,7 +170,6 @@ class Launcher:
             self.faults += failed
             self.grades(suite, cell)
 
-        last = time.monotonic()
         away = [(suite, cell) for suite, cell in lacking if is_away(cell)]
         own = [partial(here, *each) for each in cells if each not in away]
         if away:

@@ -95,13 +95,15 @@ def _cell_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]
     study, group, store = experiment.study, group_of(name), key_of(name, "store")
     if not cells_of(study, name):
         return []
-    shared: dict[str, Any] = {
-        "group_name": group,
-        "partitions_def": cell_partitions(study, name),
-        "code_version": code_version(experiment),
-    }
+    cells, version = cell_partitions(study, name), code_version(experiment)
 
-    @dg.asset(key=key_of(name, "answers"), deps=[store], **shared)
+    @dg.asset(
+        key=key_of(name, "answers"),
+        deps=[store],
+        group_name=group,
+        partitions_def=cells,
+        code_version=version,
+    )
     def answers(
         context: dg.AssetExecutionContext,
         config: Answering,
@@ -122,7 +124,13 @@ def _cell_assets(experiment: Experiment, name: str) -> list[dg.AssetsDefinition]
             work, work.answered_stores, file, faults, **spent, this_run=dict(ended), cell_sha256=sha256
         )
 
-    @dg.asset(key=key_of(name, "grades"), deps=[answers], **shared)
+    @dg.asset(
+        key=key_of(name, "grades"),
+        deps=[answers],
+        group_name=group,
+        partitions_def=cells,
+        code_version=version,
+    )
     def grades(
         context: dg.AssetExecutionContext,
         gateway: dg.ResourceParam[Gateway],

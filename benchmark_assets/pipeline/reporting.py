@@ -109,7 +109,13 @@ def report_asset(experiment: Experiment, results: Sequence[dg.AssetKey]) -> dg.A
             for key, sha256 in hashes_of(suite.manifest).items()
         }
         page = dg.MetadataValue.path(home.report / "index.html")
-        shown = {"open": link, **_picks(written), "coverage": written.coverage, "page": page, **hashes}
+        shown: dict[str, Any] = {
+            "open": link,
+            **_picks(written),
+            "coverage": written.coverage,
+            "page": page,
+            **hashes,
+        }
         yield dg.MaterializeResult(metadata=shown, check_results=[check])
 
     return report
