@@ -128,16 +128,19 @@ class Launcher:
     def has_attempts(self, suite: str, cell: Cell) -> bool:
         return bool(self._ledger.attempts.standings(suite, cell.key))
 
+    def _grade(self, suite: str, cell: Cell) -> None:
+        self._take(self.receipts.cell(suite, cell), lambda: self._dagster.launch(suite, ["grades"], cell.key))
+
     def grades(self, suite: str, cell: Cell) -> None:
-        if not self.receipts.holds(step := self.receipts.cell(suite, cell)):
-            self._take(step, lambda: self._dagster.launch(suite, ["grades"], cell.key))
+        if not self.receipts.holds(self.receipts.cell(suite, cell)):
+            self._grade(suite, cell)
 
     def _cell(self, suite: str, cell: Cell, asked: Mapping[str, Any]) -> None:
         """Attempts that failed are rows too, so they are graded though `answers` has failed."""
         faults, step = self.faults, self.receipts.cell(suite, cell)
         self._take(step, lambda: self._dagster.launch(suite, ["answers", "grades"], cell.key, asked))
         if self.faults > faults and self._dagster.last_fault == "answers":
-            self.grades(suite, cell)
+            self._grade(suite, cell)
 
     def cells(self, cells: Sequence[Placed], part: Part, retry_failed: bool) -> list[str]:
         """Answers and grades each cell. Returns what kept workers from finishing theirs."""
@@ -168,7 +171,7 @@ class Launcher:
             before, last = last, time.monotonic()  # so the pace is that of all the workers together
             self.progress.forecast.advance(f"{suite}/answers {cell.key}", last - before, lacking[suite, cell])
             self.faults += failed
-            self.grades(suite, cell)
+            self._grade(suite, cell)  # even with no new row: the calls of a worker that died are written off
 
         away = [(suite, cell) for suite, cell in lacking if is_away(cell)]
         own = [partial(here, *each) for each in cells if each not in away]
