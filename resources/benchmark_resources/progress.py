@@ -43,10 +43,12 @@ class Forecast:
         count = self._counts.setdefault(label, _Count(0, (label,), False))
         count.left = max(count.left, total) if count.at_most else total
 
-    def advance(self, label: str, seconds: float, done: int = 1) -> None:
+    def advance(self, label: str, seconds: float | None, done: int = 1) -> None:
+        """With no `seconds`, the work is done but says nothing of the pace."""
         if count := self._counts.get(label):
-            count.left, count.done = max(0, count.left - done), count.done + done
-            count.seconds += seconds
+            count.left = max(0, count.left - done)
+            if seconds is not None:
+                count.done, count.seconds = count.done + done, count.seconds + seconds
 
     def settle(self, label: str) -> None:
         """No more of it is to come."""
@@ -103,7 +105,7 @@ class Progress:
         def advance() -> None:
             nonlocal done, last
             before, last, done = last, time.monotonic(), done + 1
-            self.forecast.advance(label, last - before)
+            self.forecast.advance(label, last - before if done > 1 else None)  # the first waits for start-up
             show(done)
 
         with self._showing(label, total) as show:

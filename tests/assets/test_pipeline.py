@@ -265,9 +265,10 @@ def dagster_of_paid(project, model):
 
 def test_the_time_left_is_of_all_the_work_at_the_nearest_pace():
     forecast = Forecast()
-    forecast.expect("search", 11, "retrieval")
+    forecast.expect("search", 12, "retrieval")
     for label, model in (("a", "small"), ("b", "small"), ("c", "large")):
         forecast.expect(label, 11, "answers", model)
+    forecast.advance("search", None)
     assert str(forecast) == ""
     forecast.advance("search", 1)
     assert str(forecast) == "over 10 s left in all"
