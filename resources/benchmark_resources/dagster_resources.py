@@ -42,7 +42,7 @@ def settings_of(study: Study) -> dict[str, dict[str, Any]]:
             if model.embedded
             else {"concurrency": model.concurrency, "api_key_env": model.api_key_env or ""}
         )
-        for name, model in study.every_model.items()
+        for name, model in study.models.items()
     }
     keys = {"public_key_env": PUBLIC_KEY, "secret_key_env": SECRET_KEY}
     return {
@@ -75,8 +75,8 @@ def _endpoints(study: Study) -> dg.ResourceDefinition:
     listed = (
         f"`{name}` is `{model.embedded}`, embedded."
         if model.embedded
-        else f"`{name}` is `{model.litellm}`, at `{model.base_url or 'its provider'}`."
-        for name, model in study.every_model.items()
+        else f"`{name}` is `{model.litellm}`, at {model.base_url or 'its provider'}."
+        for name, model in study.models.items()
     )
 
     @dg.resource(
@@ -87,7 +87,8 @@ def _endpoints(study: Study) -> dg.ResourceDefinition:
     )
     def endpoints(context: dg.InitResourceContext) -> Mapping[str, Model]:
         given = context.resource_config
-        return {name: _configured(name, model, given[name]) for name, model in study.every_model.items()}
+        named = {name: _configured(name, model, given[name]) for name, model in study.models.items()}
+        return {**study.every_model, **named}
 
     return endpoints
 

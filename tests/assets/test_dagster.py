@@ -1,4 +1,3 @@
-import re
 import signal
 import socket
 import subprocess
@@ -101,7 +100,8 @@ def test_a_study_that_has_never_run_is_launched_from_the_ui_and_ends_at_its_repo
 
         page.goto(f"{url}/assets/report")
         expect(page.get_by_text("provisional", exact=True)).to_be_visible()
+        expect(page.get_by_text("Unsynced")).to_have_count(0)
         with page.expect_popup() as opened:
-            page.get_by_role("link", name=re.compile(r"/index\.html")).first.click()
+            page.get_by_role("link", name="index.html").first.click()
         expect(opened.value.locator("body")).to_contain_text("6 of 6 attempts")
     assert project.column("select status from attempts") == ["answered"] * 6

@@ -20,7 +20,7 @@ from benchmark_partitions.study_file import BUILT_IN
 from project import BIN, environment, first_record, served
 from scripted import ScriptedServer
 
-REPEATS = 5
+REPEATS = 3
 IMPORTING = [sys.executable, "-c", "import dagster, duckdb"]
 
 
@@ -38,7 +38,8 @@ def compare(*arguments):
     idle, importing = map(median, zip(*pairs, strict=True))
     print(
         f"run {' '.join(arguments)}: first {first:.1f} s; then {idle:.2f} s (slowest {max(pairs)[0]:.2f} s) "
-        f"against {importing:.2f} s, {idle / importing:.2f} times"
+        f"against {importing:.2f} s, {idle / importing:.2f} times",
+        flush=True,
     )
 
 
