@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from benchmark_assets.home.experiment import Experiment, recall
+from benchmark_assets.home.folder import Home
 from benchmark_assets.pipeline.closing import Closing, Trouble
 from benchmark_assets.pipeline.fleet.checks import check_fleet
 from benchmark_assets.pipeline.launcher import Caller, Launcher
@@ -18,8 +19,12 @@ from benchmark_assets.pipeline.scope import Scope
 from benchmark_assets.results.advice.freshness import UNFINISHED, note_run
 from benchmark_assets.results.earlier import current_attempts, drop_stale_indexes
 from benchmark_assets.runner.fresh import begin_fresh, end_fresh
-from benchmark_partitions.cells import cells_of
+from benchmark_partitions.cells import Cell, cells_of
 from benchmark_tasks.data.errors import CtxbenchError
+from benchmark_tasks.data.files import write_text
+from benchmark_tasks.suites.suite import NA
+
+_NO_MODELS = "run_without_models"
 
 
 @dataclass(frozen=True)
@@ -178,6 +183,15 @@ def _outcome(scope: Scope, study: _Study, gone: int) -> Outcome:
     return Outcome(closing, troubles, failed, [*study.unread.values()], study.skipped, study.unfinished, gone)
 
 
+def only_without_models(home: Home) -> bool:
+    """Whether the home has been run, but only with `--no-models`. Then no sensor is the first to pay."""
+    return (home.results / _NO_MODELS).exists() and not _asked_a_model(home)
+
+
+def _asked_a_model(home: Home) -> bool:
+    return any(Cell.from_key(file.stem).model != NA for file in home.results.glob("answers/*/*.parquet"))
+
+
 def check(scope: Scope) -> None:
     """Refuses what cannot be run, before anything is written."""
     scope.experiment.load_keys()
@@ -192,6 +206,8 @@ def measure(scope: Scope, caller: Caller, stores_built: Callable[[], None] = lam
         before, study = current_attempts(home), _Study(scope, launcher, attended=caller.name != "sensor")
         for name in scope.suites():
             note_run(experiment, name, UNFINISHED)
+        if not scope.models:
+            write_text(home.results / _NO_MODELS, "")
         try:
             _in_order(study, stores_built)
         except KeyboardInterrupt:

@@ -49,7 +49,8 @@ def _rebuild_job(loaded: Experiment) -> dg.JobDefinition:
             try:
                 for name in names:
                     _mark(experiment, name).touch()
-                order.check(scope := Measuring(only=[f"suite={name}" for name in names]).scope(experiment))
+                only, no_models = [f"suite={name}" for name in names], order.only_without_models(loaded.home)
+                order.check(scope := Measuring(only=only, no_models=no_models).scope(experiment))
                 conclude(context, experiment, order.measure(scope, caller))
             finally:
                 for name in names:

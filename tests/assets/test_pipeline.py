@@ -98,6 +98,20 @@ def test_the_command_line_the_ui_and_the_sensor_make_the_same_attempts(project, 
     assert steps["command line"][1:] == steps["UI"] == steps["sensor"]  # its first was the refresh
 
 
+@pytest.mark.slow
+def test_a_rebuild_is_not_the_first_to_call_a_model_after_no_models(project, model, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    with Site(passio(*passio_replies())) as site:
+        project.study(
+            {"data": {"source": "passio", "system": 77, "url": site.url}, **FEW}, models={"m": served(model)}
+        )
+        with dagster_of(project) as (definitions, instance):
+            assert execute(definitions, instance, "measure", no_models=True, limit=1).success
+            project.home().suite("records").rebuilding.touch()
+            assert execute(definitions, instance, "rebuild").success
+    assert len(project.rows("from retrieval")) > 1 and not model.calls
+
+
 class Wells:
     """A study on a user's own files, which has run. `run` tells the stages that it launches."""
 
