@@ -1,5 +1,6 @@
 """A live source through the commands, the sensor and the real daemon."""
 
+import json
 import time
 from contextlib import chdir
 
@@ -10,9 +11,8 @@ from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobO
 
 from assets.test_dagster import ui
 from benchmark_assets.home.experiment import choose
-from benchmark_assets.pipeline.graph import definitions_of
+from benchmark_assets.pipeline.definitions import all_definitions
 from benchmark_assets.pipeline.instance import LAUNCHED_BY, clear_last_ui, open_instance
-from benchmark_assets.pipeline.refreshing import refreshing
 from fleet.servers import until
 from project import served
 from web import Send, Site, passio, passio_replies
@@ -53,6 +53,42 @@ def test_only_the_first_run_and_refresh_fetch(project, site):
     assert project.column("select distinct snapshot_sha256 from retrieval") == [latest]
 
 
+def parts(count=12, **changed):
+    return [{"id": at, "name": f"Part {at}", "price": at + 0.5} | changed for at in range(1, count + 1)]
+
+
+def paged(rows, second_page=True):
+    """Answers with the rows in two pages."""
+    first = json.dumps({"data": rows[:8], "links": {"next": "?page=2"}}).encode()
+    second = json.dumps({"data": rows[8:], "links": {"next": None}}).encode()
+    return lambda asked: first if "page=2" not in asked.path else second if second_page else Send(status=404)
+
+
+def json_source(site):
+    return {"data": {"source": "json", "url": f"{site.url}/parts", "rows": "data", "schedule": "* * * * *"}}
+
+
+@pytest.mark.slow
+def test_a_change_that_was_meant_is_accepted_as_it_was_shown(project, site):
+    experiment = study(project, site, json_source(site), answer_with=[])
+    folder = project.home().suite("records")
+    site.answer = paged(parts(30))
+    assert "of 30 records" in project.ctxbench("refresh", "--accept").stdout  # nothing is held back
+    site.answer = paged(parts(12))
+    held = project.ctxbench("refresh", exits=1).stderr
+    assert "fallen to 12, from 30" in held and "refresh --accept" in held and folder.snapshot().size == 30
+    site.answer = paged(parts(12, price=None))
+    accepted = project.ctxbench("refresh", "--accept")
+    assert "fallen to 12" in accepted.stderr and "fetching" not in accepted.stderr
+    assert [record.value("price") for record in folder.records(folder.snapshot())].count("") == 0
+
+    definitions = all_definitions(experiment)
+    refresh, accept = map(definitions.resolve_job_def, ("refresh_records", "accept_records"))
+    assert not refresh.execute_in_process(raise_on_error=False).success
+    assert all(check.passed for check in accept.execute_in_process().get_asset_check_evaluations())
+    assert "price (0% to 100%)" in folder.snapshot().provenance["accepted"]
+
+
 class Watched:
     """The sensor and its job in this process, on a study with no model."""
 
@@ -60,7 +96,7 @@ class Watched:
         self.site, self.instance = site, instance
         self.experiment = study(project, site, answer_with=[])
         self.folder, self.suite = project.home().suite("records"), self.experiment.study.suites["records"]
-        self.definitions = dg.Definitions.merge(definitions_of(self.experiment), refreshing(self.experiment))
+        self.definitions = all_definitions(self.experiment)
 
     def refresh(self, name):
         self.site.answer = passio(*passio_replies(name))
@@ -151,23 +187,32 @@ def test_the_jobs_fail_bad_data_and_rebuild_good_data(watched, project, site):
     assert sha256[:12] in project.report() and watched.keys() == []
 
 
-def fetched_whole(shown):
-    """The check as the UI shows it, unless a scheduled refresh is just running it again."""
+def failed_checks(shown):
+    """The reason of each check that the UI shows as failed."""
     checks = shown["assetNodeOrError"]["assetChecksOrError"]["checks"]
-    [found] = (
-        each["executionForLatestMaterialization"] for each in checks if each["name"] == "fetched_whole"
-    )
-    return found and found["evaluation"] and found
+    latest = {each["name"]: each["executionForLatestMaterialization"] for each in checks}
+    return {
+        name: found["evaluation"]["description"]
+        for name, found in latest.items()
+        if found and found["status"] == "FAILED"
+    }
+
+
+BAD_REPLIES = [
+    (paged(parts(name=None, price=None)), "values_kept", "name (0% to 100%), price (0% to 100%)"),
+    (lambda _: b'{"data": {"error": "Over quota"}}', "fetched_whole", "Over quota"),
+    (paged(parts(), second_page=False), "fetched_whole", "page 2: the server answered 404"),
+]
 
 
 @pytest.mark.slow
 def test_the_daemon_rebuilds_once_for_changed_data_and_never_for_the_same_or_bad(project, site, model):
-    study(project, site, models={"m": served(model)}, strategies=["keyword", "oracle"])
+    study(project, site, json_source(site), models={"m": served(model)}, strategies=["keyword", "oracle"])
+    site.answer = paged(parts())
     project.ctxbench("run")
     home, folder = project.home(), project.home().suite("records")
-    first = folder.snapshot()
-    routes, stops = passio_replies("Mill Race")
-    site.answer = passio(routes, stops)
+    first, first_calls = folder.snapshot(), len(model.requests)
+    site.answer = paged(parts(13))
 
     with open_instance(home) as instance:
 
@@ -187,32 +232,36 @@ def test_the_daemon_rebuilds_once_for_changed_data_and_never_for_the_same_or_bad
             until(lambda: instance.get_run_by_id(run_id).is_finished)
             return instance.get_run_by_id(run_id).is_success
 
+        def ids_of(name):
+            [state] = (state for state in instance.all_instigator_state() if state.instigator_name == name)
+            return state.instigator_origin_id, state.selector_id
+
         def looks_after(moment):
-            states = instance.all_instigator_state()
-            [sensor] = (state for state in states if state.instigator_name == "new_snapshot")
-            ticks = instance.get_ticks(sensor.instigator_origin_id, sensor.selector_id, after=moment)
+            ticks = instance.get_ticks(*ids_of("new_snapshot"), after=moment)
             return [tick.tick_data.skip_reason for tick in ticks]
 
         # Dagster starts no queued run while one that was killed seems to go on.
         killed = {"status": dg.DagsterRunStatus.STARTED, "tags": {LAUNCHED_BY: "command line"}}
         instance.add_run(dg.DagsterRun(job_name="killed", **killed))
         with ui(project) as url:
-            until(lambda: runs("rebuild", dg.DagsterRunStatus.SUCCESS))
+            until(lambda: runs("refresh_records"))
+            instance.stop_schedule(*ids_of("refresh_records_schedule"), None)  # so each reply meets one run
+            until(lambda: any(run.is_finished for run in runs("rebuild")))
             changed, report, calls = folder.snapshot(), project.report(), len(model.requests)
-            assert refreshed()
-            site.answer = passio(routes, {**stops, "routes": []})
-            assert not refreshed()
+            assert refreshed() and not failed_checks(ask(CHECKS))
+            for site.answer, check, reason in BAD_REPLIES:
+                assert not refreshed()
+                shown = failed_checks(ask(CHECKS))
+                assert shown.keys() == {check} and reason in shown[check]
             now = time.time()
             until(lambda: "No suite has a snapshot that is newer than its stores." in looks_after(now))
-            shown = until(lambda: fetched_whole(ask(CHECKS)))
 
         good = len(runs("refresh_records", dg.DagsterRunStatus.SUCCESS))
-        assert len(runs("rebuild")) == 1
+        assert [run.is_success for run in runs("rebuild")] == [True]
         assert (built("report"), built("records", "store"), built("records", "snapshot")) == (2, 2, 1 + good)
         assert [built("records", stage) for stage in ("retrieval", "answers", "grades")] == [4, 4, 4]
 
-    assert changed.sha256 != first.sha256 and changed.sha256[:12] in report
+    assert (first.size, changed.size) == (12, 13) and changed.sha256[:12] in report and calls > first_calls
     assert (folder.snapshot(), project.report(), len(model.requests)) == (changed, report, calls)
     assert project.column("select distinct snapshot_sha256 from attempts") == [changed.sha256]
     assert project.column("select distinct status from attempts") == ["answered"]
-    assert shown["status"] == "FAILED" and "no routes or no stops" in shown["evaluation"]["description"]
