@@ -1,6 +1,7 @@
 """The runner's side of the cell process: starts it, talks to it, and starts another when it dies."""
 
 import json
+import select
 import threading
 import weakref
 from collections.abc import Callable, Sequence
@@ -33,6 +34,9 @@ class _Running:
         self.child = start("benchmark_assets.runner.cell_main", {"lanes": theirs}, theirs)
         weakref.finalize(self, self.child.close)
         self.lanes = [ours for ours, _ in pipes]
+        self._polls = [select.poll() for _ in pipes]  # a lane's own `poll` makes a new one each time
+        for poll, lane in zip(self._polls, self.lanes, strict=True):
+            poll.register(lane, select.POLLIN)
         self.ended = False
         self.used: set[int] = set()
         for _, end in pipes:
@@ -41,7 +45,7 @@ class _Running:
     def _exchange(self, lane: int, message: object, seconds: float | None) -> Done | Call:
         try:
             self.lanes[lane].send(message)
-            if self.lanes[lane].poll(seconds):
+            if self._polls[lane].poll(seconds and seconds * 1000):
                 answer: Done | Call = self.lanes[lane].recv()
                 return answer
             reason = (

@@ -1,5 +1,6 @@
 """Measures a context against a task's evidence. It reads the text, and takes no strategy's word."""
 
+import hashlib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -47,11 +48,17 @@ class Evidence:
         self._records = {
             record.id: record for record in (store.records() if wanted else ()) if record.id in wanted
         }
+        self._last: dict[str, tuple[Task, bytes, Delivery]] = {}
 
     def delivery(self, task: Task, context: Context | None, own_reply: str | None = None) -> Delivery:
-        """`own_reply` is the strategy's answer, if that was the reply."""
+        """`own_reply` is the strategy's answer, if that was the reply. A repeat is not measured again."""
+        given = hashlib.sha256(ascii((context, own_reply)).encode()).digest()
+        if (last := self._last.get(task.id)) and last[0] is task and last[1] == given:
+            return last[2]
         found, text = self._of_evidence(task, context), context.text if context else ""
-        return replace(found, answer_delivered=answer_delivered(task, text, own_reply))
+        found = replace(found, answer_delivered=answer_delivered(task, text, own_reply))
+        self._last[task.id] = task, given, found
+        return found
 
     def _of_texts(self, task: Task, texts: Sequence[str], tokens: int) -> Delivery:
         """Each of a retriever's texts counts as a record. Its IDs count for nothing."""

@@ -25,7 +25,7 @@ def without_collection() -> Iterator[None]:
 
 def _exports(source: bytes) -> dict[str, tuple[str, str]] | None:
     """Each name's module and its name there. None unless the source only imports names from its modules."""
-    found = {}
+    found: dict[str, tuple[str, str]] = {}
     for statement in ast.parse(source).body:
         match statement:
             case ast.ImportFrom(module="__future__"):

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import httpx
@@ -18,6 +18,7 @@ MOST_BYTES = 64 * 2**20
 CONNECT_SECONDS = 10
 
 _thread = threading.local()
+_parsed_url = lru_cache(maxsize=64)(httpx.URL)
 
 
 @dataclass
@@ -82,6 +83,9 @@ class RecordingClient(httpx.Client):
     def __init__(self, trust_env: bool = True) -> None:
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=64)
         super().__init__(limits=limits, trust_env=trust_env, verify=certificates())
+
+    def build_request(self, method: str, url: httpx.URL | str, **options: Any) -> httpx.Request:
+        return super().build_request(method, _parsed_url(url), **options)
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
         exchange: Exchange | None = getattr(_thread, "exchange", None)

@@ -27,6 +27,8 @@ def _load() -> Any:
 
     module.suppress_debug_info = module.disable_streaming_logging = True
     module.disable_hf_tokenizer_download = True  # it would fetch one to count a stream's tokens
+    # Our messages are all text, and looking for files in them would import much of LiteLLM's proxy.
+    vars(module.main)["update_messages_with_model_file_ids"] = lambda messages, **ignored: messages
     logging.getLogger("LiteLLM").disabled = True  # it would log errors with no key hidden
     warnings.filterwarnings("ignore", "Items? .* using the `ReadOnly` qualifier")  # about its own types
     return module
