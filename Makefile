@@ -1,14 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint install openenv
+.PHONY: run test test-slow lint install openenv
 
 run: install
 	$(BIN)/ctxbench run $(ARGS)
 
 # The tests start hundreds of processes, which would each compile the source again. They also wait a lot.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder
+
 test: install
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder $(if $(CI),,-m 'not slow') $(ARGS)
+	$(PYTEST) -m 'not slow' $(ARGS)
+
+test-slow: install
+	$(PYTEST) -m slow $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
