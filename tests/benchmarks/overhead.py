@@ -78,7 +78,7 @@ def main():
                     seconds, megabytes = tool(project, server, attempts, options)
                     cpu = children_cpu_seconds() - before
                 taken.append((seconds, cpu))
-                assert server.calls == attempts
+                assert server.calls == attempts, f"{tool.__name__} made {server.calls:,} calls"
                 figures = f"{seconds:.1f} | {seconds / attempts * 1000:.1f} | {cpu:.1f} | {megabytes:,.0f}"
                 print(f"| {attempts:,} | {tool.__name__} | {figures} |", flush=True)
             if options.inspect:

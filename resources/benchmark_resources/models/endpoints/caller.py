@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache
@@ -39,7 +40,8 @@ class Caller:
         self, model: Model, target: Target, window: int | None, redact: Redactor, is_llama: bool
     ) -> None:
         self._model, self._target, self._redact = model, target, redact
-        self._client = RecordingClient(trust_env=not target.on_loopback)
+        self._clients: list[RecordingClient] = []
+        self._idle: list[Any] = []
         self._additions: dict[str, object] = {}
         if target.provider == OLLAMA:
             self._additions |= {"truncate": False, "shift": False}
@@ -61,8 +63,6 @@ class Caller:
         }
         if target.provider == "azure":  # it goes through OpenAI's SDK, which keeps its client for good
             library.client_session = _lasting_client()
-        else:
-            settings["client"] = library.HTTPHandler(client=self._client)
         if target.provider == OLLAMA:
             settings["num_ctx"] = window
             if not model.params.keys() & {"repeat_penalty", "frequency_penalty"}:
@@ -78,13 +78,34 @@ class Caller:
             settings |= {"stream": True, "stream_options": {"include_usage": True}}
         return {key: value for key, value in settings.items() if value is not None}
 
+    @contextmanager
+    def _client(self) -> Iterator[dict[str, Any]]:
+        """The setting for a client that no other call is using.
+
+        In a shared pool, each request polls every idle connection, and may close one that was just taken.
+        """
+        if self._target.provider == "azure":
+            yield {}
+            return
+        try:
+            handler = self._idle.pop()
+        except IndexError:
+            self._clients.append(client := RecordingClient(trust_env=not self._target.on_loopback))
+            handler = litellm().HTTPHandler(client=client)
+        try:
+            yield {"client": handler}
+        finally:
+            self._idle.append(handler)
+
     def _complete(self, request: Request, max_output: int, temperature: float | None) -> Reply:
         settings = {**deepcopy(self._model.params), **self._settings, "max_tokens": max_output}
         settings |= {} if temperature is None else {"temperature": temperature}
         settings |= deepcopy(request.response_format())
         if request.tools:
             settings["tools"] = deepcopy(request.functions())
-        response = completion(messages=[dict(deepcopy(message)) for message in request.messages], **settings)
+        messages = [dict(deepcopy(message)) for message in request.messages]
+        with self._client() as client:
+            response = completion(messages=messages, **settings | client)
         if self._model.stream:
             choices = [choice for chunk in response for choice in chunk.choices]
             parts = [choice.delta for choice in choices]
@@ -156,4 +177,5 @@ class Caller:
         )
 
     def close(self) -> None:
-        self._client.close()
+        for client in self._clients:
+            client.close()
