@@ -177,6 +177,22 @@ def test_auto_answers_the_usual_forms_with_no_call(folder, file, question, answe
     assert context.route in ("rules", "parsed", "guessed")
 
 
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What's the most expensive plant?", ["Fern"]),
+        ("Which plant is the least expensive?", ["Aster"]),
+        ("Which plant do we have most of?", ["from the model"]),
+        ("Which grower is the most reliable?", ["from the model"]),
+        ("Which grower has the most plants?", ["Brook"]),
+    ],
+)
+def test_auto_counts_rows_for_most_only_where_that_is_asked(tmp_path, question, answer):
+    rows = "Willow,Brook,£20.00,7\nFern,Hill,£89.76,3\nAster,Brook,£4.50,12\nRose,Dale,£9.00,5\n"
+    (tmp_path / "stock.csv").write_text(f"Plant,Grower,Price (£),In Stock\n{rows}", encoding="utf-8")
+    assert ask(tmp_path, "auto", "stock.csv", question, "SELECT 'from the model'")[0].answer == answer
+
+
 def test_auto_does_not_count_every_row_for_a_name_that_it_does_not_know(folder):
     assert ask(folder, "auto", "ferries.csv", "How many ferries are from Atlantis?")[0].answer != ["5"]
 

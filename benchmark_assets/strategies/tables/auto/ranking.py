@@ -3,7 +3,13 @@
 from benchmark_assets.strategies.tables.auto import filters
 from benchmark_assets.strategies.tables.auto.clauses import Clauses
 from benchmark_assets.strategies.tables.auto.filters import COMPARATIVES, where
-from benchmark_assets.strategies.tables.auto.sentence import SUPERLATIVES, is_amount, is_rank, points_up
+from benchmark_assets.strategies.tables.auto.sentence import (
+    HALF_READ,
+    SUPERLATIVES,
+    is_amount,
+    is_rank,
+    points_up,
+)
 from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.cells import heading_keys
 from benchmark_assets.strategies.tables.sql.schema import Column
@@ -56,11 +62,14 @@ def choice(q: Clauses) -> str | None:
     return f"SELECT {name} {rows} GROUP BY 1 ORDER BY {figure}{' DESC' * up} LIMIT 1"
 
 
+def _is_plural(word: str) -> bool:
+    return word.endswith(("s", "men")) or word in ("people", "children")
+
+
 def _is_of_a_verb(q: Clauses, at: int) -> bool:
     """`Who spent the most?` names nothing to count, and its verb may mean a column of numbers."""
     s, after = q.s, q.s.word(at + 1)
-    is_plural = after.endswith(("s", "men")) or after in ("people", "children")
-    counts = after not in english.SMALL and (is_plural or not s.is_free(at + 1))
+    counts = after not in english.SMALL and (_is_plural(after) or not s.is_free(at + 1))
     return (
         s.word(at) in ("most", "least")
         and not counts
@@ -81,11 +90,15 @@ def extreme(q: Clauses, listed: int, anchor: Column | None, itself: bool = False
     word, skip = s.word(at), english.ORDINALS.get(s.word(at - 1), "1")
     s.read.update([at - 1] * (skip != "1"))
     limit = f"LIMIT {listed or 1}" + f" OFFSET {int(skip) - 1}" * (skip != "1")
+    graded = word in ("most", "least") and at + 1 in s.unexplained() and not _is_plural(s.word(at + 1))
+    adjective = s.word(at + graded)  # `the most expensive`
     if s.word(at + 1) in ("recent", "recently"):
         s.read.add(at + 1)
         word, column = "latest", s.time_column()
         if not column:
             return f"SELECT {q.shown()} {q.rows()} ORDER BY rowid DESC {limit}"
+    elif graded and (column := s.implied(adjective)):
+        s.read.add(at + 1)
     else:
         column = None if s.take(english.FREQUENT) else q.measure(at)
     s.take(("number", "times"))
@@ -113,7 +126,10 @@ def extreme(q: Clauses, listed: int, anchor: Column | None, itself: bool = False
                 order = f"sum({amount.value}){' DESC' * (word == 'most')} NULLS LAST"
                 return f"{_groups(q, group, order)} {limit}"
         if group.distinct < group.filled or not (column := q.amount_or_total()):
-            if group.distinct == group.filled or word not in _BY_COUNT:
+            # Values that occur once all tie, and `the most reliable` does not ask how often.
+            if group.distinct == group.filled or (graded and at + 1 in s.unexplained()):
+                s.doubts.add(HALF_READ)
+            elif word not in _BY_COUNT:
                 s.doubts.add("nothing is measured")
             order = "count(*)" + " DESC" * (word not in english.LOW | english.LESS)
             return f"{_groups(q, group, order)} {limit}"
@@ -134,7 +150,7 @@ def extreme(q: Clauses, listed: int, anchor: Column | None, itself: bool = False
         and not named
         and lead.isdisjoint(_HAVING)
         and {"who", "whom"}.isdisjoint(s.words)
-        and (column != s.implied(word) or any(p in s.words for p in heading_keys(column.heading)))
+        and (column != s.implied(adjective) or any(p in s.words for p in heading_keys(column.heading)))
     )
     shown = [column] if itself else q.asked(anchor)
     q.filters += filters.flags(s)
