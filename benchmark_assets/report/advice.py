@@ -245,7 +245,7 @@ class AdviceText:
             return list(self._no_pick())
         if not self.worked:
             return [
-                "No cell got anything right.",
+                "No cell that could be picked got anything right.",
                 *self._beyond_limits(choice),
                 *self.caveats,
                 *self._limit(),

@@ -11,6 +11,7 @@ from benchmark_assets.results.advice.choice import MARGIN, Choice, choose
 from benchmark_assets.results.advice.costs import QUESTIONS, Cost, Limits, costs_of
 from benchmark_assets.results.advice.freshness import why_stale
 from benchmark_assets.results.advice.outcomes import ENOUGH_BROUGHT, Outcomes
+from benchmark_assets.results.advice.twins import Twins
 from benchmark_assets.results.views import Connection, rows
 from benchmark_assets.strategies.loading import CEILING, FLOOR, FULL
 from benchmark_partitions.cells import Cell, cells_of
@@ -99,7 +100,7 @@ class Advice:
             Doubt.STALE: self.stale,
             Doubt.NOTHING_RIGHT: not choice.outcomes.any_right(choice.best),
             Doubt.FEW_BROUGHT: choice.outcomes.brought_tasks(choice.pick) < ENOUGH_BROUGHT,
-            Doubt.NO_RIVAL: all(_is_floor(rival.cell) for rival in choice.rivals),
+            Doubt.NO_RIVAL: all(rival.twin or _is_floor(rival.cell) for rival in choice.rivals),
             Doubt.UNMEASURED: self.unmeasured or choice.unpaired,
             Doubt.OPEN_RIVAL: choice.open_rivals,
             Doubt.UNRELIABLE_JUDGE: self.doubted,
@@ -161,10 +162,13 @@ def advise(
     fitting = sorted((cell for cell in priced if cell not in missed), key=lambda cell: priced[cell].rank)
     # A limit may rule out every cell that finished the race, and then one that was dropped has to do.
     barred = invalid | (dropped if set(fitting) - invalid - dropped else set())
+    twins = Twins.read(connection, suite)
+    barred |= (cramped := twins.cramped(set(fitting) - barred))
 
     left_out = {
         **{cell: "it has no score" for cell in fitting if not outcomes.tasks(cell)},
         **dict.fromkeys(barred, "the race dropped it"),
+        **dict.fromkeys(cramped, "some of its attempts fit only on another device"),
         **{cell: _why_unanswered(states[cell]["faults"]) for cell in ended if cell not in priced},
         **{cell: f"it misses --{' and --'.join(names)}" for cell, names in missed.items()},
         **dict.fromkeys(over, "it passes the context budget"),
@@ -190,7 +194,7 @@ def advise(
         criteria=criteria,
         outcomes=outcomes,
         costs=costs,
-        choice=choice,
+        choice=choice and twins.marked(choice),
         left_out={cell: left_out[cell] for cell in cells if cell in left_out},
         binding=criteria.limits.binding(valid) if valid.keys() <= missed.keys() else {},
         unmeasured=unmeasured,
@@ -198,7 +202,7 @@ def advise(
         remote=bool(choice and states[choice.pick]["remote"]),
         busy=states[choice.pick]["busy"] if choice else 0,
         faults=_causes(outcomes, choice.pick, states[choice.pick]["faults"] or {}) if choice else {},
-        by_behaviour={name: own for name, own in apart.items() if own},
+        by_behaviour={name: twins.marked(own) for name, own in apart.items() if own},
         stale=stale,
         dropped=frozenset(dropped),
         over_budget=over,

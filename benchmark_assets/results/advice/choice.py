@@ -48,17 +48,19 @@ class Rival:
 
     The pick comes from the data, so any cell could have been it. To show that it is not far behind, its
     `difference` allows for every cell. To show that it is better, `strict` allows for every pair.
+    A `twin` is the pick on another device, where it can do no better.
     """
 
     cell: str
     difference: Difference
     strict: Difference
     margin: float
+    twin: bool = False
 
     @property
     def ruled_out(self) -> bool:
         """Whether the rival is shown not to lead by more than the margin."""
-        return self.difference.low >= -self.margin
+        return self.twin or self.difference.low >= -self.margin
 
     @property
     def verdict(self) -> Verdict:
