@@ -40,7 +40,7 @@ def spending_line(connection: Connection, study: Study) -> str:
         from calls where reused_from is null"""
     calls, charged, known, unknown, failed = connection.execute(sql).fetchall()[0]
     line = f"This home has made {counted(calls, 'model call')}"
-    line += f" ({failed:,} with no reply), " if failed else ", "
+    line += f" ({failed:,} with no usable reply), " if failed else ", "
     line += f"for {at_least(dollars(known), unknown > 0)} USD at list prices. "
     if unknown:
         line += f"With {unknown:,} of unknown cost, the budget was charged {dollars(charged)} USD. "

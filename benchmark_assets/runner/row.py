@@ -78,11 +78,12 @@ def speed(timings: Sequence[Timing | None], span: Span, load_seconds: float | No
 
 
 def spending(calls: Sequence[Mapping[Any, Any]]) -> Spending:
-    """Adds up the replies' tokens, unknown if any reply's are, and what every try cost when it was made."""
+    """Adds up the billed tokens, unknown if any reply's are, and what every try cost when it was made."""
     replies = [call for call in calls if call["state"] == "replied"]
+    billed = [call for call in calls if call["state"] == "replied" or call.get("prompt_tokens") is not None]
 
     def tokens(name: str) -> int | None:
-        counts = [call[name] for call in replies]
+        counts = [call[name] for call in billed]
         return sum(counts) if counts and None not in counts else None
 
     def cost(call: Mapping[Any, Any]) -> int:

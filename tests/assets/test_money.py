@@ -1,6 +1,7 @@
 import re
 from decimal import Decimal
 
+from assets.lab import measure
 from project import first_record, served
 from scripted import Say, ScriptedServer, Tokens
 
@@ -74,3 +75,16 @@ def test_a_derived_allowance_is_the_highest_median_plus_30_percent_in_every_cell
         project.study(suite, models=models, token_allowance="derived")
         project.ctxbench("run")
     assert project.column("select token_allowance from attempts") == [650, 650]
+
+
+def test_an_attempts_tokens_are_all_that_was_billed(project):
+    replies = [
+        Say(filtered=True, usage=Tokens(100, 20)),
+        Say("", Tokens(100, 256, reasoning=256), cut_off=True),  # it is asked again, with room to think
+        Say("{}", Tokens(100, 300, reasoning=290)),
+    ]
+    with ScriptedServer(lambda body: replies.pop(0)) as server:
+        project.study(models={"m": served(server, price=PRICE)})
+        measure(project, limit=2)
+    found = project.rows("select status, valid, prompt_tokens, completion_tokens from attempts order by all")
+    assert [tuple(row.values()) for row in found] == [("answered", True, 200, 556), ("error", True, 100, 20)]

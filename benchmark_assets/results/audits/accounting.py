@@ -43,6 +43,12 @@ def _agrees(attempt: RecordedAttempt, name: str) -> Finding:
     return failed(f"The harness counts {claimed:,} {what}, and the gateway {sum(counts):,}.")
 
 
+def _adds_up(attempt: RecordedAttempt, total: int | None, replied: int) -> bool:
+    """A try that gave no usable reply may have been billed too."""
+    retried = (attempt.row.get("calls") or 0) > len(attempt.calls)
+    return total is not None and (total >= replied if retried else total == replied)
+
+
 def accounting(attempt: RecordedAttempt) -> Finding | None:
     if refused := attempt.account.get("refused_calls"):
         return failed(f"The harness made calls that belong to no attempt: {refused:,} had no valid key.")
@@ -52,7 +58,7 @@ def accounting(attempt: RecordedAttempt) -> Finding | None:
         return failed("The reply came from no call through the gateway. Use OPENAI_BASE_URL for every call.")
     for name in ("prompt_tokens", "completion_tokens"):
         counts = [call.row[name] for call in attempt.calls]
-        if None not in counts and attempt.row[name] != sum(counts):
+        if None not in counts and not _adds_up(attempt, attempt.row[name], sum(counts)):
             return failed(f"The attempt's `{name}` is not the sum of its recorded calls'.")
         if (finding := _agrees(attempt, name)) != PASSED:
             return finding

@@ -17,7 +17,7 @@ from benchmark_tasks.suites.task import Task
 _OF_ATTEMPTS = """attempt_id, round, finished_at, cell, model, strategy, harness, device, task_id, scale,
     repeat, question, status, reply, tools, history, context_sha256, store_sha256, harness_account,
     token_allowance, prompt_tokens, completion_tokens, judge_sha256, preparation_id, verdict_id,
-    scenario, answered_by, strategy_answer, task_type"""
+    scenario, answered_by, strategy_answer, task_type, calls"""
 _WHOSE = ("owner", "round", "state")
 _OF_CALLS = (
     *_WHOSE,

@@ -24,7 +24,7 @@ from benchmark_tasks.data.replies import ANSWER_KEY, spoken, structured
 from benchmark_tasks.data.sources import SOURCES
 from benchmark_tasks.data.sources.source import Source
 
-_GIVE_A_MODEL = "Give `open` an `ask` function, or a `base_url` and a `model`."
+_GIVE_A_MODEL = "Give `open` an `ask` function, or a `base_url` and a `model` (--base-url and --model)."
 
 
 @dataclass(frozen=True)
