@@ -46,8 +46,8 @@ def longest_reply(model: Model, room: int, window: int | None, prompt: int, exac
 
 
 def template_switch(model: Model) -> dict[str, Any]:
-    """The request's setting for llama.cpp and vLLM. With no settings, an embedded model does not think."""
-    if model.thinking is None and not (model.embedded and model.max_output == USUAL_OUTPUT):
+    """The request's setting for llama.cpp and vLLM. An embedded model thinks only if it is told to."""
+    if model.thinking is None and not model.embedded:
         return {}
     return {"enable_thinking": model.thinking not in (None, "none")}
 
