@@ -11,7 +11,7 @@ from benchmark_assets.runner.identity import model_identity
 from benchmark_partitions.models import Model
 from benchmark_resources.models.endpoints.cut_offs import MOST_IN_A_ROW
 from benchmark_resources.models.endpoints.events import served_by
-from benchmark_resources.models.endpoints.thinking import USUAL_ROOM, expected_to_think
+from benchmark_resources.models.endpoints.thinking import USUAL_ROOM, expected_to_think, template_switch
 from benchmark_resources.models.endpoints.usage import stated_cost
 from benchmark_resources.models.gateway import Owner
 from benchmark_tasks.data.chat import Reply, Request, Tool
@@ -195,6 +195,11 @@ def test_the_switch_reaches_a_chat_template_and_the_identity(rig: Rig, given: An
     assert (limits(rig) == [256]) is not thinks
     assert model_identity(Model(litellm="a/b", thinking=given)) != model_identity(Model(litellm="a/b"))
     assert model_identity(Model(litellm="a/b")) == {"model": {"litellm": "a/b"}, "weights": None}
+
+
+@pytest.mark.parametrize("settings", [{}, {"max_output": 32}, {"max_output": 4000}])
+def test_an_embedded_model_is_told_not_to_think_whatever_its_limit(settings: dict[str, int]) -> None:
+    assert template_switch(Model(embedded="a/b", **settings)) == {"enable_thinking": False}
 
 
 @pytest.mark.parametrize("finished_one", [False, True])
