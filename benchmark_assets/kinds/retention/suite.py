@@ -115,6 +115,10 @@ class RetentionSuite(Suite):
         origin: Origin = "generated" if self.data == GENERATED else "brought"
         return Built([_task(each, origin) for each in episodes], [store], self._warnings(episodes))
 
+    def real_records(self, snapshot: Snapshot, sizes: Sequence[int]) -> int:
+        """Generated episodes are in no snapshot."""
+        return sum(sizes)
+
     def verify(self, store: Store, tasks: Sequence[Task]) -> list[str]:
         titles = {record.id: record.name for record in store.records()}
         return [
