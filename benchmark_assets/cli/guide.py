@@ -35,10 +35,11 @@ def print_guide(homes: Sequence[Home], chart: Path | None) -> None:
             suites += [Measured(experiment, connection, each) for each in advice]
         if not (picked := [suite for suite in suites if suite.advice.choice]):
             raise CtxbenchError("No suite has a pick, so there is no guide. `ctxbench advise` says why.")
+        covered = {(suite.experiment.name, suite.name) for suite in picked}  # a study may be run in parts
         unpicked = [
             suite.name + f" of {suite.experiment.name}" * (len(homes) > 1)
             for suite in suites
-            if not suite.advice.choice
+            if (suite.experiment.name, suite.name) not in covered
         ]
         page = guide_page(names := Names(picked), unpicked, chart.name if chart else None)
         if chart:

@@ -165,6 +165,19 @@ def test_one_name_for_different_things_is_told_apart(tmp_path, guide):
     assert feed[:4] == ["plants #3 (feed)", "all, generated", "–", "–"]
 
 
+def test_a_study_that_was_run_in_parts_is_whole(tmp_path, guide):
+    def part(name):
+        home = home_with(tmp_path / name, sql_wins, suites={"one": {}, "two": {}})
+        for file in home.results.glob("grades/*/*.parquet"):
+            if file.parent.name != name:
+                file.unlink()
+        return home
+
+    assert "with no pick: two" in guide(first := part("one"))
+    page = guide(first, part("two"))
+    assert "no pick" not in page and "one (table)" in page and "two (table)" in page
+
+
 def test_a_public_set_is_credited_and_what_went_wrong_is_stated(tmp_path, guide):
     suites = {"wtq": {"kind": "records", "data": "wtq/questions.jsonl"}, "spider": {}}
     home = home_with(
