@@ -72,14 +72,16 @@ class Faults:
             dearest = self._rng.random() < 0.5
             prompt, completion = most if dearest else (self._rng.randint(1, limit) for limit in most)
         cache = 0 if "options" in body else prompt  # Ollama reports none
-        usage = Tokens(prompt, completion, cached=0 if dearest else cache // 2, written=cache * dearest)
+        written = cache * (dearest and body["model"] != "gemini")  # which neither bills nor reports writes
+        usage = Tokens(prompt, completion, cached=0 if dearest else cache // 2, written=written)
         if fault.startswith("thought"):
             usage = replace(usage, completion=most[1], reasoning=most[1] - 1)
         return replace(FAULTS[fault][1], usage=usage)
 
 
 def _model(url: str, route: tuple[str, str], stream: bool, max_output: int = 100) -> Model:
-    where = {"litellm": f"{route[0]}/m", "base_url": url + route[1]}
+    name = "gemini" if route[1].startswith("/v1beta") else "m"
+    where = {"litellm": f"{route[0]}/{name}", "base_url": url + route[1]}
     return Model.model_validate(
         {**where, "price": PRICE, "stream": stream, "max_output": max_output, "timeout": 0.3}
     )
