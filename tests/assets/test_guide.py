@@ -173,8 +173,9 @@ def test_a_study_that_was_run_in_parts_is_whole(tmp_path, guide):
                 file.unlink()
         return home
 
-    assert "with no pick: two" in guide(first := part("one"))
-    page = guide(first, part("two"))
+    first, second = part("one"), part("two")
+    assert "with no pick: two" in guide(first)
+    page = guide(first, second)
     assert "no pick" not in page and "one (table)" in page and "two (table)" in page
 
 
