@@ -1,11 +1,11 @@
-# notes.yaml at its shorter history, with the 3B model as writer and reader: 16 attempts.
+# notes.yaml at its shorter history, with the 3B model as writer and reader: 10 attempts.
 suites:
   chats:
     kind: conversations
     data: sample:chats.jsonl
     tasks: sample:chats-tasks.yaml
     scales: [1200]
-    limit: 8
+    limit: 5
     context_budget: 400
 models:
   smollm3: {embedded: HuggingFaceTB/SmolLM3-3B}
