@@ -26,7 +26,7 @@ def study(rng, truth, tasks, size, together=0.4, shared=0.4):
 
     right = np.sqrt(shared) * draw(1) + np.sqrt(1 - shared) * draw(len(truth)) < ndtri(truth)[:, None]
     cells = [str(cell) for cell in range(len(truth))]
-    by_trial = np.arange(tasks), cluster, np.full(tasks, "own"), np.ones(tasks, bool)
+    by_trial = np.arange(tasks), cluster, np.full(tasks, "own"), *np.ones((2, tasks), bool)
     return Outcomes(cells, right, np.ones_like(right), *by_trial)
 
 

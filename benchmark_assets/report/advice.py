@@ -169,6 +169,13 @@ class AdviceText:
             yield "The lowest costs could not be told apart, so accuracy decided, then tokens, then memory."
         elif len(choice.near) > 1 and choice.decided_by in _DECIDED_BY:
             yield f"What is left of the differences in time is noise, and {_DECIDED_BY[choice.decided_by]}."
+        for cell in choice.declining:
+            rates = map(outcomes.with_answers().accuracy, (cell, choice.pick))
+            theirs, own = (figure(rate.value if rate else None, 2) for rate in rates)
+            yield (
+                f"{self.name(cell)} is no rival: it reaches {self._accuracy(cell)} by declining questions "
+                f"that have no answer. On the others it has {theirs}, and the pick {own}."
+            )
         if busy := self.advice.busy:
             yield f"The machine was busy during {busy:,} of its attempts, so its times are too long."
 

@@ -17,7 +17,7 @@ def outcomes(**cells):
     """Each cell is a string: `1` right, `0` wrong, `-` not measured."""
     marks = np.array([list(each) for each in cells.values()])
     tasks = np.arange(marks.shape[1])
-    return Outcomes(list(cells), marks == "1", marks != "-", tasks, tasks, tasks * 0, tasks >= 0)
+    return Outcomes(list(cells), marks == "1", marks != "-", tasks, tasks, tasks * 0, tasks >= 0, tasks >= 0)
 
 
 def pairs(gained, lost, same, family=1):
@@ -88,6 +88,18 @@ def test_no_context_is_not_picked_because_few_tasks_cannot_tell(none, lookup, pi
 
 def test_no_context_is_picked_where_many_tasks_show_that_it_does_as_well():
     assert picked(outcomes(none="10" * 100, lookup="10" * 100), floors=["none"]).pick == "none"
+
+
+@pytest.mark.parametrize(
+    ("none", "lookup", "pick", "declining"),
+    [(0, 10, "lookup", ["none"]), (0, 20, "lookup", ["none"]), (0, 25, "lookup", []), (10, 10, "none", [])],
+)
+def test_no_context_is_not_picked_for_declining_what_has_no_answer(none, lookup, pick, declining):
+    """Of 50 questions, the last 20 have no answer, and only `none` says so."""
+    found = outcomes(none=("1" * none).ljust(30, "0") + "1" * 20, lookup=("1" * lookup).ljust(50, "0"))
+    choice = picked(replace(found, answerable=np.arange(50) < 30), floors=["none"])
+    assert (choice.pick, choice.declining) == (pick, declining)
+    assert len(choice.rivals) == 1 - len(declining)
 
 
 def test_a_cell_with_half_the_right_answers_is_not_within_the_margin():

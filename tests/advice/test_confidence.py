@@ -149,3 +149,24 @@ def test_after_a_failed_run_the_advice_and_the_report_say_so_first(ran):
     assert "Use `good` (provisional)" in said
     assert "The last run failed." in ran.report() and "confidence sure" not in ran.report()
     assert "Use `good` (sure)" in ran.ctxbench("run").stdout
+
+
+def test_declining_everything_is_no_advice_though_it_scores_best(project):
+    project.write("mine.py", PLUG_INS)
+    project.write("plants.csv", DATA)
+    asked = ({"question": f"Is it {n}?", "answer": "green" if n < 4 else []} for n in range(10))
+    project.write("tasks.jsonl", "".join(json.dumps(each) + "\n" for each in asked))
+    suite = {"data": "plants.csv", "tasks": "tasks.jsonl"}
+
+    def reply(body):
+        return Say(json.dumps({"answer": "green" if "secret" in prompt_of(body) else None}), Tokens(50, 5))
+
+    with ScriptedServer(reply) as server:
+        models, plugins = {"m": served(server)}, {"good": "mine.py:Good"}
+        project.study(suite, models=models, plugins=plugins, strategies=["none", "good"])
+        project.ctxbench("run")
+    [found] = json.loads(project.ctxbench("advise", "--json").stdout)
+    assert (found["pick"], found["accuracy"], found["rivals"]) == ("m__good__direct__local", 0.4, [])
+    assert found["left_out"] == {"m__none__direct__local": "it keeps up only by declining"}
+    assert "it reaches 0.60 by declining" in found["reason"]
+    assert "On the others it has 0.00, and the pick 1.00." in found["reason"]

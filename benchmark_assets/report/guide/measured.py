@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmark_assets.home.experiment import Experiment
 from benchmark_assets.results.advice.advice import Advice, advise
-from benchmark_assets.results.advice.outcomes import Outcomes
+from benchmark_assets.results.advice.outcomes import ANSWERABLE, Outcomes
 from benchmark_assets.results.views import Connection, rows
 from benchmark_partitions.cells import Cell
 from benchmark_tasks.data.record import Store
@@ -19,8 +19,9 @@ from benchmark_tasks.data.sql.schema import SCHEMA
 from benchmark_tasks.suites.folder import Manifest
 from benchmark_tasks.suites.suite import RECORDS
 
-_TRIALS = """
-    select cell, task_id, question, scale, repeat, cluster, origin is not distinct from 'brought', correct
+_TRIALS = f"""
+    select cell, task_id, question, scale, repeat, cluster, origin is not distinct from 'brought',
+        {ANSWERABLE}, correct
     from stored.valid where suite = ? and correct is not null and not resumable order by all"""
 _USAGE = """
     select cell, count(reply), avg(cpu_seconds), count(*) filter (busy)
@@ -37,6 +38,7 @@ class Trial(NamedTuple):
     repeat: int
     cluster: str
     brought: bool
+    answerable: bool
     correct: bool
 
     @property
@@ -65,7 +67,8 @@ def outcomes_of(trials: Iterable[Trial], cells: Sequence[str]) -> Outcomes:
     task = np.unique([trial.task for trial in first.values()], return_inverse=True)[1]
     cluster = np.array([trial.cluster for trial in first.values()], str)
     brought = np.array([trial.brought for trial in first.values()], bool)
-    return Outcomes(cells, right, scored, task, cluster, np.full(len(first), ""), brought)
+    answerable = np.array([trial.answerable for trial in first.values()], bool)
+    return Outcomes(cells, right, scored, task, cluster, np.full(len(first), ""), brought, answerable)
 
 
 def _shape(store: Store) -> str:

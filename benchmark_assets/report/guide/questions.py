@@ -75,9 +75,10 @@ class Questions:
 
     def _by_answer(self, advice: Advice, whole: Choice) -> dict[str, Choice]:
         """Chooses among the cells that the advice compared, as it does for behaviours."""
-        cells = [whole.pick, *(rival.cell for rival in whole.rivals), *whole.unpaired]
+        cells = [whole.pick, *(rival.cell for rival in whole.rivals), *whole.unpaired, *whole.declining]
         costs = {cell: advice.costs[cell] for cell in advice.outcomes.cells if cell in cells}
         floors = [cell for cell in cells if Cell.from_key(cell).base == FLOOR]
+        barred = advice.left_out.keys() - whole.declining
         deciding = [
             trial for trial in self._suite.trials if trial.brought or not whole.outcomes.brought.all()
         ]
@@ -85,7 +86,7 @@ class Questions:
         for name in names:
             own = outcomes_of((each for each in deciding if self._kinds.get(each.task) == name), list(costs))
             if own.tasks(whole.pick) >= LEAST_QUESTIONS:
-                found[name] = choose(own, costs, advice.criteria.margin, advice.left_out, floors, len(names))
+                found[name] = choose(own, costs, advice.criteria.margin, barred, floors, len(names))
         return {name: choice for name, choice in found.items() if choice}
 
     def _worth_showing(self, advice: Advice) -> dict[str, Choice]:

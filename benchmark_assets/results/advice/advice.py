@@ -177,6 +177,7 @@ def advise(
     }
     compared, floors = {cell: priced[cell] for cell in fitting}, set(filter(_is_floor, fitting))
     choice = choose(outcomes, compared, criteria.margin, barred, floors)
+    left_out |= dict.fromkeys(choice.declining if choice else (), "it keeps up only by declining")
     names = sorted(set(outcomes.behaviour.tolist())) if choice else []
     apart = {
         name: choose(outcomes.of(name), compared, criteria.margin, barred, floors, len(names))

@@ -78,6 +78,7 @@ class Choice:
     """The pick among some cells, and how it stands against each of the others.
 
     `outcomes` are those that it rests on, and `unpaired` the rivals with no trial in common with the pick.
+    The `declining` are no rivals: they get no context, and keep up only on questions that have no answer.
 
     `near` are the cells that were accurate enough. `decided_by` is the measure of cost that left the pick
     alone among them, and is None if it took accuracy to do that.
@@ -91,6 +92,7 @@ class Choice:
     runner_up: str | None
     rivals: Sequence[Rival]
     unpaired: Sequence[str]
+    declining: Sequence[str]
 
     @property
     def open_rivals(self) -> list[Rival]:
@@ -139,6 +141,16 @@ class _Contest:
         return pick, measure if len(tied) == 1 else None
 
 
+def _only_declines(outcomes: Outcomes, floor: str, real: Sequence[str], margin: float) -> bool:
+    """Whether `none` trails another cell where there is an answer, and none of them overall."""
+
+    def trails(among: Outcomes) -> bool:
+        leads = (among.paired(cell, floor) for cell in real)
+        return any(lead and lead.value > margin + ROUNDING for lead in leads)
+
+    return trails(outcomes.with_answers()) and not trails(outcomes)
+
+
 def choose(
     outcomes: Outcomes,
     costs: Mapping[str, Cost],
@@ -151,8 +163,10 @@ def choose(
 
     `choices` counts those that are made side by side, as for each behaviour, and widens the intervals.
     """
-    cells = list(costs)
-    outcomes = outcomes.deciding([cell for cell in cells if cell not in barred])
+    outcomes = outcomes.deciding([cell for cell in costs if cell not in barred])
+    real = [cell for cell in costs if cell not in barred and cell not in floors]
+    declining = [cell for cell in costs if cell in floors and _only_declines(outcomes, cell, real, margin)]
+    cells = [cell for cell in costs if cell not in declining]
     if not (able := [cell for cell in cells if cell not in barred and outcomes.tasks(cell)]):
         return None
     contest = _Contest(outcomes, costs, margin, floors, choices * len(cells))
@@ -169,4 +183,4 @@ def choose(
             unpaired.append(cell)
     rest = [cell for cell in able if cell != pick] or [cell for cell in others if outcomes.tasks(cell)]
     runner_up = contest.cheapest_of(contest.near_the_best(rest)[0])[0] if rest else None
-    return Choice(outcomes, pick, best, near, decided_by, runner_up, rivals, unpaired)
+    return Choice(outcomes, pick, best, near, decided_by, runner_up, rivals, unpaired, declining)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +16,12 @@ Counts = NDArray[np.int64]
 # So many questions that people wrote decide a pick, and with fewer it is never sure.
 ENOUGH_BROUGHT = 20
 
+ANSWERABLE = "coalesce(len(expected) > 0, true) or rubric is not null"
+
 # An attempt that the next run takes up again says nothing of its cell yet.
-_TRIALS = """
+_TRIALS = f"""
     select list_position($2::text[], cell) - 1 as cell, correct, behaviour, cluster,
-        origin is not distinct from 'brought' as brought,
+        origin is not distinct from 'brought' as brought, {ANSWERABLE} as answerable,
         dense_rank() over (order by task_id) - 1 as task,
         dense_rank() over (order by task_id, scale, repeat) - 1 as trial
     from stored.valid
@@ -36,6 +39,7 @@ class Outcomes:
     cluster: NDArray[np.generic]
     behaviour: NDArray[np.generic]
     brought: Flags
+    answerable: Flags
 
     @classmethod
     def read(cls, connection: Connection, suite: str, cells: Sequence[str]) -> "Outcomes":
@@ -44,18 +48,20 @@ class Outcomes:
         first = np.unique(trial, return_index=True)[1]
         right, scored = np.zeros((2, len(cells), len(first)), bool)
         right[cell, trial], scored[cell, trial] = found["correct"], True
-        task, cluster, behaviour, brought = (
-            np.asarray(found[name])[first] for name in ("task", "cluster", "behaviour", "brought")
-        )
-        by_trial = task.astype(np.int64), cluster.astype(str), behaviour.astype(str), brought.astype(bool)
+        types = {"task": np.int64, "cluster": str, "behaviour": str, "brought": bool, "answerable": bool}
+        by_trial = (np.asarray(found[name])[first].astype(each) for name, each in types.items())
         return cls(cells, right, scored, *by_trial)
 
     def _where(self, kept: Flags) -> "Outcomes":
-        by_trial = self.task[kept], self.cluster[kept], self.behaviour[kept], self.brought[kept]
-        return Outcomes(self.cells, self.right[:, kept], self.scored[:, kept], *by_trial)
+        by_trial: tuple[Any, ...] = self.task, self.cluster, self.behaviour, self.brought, self.answerable
+        return Outcomes(self.cells, *(each[..., kept] for each in (self.right, self.scored, *by_trial)))
 
     def of(self, behaviour: str) -> "Outcomes":
         return self._where(self.behaviour == behaviour)
+
+    def with_answers(self) -> "Outcomes":
+        """Without the questions whose right reply is that the data does not say."""
+        return self._where(self.answerable)
 
     def brought_tasks(self, cell: str) -> int:
         return len(np.unique(self.task[self._row(cell)[1] & self.brought]))

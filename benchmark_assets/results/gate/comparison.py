@@ -64,6 +64,7 @@ def _outcomes(tasks: Sequence[Task], **right: Sequence[bool]) -> Outcomes:
         cluster=np.array([task.cluster for task in tasks]),
         behaviour=np.array([task.behaviour for task in tasks]),
         brought=np.array([task.origin == "brought" for task in tasks]),
+        answerable=np.array([task.answerable for task in tasks]),
     )
 
 
