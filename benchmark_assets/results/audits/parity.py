@@ -10,6 +10,12 @@ from benchmark_partitions.models import Model
 _SAMPLING = ("temperature", "top_p", "top_k", "min_p", "seed", "repeat_penalty", "reasoning_effort")
 
 
+def _sampling(call: Call) -> tuple[object, ...]:
+    """Numbers compare by value: a study sends 0, and the same one read back from its home 0.0."""
+    settings = map(call.settings.get, _SAMPLING)
+    return tuple(each if isinstance(each, int | float) else repr(each) for each in settings)
+
+
 def _limit(attempt: RecordedAttempt, call: Call, model: Model) -> Finding:
     """Checks a call's reply limit. An agent may keep a step of its own short, if that cuts nothing off."""
     asked = call.asked.get("max_tokens")
@@ -68,8 +74,7 @@ class Parity:
             if call.row["stage"] == "select":
                 self._note(key, "selector", None, call.row["model"])
             if call.sent:
-                sampling = repr([call.settings.get(name) for name in _SAMPLING])
-                self._note(key, "sampling", call.row["model"], sampling)
+                self._note(key, "sampling", call.row["model"], _sampling(call))
         return worst([PASSED if attempt.by_strategy else None, *_as_the_study_says(attempt)])
 
     def findings(self) -> Iterator[tuple[int, Finding]]:
