@@ -19,6 +19,7 @@ from benchmark_assets.home.folder import VARIABLE, Home
 from benchmark_assets.pipeline.fleet.serving import serving
 from benchmark_assets.pipeline.fleet.settings import COORDINATOR, Fleet
 from benchmark_assets.pipeline.instance import MODULE, clear_last_ui, make_instance, open_instance
+from benchmark_assets.pipeline.order import has_run_with_models
 from benchmark_assets.pipeline.report_link import HOST, PORT_VARIABLE, report_url, serving_report
 from benchmark_assets.runner.upgrade import note_conditions
 from benchmark_resources.ledger import Ledger
@@ -121,13 +122,15 @@ def _coordinating(home: Home) -> Iterator[Callable[[], None]]:
 
 def _say_schedules(home: Home) -> None:
     study = recall(home).study
+    within = f"within {study.budget.usd} USD in all"
     for name, suite in study.suites.items():
         if isinstance(suite.data, Live):
-            then = (
-                "It is pinned"
-                if suite.snapshot
-                else f"New data is measured, within {study.budget.usd} USD in all"
-            )
+            if suite.snapshot:
+                then = "It is pinned"
+            elif has_run_with_models(home):
+                then = f"New data is measured, {within}"
+            else:
+                then = f"No model is called until you run the study. Then new data is measured, {within}"
             say(f"{name} is refreshed on the schedule `{suite.data.schedule}` (UTC). {then}.")
 
 

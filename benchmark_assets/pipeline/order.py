@@ -24,7 +24,7 @@ from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.files import write_text
 from benchmark_tasks.suites.suite import NA
 
-_NO_MODELS = "run_without_models"
+_WITH_MODELS = "run_with_models"
 
 
 @dataclass(frozen=True)
@@ -183,13 +183,14 @@ def _outcome(scope: Scope, study: _Study, gone: int) -> Outcome:
     return Outcome(closing, troubles, failed, [*study.unread.values()], study.skipped, study.unfinished, gone)
 
 
-def only_without_models(home: Home) -> bool:
-    """Whether the home has been run, but only with `--no-models`. Then no sensor is the first to pay."""
-    return (home.results / _NO_MODELS).exists() and not _asked_a_model(home)
+def note_run_with_models(home: Home) -> None:
+    write_text(home.results / _WITH_MODELS, "")
 
 
-def _asked_a_model(home: Home) -> bool:
-    return any(Cell.from_key(file.stem).model != NA for file in home.results.glob("answers/*/*.parquet"))
+def has_run_with_models(home: Home) -> bool:
+    """Whether the user has started the study, or one of its cells, with models. Until then no sensor pays."""
+    answered = (Cell.from_key(file.stem) for file in home.results.glob("answers/*/*.parquet"))
+    return (home.results / _WITH_MODELS).exists() or any(cell.model != NA for cell in answered)
 
 
 def check(scope: Scope) -> None:
@@ -206,8 +207,8 @@ def measure(scope: Scope, caller: Caller, stores_built: Callable[[], None] = lam
         before, study = current_attempts(home), _Study(scope, launcher, attended=caller.name != "sensor")
         for name in scope.suites():
             note_run(experiment, name, UNFINISHED)
-        if not scope.models:
-            write_text(home.results / _NO_MODELS, "")
+        if scope.models:
+            note_run_with_models(home)
         try:
             _in_order(study, stores_built)
         except KeyboardInterrupt:

@@ -49,7 +49,9 @@ def _rebuild_job(loaded: Experiment) -> dg.JobDefinition:
             try:
                 for name in names:
                     _mark(experiment, name).touch()
-                only, no_models = [f"suite={name}" for name in names], order.only_without_models(loaded.home)
+                if no_models := not order.has_run_with_models(loaded.home):
+                    context.log.info("No model is called until you have run the study once with models.")
+                only = [f"suite={name}" for name in names]
                 order.check(scope := Measuring(only=only, no_models=no_models).scope(experiment))
                 conclude(context, experiment, order.measure(scope, caller))
             finally:

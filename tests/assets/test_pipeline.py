@@ -17,6 +17,7 @@ from benchmark_assets.pipeline.definitions import all_definitions
 from benchmark_assets.pipeline.instance import LAUNCHED_BY, PARTITION, open_instance
 from benchmark_assets.pipeline.launcher import Caller
 from benchmark_assets.pipeline.materializer import Materializer
+from benchmark_assets.pipeline.order import note_run_with_models
 from benchmark_assets.pipeline.report_link import report_url, serving_report
 from benchmark_assets.pipeline.scope import Scope
 from benchmark_resources.progress import Forecast, Progress
@@ -80,6 +81,7 @@ def test_the_command_line_the_ui_and_the_sensor_make_the_same_attempts(project, 
         project.ctxbench("refresh", no_proxy="*")
     for home in ("ui", "sensor"):  # with one snapshot, and so one time of capture
         shutil.copytree(project.home().path, project.home(home).path)
+    note_run_with_models(project.home("sensor"))
     project.ctxbench("run")
     for home, job in (("ui", "measure"), ("sensor", "rebuild")):
         with dagster_of(project, home) as (definitions, instance):
@@ -99,17 +101,26 @@ def test_the_command_line_the_ui_and_the_sensor_make_the_same_attempts(project, 
 
 
 @pytest.mark.slow
-def test_a_rebuild_is_not_the_first_to_call_a_model_after_no_models(project, model, monkeypatch):
+def test_a_rebuild_is_never_the_first_to_call_a_model(project, model, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     with Site(passio(*passio_replies())) as site:
-        project.study(
-            {"data": {"source": "passio", "system": 77, "url": site.url}, **FEW}, models={"m": served(model)}
-        )
+        data = {"source": "passio", "system": 77, "url": site.url}
+        project.study({"data": data, **FEW}, models={"m": served(model)}, strategies=["keyword"])
         with dagster_of(project) as (definitions, instance):
+
+            def calls_in_a_rebuild():
+                before = model.calls
+                project.home().suite("records").rebuilding.touch()
+                assert (result := execute(definitions, instance, "rebuild")).success, cause_of(result)
+                return model.calls - before
+
+            assert execute(definitions, instance, "refresh_records").success
+            assert tick(definitions, instance, "new_snapshot").run_requests
+            assert not calls_in_a_rebuild() and len(project.rows("from retrieval")) > 1
             assert execute(definitions, instance, "measure", no_models=True, limit=1).success
-            project.home().suite("records").rebuilding.touch()
-            assert execute(definitions, instance, "rebuild").success
-    assert len(project.rows("from retrieval")) > 1 and not model.calls
+            assert not calls_in_a_rebuild() and not model.calls
+            assert execute(definitions, instance, "measure", limit=1).success
+            assert calls_in_a_rebuild()  # of the remembered study, whose answers pass parity with that one
 
 
 class Wells:
