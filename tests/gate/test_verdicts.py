@@ -109,6 +109,14 @@ def test_a_comparison_ends_as_it_should(now, before, status, words):
     assert words in " ".join(reason for each in found.verdicts for reason in each.reasons)
 
 
+@pytest.mark.parametrize("stopped", [run(first=8, dropped=True), replace(UNMEASURED, dropped=True)])
+def test_a_cell_that_a_race_stopped_says_how_to_measure_it(stopped):
+    raced, whole = {CELL: run(), OTHER: stopped}, {CELL: run(), OTHER: run()}
+    for found in (gate(raced, whole), gate(whole, raced), gate(raced, raced), gate(raced, min_accuracy=0.5)):
+        told = {each.subject: "ctxbench run --no-race" in " ".join(each.reasons) for each in found.verdicts}
+        assert told == {CELL: False, OTHER: True}
+
+
 def test_stale_results_neither_pass_nor_fail():
     for now in (run(), run(20)):
         assert gate(now, run(), stale={"s": ["The study has changed."]}).status == "inconclusive"

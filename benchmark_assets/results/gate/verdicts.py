@@ -17,6 +17,9 @@ from benchmark_tasks.suites.variants import base_of
 LEAST_TASKS = 20
 LEAST_SHARE = 0.5  # of the tasks that the earlier home scored
 
+_IN_FULL = "`ctxbench run --no-race` measures it in full"
+_BASELINE = "Make the earlier home with `ctxbench run --no-race`"
+
 
 class Status(StrEnum):
     """Gravest first."""
@@ -97,10 +100,11 @@ def _doubt(text: str) -> Finding:
 def _absence(subject: Subject, now: Measurement | None, needed: bool) -> Finding:
     if now is None:
         return _doubt("It was measured before, and is no longer in the study. --only leaves it out.")
+    if now.dropped:
+        weeded = f"The race weeded it out by its retrieval, so it has no answers. {_IN_FULL}."
+        return _doubt(weeded) if needed else _remark(weeded)
     if not needed:
         return _remark("It is measured in neither home.")
-    if now.dropped:
-        return _doubt("The race weeded it out by its retrieval, so it has no answers. Run with --no-race.")
     instead = ", or check retrieval alone with --no-models" if calls_model(subject) else ""
     return _doubt(f"It is not measured. Run it, or leave it out with --only{instead}.")
 
@@ -117,9 +121,9 @@ def _progress(now: Measurement, before: Measurement | None) -> Iterator[Finding]
         done = f"{now.measured:,} of {now.planned:,} attempts"
         behind = before and any(key.task in now.asked for key in before.scored.keys() - now.trials.keys())
         if now.dropped and behind and before and not before.dropped:
-            yield _doubt(f"The race dropped it after {done}, and did not before. Run with --no-race.")
+            yield _doubt(f"The race dropped it after {done}, and did not before. {_IN_FULL}.")
         elif now.dropped:
-            yield _remark(f"The race dropped it after {done}.")
+            yield _remark(f"The race dropped it after {done}. {_IN_FULL}.")
         elif behind or not before:
             yield _doubt(f"It is unfinished, with {done}.")
         else:
@@ -142,7 +146,7 @@ def _overlap(before: Measurement, comparison: Comparison | None) -> Finding:
     text = f"{shared:,} of the earlier home's {earlier:,} scored tasks"
     if not comparison or shared < max(LEAST_TASKS, LEAST_SHARE * earlier):
         if before.dropped:
-            return _remark(f"The earlier race dropped it, so only {shared:,} tasks compare.")
+            return _remark(f"The earlier race dropped it, so only {shared:,} tasks compare. {_BASELINE}.")
         if not earlier:
             return _doubt("The earlier home scored none of its tasks, so there is nothing to compare.")
         return _doubt(
@@ -228,6 +232,8 @@ def judge(
             yield losses[subject]
         if subject in earlier:
             yield _overlap(earlier[subject], compared.get(subject))
+        elif before and subject in before and before[subject].dropped:
+            yield _remark(f"The earlier race weeded it out, so no task compares. {_BASELINE}.")
         elif before is not None:
             yield _remark("The earlier home did not measure it.")
         if limited:
