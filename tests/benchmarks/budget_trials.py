@@ -39,7 +39,7 @@ PROCESSES, THREADS, KILLS = 4, 2, 3
 PRICE = {"input": 1, "cached_input": "0.1", "cache_write": "1.25", "output": 2}
 ROUTES = [
     *[("openai", "/v1"), ("anthropic", ""), ("openrouter", "/api/v1"), ("ollama", "")],
-    ("openai", "/v1beta/openai"),  # Gemini's, which counts thinking only in the total
+    ("openai", "/v1beta/openai"),  # Gemini's, which counts thinking only in the total, and no cache writes
 ]
 FAULTS = {
     "replied": (12, Say(delay=0.02)),
@@ -72,16 +72,14 @@ class Faults:
             dearest = self._rng.random() < 0.5
             prompt, completion = most if dearest else (self._rng.randint(1, limit) for limit in most)
         cache = 0 if "options" in body else prompt  # Ollama reports none
-        written = cache * (dearest and body["model"] != "gemini")  # which neither bills nor reports writes
-        usage = Tokens(prompt, completion, cached=0 if dearest else cache // 2, written=written)
+        usage = Tokens(prompt, completion, cached=0 if dearest else cache // 2, written=cache * dearest)
         if fault.startswith("thought"):
             usage = replace(usage, completion=most[1], reasoning=most[1] - 1)
         return replace(FAULTS[fault][1], usage=usage)
 
 
 def _model(url: str, route: tuple[str, str], stream: bool, max_output: int = 100) -> Model:
-    name = "gemini" if route[1].startswith("/v1beta") else "m"
-    where = {"litellm": f"{route[0]}/{name}", "base_url": url + route[1]}
+    where = {"litellm": f"{route[0]}/m", "base_url": url + route[1]}
     return Model.model_validate(
         {**where, "price": PRICE, "stream": stream, "max_output": max_output, "timeout": 0.3}
     )
@@ -158,7 +156,8 @@ def trial(seed: int, postgres: str | None) -> tuple[Decimal, Counter[str]]:
         with closing(Ledger(Path(folder, "ledger"), cap)) as ledger:
             calls, spent = list(ledger.calls.ended(None, None)), ledger.calls.spent()
     assert server.bill <= Decimal(spent) / 10**9 <= cap, f"seed {seed}: {server.bill=}, {spent=}, {cap=}"
-    assert sum(call["charged"] for call in calls) == spent, f"seed {seed}: the calls do not add up"
+    booked = sum(call["charged"] + (call["withheld"] or 0) for call in calls)
+    assert booked == spent, f"seed {seed}: the calls do not add up"
     assert server.calls <= len(calls), f"seed {seed}: a request is not in the ledger"
     states = Counter(f"ledger: {call['state']}" for call in calls)
     return server.bill / cap, faults.counts + states + Counter(kills=kills)

@@ -79,4 +79,5 @@ class Rig:
 
     @property
     def spent(self) -> Decimal:
-        return Decimal(self.ledger.calls.spent()) / 10**9
+        """Without what the cap withholds."""
+        return Decimal(self.ledger.calls.spent() - sum(call["withheld"] or 0 for call in self.calls)) / 10**9

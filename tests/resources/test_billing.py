@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -11,7 +12,7 @@ from benchmark_partitions.models import Model, Price
 from benchmark_resources.models.endpoints.library import listed
 from benchmark_resources.models.endpoints.prices import Tariff, tariff_of
 from benchmark_resources.models.endpoints.usage import Usage, normalised
-from benchmark_tasks.data.chat import Reply
+from benchmark_tasks.data.chat import Reply, Stopped
 from benchmark_tasks.data.errors import CtxbenchError
 from resources.rig import PRICE, SCHEMA, Rig, every_provider, question, whole_and_streamed
 from scripted import Say, Tokens, reply_limit
@@ -41,6 +42,34 @@ def test_cache_writes_have_their_own_price(rig: Rig, provider: str, stream: bool
     rig.ask()
     assert rig.spent == Decimal(100 * 1 + 10 + 1000 + 20) / 10**6
     assert rig.calls[0]["cache_write_tokens"] == 800
+
+
+@pytest.mark.parametrize(
+    ("path", "price", "withheld"),
+    [
+        ("/v1beta/openai", PRICE, 225_000),
+        ("/v1", PRICE, 0),
+        ("/v1beta/openai", {**PRICE, "cache_write": 1}, 0),
+    ],
+    ids=["unreported", "reported", "no premium"],
+)
+def test_cache_writes_that_may_be_billed_unseen_count_against_the_cap_and_are_no_cost(
+    rig: Rig, path: str, price: dict[str, Any], withheld: int
+) -> None:
+    rig.open(Say(usage=Tokens(1000, 10, cached=100)), base_url=rig.server.url + path, price=price)
+    rig.ask()
+    (call,) = rig.calls
+    assert (call["charged"], call["cost_known"], call["withheld"]) == (930_000, True, withheld)
+    assert rig.ledger.calls.spent() == 930_000 + withheld
+
+
+def test_the_cap_holds_against_cache_writes_that_are_billed_unseen(rig: Rig) -> None:
+    unseen = Say(usage=Tokens(1000, 1, written=1000))
+    rig.open(unseen, base_url=f"{rig.server.url}/v1beta/openai", cap="0.02", max_output=10)
+    with pytest.raises(Stopped, match=r"Raise `budget\.usd`"):
+        for _ in range(30):
+            rig.ask()
+    assert Decimal("0.018") < rig.server.bill <= Decimal("0.02")
 
 
 def test_reasoning_may_have_its_own_price(rig: Rig) -> None:
@@ -134,6 +163,9 @@ def test_no_usage_within_its_limits_costs_more_than_the_ceiling() -> None:
         written = rng.choice([0, prompt - cached])
         usage = Usage(prompt, completion, cached, written, rng.choice([0, completion]))
         assert 0 <= tariff.cost(usage) <= tariff.ceiling(prompt + rng.choice([0, 300]), completion)
+        told = replace(usage, cache_write_tokens=None)
+        most = tariff.cost(told) + tariff.unreported(told)
+        assert tariff.cost(usage) <= most <= tariff.ceiling(prompt, completion)
 
 
 @pytest.mark.parametrize("name", ["openai/unheard-of", "openrouter/a/b", "ollama/big:cloud"])

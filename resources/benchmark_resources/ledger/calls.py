@@ -107,15 +107,20 @@ class Calls:
         return Reservation(key, amount)
 
     def settle(
-        self, reservation: Reservation, cost: int | None, result: Mapping[str, object]
+        self, reservation: Reservation, cost: int | None, result: Mapping[str, object], unreported: int = 0
     ) -> dict[str, object]:
-        """Stores what came back and charges for it, together. An unknown cost is all that was reserved."""
+        """Stores what came back and charges for it, together. An unknown cost is all that was reserved.
+
+        `unreported` is what the bill may have beyond `cost`. So much of the reservation is not given back.
+        """
         charge = reservation.amount if cost is None else cost
-        money = {"charged": charge, "cost_known": cost is not None or not reservation.amount}
+        withheld = min(unreported, max(0, reservation.amount - charge))
+        known = cost is not None or not reservation.amount
+        money = {"charged": charge, "withheld": withheld, "cost_known": known}
         with self._database.transaction() as connection:
             closed = self._database.change(_CLOSE, {**result, **money, "call": reservation.call_id})
             if closed and (charge or reservation.amount):
-                self._database.change(_MOVE, {"charge": charge, "held": -reservation.amount})
+                self._database.change(_MOVE, {"charge": charge + withheld, "held": -reservation.amount})
             if charge > reservation.amount:
                 connection.execute(update(account).values(halted_at=self.cap))
         with self._settled:

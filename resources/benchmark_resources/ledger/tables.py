@@ -32,6 +32,7 @@ account = Table(
 
 # One row for each time that a request leaves. `state` is `in_flight`, then `replied`, `failed` or `lost`.
 # A row with `reused_from` never left: it copies that call for another owner, and `saved` is what that cost.
+# `withheld` may have been billed beyond `charged`. It counts against the cap, and in no cost.
 calls = Table(
     "calls",
     metadata,
@@ -68,6 +69,7 @@ calls = Table(
     Column("received", Text),
     Column("reused_from", Integer),
     Column("saved", BigInteger),
+    Column("withheld", BigInteger),
     Index("calls_by_owner", "owner", "round"),
     Index("calls_by_cell", "suite", "cell"),
     Index("calls_by_state", "state", "suite", "cell"),

@@ -320,8 +320,8 @@ class Meter:
             if self.server_cpu_seconds is not None:
                 self.server_cpu_seconds += max(0, endpoint.cpu_seconds() - before)
             failure = outcome.result if isinstance(outcome.result, Failure) else None
-            cost = outcome.cost(endpoint.tariff)
-            self.calls.append({**opening, **calls.settle(reservation, cost, outcome.recorded())})
+            cost, unreported = outcome.cost(endpoint.tariff), outcome.unreported(endpoint.tariff)
+            self.calls.append({**opening, **calls.settle(reservation, cost, outcome.recorded(), unreported)})
             finish(self.calls[-1])
         if outcome.stated_cost and outcome.stated_cost > reservation.amount:
             self.gateway.stop(endpoint.name, f"A call cost {usd(outcome.stated_cost)}, {_UNDERPRICED}")

@@ -39,4 +39,5 @@ class StoredReplies:
         self.taken.append(origin(call))
         copy = {name: value for name, value in call.items() if name != "call_id"}
         saved = call["charged"] + (call["saved"] or 0)
-        return copy | {"reused_from": origin(call), "saved": saved, "reserved": 0, "charged": 0}
+        free = {"reserved": 0, "charged": 0, "withheld": 0}
+        return copy | free | {"reused_from": origin(call), "saved": saved}

@@ -32,6 +32,10 @@ class Outcome:
             return tariff.cost(self.usage)
         return 0 if isinstance(self.result, Failure) and not self.result.maybe_billed else None
 
+    def unreported(self, tariff: Tariff) -> int:
+        """The most that the bill could have beyond `cost`."""
+        return tariff.unreported(self.usage) if self.usage and self.stated_cost is None else 0
+
     def recorded(self) -> dict[str, object]:
         """The call's columns in the ledger."""
         reply = self.result if isinstance(self.result, Reply) else None

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -57,6 +57,13 @@ class Tariff:
             + reasoning * _or(price.reasoning, price.output)
         )
         return math.ceil(1000 * microdollars)
+
+    def unreported(self, usage: Usage) -> int:
+        """The most that cache writes could add to `cost`, if the usage does not count them."""
+        if usage.cache_write_tokens is not None:
+            return 0
+        all_written = replace(usage, cache_write_tokens=usage.prompt_tokens - (usage.cached_tokens or 0))
+        return max(0, self.cost(all_written) - self.cost(usage))
 
     def ceiling(self, prompt_tokens: int, max_output: int) -> int:
         """Every token at the dearest rate that could apply to it, and a reply of full length."""
