@@ -2,14 +2,15 @@
 
 import json
 import random
-from itertools import pairwise
+from functools import partial
+from itertools import accumulate, pairwise
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.live import json_api
+from benchmark_tasks.data.live import json_api, paging
 from benchmark_tasks.data.live.credentials import Credentials
 from benchmark_tasks.data.origin import Data
 from web import Send, Site
@@ -132,6 +133,17 @@ SET_UP = {
         {"cursor_param": "after"},
     ),
     "a total": (lambda rows, at: {"data": rows, "meta": {"total": 7}}, "skip", {"offset_param": "skip"}),
+    "numbers with a point": (
+        lambda rows, at: {"data": rows, "next_offset": at and float(at)},
+        "from",
+        {"cursor_param": "from"},
+    ),
+    "a total with a point": (lambda rows, at: {"data": rows, "total": 7.0}, "skip", {"offset_param": "skip"}),
+    "a flag as a digit": (
+        lambda rows, at: {"data": rows, "has_more": int(bool(at)), "last_page": 0},
+        "skip",
+        {"offset_param": "skip"},
+    ),
     "WordPress": (
         lambda rows, at: sent(rows, X_WP_TotalPages="3") if rows else Send(status=400),
         "page",
@@ -200,7 +212,7 @@ def test_a_whole_reply_is_not_taken_for_a_part_or_an_error(site, around):
     ("second", "message"),
     [
         (Send(status=404), "answered 404"),
-        (Send(b'{"data": [{"id"'), "cut off"),
+        (Send(b'{"data": [{"id"'), "cut off.*line 1 column 16"),
         (sent({"message": "Slow down"}), "an error.*Slow down"),
         (sent({}), "no list of objects"),
         (sent({"data": [{"id": None, "name": None}]}), "every value.* is null"),
@@ -247,6 +259,128 @@ def test_however_rows_are_cut_into_pages_the_table_is_the_same(site, seed):
     site.answer = answer
     paged = source(site).fetch()
     assert (paged.rows, paged.columns, paged.title) == (whole.rows, whole.columns, whole.title)
+
+
+def cut(*sizes):
+    """The rows in pages of these sizes."""
+    ends = [0, *accumulate(sizes)]
+    return [ROWS[start:end] for start, end in pairwise(ends)]
+
+
+# By name: the reply for a page's rows and the next page's number, and the settings that it needs.
+NAMING_THE_NEXT = {
+    "link": (lambda rows, at: sent({"data": rows, "next": link(at)}), {}),
+    "header": (lambda rows, at: sent(rows, Link=f'<{link(at)}>; rel="next"' * bool(at)), {"rows": None}),
+    "cursor": (lambda rows, at: sent({"data": rows, "next_cursor": at}), {"cursor_param": "at"}),
+    "place": (lambda rows, at: sent({"data": rows, "cursor": at and str(at)}), {"cursor_param": "at"}),
+    "own path": (lambda rows, at: sent({"data": rows, "onward": link(at)}), {"next": "onward"}),
+    "null list": (lambda rows, at: sent({"data": rows or None, "next": link(at), "msg": "OK"}), {}),
+    "no list": (lambda rows, at: sent({"next": link(at)} | ({"data": rows} if rows else {})), {}),
+    "flag": (
+        lambda rows, at: sent({"data": rows, "has_more": bool(at)}),
+        {"page_param": "at", "path": "/?at=0"},
+    ),
+    "count of pages": (
+        lambda rows, at: sent({"data": rows, "total_pages": 17}),
+        {"page_param": "at", "path": "/?at=0"},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", NAMING_THE_NEXT)
+def test_empty_pages_that_name_a_next_one_are_followed(site, name):
+    (wrap, settings), pages = NAMING_THE_NEXT[name], cut(0, 3, *[0] * 12, 3, 1, 0)
+
+    def answer(request):
+        at = int(query(request).get("at", 0))
+        return wrap(pages[at], at + 1 if pages[at + 1 :] else None)
+
+    site.answer = answer
+    assert source(site, **settings).fetch().rows == ROWS
+
+
+def test_empty_pages_without_end_are_not_taken_for_the_end_unless_the_study_says_so(site, monkeypatch):
+    monkeypatch.setattr(paging, "MOST_EMPTY_PAGES", 8)
+
+    def answer(request):
+        at = int(query(request).get("at", 0))
+        return sent({"data": {0: ROWS[:3], 10: ROWS[3:]}.get(at, []), "next": link(at + 1)})
+
+    site.answer = answer
+    with pytest.raises(CtxbenchError, match=r"page 9: 8 pages in a row are empty.*`end_after_empty"):
+        source(site).fetch()
+    assert source(site, end_after_empty=10).fetch().rows == ROWS
+
+
+@pytest.mark.parametrize(
+    "second",
+    [{"data": None, "next": None, "message": "Slow down"}, {"items": ROWS[3:], "next": None}, {"data": None}],
+    ids=["a message", "rows elsewhere", "no word of pages"],
+)
+def test_a_page_that_lacks_its_list_may_be_a_fault(site, second):
+    site.answer = lambda asked: sent(second if "at" in query(asked) else {"data": ROWS[:3], "next": link(3)})
+    with pytest.raises(CtxbenchError, match="page 2"):
+        source(site).fetch()
+
+
+def numbered(site, pages, beyond=None):
+    """Pages from 1, with no total and no link."""
+    by_number = {str(at): sent({"data": rows}) for at, rows in enumerate(pages, 1)}
+    site.answer = lambda asked: by_number.get(query(asked)["page"], beyond or sent({"data": []}))
+    return partial(source, site, "/?page=1", page_param="page")
+
+
+@pytest.mark.parametrize("sizes", [(3, 3, 1), (3, 0, 4), (0, 0, 7), (2, 0, 0, 0, 0, 2, 0, 3)], ids=str)
+def test_a_gap_in_numbered_pages_is_not_the_end(site, sizes):
+    table = numbered(site, cut(*sizes))(max_pages=len(sizes) + 1).fetch()
+    assert table.rows == ROWS and table.places[-1] == f"page {len(sizes)}, item {sizes[-1]}"
+    assert table.provenance["pages"] == str(len(sizes))
+    assert query(site.requests[-1])["page"] == str(len(sizes) + paging.EMPTY_AT_THE_END)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_offsets_pass_over_rows_that_the_server_hides_after_it_has_cut_the_page(site, seed):
+    draw = random.Random(seed)
+    start = draw.randint(3, 6)
+    slots = [*ROWS[:start], *[None] * draw.randint(3, 12), *ROWS[start:]]
+
+    def answer(request):
+        at = int(query(request).get("skip", 0))
+        return sent({"data": list(filter(None, slots[at : at + 3]))})
+
+    site.answer = answer
+    assert source(site, offset_param="skip").fetch().rows == ROWS
+
+
+def test_arcgis_may_exceed_its_limit_with_no_row(site):
+    slots = [*ROWS[:3], None, None, None, *ROWS[3:]]
+
+    def answer(request):
+        at = int(query(request).get("resultOffset", 0))
+        return sent({"data": list(filter(None, slots[at : at + 3])), "exceededTransferLimit": at < 9})
+
+    site.answer = answer
+    assert source(site).fetch().rows == ROWS
+
+
+@pytest.mark.parametrize("parameter", ["page", "skip"])
+def test_a_page_that_is_empty_only_once_is_read_again(site, parameter):
+    serve(site, lambda rows, at: {"data": [] if len(site.requests) == 2 else rows}, parameter)
+    settings = {"page_param": "page", "path": "/?page=1"} if parameter == "page" else {"offset_param": "skip"}
+    assert source(site, **settings).fetch().rows == ROWS
+
+
+@pytest.mark.parametrize("beyond", [Send(status=404), Send(status=400), sent({"data": None})], ids=str)
+def test_past_an_empty_page_there_may_be_none(site, beyond):
+    assert numbered(site, cut(3, 4, 0), beyond)().fetch().rows == ROWS
+
+
+@pytest.mark.parametrize("beyond", [Send(status=403), sent({"error": "Over quota"})], ids=["403", "quota"])
+def test_a_look_that_fails_does_not_show_the_end(site, beyond):
+    parts = numbered(site, cut(3, 4, 0), beyond)
+    with pytest.raises(CtxbenchError, match=r"page 4: .*`end_after_empty: 1`"):
+        parts().fetch()
+    assert parts(end_after_empty=1).fetch().rows == ROWS
 
 
 def test_a_relative_link_starts_from_where_a_redirect_led(site):

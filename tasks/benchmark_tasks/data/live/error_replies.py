@@ -42,6 +42,10 @@ def reports_error(envelope: Mapping[str, Any]) -> bool:
     return any(_reports(key, value) for key, value in envelope.items())
 
 
+def has_message(envelope: Mapping[str, Any]) -> bool:
+    return any(_MESSAGE.fullmatch(bare(key)) and _is_set(value) for key, value in envelope.items())
+
+
 def _is_error(row: Any, listed: bool) -> bool:
     """A job or a log line can have an error too, among keys of its own."""
     if not isinstance(row, dict):

@@ -1,7 +1,7 @@
 """Any JSON API: an address, the path to the rows in its reply, and the way to its other pages."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
@@ -13,12 +13,14 @@ from benchmark_tasks.data.live.credentials import parameters
 from benchmark_tasks.data.live.error_replies import are_errors, reports_error
 from benchmark_tasks.data.live.page import Page
 from benchmark_tasks.data.live.paging import Paged, Pager
-from benchmark_tasks.data.live.web import Reply, Web, refuse_above
+from benchmark_tasks.data.live.web import NoSuchPage, Reply, Web, refuse_above
 from benchmark_tasks.data.nesting import shallow_json
 from benchmark_tasks.data.readers.tables.json_rows import table_of_json
 from benchmark_tasks.data.readers.tables.table import Table, refuse_oversize
 
 MAX_MEGABYTES = 100
+
+_LOOKED = "The page before it is empty. If an empty page is always the last, set `end_after_empty: 1`."
 
 
 def _joined(pages: Sequence[Table], where: str) -> Table:
@@ -32,7 +34,7 @@ def _joined(pages: Sequence[Table], where: str) -> Table:
             if before.get(row.get("id", "")) != row:
                 rows.append(row)
                 places.append(f"page {number}, {place}" if len(pages) > 1 else place)
-        before = {row["id"]: row for row in own if row.get("id")}
+        before = {row["id"]: row for row in own if row.get("id")} or before
     texts = {text for page in pages for text in page.texts}
     return replace(
         pages[0], columns=tuple(headings), rows=rows, places=places, texts=texts, headings=headings
@@ -55,9 +57,9 @@ class JsonApi(Paged):
     def _page(self, reply: Reply, where: str) -> Page:
         try:
             document = shallow_json(reply.body, f"{where}: the reply")
-        except ValueError:
+        except ValueError as error:
             raise CtxbenchError(
-                f"{where}: the reply is cut off, or is not JSON. Check the address."
+                f"{where}: the reply is cut off, or is not JSON ({error}). Check the address."
             ) from None
         page = Page(reply, document, self.rows or "")
         errors = [each for each in page.envelopes if reports_error(each)]
@@ -74,8 +76,9 @@ class JsonApi(Paged):
 
     def _table(self, page: Page, where: str) -> Table:
         by_token = page.values.get("nextPageToken") or "pageToken" in dict(parameters(page.reply.url))
-        if by_token and not page.has_rows:
-            return Table(where, "", (), [], [])  # Google's APIs leave an empty list out
+        # Google's last page may be `{}`.
+        if (by_token and not page.has_rows) or page.is_blank(bool(self.offset_param or self.page_param)):
+            return Table(where, "", (), [], [])
         text = self.credentials().blanked(page.reply.body).decode("utf-8-sig")
         table = table_of_json(text, self.rows, where, self._title())
         if isinstance(page.rows, dict) and len(table.rows) == 1:
@@ -84,20 +87,34 @@ class JsonApi(Paged):
             )
         return table
 
-    def _tables(self) -> Iterator[Table]:
+    def _tables(self) -> list[Table]:
         web, pager, received = Web(self.timeout, MAX_MEGABYTES, self.credentials()), Pager(self), 0
+        tables: list[Table] = []
         while pager.url:
             where = f"{self}, page {pager.pages + 1}" if pager.pages else str(self)
-            reply = web.request(pager.url, where)
-            refuse_above(received := received + len(reply.body), MAX_MEGABYTES, where, "the pages so far are")
-            table = self._table(page := self._page(reply, where), where)
+            try:
+                page = self._page(web.request(pager.url, where), where)
+                table = self._table(page, where)
+            except CtxbenchError as error:
+                if not pager.looking:
+                    raise
+                if not isinstance(error, NoSuchPage):
+                    raise CtxbenchError(f"{error} {_LOOKED}") from None
+                pager.end()
+                break
+            received += len(page.reply.body)
+            refuse_above(received, MAX_MEGABYTES, where, "the pages so far are")
             if page.rows and not table.rows:
                 raise CtxbenchError(f"{where}: every value in the reply's rows is null. Try again later.")
             pager.turn(page, len(page.rows if isinstance(page.rows, list) else table.rows), where)
-            yield table
+            tables.append(table)
+            del tables[pager.pages :]
+        while tables and not tables[-1].rows:
+            tables.pop()
+        return tables
 
     def fetch(self) -> Table:
-        pages = list(self._tables())
+        pages = self._tables()
         if not (titled := next((page for page in pages if page.rows), None)):
             raise CtxbenchError(f"{self}: the reply holds no rows. Check `rows`, or try again later.")
         table = replace(_joined(pages, str(self)), title=titled.title)

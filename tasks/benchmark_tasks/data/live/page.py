@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from benchmark_tasks.data.live.error_replies import bare
+from benchmark_tasks.data.live.error_replies import bare, has_message
 from benchmark_tasks.data.live.web import Reply
 
 # A longer list beside the rows is other data.
@@ -45,7 +45,7 @@ class Sign(NamedTuple):
 
 def is_given(value: Any) -> bool:
     """Whether a link or a cursor leads on. A last page spells its lack of one in many ways."""
-    return type(value) in (str, int) and (value.strip() if type(value) is str else value) not in _ENDS
+    return type(value) in (str, int, float) and (value.strip() if type(value) is str else value) not in _ENDS
 
 
 def _is_link(sign: Sign) -> bool:
@@ -71,7 +71,7 @@ class Page:
     def __init__(self, reply: Reply, document: Any, path: str) -> None:
         self.reply, self._path = reply, path
         self.rows: Any = None
-        self.has_rows = False
+        self.has_rows = self._has_other_rows = False
         self.envelopes: list[dict[str, Any]] = []
         self.values: dict[str, Any] = {}
         self._signs: list[Sign] = []
@@ -94,6 +94,7 @@ class Page:
             self.rows, self.has_rows = value, True
             return
         if not isinstance(value, dict | list):
+            value = int(value) if isinstance(value, float) and value.is_integer() else value
             self.values[path] = value
             self._signs += [Sign(path, name, value)] if near else []
             return
@@ -101,6 +102,8 @@ class Page:
             if self._holds_rows(path):
                 value = {str(at): each for at, each in enumerate(value)}
             else:
+                objects = bool(value) and isinstance(value[0], dict)
+                self._has_other_rows |= objects and not _ABOUT_PAGES.fullmatch(name)
                 value = _by_relation(value[:MOST_LINKS])
         elif self._holds_rows(path):
             self.envelopes.append({key: each for key, each in value.items() if not self._leads(path, key)})
@@ -121,6 +124,16 @@ class Page:
 
     def _named(self, form: re.Pattern[str]) -> list[Sign]:
         return [sign for sign in self._signs if form.fullmatch(sign.name)]
+
+    def is_blank(self, numbered: bool) -> bool:
+        """Whether this is an empty page whose list is null or left out, as Go and Protocol Buffers write it.
+
+        A reply with a message, or with rows elsewhere, may be a fault.
+        """
+        if self.rows is not None or self._has_other_rows or any(map(has_message, self.envelopes)):
+            return False
+        about_pages = self.reply.next_link or any(map(self._named, (_NEXT, _PLACE, _MORE, _LAST)))
+        return bool(about_pages or (numbered and self.has_rows))
 
     def link(self) -> Sign | None:
         """The next page's address. A whole one is preferred, since a path may start from the API's root."""
@@ -145,7 +158,12 @@ class Page:
         return next((sign for sign in tokens if sign.name != "offset" or not sign.value.isdecimal()), None)
 
     def _flagged(self, form: re.Pattern[str], value: bool) -> list[Sign]:
-        return [sign for sign in self._named(form) if str(sign.value).lower() == str(value).lower()]
+        def says(sign: Sign) -> bool:
+            # `has_more: 1` is a flag, and `last_page: 1` a number.
+            digit = str(sign.value) == str(int(value)) and sign.name.startswith(("has", "is", "more"))
+            return digit or str(sign.value).lower() == str(value).lower()
+
+        return list(filter(says, self._named(form)))
 
     def more(self) -> Sign | None:
         """A flag that says that there are more rows."""

@@ -13,8 +13,10 @@ from benchmark_tasks.data.live.credentials import parameters, with_parameter
 from benchmark_tasks.data.live.page import Page, Sign, is_given
 from benchmark_tasks.data.readers.tables.settings import NONE
 
-# Some services send an empty page before a full one, and some link to empty ones without end.
-MOST_EMPTY_PAGES = 10
+# In a row. So many numbered pages that are empty and name no next one are taken for the end.
+EMPTY_AT_THE_END = 5
+# A filtered scan sends many empty pages before a full one, and some services link to empty ones without end.
+MOST_EMPTY_PAGES = 100
 SOCRATA_PAGE = 1000
 
 _OR_ONE = f"To read this page alone, set `next: {NONE}`"
@@ -42,6 +44,9 @@ class Paged(AtUrl):
     max_pages: Annotated[int, Field(ge=1, le=100_000)] = Field(
         default=1000, description="The most pages that a refresh may read."
     )
+    end_after_empty: Annotated[int, Field(ge=1, le=100_000)] | None = Field(
+        default=None, description="So many empty pages in a row are the end, even if they name a next one."
+    )
 
     @model_validator(mode="after")
     def _one_way_on(self) -> Self:
@@ -64,18 +69,32 @@ class Paged(AtUrl):
 
 
 class Pager:
-    """Follows one fetch. `url` is the page to ask for, and None after the last."""
+    """Follows one fetch. `url` is the page to ask for, and None after the last.
+
+    `looking` says that it is asked for only to tell a gap from the end. `pages` counts those that stand, and
+    falls when some are to be read again.
+    """
 
     def __init__(self, source: Paged) -> None:
         self._source, self.pages, self._rows, self._empty = source, 0, 0, 0
         self.url: str | None = source.url
         self._asked, self._contents = {source.url}, dict[str, int]()
         self._total: Sign | None = None
+        self._counter = source.offset_param or source.page_param
+        # How far the counter has moved, how far an empty page moves it, and up to where gaps were read twice.
+        self._passed, self._stride, self._reread = 0, 1, 0
+        self.looking = False
 
     def turn(self, page: Page, size: int, where: str) -> None:
         """Takes the reply to `url`, which has `size` rows."""
+        if self._counter and size and self._empty and self._passed > self._reread:
+            self._reread_gap(self._counter)
+            return
+        self._last, self.looking = (page, where), False
         self.pages, self._rows = self.pages + 1, self._rows + size
         self._empty = 0 if size else self._empty + 1
+        step = 1 if self._source.page_param else size or self._stride
+        self._passed, self._stride = self._passed + step, max(self._stride, step)
         if self._source.one_page:
             self.url = None
             return
@@ -96,17 +115,50 @@ class Pager:
             if page.more() or (size and not self._counted_out(page, size)):
                 raise CtxbenchError(f"{where}: the next page is one that was already read. {_OR_ONE}.")
             self.url = None
-        elif not size and not page.more() and (self._empty >= MOST_EMPTY_PAGES or self._counted_out(page, 0)):
+        elif not size and self._is_empty_end(page, where):
             self.url = None
+        elif not size and not self._promises_more(page):
+            self.looking = True
         elif self.pages >= self._source.max_pages:
             raise CtxbenchError(
                 f"{where}: there is a next page, past the limit of {self.pages:,}. "
                 "Raise `max_pages`, or ask for larger pages in `url`."
             )
-        else:
+        elif not self._counter:
             self._asked.add(self.url)
         if self.url is None:
-            self._refuse_short(page, where)
+            self.end()
+
+    def end(self) -> None:
+        """Takes the latest page for the last."""
+        self.url = None
+        self._refuse_short(*self._last)
+
+    def _reread_gap(self, counter: str) -> None:
+        """Goes back to the first empty page. If it was empty by a passing fault, its rows would be lost."""
+        self._reread, self._passed = self._passed, self._passed - self._empty * self._stride
+        self.pages, self._empty, self.looking = self.pages - self._empty, 0, False
+        self.url = self._counting(counter)
+
+    def _promises_more(self, page: Page) -> bool:
+        """Whether the next page is the service's own word, and not only the next number."""
+        counted = (pages := page.total_pages()) and pages.value > self.pages
+        return bool(not self._counter or counted or page.more() or page.link() or page.cursor())
+
+    def _is_empty_end(self, page: Page, where: str) -> bool:
+        if self._counted_out(page, 0) and not page.more():
+            return True
+        if self._source.end_after_empty:
+            return self._empty >= self._source.end_after_empty
+        if not self._promises_more(page):
+            return self._empty >= EMPTY_AT_THE_END
+        if self._empty >= MOST_EMPTY_PAGES:
+            raise CtxbenchError(
+                f"{where}: {self._empty} pages in a row are empty, and there is still a next page. If the "
+                f"service always names one, set `end_after_empty: {EMPTY_AT_THE_END}`. If rows may follow, "
+                f"set it above {MOST_EMPTY_PAGES}."
+            )
+        return False
 
     def _counted_out(self, page: Page, size: int) -> bool:
         """Whether all that the reply counts has been read. A count of `size` may be of this page alone."""
@@ -118,10 +170,9 @@ class Pager:
         source = self._source
         if page.is_last():
             return None
-        if counter := source.offset_param or source.page_param:
-            if not size or (self._counted_out(page, size) and not page.more()):
-                return None
-            return self._counting(counter, self._rows if source.offset_param else self.pages)
+        if self._counter:
+            ended = self._counted_out(page, size) and not page.more()
+            return None if ended else self._counting(self._counter)
         if source.next:
             given = page.values.get(source.next)
         else:
@@ -136,22 +187,22 @@ class Pager:
             return None
         if is_given(token := page.values.get("nextPageToken")):  # Google's APIs
             return with_parameter(source.url, "pageToken", token)
-        if size and (more := page.more()) and more.name == "exceededtransferlimit":  # ArcGIS
-            return self._counting("resultOffset", self._rows)
+        if (more := page.more()) and more.name == "exceededtransferlimit":  # ArcGIS
+            return self._counting("resultOffset")
         return None
 
-    def _counting(self, parameter: str, passed: int) -> str:
-        return with_parameter(self._source.url, parameter, (self._source.first(parameter) or 0) + passed)
+    def _counting(self, parameter: str) -> str:
+        first = self._source.first(parameter) or 0
+        return with_parameter(self._source.url, parameter, first + self._passed)
 
     def _refuse_rest(self, page: Page, size: int, where: str) -> None:
         """Raises if the page points to one that cannot be asked for."""
         source, first = self._source, self.pages == 1
         if page.is_last():
             return
-        counting = source.offset_param or source.page_param
         whole = (total := page.total_rows()) and total.value <= self._rows
-        pointer = None if counting else page.link() or page.cursor()
-        if first and not (pointer or counting or whole):
+        pointer = None if self._counter else page.link() or page.cursor()
+        if first and not (pointer or self._counter or whole):
             pointer = page.place()
         # Once the user's own path has led on, it alone says where the pages end.
         if pointer and (first or not source.next):

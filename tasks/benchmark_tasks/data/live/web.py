@@ -27,6 +27,10 @@ _LATER = "Try again later"
 _CURES = {401: "Check the key", 403: "Check the key", 404: "Check the source's settings"}
 
 
+class NoSuchPage(CtxbenchError):
+    """A status that a server may give for a page past its last."""
+
+
 class _Passing(CtxbenchError):
     """A fault that another try may not meet. `pause` is what the server asked for, in seconds."""
 
@@ -75,7 +79,8 @@ def _refuse_status(response: "httpx.Response", where: str) -> None:
     if code >= 500 or code in (408, 429):
         pause = response.headers.get("retry-after", "")
         raise _Passing(f"{problem}. {_LATER}.", float(pause) if pause.isdecimal() else 0)
-    raise CtxbenchError(f"{problem}. {_CURES.get(code, _LATER if code < 300 else _CURES[404])}.")
+    fault = NoSuchPage if code in (204, 400, 404, 416, 422) else CtxbenchError
+    raise fault(f"{problem}. {_CURES.get(code, _LATER if code < 300 else _CURES[404])}.")
 
 
 def _next_link(response: "httpx.Response") -> str | None:
