@@ -1,5 +1,4 @@
 # People's questions about tables: the held-out parts, with the embedded model.
-# With Granite, `auto` was right by route: rules 139 of 143, parsed 126 of 170, sql 62 of 137, guessed 56 of 130.
 suites:
   wikisql: {kind: records, data: ../../../shared/data/people/wikisql/questions.jsonl, split: held-out, limit: 150, context_budget: 300}
   wtq: {kind: records, data: ../../../shared/data/people/wtq/questions.jsonl, split: held-out, limit: 150, context_budget: 300}

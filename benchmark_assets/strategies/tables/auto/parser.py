@@ -1,11 +1,11 @@
 """Turns a plain question into SQL by rule, and says what in its reading is a guess."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from benchmark_assets.strategies.tables.auto.clauses import Clauses
 from benchmark_assets.strategies.tables.auto.joins import Joins
+from benchmark_assets.strategies.tables.auto.leftovers import Leftovers
 from benchmark_assets.strategies.tables.auto.related import Related
 from benchmark_assets.strategies.tables.auto.sentence import HALF_READ, Sentence
 from benchmark_assets.strategies.tables.auto.single import query
@@ -13,83 +13,70 @@ from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.describe import tables_for
 from benchmark_assets.strategies.tables.sql.linking import Linked
 from benchmark_assets.strategies.tables.sql.result import Result
-from benchmark_assets.strategies.tables.sql.schema import Schema
-from benchmark_assets.strategies.text.english import FRAME, word_set
+from benchmark_assets.strategies.tables.sql.schema import Column, Schema
+from benchmark_assets.strategies.text.english import word_set
 from benchmark_tasks.data.dates import MONTHS, WEEKDAYS
 
 # With only these doubts, a reading of one table is right more often than a tiny model's query.
 _SLIGHT = {
     "a heading is left out",
     "a heading is named in part",
-    "a name is not known",
     "a number has no heading",
     "a value is left out",
     "no heading is asked for",
     "one row is counted",
     "the amount is not named",
 }
-_FIGURE = re.compile(
-    r"SELECT (?:(?:count|sum|avg|max|min|sqrt)\(|DISTINCT (\w+) FROM \w+ WHERE \1(?:__value)? = \(SELECT m)"
-)
-_DENIAL = re.compile(r"(?:un|non)\w{3,}ed")
 _TIMES = {*MONTHS, *WEEKDAYS, "today", "yesterday", "tomorrow", "ago"} - {"may"}
 _SPANS = ("week", "month", "quarter", "year")
-_BEFORE_A_VERB = english.AUXILIARIES | word_set("who that which not they we to been never ever")
-_ACTIVE = english.AUXILIARIES - word_set("is are was were")
+# Words of logic that a question often says twice over, or for emphasis.
+_REDUNDANT = english.DISTINCT | word_set("number total only times both each every")
+_MOST_CELLS = 20
 
 
 @dataclass(frozen=True)
 class Parsed:
-    """It has no `doubts` if every word that bears on the answer was read. `is_likely` allows slight ones."""
+    """`unread` are the words that `sql` does not stand for, but for the `noun` taken to name the rows.
+
+    `harmless` are those left out that cannot change the answer. `is_likely` allows only slight `doubts`.
+    """
 
     sql: str
     is_truth: bool
     doubts: frozenset[str]
+    unread: tuple[str, ...]
+    noun: str
+    harmless: frozenset[str]
     is_likely: bool
 
+    @property
+    def is_sure(self) -> bool:
+        return not (self.doubts or self.unread)
 
-def _note_what_is_left(sentence: Sentence) -> None:
-    unread = [sentence.words[at] for at in sentence.unread()]
-    if not english.OPERATORS.isdisjoint(unread):
-        sentence.doubts.add("a word of logic is left out")
-    if any(map(_DENIAL.fullmatch, unread)):
-        sentence.doubts.add(HALF_READ)
-    spans = (at for at in sentence.unread() if sentence.word(at - 1) in ("last", "this", "next", "past"))
-    if sentence.time_column() and (
-        _TIMES.intersection(unread) or any(sentence.word(at) in _SPANS for at in spans)
-    ):
-        sentence.doubts.add("a time is left out")
-    if any(word[0].isdigit() for word in unread):
-        sentence.doubts.add("a number is left out")
-    if any(each.whole for each in sentence.headings):
-        sentence.doubts.add("a heading is left out")
+    def caveat(self) -> str:
+        """What a reader of the result has to know about this reading."""
+        said = [] if self.is_sure else ["A guess."]
+        if self.unread:
+            said.append(f"Words not read: {', '.join(self.unread)}.")
+        elif self.doubts:
+            said.append(f"{'; '.join(sorted(self.doubts)).capitalize()}.")
+        if self.noun:
+            said.append(f'"{self.noun}" is taken to mean any row.')
+        return " ".join(said)
 
 
-def _may_filter(s: Sentence, linked: Linked, at: int) -> bool:
-    """Whether an unexplained word could narrow the rows. The noun for the rows or for a heading cannot."""
-    if any(each.end == at for each in linked.headings):  # `gold medals`, but not `the amount refunded`
-        return s.word(at).endswith("ed") or s.word(at + 1) in _ACTIVE
-    if at + 1 in {each.start for each in (*linked.tables, *linked.headings)}:
-        return True
-    lead = [word for word in s.words[:at] if word not in {"the", "total"} | english.DISTINCT]
-    counted = lead[-1:] in (["many"], ["count"]) or lead[-2:] in (["number", "of"], ["count", "of"])
-    # A table that does not say what its rows are leaves that to the question: `the mean age of the staff`.
-    owner = lead[-1:] == ["all"] or (lead[-1:] == ["of"] and s.table.name in english.IDLE)
-    return not (counted or (owner and s.word(at).endswith("s")))
+def _conditions_left(s: Sentence) -> list[int]:
+    """The unread words of logic, numbers and times, which bear on the answer wherever they stand."""
 
+    def is_time(at: int) -> bool:
+        is_span = s.word(at) in _SPANS and s.word(at - 1) in ("last", "this", "next", "past")
+        return s.time_column() is not None and (is_span or s.word(at) in _TIMES)
 
-def _has_unknown_noun(joins: Joins) -> bool:
-    """A verb between two tables only says that they are related. Any other word may mean a column."""
-    s = joins.sentence
-    return any(
-        not (s.words[at] in english.ORDERS | english.IDLE or s.words[at].endswith(("ed", "ing")))
-        and not (s.words[at] in FRAME and s.word(at - 1) not in ("the", "and") and "," not in s.gaps[at])
-        and not (
-            (s.word(at - 1) in _BEFORE_A_VERB or joins.table_at(at - 1))
-            and any(span.start > at for span in joins.mentions)
-        )
+    return [
+        at
         for at in s.unread()
-    )
+        if s.word(at) in english.OPERATORS - _REDUNDANT or s.word(at)[0].isdigit() or is_time(at)
+    ]
 
 
 def parse(linked: Linked, schema: Schema, run: Callable[[str], Result]) -> Parsed | None:
@@ -98,27 +85,35 @@ def parse(linked: Linked, schema: Schema, run: Callable[[str], Result]) -> Parse
     def count(rows: str) -> int:
         return run(f"SELECT 1 {rows} LIMIT 2").total
 
+    def cells(column: Column) -> list[str]:
+        starts = f"SELECT DISTINCT substr({column.name}, 1, 4) FROM {column.table} LIMIT {_MOST_CELLS}"
+        return [str(cell) for [cell] in run(starts).rows]
+
     is_truth, tables = english.is_yes_or_no(linked.words), tables_for(linked, schema)
     if len(schema.tables) == 1 or (len(tables) == 1 and (is_truth or not schema.links)):
         sentence = Sentence(linked, schema.tables[tables[0]])
         clauses = Clauses(sentence, lambda condition: count(f"FROM {tables[0]} WHERE {condition}"))
         sql, slight = query(clauses), _SLIGHT
-        is_whole = not clauses.filters
     elif is_truth:
         return None
     else:
         joins = Joins(linked, schema, count)
         sentence, sql, slight = joins.sentence, Related(joins).query(), set()
-        is_whole = not re.search(" (?:WHERE|JOIN) ", sql or "")
-        if _has_unknown_noun(joins):
-            sentence.doubts.add("a word is not known")
-    _note_what_is_left(sentence)
-    is_of_all_rows = is_whole and _FIGURE.match(sql or "")
-    if is_of_all_rows and any(_may_filter(sentence, linked, at) for at in sentence.unexplained()):
-        sentence.doubts.add(HALF_READ)
-    unknown = [at for at in sentence.unread() if at in linked.capitalised and linked.words[at] not in FRAME]
-    if unknown:  # `How many are in Atlantis?` must not count them all
-        sentence.doubts.add(
-            "a name is not known" if " WHERE " in (sql or "") else "the only name is not known"
-        )
-    return Parsed(sql, is_truth, frozenset(sentence.doubts), sentence.doubts <= slight) if sql else None
+    if not sql:
+        return None
+    left, doubts = Leftovers(sentence, linked, sql, cells), sentence.doubts
+    is_one_cell = bool(left.places) and left.is_of_cells and not is_truth and count(f"FROM ({sql})") == 1
+    redundant = [at for at in sentence.unread() if sentence.word(at) in _REDUNDANT]
+    if redundant:
+        doubts.add("a word of logic is left out")
+    if any(each.whole for each in sentence.headings):
+        doubts.add("a heading is left out")
+    unread = [*_conditions_left(sentence), *left.telling(is_one_cell)]
+    harmless = frozenset(sentence.word(at) for at in left.places if at not in unread)
+    if unread:
+        doubts.add(HALF_READ)
+    else:
+        unread = [at for at in (*left.places, *redundant) if at != left.noun]
+    words = tuple(dict.fromkeys(map(sentence.word, sorted(unread))))
+    noun = "" if left.noun is None else sentence.word(left.noun)
+    return Parsed(sql, is_truth, frozenset(doubts), words, noun, harmless, doubts <= slight)

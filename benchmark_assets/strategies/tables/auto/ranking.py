@@ -7,6 +7,7 @@ from benchmark_assets.strategies.tables.auto.sentence import (
     HALF_READ,
     SUPERLATIVES,
     is_amount,
+    is_plural,
     is_rank,
     points_up,
 )
@@ -62,14 +63,10 @@ def choice(q: Clauses) -> str | None:
     return f"SELECT {name} {rows} GROUP BY 1 ORDER BY {figure}{' DESC' * up} LIMIT 1"
 
 
-def _is_plural(word: str) -> bool:
-    return word.endswith(("s", "men")) or word in ("people", "children")
-
-
 def _is_of_a_verb(q: Clauses, at: int) -> bool:
     """`Who spent the most?` names nothing to count, and its verb may mean a column of numbers."""
     s, after = q.s, q.s.word(at + 1)
-    counts = after not in english.SMALL and (_is_plural(after) or not s.is_free(at + 1))
+    counts = after not in english.SMALL and (is_plural(after) or not s.is_free(at + 1))
     return (
         s.word(at) in ("most", "least")
         and not counts
@@ -90,7 +87,7 @@ def extreme(q: Clauses, listed: int, anchor: Column | None, itself: bool = False
     word, skip = s.word(at), english.ORDINALS.get(s.word(at - 1), "1")
     s.read.update([at - 1] * (skip != "1"))
     limit = f"LIMIT {listed or 1}" + f" OFFSET {int(skip) - 1}" * (skip != "1")
-    graded = word in ("most", "least") and at + 1 in s.unexplained() and not _is_plural(s.word(at + 1))
+    graded = word in ("most", "least") and at + 1 in s.unexplained() and not is_plural(s.word(at + 1))
     adjective = s.word(at + graded)  # `the most expensive`
     if s.word(at + 1) in ("recent", "recently"):
         s.read.add(at + 1)

@@ -17,6 +17,10 @@ _MOST_LISTED = 50
 _CLAUSES = frozenset({"and", "or", "when", "where", "with", "but", "while"})
 
 
+def is_plural(word: str) -> bool:
+    return word.endswith(("s", "men")) or word in ("people", "children")
+
+
 def is_about(column: Column, words: Collection[str]) -> bool:
     return any(part in words for part in heading_keys(column.heading))
 
@@ -46,6 +50,7 @@ class Sentence:
         self.table, self.words, self.gaps = table, linked.words, linked.gaps
         own = set(table.columns)
         self.doubts: set[str] = set()
+        self.for_the_amount: list[int] = []  # the lone verb that was taken to mean the only amount
         self.read = {at for span in linked.tables for at in span.places}
         self.headings = [
             replace(each, columns=columns)
@@ -176,7 +181,7 @@ class Sentence:
             self.doubts.add(HALF_READ)
             return None
         self.doubts.add("the amount is not named")
-        self.read.update(at for at in left if self.word(at - 1) in ("i", "we", "you", "they"))
+        self.for_the_amount = left
         return amounts[0]
 
 

@@ -17,7 +17,7 @@ from benchmark_assets.strategies.tables.sql.linking import Linked
 from benchmark_assets.strategies.tables.sql.mending import Ambiguous
 from benchmark_assets.strategies.tables.sql.result import Result
 from benchmark_assets.strategies.tables.sql.strategy import handed_over, not_worked_out, written_by
-from benchmark_assets.strategies.text.fitting import cost
+from benchmark_assets.strategies.text.fitting import clip, cost
 from benchmark_tasks.data.record import Store
 from benchmark_tasks.data.sql.sandbox import Refusal
 
@@ -52,6 +52,9 @@ class Auto(Assisted):
     def _named(self, query: Query) -> Context | None:
         return None if self._is_series else self._rules.lookup.named(query)
 
+    def _rows(self, query: Query) -> Context:
+        return (self._rules if self._is_series else self._rules.lookup).select(query)
+
     def _by_rule(self, linked: Linked) -> tuple[Result, Parsed] | tuple[None, None]:
         """The result of the query that rules write, if it gives any, and how they read the question."""
         database = self._database
@@ -68,9 +71,27 @@ class Auto(Assisted):
             return None, None
         return replace(result, truth=result.rows == [[1]] if parsed.is_truth else None), parsed
 
-    def _with_rows(self, result: Result, query: Query) -> Context:
+    def _harmless(self, question: str) -> frozenset[str]:
+        """The words that the answer to a question does not turn on."""
+        database = self._database
+        try:
+            parsed = parse(database.link(database.with_denials(question)), database.schema, database.run_own)
+        except Refusal:
+            return frozenset()
+        return parsed.harmless if parsed else frozenset()
+
+    def _after(self, caveat: str, result: Result, query: Query) -> Context:
+        """The caveat comes first, so that no budget leaves the result without it."""
+        caveat = clip(caveat, query.token_limit // 2)
+        if not caveat:
+            return handed_over(result, self._database, query)
+        rest = replace(query, token_limit=query.token_limit - cost(caveat))
+        context = handed_over(result, self._database, rest)
+        return replace(context, text=f"{caveat}\n{context.text}".strip())
+
+    def _with_rows(self, result: Result, parsed: Parsed, query: Query) -> Context:
         """The result, and the rows that the question names, for a reader that needs more of them."""
-        context = handed_over(result, self._database, query)
+        context = self._after(parsed.caveat(), result, query)
         rows = self._named(replace(query, token_limit=query.token_limit - cost(context.text)))
         if not (rows and rows.record_ids):
             return context
@@ -80,26 +101,28 @@ class Auto(Assisted):
         database, rules = self._database, self._rules
         if database.schema.versioned and (rows := self._named(query)) is not None:
             return "rows", rows
-        if figures := rules.worked_out(query):
+        if figures := rules.worked_out(query, lambda words: words <= self._harmless(query.question)):
             return "rules", figures
         linked = database.link(query.question)
         plain = database.with_denials(query.question)
         read = linked if plain == query.question else database.link(plain)
         result, parsed = (None, None) if self._is_series else self._by_rule(read)
         if result and parsed and parsed.is_likely:
-            return "guessed" if parsed.doubts else "parsed", self._with_rows(result, query)
+            return "parsed" if parsed.is_sure else "guessed", self._with_rows(result, parsed, query)
         if len(database.schema.tables) == 1 and not result and (rows := self._named(query)) is not None:
             return "rows", rows
-        written = (
-            written_by(self.model, database, query, linked, not result) if hasattr(self, "model") else None
-        )
-        if parsed and HALF_READ in parsed.doubts:
-            result = None
-        if isinstance(written, Result) and not (result and _is_cruder(written, result)):
-            return "sql", handed_over(written, database, query)
-        if result and hasattr(self, "model"):
-            return "guessed", self._with_rows(result, query)
-        return "rows", rules.select(query)
+        if not hasattr(self, "model"):
+            return "rows", self._rows(query)
+        usable = result if parsed and HALF_READ not in parsed.doubts else None
+        written = written_by(self.model, database, query, linked, not usable)
+        if isinstance(written, Result) and not (usable and _is_cruder(written, usable)):
+            # The same result as the half-read one suggests that the model passed over the same words.
+            unread = parsed.unread if parsed and result and not usable and written.rows == result.rows else ()
+            caveat = f"This query may leave out: {', '.join(unread)}." if unread else ""
+            return "sql", self._after(caveat, written, query)
+        if usable and parsed:
+            return "guessed", self._with_rows(usable, parsed, query)
+        return "rows", self._rows(query)
 
     def select(self, query: Query) -> Context:
         if not (self._database.schema.tables and query.question.strip()) or query.token_limit <= 0:

@@ -41,6 +41,10 @@ class Reading:
         require(not (frame.has_versions and any(term.span for term in self._all)))
         self._rows = self._filters.rows()
 
+    def unknown_words(self) -> set[str]:
+        """The words that are not in the data. A result takes them for a verb, or the noun for the rows."""
+        return {word for term in self._all if term.role == "unknown" for word in term.words}
+
     def _asked(self) -> list[Term]:
         """The terms left, without those that only speak of the rows, as "the player" in "the player with"."""
         kept: list[Term] = []

@@ -1,5 +1,6 @@
 """`rules`: works out what a question asks if it understands all of it, and else hands over rows."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time
@@ -47,8 +48,11 @@ class Rules(Strategy):
             return self._series.select(query)[0]
         return self.worked_out(query) or self.lookup.select(query)
 
-    def worked_out(self, query: Query) -> Context | None:
-        """The context of a question that is understood to the last word. None for any other."""
+    def worked_out(self, query: Query, may_skip: Callable[[set[str]], bool] | None = None) -> Context | None:
+        """The context of a question that is understood to the last word. None for any other.
+
+        `may_skip` has the last say on the words that a reading of a table takes to be idle.
+        """
         if self._series:
             context, understood = self._series.select(query)
             return context if understood else None
@@ -62,6 +66,8 @@ class Rules(Strategy):
         except TwoReadingsError as doubt:
             return Context(clip(f"Not worked out: {doubt}", query.token_limit), (), self._size, derived=True)
         if len({tuple(result.answer) for _, result in found}) != 1:
+            return None
+        if may_skip and (skipped := found[0][0].unknown_words()) and not may_skip(skipped):
             return None
         context = _written(found[0][0].frame, found[0][1], query.token_limit)
         return replace(context, examined=self._size, answer=found[0][1].answer)
