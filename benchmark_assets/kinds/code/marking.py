@@ -9,7 +9,8 @@ from pathlib import PurePosixPath
 from benchmark_assets.kinds.code.git import printed, unescaped
 from benchmark_tasks.data.replies import structured
 from benchmark_tasks.grading import is_correct
-from benchmark_tasks.grading.replies import NEGATION, affirmed, answering
+from benchmark_tasks.grading.denials import NEGATION
+from benchmark_tasks.grading.replies import affirmed, answering
 from benchmark_tasks.suites.task import Task
 
 _FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.M)

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from benchmark_tasks.data.replies import structured
 from benchmark_tasks.grading.choices import letters_in, truths
+from benchmark_tasks.grading.denials import NEGATION, without_retractions
 from benchmark_tasks.grading.gradable import Gradable
 from benchmark_tasks.grading.ids import are_right_ids
 from benchmark_tasks.grading.lists import is_same_list, items_of, lines_of, named_answers
@@ -15,7 +16,6 @@ from benchmark_tasks.grading.margins import is_qualifier
 from benchmark_tasks.grading.numbers import numbers
 from benchmark_tasks.grading.replies import (
     DECLINE,
-    NEGATION,
     affirmed,
     answering,
     passages,
@@ -32,6 +32,11 @@ Reader = Callable[[Gradable, str], Set[str]]
 _READERS: dict[str, Reader] = {"boolean": truths, "choice": letters_in, "number": numbers}
 
 
+def _own_words(task: Gradable) -> str:
+    """A reply that repeats a denial of these denies nothing."""
+    return " ".join((task.question, *task.answer))
+
+
 def _qualifies(text: str) -> bool:
     return any(map(is_qualifier, terms_of(text[:2000])))
 
@@ -40,7 +45,8 @@ def _is_bare(task: Gradable, sentence: str) -> bool:
     """Whether a later sentence is a further answer, or takes back a part of the first."""
     if task.type == "text" and re.match(r"(?:but|only)\b", sentence, re.I) and _qualifies(sentence):
         return True
-    return len(sentence.split()) <= (1 if task.type == "boolean" else 2) and not sentence.endswith(":")
+    short = len(sentence.split()) <= (1 if task.type == "boolean" else 2)
+    return (short or (task.type == "text" and sentence.istitle())) and not sentence.endswith(":")
 
 
 def _commits(task: Gradable, reply: str, read: Reader) -> bool:
@@ -74,52 +80,66 @@ def _texts(comparison: Comparison, task: Gradable, text: str) -> set[str]:
     """The first accepted answer if the text gives any, and a blank if it gives something else."""
     said = text = without_asides(without_bullet(text))
     if not _is_accepted(task, [text], comparison):
-        said = text if any(map(NEGATION.search, task.answer)) else affirmed(text, task.question)
+        said = text if any(map(NEGATION.search, task.answer)) else affirmed(text, _own_words(task))
         # `Paid, but not in full` denies a part of the answer, where `Paid, not open` denies another.
         if said == text or _qualifies(text) or not _is_accepted(task, [said], comparison):
             return {""} if said.strip() else set()
     return {task.answer[0]}
 
 
-def _declines(reply: str, items: list[str] | None) -> bool:
-    said = (next(passages(reply))[0] if items is None else ", ".join(items)).strip()
-    declined = DECLINE.search(said) and not re.search(r"\b(?:but|however|probably)\b", said, re.I)
-    return bool(declined) or (items is not None and not said)
+def _declines(text: str) -> bool:
+    return bool(DECLINE.search(text.strip())) and not re.search(r"\b(?:but|however|probably)\b", text, re.I)
 
 
-def _is_right_text(task: Gradable, reply: str, items: list[str] | None, comparison: Comparison) -> bool:
-    if _is_accepted(task, [reply] if items is None else items, comparison):
-        return True
-    if items is not None and not comparison.prose:
-        return False
-    if truth := len(task.answer) == 1 and TRUTHS.get(task.answer[0].casefold()):
-        asked = task.model_copy(update={"type": "boolean", "answer": (truth,)})
-        return _commits(asked, reply if items is None else " or ".join(items), truths)
-    return items is None and _commits(task, reply, partial(_texts, replace(comparison, sentence=True)))
+def _as_boolean(task: Gradable) -> Gradable:
+    """A text whose answer is `yes` or `no` is read as a truth value."""
+    if task.type == "text" and len(task.answer) == 1 and (truth := TRUTHS.get(task.answer[0].casefold())):
+        return task.model_copy(update={"type": "boolean", "answer": (truth,)})
+    return task
 
 
-def _is_right_list(task: Gradable, reply: str, items: list[str] | None, comparison: Comparison) -> bool:
-    if items is not None:
-        return is_same_list(items, task.answer, comparison)
-    readings = (reply, without_asides(next(passages(reply))[0]))
-    return any(
-        is_same_list(lines_of(each), task.answer, replace(comparison, sentence=True)) for each in readings
-    )
+def _are_right_values(task: Gradable, items: list[str], comparison: Comparison) -> bool:
+    """Whether the items, taken whole, are the answer. A value may look like a denial or a model's markup."""
+    if task.type == "list":
+        return is_same_list(items, task.answer, replace(comparison, sentence=len(items) > 1))
+    return task.type in ("text", "open") and _is_accepted(task, items, comparison)
+
+
+def _is_right_text(task: Gradable, reply: str, kinds: Collection[str], comparison: Comparison) -> bool:
+    task, comparison = _as_boolean(task), replace(comparison, sentence=True)
+    if task.answer and task.type != "boolean":
+        reply = without_retractions(reply, _own_words(task))
+    if task.type == "ids":
+        return are_right_ids(task, reply, None, kinds)
+    if not task.answer:
+        return _declines(next(passages(reply))[0])
+    if task.type == "list":
+        readings = (reply, without_asides(next(passages(reply))[0]))
+        return any(is_same_list(lines_of(each), task.answer, comparison) for each in readings)
+    return _commits(task, reply, _READERS.get(task.type) or partial(_texts, comparison))
 
 
 def is_correct(task: Gradable, reply: str, kinds: Collection[str] = (), *, prose: bool = False) -> bool:
     """Whether a reply gives the task's answer. With no answer, it must say that there is none.
 
+    A text gets the same verdict alone and as the `"answer"` of a JSON reply, where a blank declines.
+
     `kinds` are the prefixes by which record IDs are known in free text. With `prose`, the answer is a span of
     running text and not a whole value, such as a table's cell.
     """
-    reply = answering(reply, task.question)
-    items = structured(reply)
+    comparison = Comparison(task.question, prose, task.quotes)
+    said = answering(reply, task.question)
+    items = structured(said)
+    if items is None:
+        whole = task.answer and any(_are_right_values(task, [each], comparison) for each in {reply, said})
+        return bool(whole) or _is_right_text(task, said, kinds, comparison)
+    if len(items) == 1 and items[0].strip():
+        return items == list(task.answer) or is_correct(task, items[0], kinds, prose=prose)
     if task.type == "ids":
-        return are_right_ids(task, reply, items, kinds)
+        return are_right_ids(task, said, items, kinds)
     if not task.answer:
-        return _declines(reply, items)
-    if task.type in ("text", "list", "open"):
-        grade = _is_right_list if task.type == "list" else _is_right_text
-        return grade(task, reply, items, Comparison(task.question, prose, task.quotes))
-    return _commits(task, reply if items is None else " or ".join(items), _READERS[task.type])
+        return not "".join(items).strip() or _declines(", ".join(items))
+    if _are_right_values(task, items, comparison):
+        return True
+    task = _as_boolean(task)
+    return task.type in _READERS and _commits(task, " or ".join(items), _READERS[task.type])

@@ -3,8 +3,9 @@
 import re
 from string import ascii_uppercase
 
+from benchmark_tasks.grading.denials import denies
 from benchmark_tasks.grading.gradable import Gradable
-from benchmark_tasks.grading.replies import DECLINE, MARKUP, affirmed
+from benchmark_tasks.grading.replies import DECLINE, MARKUP, affirmed, main_clause_before
 
 _LEADING_TRUTH = re.compile(
     r"\W*(?:(yes|yep|yeah|true|y(?=\W*$))|no|nope|false|n(?=\W*$))\b"
@@ -19,8 +20,15 @@ _TRUTH_WORD = re.compile(
     r"\b(?:(true|correct|yes|(?<='s |is )right)|false|incorrect|untrue|wrong|no(?=\W*$))\b",
     re.I,
 )
+_INNER_CLAUSE = re.compile(r"\b(?:(?:it|that|this|answer)(?: is| was|'s)|to be) $", re.I)
 _BOTH_TRUTHS = re.compile(r"\b(?:true|yes|false|no)(?:,? (?:or|and) |/)(?:true|yes|false|no)\b", re.I)
 _ARTICLE = re.compile(r"^(?:an?|An|[Tt]he|A(?= [a-z])) ")
+
+
+def _is_doubted(word: re.Match[str]) -> bool:
+    """`I don't think that is true` commits to neither truth value."""
+    before = main_clause_before(word)
+    return bool(_INNER_CLAUSE.search(before)) and denies(before, "")
 
 
 def truths(task: Gradable, text: str) -> set[str]:
@@ -32,7 +40,8 @@ def truths(task: Gradable, text: str) -> set[str]:
         return {"false" if short[1] else "true"}
     if DECLINE.search(text):
         return set()
-    return {str(bool(word[2]) != bool(word[1])).lower() for word in _TRUTH_WORD.finditer(text)}
+    words = (word for word in _TRUTH_WORD.finditer(text) if not _is_doubted(word))
+    return {str(bool(word[2]) != bool(word[1])).lower() for word in words}
 
 
 def letters_in(task: Gradable, text: str) -> set[str]:

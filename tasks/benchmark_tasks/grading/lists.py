@@ -47,7 +47,9 @@ class _Values:
         widest = max(len(separator.split(answer)) for answer in self._all)
         found, at = [], 0
         while at < len(parts):
-            spans = [(end, "".join(parts[at:end])) for end in range(min(at + widest, len(parts)), at, -2)]
+            label = 2 * (at == 0 and parts[1:2] == [": "])  # as in `Cities: Oslo, Bergen`
+            ends = range(min(at + label + widest, len(parts)), at, -2)
+            spans = [(end, "".join(parts[at:end])) for end in ends]
             tries = [(end, text, False) for end, text in spans] + [(*each, True) for each in spans if loosely]
             named = ((end, self.named(text, loose)) for end, text, loose in tries)
             end, answer = next((each for each in named if each[1] is not None), (at + 1, None))

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from benchmark_tasks.grading.dates import is_weekday
+from benchmark_tasks.grading.denials import ALL_BUT, CONTRAST, implies_denial
 from benchmark_tasks.grading.numbers import is_other_unit
 from benchmark_tasks.grading.terms import Term, Terms, keys, terms_of
 
@@ -99,6 +100,12 @@ class Question:
 
     def alters(self, margin: Terms) -> bool:
         """Whether a margin denies, bounds or qualifies, other than in repeating a phrase of the question."""
+        text = "".join(term.gap + term.text for term in margin).strip()
+        contrast = CONTRAST.search(text) or ALL_BUT.search(text)
+        if implies_denial(text, self.text) or (
+            contrast and not self.asks(re.escape(contrast[0].strip(", ")))
+        ):
+            return True
         return any(
             is_decisive(term) and (term.key == "or" or after is None or not self.has_pair(term, after))
             for term, after in zip(margin, (*margin[1:], None), strict=False)

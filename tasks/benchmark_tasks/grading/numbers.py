@@ -8,7 +8,7 @@ from itertools import pairwise
 from benchmark_tasks.grading.gradable import Gradable
 from benchmark_tasks.grading.numerals import ORDINALS, POWERS, same_number
 from benchmark_tasks.grading.replies import CITATION, affirmed, without_bullet
-from benchmark_tasks.grading.terms import Term, Terms, signed, terms_of
+from benchmark_tasks.grading.terms import Term, Terms, in_unit, signed, terms_of
 from benchmark_tasks.grading.units import DIMENSION, unit_named
 
 _ID = re.compile(r"\b[^\W\d]\w*:\w+")
@@ -25,14 +25,17 @@ def _dimensions(unit: str, detail: str) -> set[str]:
     )
 
 
-def is_other_unit(unit: Term, question: str) -> bool:
-    """Whether the question asks for one unit, as in `How many kg?`, and this is another of its dimension."""
-    asked = terms_of(question)
-    named = [
+def _asked_units(question: str) -> list[tuple[str, str]]:
+    return [
         found
-        for before, term in pairwise(asked)
+        for before, term in pairwise(terms_of(question))
         if (before.key in ("in", "many") or "(" in term.gap) and (found := unit_named(term.text))
     ]
+
+
+def is_other_unit(unit: Term, question: str) -> bool:
+    """Whether the question asks for one unit, as in `How many kg?`, and this is another of its dimension."""
+    named = _asked_units(question)
     rivals = {each[0] for each in named if _dimensions(*each) & _dimensions(unit.key, unit.detail)}
     return unit.kind == "unit" and bool(rivals) and unit.key not in rivals
 
@@ -52,7 +55,7 @@ def _stated(terms: Terms) -> Iterator[tuple[Term, Term]]:
 def quantities(text: str, question: str = "") -> set[Decimal]:
     """Those in digits if there are any, or else those in words, or else ordinals, or else a date's year.
 
-    An amount in another unit than the question's does not count.
+    An amount in another unit than the question's counts only alone, and if it converts exactly.
     """
     terms = terms_of(_ID.sub(" ", text))
     stated = list(_stated(terms))
@@ -62,6 +65,9 @@ def quantities(text: str, question: str = "") -> set[Decimal]:
         dated = {term.key for term in terms if term.kind == "date"}
         spelt = any(key.isalpha() for key in dated) and re.search(r"\byear\b|\bwhen\b", question, re.I)
         return {Decimal(key) for key in dated if key.isdigit() and spelt}
+    if len(stated) == 1 and stated[0][1].kind == "unit" and is_other_unit(stated[0][1], question):
+        units = (Term(key, "unit", detail=detail) for key, detail in _asked_units(question))
+        return {amount for unit in units if (amount := in_unit(*stated[0], unit)) is not None}
     # `How many million?` may be answered with `4.5 million`.
     scales = {word: power for word, power in POWERS.items() if re.search(rf"(?:in|many) {word}", question)}
     return {

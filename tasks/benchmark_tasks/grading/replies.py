@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from benchmark_tasks.data.replies import ANSWER_KEY, spoken
+from benchmark_tasks.grading.denials import ALL_BUT, CONTRAST, NEGATION, denies
 
 CITATION = re.compile(r"\[\d+(?:, ?\d+)*\]")
 BULLET = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)]) +(?=\S)", re.M)
@@ -47,10 +48,8 @@ _CLAUSE = re.compile(
     r"|, (?=(?:it|its|they|the|so|as|I|and the)\b)",
     re.I,
 )
-_CONTRAST = re.compile(r"(?:^\W{0,3}|, |\band )not\b|\b(?:rather than|instead of|unlike|except)\b", re.I)
-NEGATION = re.compile(r"\b(?:not|never|cannot|neither|nor|no longer|unable)\b|n't\b", re.I)
-_ALL_BUT = re.compile(r"\b(?:anything|everything|all) but\b", re.I)
-_DISMISSAL = re.compile(r"\b(?:is|are|was|were) (?:wrong|incorrect|ruled out|outdated|superseded)\b", re.I)
+_GLOSS = re.compile(r"\((?:[^()\s]+|(?![a-z])[^()\s]+ [^()\s]+)\)")
+_PAUSE = re.compile(r"[.,;:!?\n]|\b(?:so|but|and|then|therefore)\b|\b(?:since|because|as|if)\b.*", re.I)
 DECLINE = re.compile(
     r"^\W*(?:none|nothing|unknown|unanswerable|n/a|null|no answer)\b|\[\s*\]|\bempty list\b|\bnone of\b"
     r"|\bno (?:such|match|record|information|data|result|ids?\b|idea|mention|entry|evidence|way to)"
@@ -91,6 +90,19 @@ def _after(marker: re.Pattern[str], text: str) -> str | None:
     return last.lstrip(" \t\n*:,") if before else None
 
 
+def main_clause_before(found: re.Match[str]) -> str:
+    """The words of its own clause that precede a match. A reason or a condition has none."""
+    return _PAUSE.split(found.string[max(found.start() - 80, 0) : found.start()])[-1]
+
+
+def _announced(reply: str) -> str | None:
+    """What follows the last `Answer:` or `the answer is`, but not `I doubt that the answer is`."""
+    for found in reversed([*_ANSWER.finditer(reply)]):
+        if not denies(main_clause_before(found), ""):
+            return reply[found.end() :].lstrip(" \t\n*:,")
+    return None
+
+
 def _conclusion(reply: str) -> str | None:
     """What follows the last `so`, unless that was only a step, and a later paragraph works on from it."""
     concluded = _after(_CONCLUSION, reply)
@@ -103,7 +115,7 @@ def passages(reply: str) -> Iterator[tuple[str, bool]]:
     """Where to look for the answer, best first, and whether the reply itself points there."""
     reply = _LATEX.sub(lambda found: found[1] or found[2] or found[3] or "", reply)
     reply = _WRAPPED.sub(lambda found: f"Answer: {found[1] or found[2]}\n\n", reply)
-    answer = _after(_ANSWER, reply)
+    answer = _announced(reply)
     for passage in (
         _after(_CORRECTION, answer or reply),
         _conclusion(reply) if answer is None else answer,
@@ -122,11 +134,15 @@ def sentences(text: str) -> list[str]:
 
 
 def affirmed(text: str, question: str) -> str:
-    """The clauses that deny nothing. The answer to `Which is not…?` may repeat its `not`."""
-    clauses = (_CONTRAST.split(clause, 1)[0] for clause in _CLAUSE.split(_ALL_BUT.sub("except", text)))
-    if not NEGATION.search(question):
-        clauses = (clause for clause in clauses if not (NEGATION.search(clause) or _DISMISSAL.search(clause)))
-    return "\n".join(clauses)
+    """The clauses that deny nothing. A gloss falls with its clause, as in `not the Loop (route:7)`."""
+
+    def unless_denied(gloss: re.Match[str]) -> str:
+        clause = _CLAUSE.split(gloss.string[max(gloss.start() - 200, 0) : gloss.start()])[-1]
+        return "" if CONTRAST.search(clause) or denies(clause, question) else gloss[0]
+
+    text = _GLOSS.sub(unless_denied, ALL_BUT.sub("except", text))
+    clauses = (CONTRAST.split(clause, 1)[0] for clause in _CLAUSE.split(text))
+    return "\n".join(clause for clause in clauses if not denies(clause, question))
 
 
 def without_bullet(line: str) -> str:

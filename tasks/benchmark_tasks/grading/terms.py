@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Literal
 
 from benchmark_tasks.grading import dates, numerals
-from benchmark_tasks.grading.units import CURRENCY_CODES, unit_named
+from benchmark_tasks.grading.units import CURRENCY_CODES, converted, unit_named
 
 Kind = Literal["word", "number", "unit", "date", "bound", "symbol"]
 
@@ -241,6 +241,13 @@ def terms_of(text: str) -> tuple[Term, ...]:
 def number_of(term: Term) -> Decimal | None:
     """A term's number, if it is one. `007` is a code, and no number."""
     return Decimal(term.key) if term.kind == "number" and not re.match(r"-?0\d", term.key) else None
+
+
+def in_unit(number: Term, unit: Term, into: Term) -> Decimal | None:
+    """An amount in another unit, if it is exactly that."""
+    if (amount := number_of(number)) is None or not unit.kind == into.kind == "unit":
+        return None
+    return converted(amount, *(each.detail if each.key == "pound" else each.key for each in (unit, into)))
 
 
 def keys(terms: Terms) -> tuple[str, ...]:

@@ -1,4 +1,7 @@
-"""Currencies and units of measure, each with its spellings. No unit is converted into another."""
+"""Currencies and units of measure, each with its spellings, and the sizes of those that convert exactly."""
+
+from decimal import Decimal
+from fractions import Fraction
 
 # A comma parts the units of one dimension, and the first spelling names the unit.
 _DIMENSIONS = {
@@ -25,6 +28,28 @@ _UNITS = {name: names[0] for _, names in _SPELLINGS for name in names}
 CURRENCY_CODES = [
     name for name, unit in _UNITS.items() if DIMENSION[unit] == "money" and len(name) == 3 and name.isalpha()
 ]
+# Each line is one scale. A month is no fixed number of days, and a ton, a gallon or a megabyte has two sizes.
+_SCALES = (
+    "mg 0.001, g 1, kg 1e3, tonne 1e6, oz 28.349523125, lb 453.59237",
+    "mm 0.001, cm 0.01, m 1, km 1e3, inch 0.0254, ft 0.3048, yd 0.9144, mi 1609.344",
+    "ml 1, l 1e3",
+    "ms 0.001, s 1, min 60, h 3600, day 86400, wk 604800",
+    "month 1, yr 12, decade 120",
+    "hz 1, khz 1e3, mhz 1e6, ghz 1e9",
+    "w 1, kw 1e3, gw 1e9",
+    "wh 1, kwh 1e3",
+)
+_SIZES = [{unit: Fraction(size) for unit, size in map(str.split, scale.split(", "))} for scale in _SCALES]
+
+
+def converted(amount: Decimal, unit: str, into: str) -> Decimal | None:
+    """The amount in another unit of its scale, unless it would have to be rounded."""
+    for sizes in _SIZES:
+        if unit in sizes and into in sizes:
+            exact = Fraction(amount) * sizes[unit] / sizes[into]
+            written = Decimal(exact.numerator) / exact.denominator
+            return written if Fraction(written) == exact else None
+    return None
 
 
 def unit_named(word: str) -> tuple[str, str] | None:

@@ -1,13 +1,13 @@
 """Compares one text with one accepted answer.
 
 Spelling does not count: case, punctuation, a leading article, `1.2k` for 1,200, `third` for 3, or a gloss as
-in `Italy (ITA)`. Signs, bounds, units, leading zeros and the order of a range do. Only a quotient of 12 or
-more digits may be rounded, to two or more decimals.
+in `Italy (ITA)`. Signs, bounds, leading zeros and the order of a range do, and so do units, unless they
+convert exactly. Only a quotient of 12 or more digits may be rounded, to two or more decimals.
 
 A word that is added or left out makes another value, unless it says nothing new: a small word, one of the
 question's, what a number counts, or more of a date. A span of prose may also be a wider cut of its evidence,
-lose a title, middle name or region, or, from three words up, gain or lose half as many at its ends. A denial,
-a bound, an alternative or a qualifier such as `former` always counts.
+lose a title, middle name or region, shrink to three or more initials or, from three words up, gain or lose
+half as many at its ends. A denial, a bound, an alternative or a qualifier such as `former` always counts.
 """
 
 import re
@@ -15,8 +15,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import pairwise
 
 from benchmark_tasks.grading.dates import is_weekday
+from benchmark_tasks.grading.denials import denies
+from benchmark_tasks.grading.leads import leads_in
 from benchmark_tasks.grading.margins import (
     ARTICLES,
     COPULAS,
@@ -28,9 +31,18 @@ from benchmark_tasks.grading.margins import (
     is_decisive,
     is_name,
 )
-from benchmark_tasks.grading.numerals import same_number
+from benchmark_tasks.grading.numerals import plain, same_number
 from benchmark_tasks.grading.replies import CITATION
-from benchmark_tasks.grading.terms import Term, Terms, keys, normalized, number_of, same_terms, terms_of
+from benchmark_tasks.grading.terms import (
+    Term,
+    Terms,
+    in_unit,
+    keys,
+    normalized,
+    number_of,
+    same_terms,
+    terms_of,
+)
 
 TRUTHS = {"yes": "true", "no": "false", "true": "true", "false": "false"}
 MOST_EXTRA_CHARACTERS = 400
@@ -40,7 +52,6 @@ _GLOSS = re.compile(r"(.*\S) ?\(([^()]+)\)\.?", re.S)
 _UNSOURCED = re.compile(r"(?<=\S) ?\[ ?citation needed ?\]")
 _INNER_MARK = re.compile(r"(?<=[^\W\d])[-.](?=[^\W\d])")
 _LABELS = r"versions?|releases?|sections?|clauses?|chapters?|firmware"
-_LINKS = (COPULAS | PREPOSITIONS | {"called", "named"}) - {"of"}
 _PLACING = {"in", "on", "at", "during"}
 
 
@@ -55,6 +66,25 @@ def _without_article(terms: Terms) -> Terms:
 def _is_rounded(one: Term, other: Term) -> bool:
     first, second = number_of(one), number_of(other)
     return first is not None and second is not None and first != second and same_number(first, second)
+
+
+def _in_unit_of(said: Terms, gold: Terms) -> Terms:
+    """`3000 g` as `3 kg`, where the answer is one amount in kilograms."""
+    if [term.kind for term in gold] == ["number", "unit"]:
+        for at, (number, unit) in enumerate(pairwise(said)):
+            if unit.key != gold[1].key and (amount := in_unit(number, unit, gold[1])) is not None:
+                return [*said[:at], replace(number, key=plain(amount)), gold[1], *said[at + 2 :]]
+    return said
+
+
+def _as_initials(terms: Terms, other: Terms) -> Terms:
+    """`National Basketball Association` as `NBA`, where the other text ends so. Two letters fit too much."""
+    short = other[-1].text
+    if len(short) < 3 or not (short.isalpha() and short.isupper()):
+        return terms
+    words = [at for at, term in enumerate(terms) if term.key not in FUNCTION_WORDS | {"and"}][-len(short) :]
+    spelt = "".join(terms[at].text[:1] for at in words) == short and words[-1] == len(terms) - 1
+    return [*terms[: words[0]], replace(other[-1], gap=terms[words[0]].gap)] if spelt else terms
 
 
 def _is_abbreviation(short: str, long: str) -> bool:
@@ -74,9 +104,9 @@ def _unglossed(text: str, prose: bool) -> Iterator[str]:
     head, gloss = terms_of(found[1]), terms_of(found[2].strip())
     if not head or not gloss or any(is_decisive(term) and term.key != "to" for term in gloss):
         return
-    converted = all([term.kind for term in each[-2:]] == ["number", "unit"] for each in (head, gloss))
-    if (converted and head[-1].key != gloss[-1].key) or _is_abbreviation(found[2].strip(), found[1]):
-        yield from (found[1], found[2])
+    measured = all([term.kind for term in each[-2:]] == ["number", "unit"] for each in (head, gloss))
+    if (measured and head[-1].key != gloss[-1].key) or _is_abbreviation(found[2].strip(), found[1]):
+        yield from (found[1],) if denies(found[1], "") else (found[1], found[2])
     elif is_name(head) and (prose or (found[2].isupper() and found[2].strip().isalpha())):
         yield found[1]
 
@@ -156,6 +186,9 @@ class Comparison:
         said, gold = (self._spelt(_without_article(each), gold) for each in (said, gold))
         if not said or not gold:
             return False
+        said = _in_unit_of(said, gold)
+        if self.prose:
+            said, gold = _as_initials(said, gold), _as_initials(gold, said)
         if same_terms(said, gold) or (self.prose and _has_other_names(said, gold)):
             return True
         said = [gold[0] if _is_rounded(term, gold[0]) else term for term in said]
@@ -241,12 +274,8 @@ class Comparison:
         return short and self._is_quoted(said) and all(map(self._adds_no_claim, (said.before, said.after)))
 
     def _leads_in(self, said: Margins) -> bool:
-        """`It leaves from`, `The code is`, `Status:`, and before a number `They scored`."""
-        lead = said.before[:-1] if said.before[-1].key in ARTICLES else said.before
-        linked = ":" in said.run[0].gap or (len(lead) > 1 and lead[-1].key in _LINKS)
-        counted = said.run[0].kind == "number" and len(lead) > 1 and lead[0].key in FUNCTION_WORDS
-        linked = linked or (counted and self._adds_no_claim(lead))
-        return linked and not self.question.alters(lead) and "and" not in keys(lead)
+        counts = said.run[0].kind == "number" and self._adds_no_claim(said.before)
+        return leads_in(said, self.quotes, counts)
 
     def _is_predicate(self, after: Terms) -> bool:
         """`is the last stop of the day`."""
