@@ -63,10 +63,10 @@ def test_a_reply_that_denies_the_answer_is_wrong_for_every_type(asked, name):
             "The office is in Oslo. | It is located in Oslo. | Based in Oslo | It was unveiled in Oslo."
             " | It was moved to Oslo. | It was sent to Oslo. | It operates from Oslo. | Oslo, not Bergen"
             " | It is in Oslo rather than Bergen. | The city that they chose is Oslo."
-            " | It seems to be in Oslo."
+            " | It seems to be in Oslo. | Looking at the log it is in Oslo."
             " | It was incorporated in Oslo. | Oslo. It is unrelated to Bergen. | In 1999, it was in Oslo.",
             "It is similar to Oslo. | It is opposite to Oslo. | It is barred from Oslo."
-            " | It is unlisted in Oslo."
+            " | It is unlisted in Oslo. | It moved away from Oslo."
             " | It is unavailable in Oslo. | It was mistaken for Oslo. | It is a myth that it is in Oslo."
             " | They pretend it is in Oslo. | It ceased to be in Oslo. | Flight to Oslo | Murder in Oslo"
             " | old: Bergen, new: Oslo | Oslo; New York City",
@@ -94,13 +94,13 @@ def test_a_reply_that_denies_the_answer_is_wrong_for_every_type(asked, name):
             task("number", "12", question="How many are open?"),
             "12 invoices are unpaid. | There are 12 different ones. | 12, with no doubt | No. 12"
             " | There is no doubt that it is 12. | It says 15, but that is wrong. It is 12."
-            " | The count of those that have no payment is 12.",
+            " | The count of those that have no payment is 12. | There are no repeats and 12 rows.",
             "",
         ),
         (
             task("number", "12", question="How many did not pay?"),
             "12 did not pay. | 12 are unpaid.",
-            "It is not 12. | It is unrelated to 12.",
+            "It is not 12. | It is unrelated to 12. | 12, but that is wrong.",
         ),
         (task("text", "9", question="How many different towns?"), "It is 9.", "It is different from 9."),
         (task("text", "Italy (ITA)"), "Italy (ITA), not Peru (PER)", "It is unrelated to Italy (ITA)."),
@@ -117,7 +117,7 @@ def test_a_reply_that_denies_the_answer_is_wrong_for_every_type(asked, name):
         ),
         (
             task("choice", "B", question="Which claim is false?", choices=PARTS),
-            "B is false. | B is incorrect.",
+            "B is false. | B is incorrect. | B. That is wrong.",
             "It is not B.",
         ),
         (

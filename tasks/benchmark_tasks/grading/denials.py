@@ -14,7 +14,10 @@ CONTRAST = re.compile(
     re.I,
 )
 ALL_BUT = re.compile(r"\b(?:(?:any|every)(?:thing|one|body|where)|all) but\b", re.I)
-NEGATIVE_PREFIX = r"(?:un(?!der|i[ftvq])|non-?|mis|(?:in|im|ir|il|dis)(?!\w*(?:ed|ing)\b))"
+# `in-` and `dis-` negate adjectives, but not `included` or `dispatch`.
+NEGATIVE_PREFIX = (
+    r"(?:un(?!der|i[ftvq])|non-?|mis|(?:in|im|ir|il|dis)(?=\w{3,}(?:ble|nt|ct|ate|ar|ive|id)\b))"
+)
 
 _BE = r"(?:\b(?:is|are|was|were|be|been|seems?|looks?)|'s|'re) (?:\w+ly |quite |very |also )?"
 _UNTRUE = (
@@ -28,11 +31,12 @@ _DISMISSAL = re.compile(
 )
 # In lower case only, since a name may start like a negative word or be one.
 _GOVERNING = re.compile(
-    rf"(?:{_BE}|^\W*){NEGATIVE_PREFIX}[a-z]{{4,}}(?<!ous)(?<!ical) (?:to|from|with|that)\b"
+    rf"(?:{_BE}|^\W*){NEGATIVE_PREFIX}[a-z]{{4,}} (?:to|from|with|that)\b"
     rf"|(?i:^\W*{_UNTRUE} (?:to|from|with|that)\b)"
     rf"|(?:{_BE}|^\W*)(?i:differ\w*|distinct|separate|absent|apart|far) (?:from|than|to)\b"
     r"|(?:^\W*|(?<!\bwho )(?<!\bthat )\b(?:is|are|was|were|has|have|had) |'s )"
-    r"(?:[Nn]o(?! doubt| other| (?:it|the|they)\b)(?= [a-z])|[Nn]o(?:thing|body|where|ne)(?= (?!other)[a-z]))"
+    r"(?:[Nn]o(?! doubt| other| (?:it|the|they)\b|(?: \w+){1,2}(?: and|[,:]) )(?= [a-z])"
+    r"|[Nn]o(?:thing|body|where|ne)(?= (?!other)[a-z]))"
     r"|(?<![Nn]o )(?<!out )(?<!out a )\b(?:doubts?|den(?:y|ies)|differs? from|rules? out)\b"
 )
 _RETRACTION = re.compile(
@@ -88,7 +92,13 @@ def denies(clause: str, question: str) -> bool:
 
 
 def without_retractions(text: str, question: str) -> str:
-    """Drops each clause that the next takes back, as in `Oslo? No.` and `It says 12, but that is wrong.`"""
-    *retracted, rest = [text] if _is_negative(question) else _RETRACTION.split(text)
+    """Drops each clause that the next takes back, as in `Oslo? No.` and `It says 12, but that is wrong.`
+
+    After `Which claim is false?`, `B. That is wrong.` takes nothing back, so only a `but` does.
+    """
+    marks = _RETRACTION.findall(text)
+    if _is_negative(question) and not all("but" in mark for mark in marks):
+        return text
+    *retracted, rest = _RETRACTION.split(text)
     kept = (each[: max((at.end() for at in _CLAUSE_START.finditer(each)), default=0)] for each in retracted)
     return "".join((*kept, rest)).strip() if retracted else text

@@ -41,11 +41,15 @@ def _frames(lead: Terms) -> list[Terms]:
 
 
 def _only_reports(frame: Terms, question: Question) -> bool:
-    """A verb of saying, the question's own words, or a noun that the clause describes: `The city that`."""
+    """Whether a frame leaves its inner clause standing.
+
+    It ends in a verb of saying or a word of the question, sets the scene (`Looking at the log`), or is the
+    noun that the clause describes (`The city that`).
+    """
     words = [term for term in frame if term.key not in FUNCTION_WORDS | {"us", "me"}]
     if not words or question.has(words[-1]) or _SAYING.match(words[-1].key):
         return True
-    return len(frame) == 1
+    return len(frame) == 1 or not PREPOSITIONS.isdisjoint(keys(frame[:2]))
 
 
 def _is_clause(lead: Terms, question: Question) -> bool:
@@ -66,7 +70,7 @@ def _relates_otherwise(lead: Terms, question: Question, quotes: tuple[str, ...])
     A word that the question or the evidence has is the relation that was asked about.
     """
     *earlier, word, link = lead
-    predicate = not earlier or any(term.key in _VERBS for term in earlier[-2:])
+    predicate = not earlier or word.key == "away" or any(term.key in _VERBS for term in earlier[-2:])
     noun = bool(earlier) and earlier[-1].key in ARTICLES
     if link.key not in PREPOSITIONS or word.key in FUNCTION_WORDS or word.kind != "word" or noun:
         return False
