@@ -1,18 +1,16 @@
 """How often a second table in one file is noticed, and how often one table is taken for two.
 
-    python tests/benchmarks/second_tables.py FOLDER...
+    python tests/benchmarks/second_tables.py [--tuning] FOLDER...
 
 Each folder has a `questions.jsonl`, whose lines name a CSV file under `data`. Pairs of held-out tables are
-saved one under the other, as a spreadsheet saves them.
-
-Of 300 pairs from WikiTableQuestions, WikiSQL and DataBench, 287 are refused if an empty row parts them, and
-160 if nothing does. Of 300 single tables with a stray empty row, 2 are.
+saved one under the other, as a spreadsheet saves them. `--tuning` takes tuning tables instead.
 """
 
 import csv
 import hashlib
 import json
 import sys
+from collections import Counter
 from pathlib import Path
 from random import Random
 
@@ -24,36 +22,36 @@ DRAWS = 300
 Grid = list[list[str]]
 
 
-def is_refused(grid: Grid) -> bool:
+def outcome(grid: Grid) -> str:
     width = max(map(len, grid))
+    rows = enumerate((row + [""] * (width - len(row)) for row in grid), 1)
     try:
-        table_of_grid(
-            enumerate((row + [""] * (width - len(row)) for row in grid), 1), TableSettings(), "", ""
-        )
+        warning = table_of_grid(rows, TableSettings(), "", "").provenance.get("warning", "")
     except CtxbenchError:
-        return True
-    return False
+        return "refused"
+    return "warned" if "second table" in warning else "read"
 
 
-def main(folders: list[Path]) -> None:
-    every, held_out, draw = [], [], Random(0)
+def main(folders: list[Path], tuning: bool) -> None:
+    chosen, draw = [], Random(0)
     for folder in folders:
         lines = (folder / "questions.jsonl").read_bytes().splitlines()
         for name in sorted({json.loads(line)["data"] for line in lines}):
-            with (folder / name).open(encoding="utf-8-sig", newline="") as file:
-                every.append(list(csv.reader(file)))
-            held_out += every[-1:] * (hashlib.sha256(name.encode()).digest()[0] % 2)
-    pairs = [[grid[: draw.randint(4, 12)] for grid in draw.sample(held_out, 2)] for _ in range(DRAWS)]
-    long = draw.sample([grid for grid in held_out if len(grid) > 6], DRAWS)
+            if hashlib.sha256(name.encode()).digest()[0] % 2 != tuning:
+                with (folder / name).open(encoding="utf-8-sig", newline="") as file:
+                    chosen.append(list(csv.reader(file)))
+    pairs = [[grid[: draw.randint(4, 12)] for grid in draw.sample(chosen, 2)] for _ in range(DRAWS)]
+    long = draw.sample([grid for grid in chosen if len(grid) > 6], DRAWS)
     cuts = [(grid, draw.randint(3, len(grid) - 2)) for grid in long]
     for what, grids in {
         "Two tables, an empty row between": [[*one, [], *other] for one, other in pairs],
         "Two tables, nothing between": [[*one, *other] for one, other in pairs],
         "One table with a stray empty row": [[*grid[:at], [], *grid[at:]] for grid, at in cuts],
-        "One table as it is, of either split": every,
+        "One table as it is": chosen,
     }.items():
-        print(f"{what}: {sum(map(is_refused, grids))} of {len(grids)} refused")
+        counts = Counter(map(outcome, grids))
+        print(f"{what}: of {len(grids)}, {counts['refused']} refused and {counts['warned']} warned of")
 
 
 if __name__ == "__main__":
-    main(list(map(Path, sys.argv[1:])))
+    main([Path(each) for each in sys.argv[1:] if each != "--tuning"], "--tuning" in sys.argv)

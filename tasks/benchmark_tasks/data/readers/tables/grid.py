@@ -8,9 +8,10 @@ from itertools import chain, islice
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.labels import label
 from benchmark_tasks.data.readers.tables.header import Header, Row, find_header, sort_of
-from benchmark_tasks.data.readers.tables.second_table import holds_table, second_header, unparted_header
+from benchmark_tasks.data.readers.tables.second_table import holds_table, second_header
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.tables.table import Table, Unsettled, distinct_labels, refuse_oversize
+from benchmark_tasks.data.readers.tables.unparted_table import unparted_header
 from benchmark_tasks.data.rows import HEADER_WITHIN
 from benchmark_tasks.data.values import MISSING
 
@@ -91,6 +92,27 @@ def _matching(
     return kept
 
 
+def _check_one_table(
+    header: Header, rows: Sequence[Row], settings: TableSettings, where: str, unit: str
+) -> list[str]:
+    """Refuses a second table under the first, and warns of a row that may start one."""
+    if parted := second_header(header, rows):
+        second, certain, cure = parted, True, "delete the empty row above"
+    elif not settings.header and (found := unparted_header(header, rows)):
+        second, certain = found
+        cure = f"set `table: {{header: {header.rows[0].number if header.rows else 'none'}}}`"
+    else:
+        return []
+    cells = some(cell[:40] for cell in second.filled)
+    advice = f"Give each table a file or a sheet of its own. If it is all one table, {cure}."
+    if certain:
+        raise CtxbenchError(
+            f"{where}, {unit} {second.number}: a second table seems to start here, with the headings "
+            f"{cells}. {advice}"
+        )
+    return [f"Read {unit} {second.number} ({cells}) as a row, though it may head a second table. {advice}"]
+
+
 def table_of_grid(
     grid: Iterable[tuple[int, Sequence[str]]],
     settings: TableSettings,
@@ -127,18 +149,15 @@ def table_of_grid(
     rows = body[: _before_notes(body, sum(map(bool, header.headings)) or len(header.headings))]
     if len(rows) < len(body):
         warnings.append(f"Left out the notes from {unit} {body[len(rows)].number} on.")
-    parted = second_header(header, rows)
-    if second := parted or (None if settings.header else unparted_header(header, rows)):
-        told = header.rows[0].number if header.rows else "none"
-        cure = "delete the empty row above" if parted else f"set `table: {{header: {told}}}`"
-        raise CtxbenchError(
-            f"{where}, {unit} {second.number}: a second table seems to start here, with the headings "
-            f"{some(cell[:40] for cell in second.filled)}. Give each table a file or a sheet of its own. "
-            f"If it is all one table, {cure}."
-        )
+    warnings += _check_one_table(header, rows, settings, where, unit)
     totals: list[Row] = []
     while len(rows) > 1 and _is_total(rows[-1]) and not any(rows[-1].cells[len(header.headings) :]):
         totals.insert(0, rows.pop())
+    if len(rows) > 1 and (within := some(str(row.number) for row in rows if _is_total(row))):
+        warnings.append(
+            "Totals above the last rows are read as rows, so sums and counts include them. "
+            f"If they are totals, delete {unit} {within}."
+        )
     columns = _columns(header, [*rows, *totals])
     kept = _matching(rows, header, max(columns, default=0) + 1, settings, where, separator)
     if skipped := sorted({row.number for row in rows} - {row.number for row in kept}):

@@ -45,6 +45,10 @@ class Header:
     warnings: Sequence[str] = ()
 
 
+def used_columns(rows: Sequence[Row]) -> set[int]:
+    return {at for row in rows for at, cell in enumerate(row.cells) if cell}
+
+
 def sort_of(cell: str) -> str:
     if _YEAR.fullmatch(cell):
         return "year"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from benchmark_tasks.data.labels import label
-from benchmark_tasks.data.readers.tables.header import Header, Row, sort_of
+from benchmark_tasks.data.readers.tables.header import Header, Row, sort_of, used_columns
 from benchmark_tasks.data.values import MISSING
 
 _LOOKED_AT = 20  # rows on each side
@@ -47,23 +47,19 @@ def _words(row: Row) -> list[int]:
     return [at for at, cell in cells if cell.casefold() not in MISSING and not _DIGIT.search(cell)]
 
 
-def _used(rows: Sequence[Row]) -> set[int]:
-    return {at for row in rows for at, cell in enumerate(row.cells) if cell}
-
-
 def _is_wider(row: Row, above: Sequence[Row], below: Sequence[Row], header: Header) -> bool:
     """Whether it and the rows below fill a column that the first table lacks."""
     named = {at for at, name in enumerate(header.headings) if name}
-    return bool((_used([row]) & _used(below)) - _used(above) - named)
+    return bool((used_columns([row]) & used_columns(below)) - used_columns(above) - named)
 
 
 def _starts_other_columns(row: Row, above: Sequence[Row], below: Sequence[Row]) -> bool:
     """Whether it has two of these signs: columns that change, fewer columns, and words over digits."""
-    before, after = _used(above), _used(below)
+    before, after = used_columns(above), used_columns(below)
     sorts = [(_has_digits(above, at), _has_digits(below, at)) for at in before & after]
     changed = sum(set(pair) == {True, False} for pair in sorts)
     over_digits = {row.cells[at] for at in _words(row) if _has_digits(below, at)}
-    narrower = max(_used([row, *below])) < max(before, default=0)
+    narrower = max(used_columns([row, *below])) < max(before, default=0)
     return len(below) > 1 and not row.values() and changed + narrower + (len(over_digits) > 1) > 1
 
 
@@ -73,41 +69,12 @@ def _only_figures(rows: Sequence[Row], at: int) -> bool:
     return len(cells) > 1 and all(map(_DIGIT.search, cells)) and "text" not in map(sort_of, cells)
 
 
-def unparted_header(header: Header, rows: Sequence[Row]) -> Row | None:
-    """The first row that heads another table with no empty row above it.
-
-    It has a word over each column of figures, and a column starts there or changes between words and figures.
-    """
-    for start in range(2, len(rows) - 2):
-        row, following = rows[start : start + 2]
-        if _DIGIT.search("".join(row.cells)) or not _DIGIT.search("".join(following.cells)):
-            continue
-        if len(words := _words(row)) < 2 or len(set(row.filled)) < len(row.filled):
-            continue
-        if any(_DIGIT.search(cell) for at, cell in enumerate(following.cells) if at and at not in words):
-            continue
-        above = [each for each in rows[max(start - _LOOKED_AT, 0) : start] if len(each.filled) > 1]
-        below = rows[start + 1 : start + _LOOKED_AT]
-        figures = [at for at in words if _only_figures(below, at)]
-        if (
-            figures
-            and len(above) > 1
-            and (
-                _is_wider(row, above, below, header)
-                or any(_has_digits(above, at) is False for at in figures)
-                or any(_only_figures(above, at) and _has_digits(below, at) is False for at in words)
-            )
-        ):
-            return row
-    return None
-
-
 def holds_table(title: Sequence[Row]) -> bool:
     """Whether the rows above a header are a narrower table. Those of two cells may be labels and values."""
     rows = [row for row in title if len(row.filled) > 2]
     if len(rows) < 3 or rows[0].values():
         return False
-    return any(_only_figures(rows[1:], at) for at in _used(rows[:1]))
+    return any(_only_figures(rows[1:], at) for at in used_columns(rows[:1]))
 
 
 def second_header(header: Header, rows: Sequence[Row]) -> Row | None:
