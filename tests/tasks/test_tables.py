@@ -7,6 +7,8 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from random import Random
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from benchmark_tasks.data.errors import CtxbenchError
@@ -339,6 +341,19 @@ def test_the_longest_of_several_tables_is_read_unless_one_is_named(tmp_path):
     with pytest.raises(CtxbenchError, match=r"no table `crates`.*boxes"):
         capture(path, rows="crates")
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_total_among_the_rows_is_named(read):
+    found = read("item,cost\nRent,100\nFood,50\nSubtotal,150\nTax,5\nTotal,155\n")
+    assert found.provenance["warning"].endswith("delete line 4.")
+
+
+def test_parquet_text_that_is_saved_as_bytes_is_read_and_other_bytes_are_named(tmp_path):
+    columns = {"id": [1, 2], "name": ["Écrou".encode(), b"Bolt"], "photo": [b"GIF", b"\xff\xd8"]}
+    pq.write_table(pa.table(columns), path := tmp_path / "parts.parquet")
+    found = capture(path)
+    assert [(each.name, each.fields) for each in found.records] == [("Écrou", {}), ("Bolt", {})]
+    assert "bytes and not text: photo" in found.provenance["warning"]
 
 
 @pytest.mark.parametrize(

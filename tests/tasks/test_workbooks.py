@@ -1,3 +1,4 @@
+import struct
 import zipfile
 from random import Random
 
@@ -121,3 +122,97 @@ def test_a_damaged_workbook_gives_records_or_a_message(path):
         except CtxbenchError:
             refused += 1
     assert 0 < refused < 40
+
+
+def ods_cell(text, attributes='office:value-type="string"'):
+    return f"<table:table-cell {attributes}>{f'<text:p>{text}</text:p>' if text else ''}</table:table-cell>"
+
+
+def ods_number(text, value, kind="float", more=""):
+    return ods_cell(text, f'office:value-type="{kind}" office:value="{value}" {more}')
+
+
+def save_ods(folder, *rows):
+    """The sheet `Parts` follows an empty one, and starts at B3."""
+    spaces = (
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text")
+    )
+    calc = 'xmlns:calcext="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"'
+    empty = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+    body = "".join(f"<table:table-row><table:table-cell/>{''.join(row)}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(path := folder / "parts.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {' '.join(spaces)} {calc}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Empty">{empty}</table:table>'
+            f'<table:table table:name="Parts">{empty}{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    return path
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown", "value"),
+    [
+        (ods_number("6,5 %", 0.065, "percentage"), "6,5 %", "6.5"),
+        (ods_number("$1,234.50", 1234.5, "currency"), "$1,234.50", "1234.5"),
+        (ods_number("02135", 2135), "02135", "02135"),
+        (ods_number("0.33", 0.3333), "0.3333", "0.3333"),
+        (ods_number("4.01E+12", 4006381333931), "4006381333931", "4006381333931"),
+        (ods_number("#DIV/0!", 0, more='calcext:value-type="error"'), "#DIV/0!", "#DIV/0!"),
+        (ods_cell("", 'table:formula="of:=[.A1]*2"'), "=[.A1]*2", "=[.A1]*2"),
+    ],
+)
+def test_an_ods_cell_is_shown_as_its_author_saw_it(tmp_path, cell, shown, value):
+    found = capture(save_ods(tmp_path, [ods_cell("name"), ods_cell("rate")], [ods_cell("Bolt"), cell]))
+    [record] = found.records
+    assert (record.fields["rate"], record.value("rate")) == (shown, value)
+    assert ("no stored values" in found.provenance.get("warning", "")) == shown.startswith("=")
+
+
+def test_an_ods_cell_that_is_merged_or_repeated_holds_for_each_place(tmp_path):
+    merged = ods_cell("Pellam", 'office:value-type="string" table:number-rows-spanned="2"')
+    twice = ods_number("5%", 0.05, "percentage", 'table:number-columns-repeated="2"')
+    path = save_ods(
+        tmp_path,
+        map(ods_cell, ["name", "supplier", "duty", "tax"]),
+        [ods_cell("Bolt"), merged, twice],
+        [ods_cell("Nut"), "<table:covered-table-cell/>", twice],
+    )
+    expected = {"supplier": "Pellam", "duty": "5%", "tax": "5%"}
+    assert [record.fields for record in capture(path).records] == [expected, expected]
+
+
+def test_a_binary_workbook_says_that_its_formats_are_not_read(tmp_path):
+    def part(kind, body=b""):
+        return bytes([kind & 127 | 128, kind >> 7] if kind > 127 else [kind]) + bytes([len(body)]) + body
+
+    def text(word):
+        return struct.pack("<I", len(word)) + word.encode("utf-16-le")
+
+    def row(number, *cells):
+        parts = (part(kind, struct.pack("<II", at, 0) + body) for at, (kind, body) in enumerate(cells))
+        return part(0, struct.pack("<I", number) + bytes(13)) + b"".join(parts)
+
+    rows = row(0, (6, text("name")), (6, text("rate"))) + row(
+        1, (6, text("Bolt")), (5, struct.pack("<d", 0.065))
+    )
+    sheet = part(148, struct.pack("<4I", 0, 1, 0, 1)) + part(145) + rows + part(146)
+    with zipfile.ZipFile(path := tmp_path / "parts.xlsb", "w") as archive:
+        archive.writestr(
+            "xl/workbook.bin", part(156, bytes(8) + text("r1") + text("Parts")) + part(144) + part(132)
+        )
+        archive.writestr("xl/worksheets/sheet1.bin", sheet)
+        for name, target in [
+            ("_rels/.rels", "xl/workbook.bin"),
+            ("xl/_rels/workbook.bin.rels", "worksheets/sheet1.bin"),
+        ]:
+            kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
+            kind += "worksheet" if "sheet1" in target else "officeDocument"
+            link = f'<Relationship Id="r1" Type="{kind}" Target="{target}"/>'
+            archive.writestr(name, f"<Relationships>{link}</Relationships>")
+    found = capture(path)
+    assert found.records[0].fields == {"rate": "0.065"}
+    assert "number formats and formulas cannot be read" in found.provenance["warning"]

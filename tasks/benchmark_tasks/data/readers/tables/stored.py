@@ -1,6 +1,8 @@
 """Parquet, and what the readers of binary files share."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -48,10 +50,18 @@ def table_of_parquet(path: Path, settings: TableSettings) -> Table:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    def values(column: Any) -> Iterator[object]:
+    binary: dict[str, None] = {}
+
+    def values(name: str, column: Any) -> Iterator[object]:
         if column.type == pa.float32():  # Widened to a double, its 0.1 would be 0.10000000149.
             column = column.cast(pa.string()).cast(pa.float64())
-        return map(whole, column.to_pylist())
+        elif column.type in (pa.binary(), pa.large_binary()):  # Hive and Impala save text so.
+            with suppress(pa.ArrowInvalid):
+                column = column.cast(pa.large_string())
+        cells = column.to_pylist()
+        if any(isinstance(cell, bytes) for cell in cells):
+            binary[name] = None
+        return map(whole, cells)
 
     def rows(file: Any) -> Iterator[dict[str, Any]]:
         size = 0
@@ -59,13 +69,18 @@ def table_of_parquet(path: Path, settings: TableSettings) -> Table:
         for batch in file.iter_batches(batch_size=1024, columns=names):
             size += batch.nbytes
             refuse_above(size, MAX_UNPACKED_MEGABYTES, f"{path}, unpacked,")
-            for cells in zip(*map(values, batch.columns), strict=True):
+            for cells in zip(*map(values, batch.schema.names, batch.columns), strict=True):
                 yield dict(zip(batch.schema.names, cells, strict=True))
 
     try:
         with path.open("rb") as opened, pq.ParquetFile(opened) as file:
             refuse_oversize(file.metadata.num_rows, file.metadata.num_columns, str(path))
             numbered = ((f"row {number}", row) for number, row in enumerate(rows(file), 1))
-            return table_of_objects(numbered, str(path), path.stem)
+            table = table_of_objects(numbered, str(path), path.stem)
     except (pa.ArrowException, OverflowError) as error:
         raise CtxbenchError(f"{path} cannot be read as Parquet ({error}). Export it again.") from None
+    if not binary:
+        return table
+    empty = {column: "" for column, heading in table.headings.items() if heading in binary}
+    table = replace(table, rows=[{**row, **empty} for row in table.rows])
+    return table.warned(f"{path}: left out the columns that hold bytes and not text: {some(binary)}.")

@@ -14,6 +14,7 @@ from typing import Any
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from benchmark_tasks.data.errors import CtxbenchError, some
+from benchmark_tasks.data.readers.tables import ods
 from benchmark_tasks.data.readers.tables.grid import table_of_grid
 from benchmark_tasks.data.readers.tables.json_rows import cell_text
 from benchmark_tasks.data.readers.tables.number_formats import formatted
@@ -110,6 +111,26 @@ def _add_formats(sheet: _Sheet, path: Path, uncalculated: bool) -> None:
         sheet.unstored.add(formula)
 
 
+def _add_ods_formats(sheet: _Sheet, path: Path) -> None:
+    last = max(sheet.rows, default=0)
+    for number, at, cell in ods.marked_cells(path, sheet.name):
+        if cell.value:
+            sheet.put(number, at, cell.value)
+        if cell.shown:
+            sheet.shown[number][at] = cell.shown
+        if cell.is_formula:
+            sheet.unstored.add(cell.value)
+        if cell.rows > 1:
+            sheet.merged.append((number, min(number + cell.rows - 1, last), at))
+
+
+def _is_ods(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return ods.CONTENT in archive.namelist()
+
+
 def _worksheets(book: CalamineWorkbook) -> dict[str, bool]:
     """Whether each is visible, by its name."""
     sheets = (each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet)
@@ -164,15 +185,24 @@ def _opened(path: Path) -> Iterator[tuple[CalamineWorkbook, bytes]]:
 def table_of_workbook(path: Path, settings: TableSettings) -> Table:
     with _opened(path) as (book, xlsx):
         sheet = _chosen_sheet(book, path, settings.rows)
-    if xlsx:
-        try:
+    unread = ""
+    try:
+        if xlsx:
             with warnings.catch_warnings(action="ignore"):  # of features that openpyxl would not save again
                 _add_formats(sheet, path, uncalculated=b'fullCalcOnLoad="1"' in xlsx)
-        except Exception as error:  # openpyxl is stricter than calamine, and has no error of its own
-            sheet.notes["warning"] = (
-                f"{path}: its number formats and formulas cannot be read ({error}), so cells are shown "
-                "as they are stored. Save it again in a spreadsheet program."
-            )
+        elif _is_ods(path):
+            _add_ods_formats(sheet, path)
+        else:
+            unread = "it is in a binary format"
+    except CtxbenchError:
+        raise
+    except Exception as error:  # both are stricter than calamine, and openpyxl has no error of its own
+        unread = str(error) or type(error).__name__
+    if unread:
+        sheet.notes["warning"] = (
+            f"{path}: its number formats and formulas cannot be read ({unread}), so cells are shown as they "
+            "are stored, such as 0.065 for 6.5%. Save it again as .xlsx in a spreadsheet program."
+        )
     sheet.unmerge()
     where = f"{path}, sheet {sheet.name}"
     name = sheet.name if sheet.title.startswith(sheet.name) else path.stem
