@@ -133,6 +133,17 @@ def test_a_hyphen_at_a_lines_end_stays_where_it_belongs(tmp_path, broken, elsewh
     [
         ("<p>Price <del>40</del><ins>30</ins> euros", "Price 30 euros"),
         ("<p>Price <s>40</s>30", "Price ~~40~~30"),
+        (
+            "<p>Price <span style='text-decoration: line-through'>40 <b>euros</b></span> 30",
+            "Price ~~40 euros~~ 30",
+        ),
+        (
+            "<style>.c1{color:red}a,i.c2{text-decoration:line-through}</style><i class='c1 c2'>4</i>3",
+            "~~4~~3",
+        ),
+        ("<style>@media print{.a{color:red}.b{text-decoration:line-through}}</style><p class=b>40", "40"),
+        ("<ul><li class=line-through>Old<li>New</ul>", "- ~~Old~~\n- New"),
+        ("<table><tr class=line-through><td>1<td>2<tr><td>3<td>4</table>", "~~1~~ | ~~2~~\n3 | 4"),
         ("<nav><a>Home</a><a>Shop</a></nav><p>Go", "Go"),
         ("<p><a>Home</a><a>Shop</a>s and <b>pump</b><i>s</i>", "Home Shops and pumps"),
         ("<p hidden>Old <b>text<p>New", "New"),
@@ -155,14 +166,24 @@ def test_a_menu_that_would_swallow_the_page_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("a.md", "---\ntitle: Safety\ndraft: false\ntags:\n- a\n---\n# Safety\n## Steps\nGo."),
-        ("a.md", '+++\ntitle = "Safety"\ndraft = false\n+++\n## Steps\nGo.'),
-        ("a.md", "---\ndraft: false\n---\n# Safety\n## Steps\nGo."),
+        ("a.md", "---\ntitle: Safety\n---\n# Safety\n## Steps\nGo."),
+        ("a.md", '+++\ntitle = "Safety"\n+++\n## Steps\nGo.'),
         ("a.html", "<title>Safety</title><header>Safety</header><h1>Safety</h1><h2>Steps</h2>Go."),
     ],
 )
-def test_front_matter_is_no_passage_and_a_title_stands_once(tmp_path, name, text):
+def test_a_title_stands_once(tmp_path, name, text):
     assert [record.shown for record in passages(written(tmp_path / name, text))] == ["# Safety > Steps\nGo."]
+
+
+@pytest.mark.parametrize(
+    ("title", "heading"), [("title: Safety\n", "# Safety\n"), ("title: Safety\n", ""), ("", "# Safety\n")]
+)
+def test_front_matter_is_text_under_the_title(tmp_path, title, heading):
+    text = f"---\nauthor: Ines Mora\n{title}tags:\n- pumps\n---\n{heading}## Steps\nGo."
+    assert [record.shown for record in passages(written(tmp_path / "a.md", text))] == [
+        "# Safety\nauthor: Ines Mora\ntags:\n- pumps",
+        "# Steps\nGo.",
+    ]
 
 
 def test_prose_between_rules_is_not_front_matter(tmp_path):

@@ -39,6 +39,7 @@ class Hidden:
         self._open: list[str] = []
         self._counts = Counter[str]()
         self._from: int | None = None
+        self._struck_from: int | None = None
 
     def __bool__(self) -> bool:
         return self._from is not None
@@ -47,11 +48,22 @@ class Hidden:
     def depth(self) -> int:
         return len(self._open)
 
+    @property
+    def struck(self) -> bool:
+        return self._struck_from is not None
+
+    def strike(self, tag: str) -> None:
+        """Marks the element that has just started as struck through, until it ends."""
+        if not self.struck and tag not in _VOID:
+            self._struck_from = len(self._open) - 1
+
     def _close(self, depth: int) -> None:
         self._counts.subtract(self._open[depth:])
         del self._open[depth:]
         if self._from is not None and self._from >= depth:
             self._from = None
+        if self._struck_from is not None and self._struck_from >= depth:
+            self._struck_from = None
 
     def start(self, tag: str, attributes: Attributes, is_block: bool, line: int) -> bool:
         """Whether the tag is hidden."""

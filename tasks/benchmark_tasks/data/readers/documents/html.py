@@ -9,6 +9,7 @@ from bs4.dammit import EncodingDetector
 from benchmark_tasks.data.errors import CtxbenchError
 from benchmark_tasks.data.readers.documents.document import Block, flat
 from benchmark_tasks.data.readers.documents.hidden import Attributes, Hidden
+from benchmark_tasks.data.readers.documents.struck import Struck
 from benchmark_tasks.data.readers.documents.table import MOST_COLUMNS, repeated, table_blocks
 from benchmark_tasks.data.text import codec
 
@@ -23,7 +24,6 @@ _BREAKS |= {"section", "article", "aside", "header", "footer", "figure", "figcap
 _BREAKS |= {"details", "summary", "form", "fieldset", "legend", "option", "center", *_HEADINGS}
 # Side by side these are separate words, though only a style sheet puts space between them.
 _CONTROLS = {"a", "button", "label"}
-_STRUCK = {"s", "strike"}
 
 
 def _count(attributes: Attributes, name: str) -> int:
@@ -74,14 +74,21 @@ class _Page(HTMLParser):
         self.blocks: list[Block] = []
         self.unseen: list[tuple[str, int]] = []
         self.hidden = Hidden()
-        self._after_control = False
+        self._struck = Struck()
+        self._after_control = self._striking = False
         self._text: list[str] = []
         self._place = self._level = self._verbatim = 0
         self._bullet = ""
         self._lists: list[int | None] = []
         self._table: _Table | None = None
 
+    def _mark_struck(self, struck: bool) -> None:
+        if struck != self._striking:
+            self._text.append("~~")
+            self._striking = struck
+
     def _taken(self) -> str:
+        self._mark_struck(False)
         text, self._text = "".join(self._text), []
         return text
 
@@ -133,9 +140,9 @@ class _Page(HTMLParser):
         if self.unseen or self.hidden.start(tag, attrs, is_block, self.getpos()[0]):
             return
         self._boundary(tag)
-        if tag in _STRUCK:
-            self._text.append("~~")
-        elif tag in _CONTROLS and self._after_control and not self._verbatim:
+        if self._struck.applies(tag, dict(attrs)):
+            self.hidden.strike(tag)
+        if tag in _CONTROLS and self._after_control and not self._verbatim:
             self._text.append(" ")
         self._level = _HEADINGS.get(tag, self._level)
         if tag == "pre":
@@ -168,9 +175,8 @@ class _Page(HTMLParser):
         self._after_control |= tag in _CONTROLS
         if tag == "thead" and self._table:
             self._table.in_head = False
-        if tag in _STRUCK:
-            self._text.append("~~")
-        elif tag in _HEADINGS:
+        self._mark_struck(self._striking and self.hidden.struck)
+        if tag in _HEADINGS:
             self._level = 0
         elif tag == "pre":
             self._verbatim = max(self._verbatim - 1, 0)
@@ -184,7 +190,10 @@ class _Page(HTMLParser):
             self._after_control = False
             if data.strip() and not self._place:
                 self._place = self.getpos()[0] + data[: -len(data.lstrip())].count("\n")
+            self._mark_struck(self.hidden.struck and (self._striking or bool(data.strip())))
             self._text.append(data)
+        elif self.unseen and self.unseen[-1][0] == "style":
+            self._struck.read_sheet(data)
         elif len(self.unseen) == 1 and self.unseen[0][0] == "title":
             self.title += data
 

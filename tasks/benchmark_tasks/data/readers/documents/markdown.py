@@ -16,6 +16,7 @@ _FRONT_MATTER = re.compile(
     r"---[ \t]*\n(?=(?:#.*\n)*[\w-]+:)((?:(?:[\w-]+:|[ \t#\]]|- ).*\n|\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
     r"|\+\+\+[ \t]*\n((?:.*\n)*?)\+\+\+[ \t]*(?:\n|\Z)"
 )
+_TITLE = re.compile(r"^title *[:=] *(?:[>|]-?\n +)?(.+)\n", re.M | re.I)
 _COMMENT = re.compile(r"<!--(?:(?!-->).)*-->", re.S)
 _CELL_END = re.compile(r"(?<!\\)\|")
 _WHOLE_TABLE = re.compile(r"\s*<table\b.*</table>\s*", re.S | re.I)
@@ -23,10 +24,19 @@ _WHOLE_TABLE = re.compile(r"\s*<table\b.*</table>\s*", re.S | re.I)
 
 def read_markdown(text: str, path: Path) -> Iterator[Block]:
     text = text.replace("\xa0", " ")  # pasted after `#` or `-`, it would unmake a heading or a list
-    if front := _FRONT_MATTER.match(text):
-        if title := re.search(r"^title *[:=] *(?:[>|]-?\n +)?(.+)\n", front[1] or front[2], re.M | re.I):
-            yield Block(flat(title[1]).strip("\"'"), 1, "heading", 0)
-        text = "\n" * front[0].count("\n") + text[front.end() :]
+    if not (front := _FRONT_MATTER.match(text)):
+        yield from _blocks(text, path)
+        return
+    settings = front[1] or front[2]
+    if title := _TITLE.search(settings):
+        yield Block(flat(title[1]).strip("\"'"), 1, "heading", 0)
+    body = list(_blocks("\n" * front[0].count("\n") + text[front.end() :], path))
+    # The other settings, such as an author or a date, stand under the document's own first heading.
+    opening = int(bool(body) and body[0].kind == "heading" and body[0].level == 1)
+    yield from [*body[:opening], Block(_TITLE.sub("", settings, 1).strip(), 2, "lines"), *body[opening:]]
+
+
+def _blocks(text: str, path: Path) -> Iterator[Block]:
     source = text.split("\n")
     parser = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
     tokens = parser.parse(text)
