@@ -9,10 +9,11 @@ import hashlib
 import shutil
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -145,31 +146,42 @@ def _unbuilt(setups: Sequence[Setup], scratch: Path) -> int:
     return len(new)
 
 
-@contextmanager
-def _opened(
-    work: Workload, cell: Cell, stores: Sequence[StoreEntry], found: Estimate, selector: _Sizer, scratch: Path
-) -> Iterator[Callable[[Job], Done]]:
-    """The strategy, on the first of the stores. What preparing it asks for is counted for each of them."""
-    setups = [replace(work.setup(cell.strategy, store, cell), harness=None) for store in stores]
-    setup, most = setups[0], selector.model.max_output
-    if _is_light(work, cell.strategy):
-        (strategy := setup.strategy.load()(**setup.strategy.settings)).open(setup.store, scratch)
-        yield lambda job: Done(None, select(strategy, job.query))
-        return
-    preparer = copy(selector)
-    # Only a run prepares in the home, since it measures that, within the device's limits.
-    if not (setup.selector or setup.is_prepared):
-        setup = replace(setup, indexes=scratch)
-    if setup.selector:
-        preparer.times = _unbuilt(setups, scratch)
-        found.builds += preparer.times
-        if preparer.times or not setup.is_prepared:
-            setup = replace(setup, indexes=scratch, selector=Rehearsed(**vars(setup.selector)))
-        if preparer.times:
-            shutil.rmtree(setup.strategy.index_in(scratch, setup.store), ignore_errors=True)
-    rehearsal, timeout = Rehearsal(selector.add, most), work.study.strategy_timeout
-    with closing(CellProcess(setup, 1, timeout, Rehearsal(preparer.add_building, most))) as process:
-        yield lambda job: process.run(job, asker=rehearsal)
+class _Chooser:
+    """A cell's strategy. One process serves every store, as starting one takes longer than most need."""
+
+    def __init__(self, work: Workload, found: Estimate, selector: _Sizer, scratch: Path) -> None:
+        self._work, self._found, self._selector, self._scratch = work, found, selector, scratch
+        self._process: CellProcess | None = None
+
+    def open(self, stores: Sequence[StoreEntry]) -> Callable[[Job], Done]:
+        """Opens it on the first of the stores. What preparing it asks for is counted for each of them."""
+        work, cell, selector, scratch = self._work, self._found.cell, self._selector, self._scratch
+        setups = [replace(work.setup(cell.strategy, store, cell), harness=None) for store in stores]
+        setup, most = setups[0], selector.model.max_output
+        if _is_light(work, cell.strategy):
+            (strategy := setup.strategy.load()(**setup.strategy.settings)).open(setup.store, scratch)
+            return lambda job: Done(None, select(strategy, job.query))
+        sizer = copy(selector)
+        # Only a run prepares in the home, since it measures that, within the device's limits.
+        if not (setup.selector or setup.is_prepared):
+            setup = replace(setup, indexes=scratch)
+        if setup.selector:
+            sizer.times = _unbuilt(setups, scratch)
+            self._found.builds += sizer.times
+            if sizer.times or not setup.is_prepared:
+                setup = replace(setup, indexes=scratch, selector=Rehearsed(**vars(setup.selector)))
+            if sizer.times:
+                shutil.rmtree(setup.strategy.index_in(scratch, setup.store), ignore_errors=True)
+        preparer = Rehearsal(sizer.add_building, most)
+        if self._process:
+            self._process.move_to(setup, preparer)
+        else:
+            self._process = CellProcess(setup, 1, work.study.strategy_timeout, preparer)
+        return partial(self._process.run, asker=Rehearsal(selector.add, most))
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
 
 
 def estimate(
@@ -233,9 +245,10 @@ def estimate(
             repeats[first.store][first.task.id].append(left)
     # A plug-in need not keep to the context budget, so no other store's context can stand for its own.
     exact = cell.base in work.study.plugins or _is_light(work, cell.strategy)
-    for stores in [[store] for store in repeats] if exact else of_a_size(repeats, work.folder):
-        found.stood_in += len(stores) - 1
-        with _opened(work, cell, stores, found, selector, scratch) as chosen:
+    with closing(_Chooser(work, found, selector, scratch)) as chooser:
+        for stores in [[store] for store in repeats] if exact else of_a_size(repeats, work.folder):
+            found.stood_in += len(stores) - 1
+            chosen = chooser.open(stores)
             for alike in (alike for store in stores for alike in repeats[store].values()):
                 left = alike[0]
                 earlier: list[Mapping[str, Any]] = []
