@@ -16,7 +16,7 @@ from benchmark_resources.devices.processes import Memory, family
 from benchmark_resources.devices.watch import Span, Watchdog
 from benchmark_resources.models.endpoints.http_client import Exchange
 from benchmark_resources.models.endpoints.timing import Phase, Timing, timing_of
-from benchmark_resources.models.endpoints.usage import Usage
+from benchmark_resources.models.endpoints.usage import Usage, normalised, raw_usage
 
 ZONES = {
     "intel-rapl:0": "package-0",
@@ -135,13 +135,21 @@ def exchange(*pieces):
     return made
 
 
-def test_llama_cpp_and_ollama_are_timed_by_their_own_clocks():
+def test_llama_cpp_is_timed_by_its_own_clock():
     said = {"cache_n": 300, "prompt_n": 100, "prompt_ms": 500, "predicted_n": 21, "predicted_ms": 2000}
     llama = timing_of(exchange((2.75, {"timings": said})), Usage(400, 21), False)
     assert llama == Timing(0.75, Phase(100, 0.5), Phase(20, 2), 0.75)
-    said = {"load_duration": 3e9, "prompt_eval_count": 90, "prompt_eval_duration": 1e9}
-    ollama = timing_of(exchange((6.5, {**said, "eval_count": 8, "eval_duration": 2e9})), Usage(90, 8), False)
-    assert ollama == Timing(1.5, Phase(90, 1), Phase(8, 2), None, loading=3)
+
+
+@pytest.mark.parametrize(
+    ("cached", "prefill", "share"), [(0, Phase(80, 1), 0), (60, Phase(20, 1), 0.75), (None, None, None)]
+)
+def test_ollama_is_timed_by_its_own_clock_on_what_it_had_not_cached(cached, prefill, share):
+    said = {"load_duration": 3e9, "prompt_eval_count": 80, "prompt_eval_duration": 1e9}
+    said |= {"prompt_eval_cached_count": cached, "eval_count": 8, "eval_duration": 2e9}
+    usage = normalised(raw_usage([said]))
+    assert usage == Usage(80, 8, cached)
+    assert timing_of(exchange((6.5, said)), usage, False) == Timing(1.5, prefill, Phase(8, 2), share, 3)
 
 
 def test_a_stream_is_timed_as_it_arrives_and_a_whole_reply_is_not():

@@ -60,7 +60,10 @@ def timing_of(exchange: Exchange, usage: Usage | None, streamed: bool) -> Timing
         # Its clock starts at the first token, which came of reading the prompt.
         decode = _phase((_number(llama, "predicted_n") or 0) - 1, writing)
     else:
-        prefill = _phase(_number(last, "prompt_eval_count"), _number(last, "prompt_eval_duration", 1e-9))
+        # Ollama counts the whole prompt, and times only the part that it had not cached.
+        read, kept = _number(last, "prompt_eval_count"), _number(last, "prompt_eval_cached_count")
+        read = read - kept if read and kept is not None else None
+        prefill = _phase(read, _number(last, "prompt_eval_duration", 1e-9))
         writing = _number(last, "eval_duration", 1e-9)
         decode = _phase(_number(last, "eval_count"), writing)
     first, seen = _as_streamed(exchange, usage) if streamed else (None, None)

@@ -11,6 +11,8 @@ from benchmark_resources.models.endpoints.events import Json, under
 MOST_TOKENS = 10**9
 MOST_USD = 10**6
 
+_OLLAMA_COUNTS = ("prompt_eval_count", "prompt_eval_cached_count", "eval_count")
+
 
 @dataclass(frozen=True)
 class Usage:
@@ -27,7 +29,7 @@ def raw_usage(events: Iterable[Json]) -> dict[str, Any]:
     """A reply's usage as given. A stream may give it in parts or many times, so each key's latest holds."""
     found: dict[str, Any] = {}
     for event in events:
-        ollama = {key: value for key, value in event.items() if key.endswith("eval_count")}
+        ollama = {key: value for key, value in event.items() if key in _OLLAMA_COUNTS}
         inner = under(under([event], "message", "response"), "usage")
         for part in (*inner, event.get("usage"), event.get("usageMetadata"), ollama):
             if isinstance(part, dict):
@@ -53,6 +55,7 @@ def normalised(raw: Json) -> Usage | None:
         "input_tokens_details.cached_tokens",
         "cache_read_input_tokens",
         "prompt_cache_hit_tokens",
+        "prompt_eval_cached_count",
         "cacheReadInputTokens",
         "cachedContentTokenCount",
     )
