@@ -132,7 +132,10 @@ def test_all_that_shapes_a_server_is_in_its_identity(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("two")
         seen.append(identity())
-    assert len(set(seen)) == 8
+    for text in ("one", "two"):
+        (tmp_path / "symbols.db").write_text(text)
+        seen.append(identity(reads=["symbols.db"]))
+    assert len(set(seen)) == 10
 
 
 def test_a_command_that_names_the_users_checkout_is_given_the_copy(site):

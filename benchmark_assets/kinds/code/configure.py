@@ -15,7 +15,7 @@ from benchmark_partitions.study import Study
 from benchmark_resources.sandbox.bubblewrap import ROOT, View, check_sandbox
 from benchmark_tasks.data.code_digest import source_digest
 from benchmark_tasks.data.errors import CtxbenchError
-from benchmark_tasks.data.files import digest
+from benchmark_tasks.data.files import digest, file_digest
 from benchmark_tasks.data.text import read_text
 
 _LIBRARIES = ("tree-sitter", "tree-sitter-python", "tree-sitter-typescript")
@@ -46,6 +46,8 @@ def _server(study: Study, name: str, data: object, private: tuple[Path, ...]) ->
         mode="json", exclude={"command", "guidance", "timeout"}, exclude_defaults=True
     )
     identity: list[object] = [program_digest(command), versions(shown), guidance, settings]
+    # Not a folder's files: one of them may be the run's own log.
+    identity += [file_digest(path) for path in given.reads if path.is_file()]
     return Server(name, command, view, given.tools, guidance, given.keys, given.timeout), identity
 
 
