@@ -140,3 +140,16 @@ def test_a_models_query_that_gives_the_half_read_figure_is_marked(ask):
     assert ask("seasons.csv", question, sql).text.startswith("This query may leave out: won.\n")
     context = ask("seasons.csv", question, f"{sql} AND result LIKE 'W%'")
     assert context.answer == ["2"] and context.text.startswith("Result of")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What is the total of units returned in the North?", None),
+        ("How many orders were delayed in the North?", None),
+        ("How many orders were placed in the North?", ["4"]),
+    ],
+)
+def test_rules_pass_over_only_a_light_verb_before_a_filter(tmp_path, question, answer):
+    (tmp_path / "orders.csv").write_text(ORDERS, "utf-8")
+    assert open_strategy("rules", tmp_path / "orders.csv", cache=tmp_path).context(question).answer == answer

@@ -42,6 +42,14 @@ STOP_WORDS = GRAMMAR - word_set(
     "above after before below between down inside least most off outside up id ids"
 )
 
+# Verbs that leave the meaning to what follows them: light verbs, and those of being or recording.
+LIGHT_VERBS = word_set(
+    """come comes came go goes went gone get gets got take takes took taken make makes made give gives gave
+    given hold holds held use uses used using play plays played playing receive receives received belong
+    belongs belonging live lives living work works working happen happens happened occurred located
+    based associated called named placed created added entered logged issued"""
+)
+
 _VERBS = """add answer appear apply arrive ask attend begin belong book bring buy call carry catch change
     check come compare confirm contact contain cost count cover define depart describe differ display drop
     end exist explain fetch find finish get give go handle happen head help hit hold identify include know

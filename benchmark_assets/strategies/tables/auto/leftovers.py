@@ -14,7 +14,7 @@ from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.cells import heading_keys, key
 from benchmark_assets.strategies.tables.sql.linking import Linked
 from benchmark_assets.strategies.tables.sql.schema import Column
-from benchmark_assets.strategies.text.english import FRAME, GRAMMAR, NUMBERS, word_set
+from benchmark_assets.strategies.text.english import FRAME, GRAMMAR, LIGHT_VERBS, NUMBERS, word_set
 from benchmark_assets.strategies.text.words import stem
 
 _TEXT = re.compile(r"'(?:[^']|'')*'")
@@ -25,13 +25,6 @@ _DENIAL = re.compile(r"(?:un|non)\w{3,}ed|(?:do|does|did|is|are|was|were|has|hav
 _SHIFTS = word_set("outside near nearby around behind beside off instead few ago till still")
 _DETERMINERS = word_set("the a an this that these those our my their its his her any all each every")
 _PREPOSITIONS = word_set("in at on for from by with during against")
-# Verbs that leave the meaning to what follows them: light verbs, and those of being or recording.
-_LIGHT = word_set(
-    """come comes came go goes went gone get gets got take takes took taken make makes made give gives gave
-    given hold holds held use uses used using play plays played playing receive receives received belong
-    belongs belonging live lives living work works working happen happens happened occurred located
-    based associated called named placed created added entered logged issued"""
-)
 # Verbs that turn a link round: points that are lost are not points that are had.
 _LACKING = frozenset(map(stem, word_set("lose lost miss lack owe concede forfeit")))
 _BEING = word_set("is are was were been")
@@ -96,7 +89,7 @@ class Leftovers:
         return (
             (word == "one" and before in _PICKING | {"the"})
             or (word in ("amount", "amounts") and after == "of")
-            or (word == "place" and before in _LIGHT)
+            or (word == "place" and before in LIGHT_VERBS)
             or (key(word) in _SORTS and at - 1 in self._s.read)
             or (word in ("directly", "immediately", "right") and after in ("before", "after"))
             or (word, after) in (("years", "old"), ("total", "number"))
@@ -123,7 +116,7 @@ class Leftovers:
         s = self._s
         if at + 1 in self._values and not is_plural(s.word(at)):  # `operating nuclear plant`
             return next(p for p in count(at + 1) if p not in self._values) in self._things
-        is_verb = s.word(at + 1).endswith("ed") or s.word(at + 1) in _LIGHT
+        is_verb = s.word(at + 1).endswith("ed") or s.word(at + 1) in LIGHT_VERBS
         is_verb = is_verb or (is_plural(s.word(at)) and not is_plural(s.word(at + 1)))  # `players weigh`
         return at + 1 in self._things and not s.gaps[at + 1].strip(" -") and not is_verb
 
@@ -175,7 +168,7 @@ class Leftovers:
         s = self._s
         leans = any(p in s.read or p in self._things for p in range(at + 1, len(s.words)))
         leans = leans or s.word(at + 1) in _PREPOSITIONS | {"to"} or not _DOING.isdisjoint(s.words[:at])
-        return s.word(at) in _LIGHT and leans
+        return s.word(at) in LIGHT_VERBS and leans
 
     def _is_a_label(self, at: int) -> bool:
         """`are rated hard` and `is classed as steel`"""

@@ -10,8 +10,9 @@ from benchmark_assets.strategies.tables.rules.frames import ID, Column, Frame, k
 from benchmark_assets.strategies.tables.rules.matching import SAID, within
 from benchmark_assets.strategies.tables.rules.terms import NotUnderstoodError, Term
 from benchmark_assets.strategies.tables.wording import BEYOND, SIGNS
-from benchmark_assets.strategies.text.english import word_set
+from benchmark_assets.strategies.text.english import LIGHT_VERBS, word_set
 
+_LIGHT_PARTICIPLES = frozenset(filter(english.PARTICIPLE.fullmatch, LIGHT_VERBS))
 _JOINS = word_set("and with when where while but who that which whose")
 _LONGEST_NAME = 50  # words in a longer cell may only be mentioned there
 _COMPARING = ("more", "less")
@@ -89,7 +90,10 @@ class Filters:
         return heading
 
     def _add(self, first: int, last: int, found: Filter) -> None:
-        """Keeps a filter that was read from these terms, with any "not" or verb that leads into it."""
+        """Keeps a filter that was read from these terms, with any "not" or light verb that leads into it.
+
+        Any other verb may narrow it, as in "returned in May".
+        """
         if self._at(first - 1, "not"):
             first -= 1
             rows = ~found.rows & ~found.column.blank
@@ -97,7 +101,7 @@ class Filters:
                 found.column, rows, f"not {found.said}", wider=None if found.wider is None else ~found.wider
             )
         verb = self._at(first - 1, "unknown")
-        if verb and english.PARTICIPLE.fullmatch(verb.text) and english.LEADS_IN & set(self._all[first].gap):
+        if verb and verb.text in _LIGHT_PARTICIPLES and english.LEADS_IN & set(self._all[first].gap):
             first -= 1
         self._used.update(self._all[first : last + 1])
         self.found.append(found)
