@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,12 +48,12 @@ class Outcomes:
         right, scored = np.zeros((2, len(cells), len(first)), bool)
         right[cell, trial], scored[cell, trial] = found["correct"], True
         types = {"task": np.int64, "cluster": str, "behaviour": str, "brought": bool, "answerable": bool}
-        by_trial = (np.asarray(found[name])[first].astype(each) for name, each in types.items())
-        return cls(cells, right, scored, *by_trial)
+        by_trial = {name: np.asarray(found[name])[first].astype(each) for name, each in types.items()}
+        return cls(cells, right, scored, **by_trial)
 
     def _where(self, kept: Flags) -> "Outcomes":
-        by_trial: tuple[Any, ...] = self.task, self.cluster, self.behaviour, self.brought, self.answerable
-        return Outcomes(self.cells, *(each[..., kept] for each in (self.right, self.scored, *by_trial)))
+        arrays = {name: each[..., kept] for name, each in vars(self).items() if name != "cells"}
+        return Outcomes(self.cells, **arrays)
 
     def of(self, behaviour: str) -> "Outcomes":
         return self._where(self.behaviour == behaviour)

@@ -54,16 +54,17 @@ suites:
     kind: series
     data: public:weather
     last: 365
-    tasks_per_behaviour: 8
+    tasks_per_behaviour: 20
+    limit: 100
     context_budget: 300
-    strategies: [none, rules, auto]
+    strategies: [none, bm25, rules, auto]
   buses:
     kind: records
     data: public:buses
     scales: [1000]
     tasks_per_behaviour: 8
     reworded: true
-    limit: 40
+    limit: 100
     context_budget: 300
     strategies: [none, bm25, lookup, auto]
 models:
