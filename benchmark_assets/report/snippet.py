@@ -23,6 +23,13 @@ if context.answer:
     print(context.answer)  # worked out already, so no model need read the context
 else:
     {_READING}"""
+_IMPORTS = """\
+import os
+
+os.environ['LITELLM_LOCAL_MODEL_COST_MAP'] = 'True'  # or importing it fetches a list of prices
+import litellm
+
+"""
 _ASKING = """
 def ask(request):
     return litellm.completion({settings}, **request).choices[0].message.content
@@ -42,8 +49,7 @@ def _asking(experiment: Experiment) -> str:
         settings.append(
             f"api_key=os.environ[{model.api_key_env!r}]" if model.api_key_env else "api_key='none'"
         )
-    imports = "import os\n" * bool(model.api_key_env) + "import litellm\n\n"
-    return imports + note + _ASKING.format(settings=", ".join(settings))
+    return _IMPORTS + note + _ASKING.format(settings=", ".join(settings))
 
 
 def snippet(experiment: Experiment, suite: str, key: str) -> str | None:
