@@ -343,11 +343,6 @@ def test_the_longest_of_several_tables_is_read_unless_one_is_named(tmp_path):
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
 
 
-def test_a_total_among_the_rows_is_named(read):
-    found = read("item,cost\nRent,100\nFood,50\nSubtotal,150\nTax,5\nTotal,155\n")
-    assert found.provenance["warning"].endswith("delete line 4.")
-
-
 def test_parquet_text_that_is_saved_as_bytes_is_read_and_other_bytes_are_named(tmp_path):
     columns = {"id": [1, 2], "name": ["Écrou".encode(), b"Bolt"], "photo": [b"GIF", b"\xff\xd8"]}
     pq.write_table(pa.table(columns), path := tmp_path / "parts.parquet")

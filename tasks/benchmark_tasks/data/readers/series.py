@@ -70,7 +70,7 @@ def _schema(table: Table, when: str, readings: Sequence[Record]) -> Schema:
 def to_readings(table: Table, settings: TableSettings) -> Capture:
     table = with_periods(tidy(table, settings), settings)
     if table.totals:
-        table = table.warned(f"{table.where}: left out the total under the readings.")
+        table = table.warned(f"{table.where}: left out the totals of the readings.")
     provenance = dict(table.provenance)
     if not table.rows:
         return Capture([], provenance)

@@ -7,15 +7,14 @@ from itertools import chain, islice
 
 from benchmark_tasks.data.errors import CtxbenchError, some
 from benchmark_tasks.data.labels import label
-from benchmark_tasks.data.readers.tables.header import Header, Row, find_header, sort_of
+from benchmark_tasks.data.readers.tables.header import Header, Row, find_header
 from benchmark_tasks.data.readers.tables.second_table import holds_table, second_header
 from benchmark_tasks.data.readers.tables.settings import TableSettings
 from benchmark_tasks.data.readers.tables.table import Table, Unsettled, distinct_labels, refuse_oversize
+from benchmark_tasks.data.readers.tables.totals import looks_like_total, subtotals
 from benchmark_tasks.data.readers.tables.unparted_table import unparted_header
 from benchmark_tasks.data.rows import HEADER_WITHIN
-from benchmark_tasks.data.values import MISSING
 
-_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum)( \(.*\))?:?", re.IGNORECASE)
 MAX_NOTES = 10
 
 
@@ -46,12 +45,21 @@ def _before_notes(rows: list[Row], width: int) -> int:
     return end
 
 
-def _is_total(row: Row) -> bool:
-    first, *rest = row.filled
-    if not _TOTAL.fullmatch(first):
-        return False
-    sorts = [sort_of(cell) for cell in rest if cell != first and cell.casefold() not in MISSING]
-    return sorts.count("text") * 2 < len(sorts)
+def _apart_from_totals(rows: list[Row], width: int, unit: str) -> tuple[list[Row], list[Row], list[str]]:
+    """The rows, the totals among and below them, and warnings."""
+    end, warnings = len(rows), []
+    while end > 1 and looks_like_total(rows[end - 1]) and not any(rows[end - 1].cells[width:]):
+        end -= 1
+    within = {row.number: row for row in subtotals(rows[:end]) if not any(row.cells[width:])}
+    kept = [row for row in rows[:end] if row.number not in within]
+    if within:
+        warnings.append(f"Took {unit} {some(map(str, within))} as totals, which no sum or count includes.")
+    if len(kept) > 1 and (unclear := some(str(row.number) for row in kept if looks_like_total(row))):
+        warnings.append(
+            "Some rows are labelled as totals, but do not all add up, so sums and counts include them. "
+            f"If they are totals, delete {unit} {unclear}."
+        )
+    return kept, [*within.values(), *rows[end:]], warnings
 
 
 def _columns(header: Header, rows: Sequence[Row]) -> dict[int, str]:
@@ -150,14 +158,8 @@ def table_of_grid(
     if len(rows) < len(body):
         warnings.append(f"Left out the notes from {unit} {body[len(rows)].number} on.")
     warnings += _check_one_table(header, rows, settings, where, unit)
-    totals: list[Row] = []
-    while len(rows) > 1 and _is_total(rows[-1]) and not any(rows[-1].cells[len(header.headings) :]):
-        totals.insert(0, rows.pop())
-    if len(rows) > 1 and (within := some(str(row.number) for row in rows if _is_total(row))):
-        warnings.append(
-            "Totals above the last rows are read as rows, so sums and counts include them. "
-            f"If they are totals, delete {unit} {within}."
-        )
+    rows, totals, of_totals = _apart_from_totals(rows, len(header.headings), unit)
+    warnings += of_totals
     columns = _columns(header, [*rows, *totals])
     kept = _matching(rows, header, max(columns, default=0) + 1, settings, where, separator)
     if skipped := sorted({row.number for row in rows} - {row.number for row in kept}):
