@@ -134,7 +134,7 @@ def test_own_tasks_take_turns_and_their_paths_are_graded_as_paths(tmp_path):
 - {id: both, type: ids, question: Which?, answer: [src/a.py, src/b.py], behaviour: find}
 - {id: count, type: number, question: How many?, answer: 2}""")
     _, (one, count, both), warnings = built(repo, tmp_path / "home", tasks=file)
-    assert [score(one, said) for said in ("It is in src/a.py.", "./src/a.py", "a.py")] == [1, 0, 0]
+    assert [score(one, said) for said in ("It is in src/a.py.", "./src/a.py", "a.py")] == [1, 1, 0]
     assert (score(count, "There are 2."), score(both, "src/b.py")) == (1, pytest.approx(2 / 3))
     assert "`evidence` is not used" in warnings
     file.write_text(r"- {id: one, type: text, question: Where?, answer: src\a.py}")

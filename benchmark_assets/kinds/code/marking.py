@@ -1,4 +1,4 @@
-"""Scores an agent's last message. Names are matched exactly, and paths as git prints them from the root."""
+"""Scores an agent's last message. Names are matched exactly, and paths from the repository's root."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from benchmark_assets.kinds.code.git import printed, unescaped
+from benchmark_resources.sandbox.bubblewrap import ROOT
 from benchmark_tasks.data.replies import structured
 from benchmark_tasks.grading import is_correct
 from benchmark_tasks.grading.denials import NEGATION
@@ -24,6 +25,8 @@ _RUN = re.compile(rf"(?<!\S){_WORD}(?:(?:{_SEPARATOR.pattern}){_WORD})+")
 _CODE = re.compile(r"\w[./_]\w|[a-z][A-Z]")
 _STATUS = re.compile(r"^[AMD][ \t]+(?=\S+$)")
 _FILE = re.compile(r"/|\.(?:pyi?|[cm]?[jt]sx?)$")
+# `find .` and `rg` print paths so. To mark them wrong would count against the shell alone.
+_FROM_ROOT = rf"(?:\./|{ROOT}/)?"
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?:[-–:]\d+)?", re.S)
 _LINE = re.compile(r"\blines?(?: number)?\W{0,4}(?:is )?(\d{1,9}(?:(?:,? (?:or|and) |, )\d{1,9})*)", re.I)
 _NOTHING = re.compile(r"\W*none\W*", re.I)
@@ -45,8 +48,9 @@ def _matcher(gold: Iterable[str], paths: bool) -> Same:
 
     def same(said: str) -> str:
         for text in (said, said.strip(), _unwrapped(said)):
-            raw = printed(text.encode(errors="replace"))
-            for form in (text, raw, printed(unescaped(text))) if paths else (text, text.removesuffix("()")):
+            path = re.sub(f"^{_FROM_ROOT}", "", text)
+            forms = (path, printed(path.encode(errors="replace")), printed(unescaped(path)))
+            for form in (text, *forms) if paths else (text, text.removesuffix("()")):
                 if found := known.get(form.replace("’", "'")):
                     return found
         return _unwrapped(said)
@@ -131,8 +135,9 @@ def _is_place(text: str, answer: str) -> bool:
     same, suffix = _matcher([path], paths=True), PurePosixPath(path).suffix or ()
     paths, lines = set(), {number for run in _LINE.findall(text) for number in re.findall(r"\d+", run)}
     # A path may hold spaces and brackets, so the right one is kept whole where it stands free.
-    free = rf"""(?<![^\s(]){re.escape(path.replace("’", "'"))}(?=:\d|[.,;:)]?(?:\s|$))"""
-    marked = text if f"`{path}" in text or '"' in path else re.sub(free, lambda found: f"`{found[0]}`", text)
+    free = rf"""(?<![^\s(]){_FROM_ROOT}{re.escape(path.replace("’", "'"))}(?=:\d|[.,;:)]?(?:\s|$))"""
+    quoted = re.search(f"`{_FROM_ROOT}{re.escape(path)}", text) or '"' in path
+    marked = text if quoted else re.sub(free, lambda found: f"`{found[0]}`", text)
     marked = re.sub(r"""([`"']):(\d+)""", r":\2\1", marked)
     spans, rest = _affirmed_spans(marked)
     for said in (*map(_unwrapped, spans), *(word.strip(".,;:") for word in rest.split())):
