@@ -83,7 +83,7 @@ class AdviceText:
     def headline(self) -> str:
         if not self.choice:
             return "No pick"
-        return f"Use {self.name(self.choice.pick)}" if self.worked else "No answer was right"
+        return f"Use {self.name(self.choice.pick)}" if self.worked else "No candidate was ever right"
 
     @property
     def line(self) -> str:

@@ -170,7 +170,7 @@ def test_a_preset_limits_memory_as_advise_does_and_is_given_no_time(heavy, page)
 def test_the_chosen_device_is_kept_in_the_url(ran, page):
     page.goto(ran.url)
     page.get_by_label("Device").select_option("narrow")
-    expect(picks(page)).to_have_text("pumps: No answer was right")
+    expect(picks(page)).to_have_text("pumps: No candidate was ever right")
     page.get_by_role("link", name="Audits", exact=True).click()
     assert page.url == f"{ran.url}?device=narrow#audits"
     page.get_by_label("Device").select_option("wide")
@@ -179,7 +179,7 @@ def test_the_chosen_device_is_kept_in_the_url(ran, page):
     expect(picks(page)).to_contain_text("Use full with large")
     expect(picks(page)).not_to_contain_text("on wide")
     page.go_back()
-    expect(picks(page)).to_have_text("pumps: No answer was right")
+    expect(picks(page)).to_have_text("pumps: No candidate was ever right")
     page.goto(f"{ran.url}?{urlencode({'device': MARKUP})}")
     expect(page.locator("#gone")).to_contain_text(f"no device “{MARKUP}”, so it shows 1core-512mb")
     assert page.locator("img").count() == 0
