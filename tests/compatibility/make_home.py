@@ -105,7 +105,9 @@ def scrub(file, names):
     with closing(sqlite3.connect(file, isolation_level=None)) as database:
         database.create_function("neutral", 1, neutral)
         held = []
-        for [table] in database.execute("select name from sqlite_master where type = 'table'").fetchall():
+        # A virtual table has no pages: what it holds is in ordinary ones.
+        tables = "select name from sqlite_master where type = 'table' and rootpage"
+        for [table] in database.execute(tables).fetchall():
             for _, column, *_ in database.execute(f'pragma table_info("{table}")').fetchall():
                 where = f'"{column}" != neutral("{column}")'
                 database.execute(f'update "{table}" set "{column}" = neutral("{column}") where {where}')

@@ -1,6 +1,7 @@
 """What an earlier version stored opens whole, somewhere else."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -13,7 +14,7 @@ from benchmark_assets.home.experiment import choose, recall
 from benchmark_assets.home.folder import FORMAT, Home
 from benchmark_assets.results.audits.suite import audit_suite
 from benchmark_tasks.data.errors import CtxbenchError
-from compatibility.stored import ARCHIVES, contents, lacking, unpack
+from compatibility.stored import ARCHIVES, HOMES, contents, lacking, unpack
 from tasks.feeds import TABLES, write_feed
 
 each_stored_home = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda file: file.name)
@@ -95,9 +96,15 @@ def test_a_stored_home_opens_whole_and_a_run_on_top_loses_nothing(project, model
     assert all(suite in report for suite in expected["picks"])
 
 
-@each_stored_home
-def test_an_upgrade_pays_only_for_requests_that_have_changed(project, model, archive):
-    then, home = unpack(archive, project.path)["views"], project.home()
+def test_stored_replies_leave_no_call_to_make(project):
+    unpack(HOMES / "format-1-2026-12.tar.xz", project.path)
+    plan = project.ctxbench("plan", "--only", "suite=records", "--only", "strategy=none").stdout
+    assert re.search(r"^Total +6 +0 ", plan, re.M)
+
+
+def test_an_upgrade_pays_only_for_requests_that_have_changed(project, model):
+    # Only this home's replies are not yet keyed by the model's address, so a new server can stand in.
+    then, home = unpack(HOMES / "format-1.tar.xz", project.path)["views"], project.home()
     address = recall(home).study.models["m"].base_url
     for file in (project.path / "study.yaml", home.study):
         file.write_text(file.read_text().replace(address, f"{model.url}/v1"))
