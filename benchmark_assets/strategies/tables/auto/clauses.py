@@ -2,7 +2,13 @@
 
 from benchmark_assets.strategies.tables.auto import filters
 from benchmark_assets.strategies.tables.auto.filters import COMPARATIVES, Bound, Filter, Probe, where
-from benchmark_assets.strategies.tables.auto.sentence import SUPERLATIVES, Sentence, is_about, is_amount
+from benchmark_assets.strategies.tables.auto.sentence import (
+    HALF_READ,
+    SUPERLATIVES,
+    Sentence,
+    is_about,
+    is_amount,
+)
 from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.cells import heading_keys
 from benchmark_assets.strategies.tables.sql.linking import Span
@@ -36,7 +42,7 @@ class Clauses:
         s, fixed = self.s, {each.column for each in self.filters if each.is_equality}
         free = [column for column in self.table.columns if column not in fixed and column.filled]
         asking = next((word for word in s.words if word in english.ASKING), "")
-        texts = [column for column in free if column.sort == "text"]
+        texts = sorted((column for column in free if column.sort == "text"), key=lambda column: column.is_id)
         fits = {
             "when": sorted(filter(_is_when, free), key=lambda c: not is_about(c, ("date",))),
             "where": [c for word in english.WHERE for c in texts if is_about(c, (word,))],
@@ -44,6 +50,8 @@ class Clauses:
         }.get(asking)
         if not fits:
             s.doubts.add("no heading is asked for")
+            if asking == "what" and any(column.names_rows for column in fixed):  # `What does A run on?`
+                s.doubts.add(HALF_READ)
         varied = [column for column in texts if column.distinct > 0.6 * self.table.rows]
         return (fits or varied or texts or free or self.table.columns)[0]
 

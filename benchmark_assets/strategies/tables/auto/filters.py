@@ -128,7 +128,12 @@ def _compared(sentence: Sentence, bound: Bound, earlier: Column | None) -> Colum
     if sentence.words[bound.span.end : bound.span.end + 2] == ["years", "old"]:
         sentence.use([bound.span.end + 1])
         return sentence.implied("oldest")
-    near = sentence.measure_near(bound.span, 1.7)
+    numbered = [  # In `Was invoice 12 over 10?`, the heading is that of the 12.
+        each
+        for each in sentence.headings
+        if each.end < bound.span.start and sentence.word(each.end).isdecimal()
+    ]
+    near = sentence.measure_near(bound.span, 1.7, but=numbered)
     if near and not (timely and not near[1].is_time and sentence.time_column()):
         lead = sentence.word(near[0].start - 1)
         asked = near[0].end <= bound.span.start and lead in ("what", "which", "many")
@@ -141,7 +146,7 @@ def _compared(sentence: Sentence, bound: Bound, earlier: Column | None) -> Colum
         return column
     if earlier and sentence.word(bound.span.start - 1) in ("and", "but"):
         return earlier
-    if near := sentence.measure_near(bound.span, 5):
+    if near := sentence.measure_near(bound.span, 5, but=numbered):
         sentence.use(near[0].places)
         return near[1]
     return None

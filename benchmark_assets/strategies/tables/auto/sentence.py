@@ -126,11 +126,14 @@ class Sentence:
         breaks = sum("," in gap or "?" in gap for gap in self.gaps[first.end : second.start + 1])
         return 2 * breaks + sum(3 if w in _CLAUSES else 0.3 if w in english.SMALL else 1 for w in between)
 
-    def measure_near(self, span: Span, reach: float, after: bool = False) -> tuple[Heading, Column] | None:
+    def measure_near(
+        self, span: Span, reach: float, after: bool = False, but: Collection[Heading] = ()
+    ) -> tuple[Heading, Column] | None:
         """The nearest heading of numbers or dates. With `after`, only one that follows."""
         found = [
             (self.distance(span, each) + 0.5 * (not each.whole), each, column)
             for each in self.headings
+            if each not in but
             for column in each.columns
             if column.sort != "text" and not (after and each.start < span.end)
             if not each.whole or column == each.columns[0]

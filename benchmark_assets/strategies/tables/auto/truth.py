@@ -7,7 +7,7 @@ from benchmark_assets.strategies.tables.auto.clauses import Clauses
 from benchmark_assets.strategies.tables.auto.figures import count, figure
 from benchmark_assets.strategies.tables.auto.filters import COMPARATIVES, Bound, Filter, where
 from benchmark_assets.strategies.tables.auto.ranking import extreme
-from benchmark_assets.strategies.tables.auto.sentence import SUPERLATIVES, points_up
+from benchmark_assets.strategies.tables.auto.sentence import HALF_READ, SUPERLATIVES, points_up
 from benchmark_assets.strategies.tables.sql import english
 from benchmark_assets.strategies.tables.sql.linking import Span
 
@@ -76,6 +76,8 @@ def _one_against_another(q: Clauses, at: int) -> str | None:
     column = q.any_amount() or q.measure(at)
     sign = ">" if (points_up(s.word(at), column) if column else s.word(at) in english.MORE) else "<"
     if pair:
+        if column == pair[0].column:  # `Was invoice 12 more than 10?` does not ask if 12 is
+            s.doubts.add(HALF_READ)
         s.use(p for each in s.headings if column in each.columns for p in each.places)
         one, other = q.of_each(pair, f"{function}({column.value})" if column else "count(*)")
         return f"SELECT {one} {sign} {other}"

@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import groupby
 from pathlib import Path
 
@@ -111,6 +111,9 @@ def _table(name: str, given: TableSchema, database: sqlite3.Connection, index: s
     columns, declared, read = [], [], []
     for at, (source, identifier) in enumerate(zip(sources, identifiers, strict=True)):
         column = _column(name, identifier, source.heading, at, source.doubt, database)
+        names_rows = given.named_by == (source.heading,)
+        is_id = len(given.named_by) == 1 and not names_rows and given.primary_key == (source.heading,)
+        column = replace(column, names_rows=names_rows, is_id=is_id)
         index.executemany("INSERT INTO cells VALUES (?, ?, ?, ?)", _entries(column, database))
         columns.append(column)
         declared.append(f"{identifier} {'NUMERIC' if column.is_numeric else 'TEXT COLLATE NOCASE'}")

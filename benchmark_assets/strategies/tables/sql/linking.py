@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 
 from benchmark_assets.strategies.storage import read_only
 from benchmark_assets.strategies.tables.sql.cells import NUMBER, TOKEN, day_in, heading_keys, key, keys
-from benchmark_assets.strategies.tables.sql.english import IDLE, OPERATORS, SERIALS, SMALL, SYNONYMS
+from benchmark_assets.strategies.tables.sql.english import DEGREES, IDLE, OPERATORS, SERIALS, SMALL, SYNONYMS
 from benchmark_assets.strategies.tables.sql.schema import Column, Schema
 from benchmark_assets.strategies.text.english import FRAME, is_everyday
 from benchmark_assets.strategies.text.words import RUN, plain, stem
@@ -239,6 +239,9 @@ class Linker:
         serial = not SERIALS.isdisjoint(last) and (
             column.sort == "number" or last == ["id"] or span.start in titled
         )
+        # `no` is a small word, so `invoices` is all the rest of `Invoice No`. It names that in `invoice 98`.
+        if last == ["no"] and words == self._titles[column.table] and share < 1.05:
+            return not "".join(said[span.end : span.end + 1]).isdecimal()
         return share < 0.85 and (column.distinct < 2 or (serial and SERIALS.isdisjoint(words)))
 
     def _headings(self, said: list[str], titled: set[int]) -> Iterator[tuple[Heading, float]]:
@@ -301,6 +304,10 @@ class Linker:
                 ranked.append((len(value.places) + 0.5, value))
         for value in self._part_values(cell_words, text, offsets):
             if words[value.start] in SMALL or words[value.end - 1] in SMALL:
+                continue
+            # Neither word of `how big is the plant` is part of a name, though some names hold each.
+            is_degree = words[value.start - 1 : value.start] == ["how"] and value.text in DEGREES
+            if is_degree or (value.text.islower() and any(map(value.is_within, tables))):
                 continue
             if len(value.places) > 1 or not NUMBER.fullmatch(said[value.start]) or len(value.text) == 4:
                 ranked.append((len(value.places) - 0.3 * (len(value.places) > 1) - 0.15, value))

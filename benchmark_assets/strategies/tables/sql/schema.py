@@ -13,7 +13,10 @@ TWIN = "__value"
 
 @dataclass(frozen=True)
 class Column:
-    """`name` needs no quotes in SQL. `doubt` gives the two readings of a cell that has two."""
+    """`name` needs no quotes in SQL. `doubt` gives the two readings of a cell that has two.
+
+    It `names_rows` if questions call a row by it, and `is_id` if it is a key beside such a name.
+    """
 
     table: str
     name: str
@@ -25,6 +28,8 @@ class Column:
     filled: int
     years: bool = False
     doubt: str = ""
+    names_rows: bool = False
+    is_id: bool = False
 
     @property
     def value(self) -> str:
