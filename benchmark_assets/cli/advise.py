@@ -99,7 +99,7 @@ def _tell(experiment: Experiment, advice: Advice) -> None:
         print(printable(f"\nLeft out: {words.left_out}."))
     lines = snippet(experiment, advice.suite, choice.pick)
     print(
-        printable(f"\n{lines}")
+        printable(f"\nUse it from Python as follows, or make a package with `ctxbench export`.\n\n{lines}")
         if lines
         else "\nThis pick runs only in a study, so it has no lines of Python."
     )

@@ -157,6 +157,9 @@ def _build(choice: Choice, name: str, data: Path, draft: Path) -> list[str]:
         withheld
         and f"Warning: these may hold keys, and are left out: {some(file.name for file in withheld)}.",
         not found["ready"] and f"`{choice.name}` prepares with your model, so it does so when first opened.",
+        "model" in choice.code.needs
+        and f"`{choice.name}` asks a model, so give it yours to get what a study measures: "
+        "`open(base_url=..., model=...)`, or --base-url and --model.",
     ]
     return [note for note in notes if isinstance(note, str) and note]
 
