@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +49,9 @@ class Outcomes:
         right, scored = np.zeros((2, len(cells), len(first)), bool)
         right[cell, trial], scored[cell, trial] = found["correct"], True
         types = {"task": np.int64, "cluster": str, "behaviour": str, "brought": bool, "answerable": bool}
-        by_trial = {name: np.asarray(found[name])[first].astype(each) for name, each in types.items()}
+        by_trial: dict[str, NDArray[Any]] = {
+            name: np.asarray(found[name])[first].astype(each) for name, each in types.items()
+        }
         return cls(cells, right, scored, **by_trial)
 
     def _where(self, kept: Flags) -> "Outcomes":
