@@ -47,6 +47,7 @@ def test_the_library_example_runs_without_dagster_or_litellm(tmp_path):
     assert not {"dagster", "litellm"} & set(modules.split())
 
 
+@pytest.mark.slow
 def test_the_plug_in_example_is_measured_and_the_queries_run(project):
     project.write("search.py", "".join(examples("shipping.md", "python")[2:]))
     study = examples("shipping.md", "yaml")[0].replace("plugins:", "plugins:\n  named: search.py:Named")

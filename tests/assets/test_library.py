@@ -55,6 +55,7 @@ def test_a_refusal_says_why(tmp_path, strategy, data, message):
         open_strategy(strategy, data, cache=tmp_path)
 
 
+@pytest.mark.slow
 def test_the_context_command_prints_what_the_library_gives(project, tmp_path):
     question = "Which stops are on the Harbor Loop?"
     given = open_strategy("keyword", "sample:harborview", context_budget=200, cache=tmp_path).context(

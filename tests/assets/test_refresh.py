@@ -39,6 +39,7 @@ def study(project, site, suite=(), **settings):
         return choose(None, None)
 
 
+@pytest.mark.slow
 def test_only_the_first_run_and_refresh_fetch(project, site):
     study(project, site)
     assert "fetching PassioGo system 77" in project.ctxbench("run", "--no-models").stderr

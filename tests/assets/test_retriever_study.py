@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 import yaml
 
 from project import prompt_of, served
@@ -79,6 +80,7 @@ def answer(body):
     )
 
 
+@pytest.mark.slow
 def test_langchain_llamaindex_and_a_service_run_beside_rerank(project):
     for name, text in {"town.md": TOWN, "chain.py": CHAIN, "llama.py": LLAMA}.items():
         project.write(name, text)

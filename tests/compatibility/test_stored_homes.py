@@ -64,6 +64,7 @@ def test_the_present_format_has_a_stored_home():
 
 
 @each_stored_home
+@pytest.mark.slow
 def test_a_stored_home_opens_whole_and_a_run_on_top_loses_nothing(project, model, archive):
     expected = unpack(archive, project.path)
     then, home = expected["views"], project.home()
@@ -102,6 +103,7 @@ def test_stored_replies_leave_no_call_to_make(project):
     assert re.search(r"^Total +6 +0 ", plan, re.M)
 
 
+@pytest.mark.slow
 def test_an_upgrade_pays_only_for_requests_that_have_changed(project, model):
     # Only this home's replies are not yet keyed by the model's address, so a new server can stand in.
     then, home = unpack(HOMES / "format-1.tar.xz", project.path)["views"], project.home()
